@@ -1,0 +1,3 @@
+//! Plumb: a level runtime for games with planetary gravity. See `docs/architecture.md` for the code map.
+
+mod geometry;

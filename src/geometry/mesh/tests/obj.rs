@@ -1,0 +1,101 @@
+//! OBJ files as people save them.
+
+use super::*;
+
+const SQUARE: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+const PAINTED: &str = "mtllib art\\my paint.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0.25\nvn 0 0 1\n\
+    usemtl red\nf 1 2 3\nusemtl wood\nf 1/1/1 3/1/1 4/1/1\nv 0 0 2\nf -1 1 2 3\n";
+const PAINT: (&str, &[u8]) =
+    ("art/my paint.mtl", b"newmtl red\nKd 1 0 0\n  newmtl wood\nmap_Kd -s 1 1 1 maps\\old oak.png");
+
+fn obj(text: &str) -> Outcome {
+    read("a.obj", text.as_bytes(), &[])
+}
+
+#[test]
+fn a_concave_polygon_keeps_its_area_and_facing() {
+    let outline = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)];
+    for (u, v) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::X), (Vec3::X, Vec3::Z), (Vec3::Z, Vec3::new(0.6, 0.8, 0.0))] {
+        let points = outline.map(|(x, y)| u * x as f32 + v * y as f32).map(|p| format!("v {} {} {}\n", p.x, p.y, p.z));
+        let (mesh, _) = obj(&(points.concat() + "f 1 2 3 4 5 6 7 8")).unwrap();
+        assert!(areas(&mesh).all(|area| area.dot(u.cross(v)) > 0.0));
+        assert!((areas(&mesh).map(Vec3::length).sum::<f32>() - 7.0).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_twisted_quad_leaves_no_hole() {
+    let (mesh, _) = obj("v 0 0 0\nv 4 2 0.3\nv 4 -2 0\nv 0 1 0.3\nf 1 2 3 4").unwrap();
+    assert_eq!(mesh.triangles.len(), 2);
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_mesh() {
+    let clean = format!("{SQUARE}f 1 2 3 4\n");
+    let expected = format!("{:?}", obj(&clean).unwrap());
+    let marked = format!("\u{FEFF}{clean}");
+    let variants = [
+        marked.clone().into_bytes(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        clean.replace('\n', "\r\n").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
+        clean.replace(' ', "\t").replace('\n', " # note\n  ").into_bytes(),
+        format!("{SQUARE}f -4 -3 \\\n -2 -1").into_bytes(),
+        format!("f 1 2 3 4\n{SQUARE}l 1 2\np 1").into_bytes(),
+        [b"# caf\xE9\n", clean.as_bytes()].concat(),
+    ];
+    for bytes in variants {
+        assert_eq!(format!("{:?}", read("A.OBJ", &bytes, &[]).unwrap()), expected);
+    }
+}
+
+#[test]
+fn slivers_and_repeats_are_dropped_but_backs_are_kept() {
+    let (mesh, _) = obj(&format!("{SQUARE}v 2 0 0\nv 1 0 0\nf 1 2 3\nf 6 3 1\nf 1 1 2\nf 1 2 5\nf 3 2 1")).unwrap();
+    assert_eq!(areas(&mesh).collect::<Vec<_>>(), [Vec3::Z * 0.5, Vec3::Z * -0.5]);
+    assert_refused(obj(&format!("{SQUARE}f 1 1 2\nl 1 2")), "no triangles");
+}
+
+#[test]
+fn missing_normals_are_smooth_except_at_creases() {
+    let roof =
+        |height: f32| obj(&format!("v 0 {height} 0\nv 0 {height} 1\nv 1 0 0\nv -1 0 0\nf 1 2 3\nf 2 1 4")).unwrap().0;
+    let gentle = roof(0.1);
+    assert_eq!(gentle.positions.len(), 4);
+    assert!(gentle.normals[0].abs_diff_eq(Vec3::Y, 1e-5));
+    let steep = roof(1.0);
+    assert_eq!(steep.positions.len(), 6);
+    assert!(steep.normals[0].abs_diff_eq(Vec3::new(1.0, 1.0, 0.0).normalize(), 1e-5));
+}
+
+#[test]
+fn materials_give_colours_and_textures_and_only_warn_when_missing() {
+    let (mesh, warnings) = read("a.obj", PAINTED.as_bytes(), &[PAINT, ("art/maps/old oak.png", b"png")]).unwrap();
+    assert_eq!(warnings, []);
+    assert_eq!(mesh.parts[0].color, [1.0, 0.0, 0.0, 1.0]);
+    assert_eq!(mesh.parts[1].texture.as_deref(), Some(&b"png"[..]));
+    assert_eq!(mesh.uvs[mesh.triangles[1][0] as usize], [0.0, 0.75]);
+    assert!(read("a.obj", PAINTED.as_bytes(), &[PAINT]).unwrap().1[0].message.contains("old oak.png"));
+    assert!(obj(PAINTED).unwrap().1[0].message.contains("my paint.mtl"));
+}
+
+#[test]
+fn errors_name_their_line() {
+    for (fifth, words) in [
+        ("f 1 2 9", "line 5: a face uses vertex 9, but there are 4"),
+        ("f 0 1 2", "line 5: a face uses vertex 0"),
+        ("f 1 2 -5", "line 5: a face uses vertex -5"),
+        ("f 1 2 x", "line 5: `x`"),
+        ("v 1 nan 0", "line 5: `nan`"),
+        ("v 1,5 0 0", "line 5: `1,5`"),
+        ("v 1 0", "line 5: a vertex needs three"),
+    ] {
+        assert_refused(obj(&format!("{SQUARE}{fifth}\nf 1 2 3\n")), words);
+    }
+}
+
+#[test]
+fn damaged_files_never_panic() {
+    survives_mutation(PAINTED.as_bytes(), |bytes| read("a.obj", bytes, &[PAINT]));
+}

@@ -70,7 +70,7 @@ impl Builder {
         if self.faces.is_empty() {
             return Err(MeshProblem::new(
                 "the mesh has no triangles with any area",
-                "points, lines and curves are skipped: convert them to faces, and check that the export includes the model",
+                "points, lines and curves are skipped: make them faces, and check that the export includes the model",
             ));
         }
         let points = self.weld();

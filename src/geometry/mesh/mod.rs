@@ -39,11 +39,13 @@ pub struct Part {
     pub texture: Option<Arc<[u8]>>,
     /// Whether the texture's transparent pixels are holes.
     pub cutout: bool,
+    /// Whether the texture coordinates count tiles, for a surface pattern to follow.
+    pub tiled: bool,
 }
 
 impl Default for Part {
     fn default() -> Self {
-        Self { triangles: 0..0, color: [1.0; 4], texture: None, cutout: false }
+        Self { triangles: 0..0, color: [1.0; 4], texture: None, cutout: false, tiled: false }
     }
 }
 
@@ -100,6 +102,12 @@ impl Mesh {
     /// The closed surface of an analytic shape, with its vertices on the true surface. Empty for `Shape::Mesh`.
     /// Vertices on a sharp edge are repeated, at exactly the same position, with a normal for each side.
     pub fn of_shape(shape: &Shape) -> Self {
-        tessellate::shape(shape)
+        tessellate::shape(shape, &tessellate::sides_within_tolerance)
+    }
+
+    /// The same at a chosen level of detail: `sides` gives a multiple of four for a circle of each radius.
+    #[cfg(feature = "window")]
+    pub fn of_shape_with_sides(shape: &Shape, sides: tessellate::Sides) -> Self {
+        tessellate::shape(shape, sides)
     }
 }

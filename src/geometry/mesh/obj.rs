@@ -224,7 +224,7 @@ fn add_model(model: &tobj::Mesh, material: usize, builder: &mut Builder) -> Resu
             clipper.earcut(flat.iter().copied(), &[], &mut cut);
         }
         // A twisted face may cross itself once flattened. A fan at least leaves no hole.
-        if cut.len() < 3 * (corners.len() - 2) && is_twisted(&outline) {
+        if cut.len() < 3 * (corners.len() - 2) && (count == 4 || is_twisted(&outline)) {
             cut = (2..count).flat_map(|corner| [0, corner - 1, corner]).collect();
         }
         for ear in cut.as_chunks::<3>().0 {

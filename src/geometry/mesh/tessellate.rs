@@ -8,27 +8,32 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 const TOLERANCE: f32 = 0.005;
 /// A very long tube gets fewer sides, to keep within this many vertices.
 const TUBE_VERTICES: usize = 250_000;
+/// The largest tile on a tube, in metres.
+const TILE: f32 = 2.0;
 
-pub fn shape(shape: &Shape) -> Mesh {
+/// How many sides a whole circle of some radius gets.
+pub type Sides<'a> = &'a dyn Fn(f32) -> usize;
+
+pub fn shape(shape: &Shape, sides: Sides) -> Mesh {
     let mut mesh = match *shape {
-        Shape::Sphere { radius } => lathe(radius, &[arc(radius, [0.0, 0.0], -FRAC_PI_2, PI)]),
+        Shape::Sphere { radius } => lathe(sides(radius), &[arc(sides, radius, [0.0, 0.0], -FRAC_PI_2, PI)]),
         Shape::Box { size } => cuboid(size * 0.5),
         Shape::Capsule { radius, height } => {
             let half = (height * 0.5 - radius).max(0.0);
-            let mut profile = arc(radius, [0.0, -half], -FRAC_PI_2, FRAC_PI_2);
-            profile.extend(arc(radius, [0.0, half], 0.0, FRAC_PI_2).into_iter().skip(usize::from(half == 0.0)));
-            lathe(radius, &[profile])
+            let mut profile = arc(sides, radius, [0.0, -half], -FRAC_PI_2, FRAC_PI_2);
+            profile.extend(arc(sides, radius, [0.0, half], 0.0, FRAC_PI_2).into_iter().skip(usize::from(half == 0.0)));
+            lathe(sides(radius), &[profile])
         }
         Shape::Cylinder { radius, height } => {
             let half = height * 0.5;
-            lathe(radius, &edges(&[[0.0, -half], [radius, -half], [radius, half], [0.0, half]]))
+            lathe(sides(radius), &edges(&[[0.0, -half], [radius, -half], [radius, half], [0.0, half]]))
         }
         Shape::Cone { radius, height } => {
             let half = height * 0.5;
-            lathe(radius, &edges(&[[0.0, -half], [radius, -half], [0.0, half]]))
+            lathe(sides(radius), &edges(&[[0.0, -half], [radius, -half], [0.0, half]]))
         }
-        Shape::Torus { radius, tube_radius } => torus(radius, tube_radius),
-        Shape::Tube { ref points, radius, closed } => tube(&Spline::new(points, closed), radius),
+        Shape::Torus { radius, tube_radius } => torus(sides, radius, tube_radius),
+        Shape::Tube { ref points, radius, closed } => return tube(sides, &Spline::new(points, closed), radius),
         Shape::Mesh { .. } => return Mesh::default(),
     };
     mesh.uvs = vec![[0.0; 2]; mesh.positions.len()];
@@ -37,7 +42,7 @@ pub fn shape(shape: &Shape) -> Mesh {
 }
 
 /// Sides for a whole circle: a multiple of four, so that the mesh reaches the shape's full extent on each axis.
-fn sides(radius: f32) -> usize {
+pub fn sides_within_tolerance(radius: f32) -> usize {
     ((PI * (radius / (2.0 * TOLERANCE)).sqrt()).ceil() as usize).clamp(16, 256).next_multiple_of(4)
 }
 
@@ -54,7 +59,7 @@ struct ProfilePoint {
     normal: [f32; 2],
 }
 
-fn arc(radius: f32, centre: [f32; 2], from: f32, sweep: f32) -> Vec<ProfilePoint> {
+fn arc(sides: Sides, radius: f32, centre: [f32; 2], from: f32, sweep: f32) -> Vec<ProfilePoint> {
     let steps = ((sides(radius) as f32 * sweep / TAU).round() as usize).max(1);
     let point = |step: usize| {
         let normal = direction(from + sweep * step as f32 / steps as f32);
@@ -72,17 +77,17 @@ fn edges(corners: &[[f32; 2]]) -> Vec<Vec<ProfilePoint>> {
     corners.windows(2).map(edge).collect()
 }
 
-fn torus(radius: f32, tube_radius: f32) -> Mesh {
+fn torus(sides: Sides, radius: f32, tube_radius: f32) -> Mesh {
     // A tube fatter than the ring leaves no hole, and its profile stops at the axis.
     let reach = libm::acosf((-radius / tube_radius).max(-1.0));
-    let mut profile = arc(tube_radius, [radius, 0.0], -reach, 2.0 * reach);
+    let mut profile = arc(sides, tube_radius, [radius, 0.0], -reach, 2.0 * reach);
     let last = profile.len() - 1;
     if radius > tube_radius {
         profile[last] = profile[0];
     } else {
         (profile[0].at[0], profile[last].at[0]) = (0.0, 0.0);
     }
-    lathe(radius + tube_radius, &[profile])
+    lathe(sides(radius + tube_radius), &[profile])
 }
 
 /// Where a ring of vertices lies: `across` and `along` are unit length and at right angles.
@@ -94,11 +99,11 @@ struct Frame {
 }
 
 /// Turns profiles, each running upward on the outside, about +Y.
-fn lathe(radius: f32, profiles: &[Vec<ProfilePoint>]) -> Mesh {
+fn lathe(sides: usize, profiles: &[Vec<ProfilePoint>]) -> Mesh {
     let frame = Frame { centre: Vec3::ZERO, along: Vec3::Y, across: Vec3::X };
     let mut mesh = Mesh::default();
     for profile in profiles {
-        skin(&mut mesh, sides(radius), profile.iter().map(|point| (frame, *point)));
+        skin(&mut mesh, sides, profile.iter().map(|point| (frame, *point)));
     }
     mesh
 }
@@ -139,7 +144,7 @@ fn cuboid(half: Vec3) -> Mesh {
     mesh
 }
 
-fn tube(spline: &Spline, radius: f32) -> Mesh {
+fn tube(sides: Sides, spline: &Spline, radius: f32) -> Mesh {
     let mut points = spline.polyline(TOLERANCE);
     points.dedup();
     let closed = spline.is_closed();
@@ -150,14 +155,37 @@ fn tube(spline: &Spline, radius: f32) -> Mesh {
     if closed {
         rings.push((first, wall));
     } else {
-        let mut start = arc(radius, [0.0, 0.0], -FRAC_PI_2, FRAC_PI_2);
+        let mut start = arc(sides, radius, [0.0, 0.0], -FRAC_PI_2, FRAC_PI_2);
         start.pop();
         rings.splice(0..0, start.into_iter().map(|point| (first, point)));
-        rings.extend(arc(radius, [0.0, 0.0], 0.0, FRAC_PI_2).into_iter().skip(1).map(|point| (last, point)));
+        rings.extend(arc(sides, radius, [0.0, 0.0], 0.0, FRAC_PI_2).into_iter().skip(1).map(|point| (last, point)));
     }
     let mut mesh = Mesh::default();
-    skin(&mut mesh, sides(radius).min((TUBE_VERTICES / rings.len()).max(8)), rings.into_iter());
+    let sides = sides(radius).min((TUBE_VERTICES / rings.len()).max(8).next_multiple_of(4));
+    skin(&mut mesh, sides, rings.iter().copied());
+    mesh.uvs = tube_tiles(&rings, radius, sides);
+    mesh.parts = vec![Part { triangles: 0..mesh.triangles.len(), tiled: true, ..Part::default() }];
     mesh
+}
+
+/// Counts near-square tiles along a tube, and from one side of it round both ways to the other, which needs no seam.
+fn tube_tiles(rings: &[(Frame, ProfilePoint)], radius: f32, sides: usize) -> Vec<[f32; 2]> {
+    let step = |pair: &[(Frame, ProfilePoint)]| {
+        let [from, to] = [pair[0].1.at, pair[1].1.at].map(glamx::Vec2::from);
+        pair[0].0.centre.distance(pair[1].0.centre) + from.distance(to)
+    };
+    let length: f32 = rings.windows(2).map(step).sum();
+    let half_round = (PI * radius / TILE).round().max(4.0);
+    // An even count, so that a loop's chequers meet.
+    let along = 2.0 * (length * half_round / (TAU * radius)).round().max(1.0);
+    let mut uvs = Vec::with_capacity(rings.len() * sides);
+    let mut travelled = 0.0;
+    for distance in std::iter::once(0.0).chain(rings.windows(2).map(step)) {
+        travelled += distance;
+        let round = |side: usize| 0.5 + half_round * 2.0 * side.min(sides - side) as f32 / sides as f32;
+        uvs.extend((0..sides).map(|side| [round(side), 0.5 + along * travelled / length]));
+    }
+    uvs
 }
 
 /// Carries one frame along the points without twisting it. A loop shares out the turn that is left over.

@@ -3,6 +3,7 @@
 use super::*;
 use base64::Engine;
 use serde_json::{Value, json};
+use std::f32::consts::FRAC_PI_2;
 
 /// A unit square facing +Z, in strip order; then its triangles, and the same corners in fan order.
 fn buffer() -> Vec<u8> {
@@ -35,7 +36,7 @@ fn square() -> Value {
         "buffers": [{"byteLength": 60, "uri": "my%20data.bin"}],
         "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 0.5], "baseColorTexture": {
             "index": 0,
-            "extensions": {"KHR_texture_transform": {"offset": [0.5, 0], "scale": [2, 3], "rotation": std::f32::consts::FRAC_PI_2}},
+            "extensions": {"KHR_texture_transform": {"offset": [0.5, 0], "scale": [2, 3], "rotation": FRAC_PI_2}},
         }}}],
         "textures": [{"source": 0}],
         "images": [{"uri": "maps\\skin.png"}],

@@ -25,8 +25,10 @@ fn a_concave_polygon_keeps_its_area_and_facing() {
 
 #[test]
 fn a_twisted_quad_leaves_no_hole() {
-    let (mesh, _) = obj("v 0 0 0\nv 4 2 0.3\nv 4 -2 0\nv 0 1 0.3\nf 1 2 3 4").unwrap();
-    assert_eq!(mesh.triangles.len(), 2);
+    for twist in [0.3, 0.001] {
+        let (mesh, _) = obj(&format!("v 0 0 0\nv 4 2 {twist}\nv 4 -2 0\nv 0 1 {twist}\nf 1 2 3 4")).unwrap();
+        assert_eq!(mesh.triangles.len(), 2);
+    }
 }
 
 #[test]

@@ -1,0 +1,170 @@
+//! Numbers every mesh that can be drawn: the shared shapes at each level of detail, then the scene's own meshes.
+
+use crate::geometry::{Mesh, Shape, Vec3};
+use crate::render::Geometry;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::Arc;
+
+/// Sides to a circle at each level of detail.
+const SIDES: [usize; 5] = [12, 24, 48, 96, 192];
+/// The coarsest sphere, on which halos are drawn.
+pub const HALO: usize = 0;
+pub const BOX: usize = Kind::Box as usize * SIDES.len();
+const SHARED: usize = BOX + 1;
+/// A mesh that its owner keeps but no scene names is dropped after this many frames.
+const IDLE_FRAMES: u64 = 600;
+
+/// The same numbers as in `instance.wgsl`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Sphere,
+    Cylinder,
+    Cone,
+    Capsule,
+    Torus,
+    Box,
+    Mesh,
+}
+
+impl Kind {
+    #[inline]
+    pub fn of(geometry: &Geometry) -> Self {
+        match geometry {
+            Geometry::Sphere => Self::Sphere,
+            Geometry::Cylinder => Self::Cylinder,
+            Geometry::Cone => Self::Cone,
+            Geometry::Capsule => Self::Capsule,
+            Geometry::Torus => Self::Torus,
+            Geometry::Box => Self::Box,
+            Geometry::Mesh(_) => Self::Mesh,
+        }
+    }
+}
+
+/// The coarsest model of a round shape whose outline strays by no more than `error`.
+#[inline]
+pub fn round(kind: Kind, radius: f32, error: f32) -> usize {
+    /// However near the camera is, this is close enough: in metres, and as a share of the radius.
+    const ENOUGH: (f32, f32) = (0.005, 0.002);
+    let share = |sides: usize| 0.5 * std::f32::consts::PI.powi(2) / (sides * sides) as f32;
+    let too_coarse = |share: f32| radius * share > error && (radius * share > ENOUGH.0 || share > ENOUGH.1);
+    kind as usize * SIDES.len() + SIDES[..4].iter().take_while(|sides| too_coarse(share(**sides))).count()
+}
+
+/// Capsules and tori are only their core line: the shader moves each vertex out along its normal.
+pub fn shared_mesh(model: usize) -> Mesh {
+    let (radius, height) = (0.5, 1.0);
+    let shapes = [
+        Shape::Sphere { radius },
+        Shape::Cylinder { radius, height },
+        Shape::Cone { radius, height },
+        Shape::Capsule { radius, height: 2.0 },
+        Shape::Torus { radius, tube_radius: 0.25 },
+        Shape::Box { size: Vec3::ONE },
+    ];
+    let (shape, sides) = (&shapes[model / SIDES.len()], SIDES[model % SIDES.len()]);
+    let mut mesh = Mesh::of_shape_with_sides(shape, &|of| if of < radius { (sides / 2).max(12) } else { sides });
+    if let Shape::Capsule { radius: thickness, .. } | Shape::Torus { tube_radius: thickness, .. } = *shape {
+        for (position, normal) in mesh.positions.iter_mut().zip(&mesh.normals) {
+            *position -= *normal * thickness;
+        }
+    }
+    mesh
+}
+
+/// One of the scene's own meshes.
+pub struct Model {
+    /// Held so that no other mesh can take its address.
+    pub mesh: Arc<Mesh>,
+    pub centre: Vec3,
+    pub size: Vec3,
+    pub clear_parts: usize,
+    last_used: u64,
+}
+
+#[derive(Default)]
+pub struct Models {
+    own: Vec<Option<Model>>,
+    by_address: HashMap<usize, usize, BuildHasherDefault<AddressHasher>>,
+    free: Vec<usize>,
+    frame: u64,
+}
+
+impl Models {
+    pub fn count(&self) -> usize {
+        SHARED + self.own.len()
+    }
+
+    pub fn is_shared(model: usize) -> bool {
+        model < SHARED
+    }
+
+    pub fn own(&self, model: usize) -> Option<&Model> {
+        self.own.get(model.checked_sub(SHARED)?)?.as_ref()
+    }
+
+    /// How many of a model's parts are opaque, and how many are see-through.
+    pub fn parts(&self, model: usize) -> (usize, usize) {
+        self.own(model).map_or((1, 0), |own| (own.mesh.parts.len() - own.clear_parts, own.clear_parts))
+    }
+
+    pub fn start_frame(&mut self) {
+        self.frame += 1;
+        for (index, slot) in self.own.iter_mut().enumerate() {
+            let unused =
+                |own: &mut Model| Arc::strong_count(&own.mesh) == 1 || self.frame - own.last_used > IDLE_FRAMES;
+            if let Some(own) = slot.take_if(unused) {
+                self.by_address.remove(&Arc::as_ptr(&own.mesh).addr());
+                self.free.push(index);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn find(&mut self, mesh: &Arc<Mesh>) -> (usize, &Model) {
+        let known = self.by_address.get(&Arc::as_ptr(mesh).addr()).copied();
+        let index = known.unwrap_or_else(|| self.make_room(mesh));
+        let model = self.own[index].get_or_insert_with(|| Model::new(mesh));
+        model.last_used = self.frame;
+        (SHARED + index, model)
+    }
+
+    #[cold]
+    fn make_room(&mut self, mesh: &Arc<Mesh>) -> usize {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.own.push(None);
+            self.own.len() - 1
+        });
+        self.by_address.insert(Arc::as_ptr(mesh).addr(), index);
+        index
+    }
+}
+
+impl Model {
+    #[cold]
+    fn new(mesh: &Arc<Mesh>) -> Self {
+        let [low, high] =
+            [Vec3::min, Vec3::max].map(|pick| mesh.positions.iter().copied().reduce(pick).unwrap_or_default());
+        let clear_parts = mesh.parts.iter().filter(|part| part.color[3] < 1.0).count();
+        Self { mesh: mesh.clone(), centre: low.midpoint(high), size: high - low, clear_parts, last_used: 0 }
+    }
+}
+
+/// The standard hasher would take longer than all the other work on an instance.
+#[derive(Default)]
+struct AddressHasher(u64);
+
+impl Hasher for AddressHasher {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|byte| self.write_usize(usize::from(*byte)));
+    }
+
+    fn write_usize(&mut self, address: usize) {
+        self.0 = (self.0 ^ address as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,5 +1,25 @@
 //! Plumb: a level runtime for games with planetary gravity. See `docs/architecture.md` for the code map.
+//!
+//! The product is the `plumb` command, and [`main`] is this crate's only promise.
 
+// An error is a whole diagnostic, and is never on a hot path.
+#![allow(clippy::result_large_err)]
+
+mod cli;
+mod diagnostic;
+mod digest;
 mod geometry;
+mod gravity;
+mod id;
+mod level;
+mod movement;
+mod physics;
+mod project;
 #[cfg(feature = "window")]
 mod render;
+mod runtime;
+mod script;
+mod testing;
+mod world;
+
+pub use cli::main;

@@ -1,10 +1,18 @@
 //! Shapes, splines, meshes, nearest points, and frames for any up.
 
+pub mod frame;
+mod index;
 pub mod mesh;
+mod piece;
 mod shape;
+mod solid;
 mod spline;
 
 pub use glamx::{Pose3 as Pose, Quat, Vec3};
+pub use index::Index;
 pub use mesh::Mesh;
+pub use parry3d::bounding_volume::{Aabb, BoundingVolume};
+pub use piece::{Gap, Piece, nearest_on_segment};
 pub use shape::Shape;
+pub use solid::{Build, Geometry, Outline};
 pub use spline::Spline;

@@ -1,6 +1,6 @@
 //! The smooth curve behind both `Spline` fields and `Tube` shapes.
 
-use super::Vec3;
+use super::{Aabb, BoundingVolume, Vec3};
 
 /// Points tried along each span before refining. Too few and a tight bend hides its nearest point.
 const SAMPLES_PER_SPAN: usize = 12;
@@ -44,6 +44,11 @@ impl Spline {
 
     pub fn is_closed(&self) -> bool {
         self.closed
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let boxes = self.spans.iter().map(|span| Aabb::from_half_extents(span.centre, Vec3::splat(span.reach)));
+        boxes.fold(Aabb::new_invalid(), |all, one| all.merged(&one))
     }
 
     /// Points on the curve, in order, whose chords stray from it by about `tolerance` at most.

@@ -1,0 +1,86 @@
+//! The command line, with a file for each command.
+
+mod check;
+mod probe;
+mod run;
+mod terminal;
+mod test;
+
+use crate::diagnostic::Diagnostic;
+use crate::level::{Assets, Level};
+use crate::project::{Disk, path_text};
+use crate::runtime::{Runtime, Setting};
+use clap::{Args, Parser, Subcommand};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+/// Scripts that call each other use the machine's stack, and some systems give the main thread little.
+const STACK: usize = 16 << 20;
+
+/// Play, tune and test levels with planetary gravity.
+#[derive(Parser)]
+#[command(name = "plumb", version)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run tests, with no display or GPU
+    Test(test::Arguments),
+    /// Simulate a level with no window
+    Run(run::Arguments),
+    /// Report every error and warning without running
+    Check(check::Arguments),
+    /// Say what gravity is at a point, and why
+    Probe(probe::Arguments),
+}
+
+#[derive(Args, Clone, Default)]
+struct Settings {
+    /// Change a property before the level starts, as in moon.field.strength=4. The value is RON
+    #[arg(long = "set", value_name = "PROPERTY=VALUE")]
+    list: Vec<Setting>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine = 0,
+    /// A test or a script failed while running.
+    Failed = 1,
+    Unusable = 2,
+}
+
+/// A command's result. An error is unusable input.
+type Finish = Result<Status, Vec<Diagnostic>>;
+
+/// Runs the `plumb` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let command = CommandLine::parse().command;
+    let headless = move || match command {
+        Command::Test(arguments) => test::run(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Probe(arguments) => probe::run(&arguments),
+    };
+    let thread = std::thread::Builder::new().stack_size(STACK).spawn(headless).expect("a thread can be started");
+    let finish = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let status = finish.unwrap_or_else(|errors| {
+        errors.iter().for_each(terminal::diagnostic);
+        Status::Unusable
+    });
+    ExitCode::from(status as u8)
+}
+
+fn disk_assets() -> Arc<Assets> {
+    Assets::new(Arc::new(Disk))
+}
+
+/// A level at tick 0, with its warnings shown.
+fn start(level: &Path, settings: &Settings) -> Result<Runtime, Vec<Diagnostic>> {
+    let (runtime, warnings) = Runtime::new(Level::load(&disk_assets(), &path_text(level))?, &settings.list)?;
+    warnings.iter().for_each(terminal::diagnostic);
+    Ok(runtime)
+}

@@ -1,0 +1,130 @@
+//! `plumb run`: a level with no window.
+
+use super::{Finish, Settings, Status, terminal};
+use crate::level::value::snake_case;
+use crate::level::{Typed, Value};
+use crate::project::{Session, path_text};
+use crate::runtime::{Costs, Runtime};
+use crate::script::Output;
+use crate::world::World;
+use serde_json::json;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+const DEFAULT_TICKS: u64 = 600;
+/// After a stall longer than this, the lost time is let go rather than raced through.
+const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The level's file
+    level: PathBuf,
+    /// How many ticks to run [default: 600, or no end with --watch]
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// End with one line of JSON: the tick, the state hash and every named entity
+    #[arg(long)]
+    json: bool,
+    /// Run in real time, and reload when a file is saved
+    #[arg(long)]
+    watch: bool,
+    /// Show where a tick's time goes, by stage and by script
+    #[arg(long)]
+    stats: bool,
+    /// The most threads to use for many bodies. The result is the same with any number [default: all cores]
+    #[arg(long, value_name = "N")]
+    threads: Option<std::num::NonZeroUsize>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+pub fn run(arguments: &Arguments) -> Finish {
+    crate::physics::set_thread_count(arguments.threads.map_or(0, usize::from));
+    let (mut runtime, status) = if arguments.watch { watch(arguments) } else { flat_out(arguments)? };
+    if arguments.stats {
+        show_costs(&runtime.measure(false));
+    }
+    if arguments.json {
+        terminal::line(&summary(&runtime).to_string());
+    } else {
+        let world = runtime.world();
+        terminal::remark(&format!("ran to tick {} ({:.2} s), hash {:016x}", world.tick, world.time(), runtime.hash()));
+    }
+    Ok(status)
+}
+
+fn flat_out(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
+    let mut runtime = super::start(&arguments.level, &arguments.settings)?;
+    runtime.measure(arguments.stats);
+    let mut status = show_output(&runtime);
+    while status == Status::Fine && runtime.frame() < arguments.ticks.unwrap_or(DEFAULT_TICKS) {
+        runtime.tick();
+        status = show_output(&runtime);
+    }
+    Ok((runtime, status))
+}
+
+fn show_output(runtime: &Runtime) -> Status {
+    let show = |output| match output {
+        Output::Print(line) => (terminal::line(&line), Status::Fine).1,
+        Output::Error(error) => (terminal::diagnostic(&error), Status::Failed).1,
+    };
+    runtime.take_output().into_iter().map(show).max().unwrap_or(Status::Fine)
+}
+
+fn watch(arguments: &Arguments) -> (Runtime, Status) {
+    let path = path_text(&arguments.level);
+    let mut session = Session::open(super::disk_assets(), &path, arguments.settings.list.clone());
+    let this_thread = std::thread::current();
+    session.watch(move || this_thread.unpark());
+    terminal::remark(&format!("watching {path}; press Ctrl-C to stop"));
+    let mut due = Instant::now();
+    loop {
+        session.poll().iter().for_each(terminal::notice);
+        let is_done = |runtime: &mut Runtime| arguments.ticks.is_some_and(|ticks| runtime.frame() >= ticks);
+        if let Some(runtime) = session.runtime.take_if(is_done) {
+            let status = if runtime.scripts.suspended().is_empty() { Status::Fine } else { Status::Failed };
+            return (runtime, status);
+        }
+        let now = Instant::now();
+        match &mut session.runtime {
+            _ if now < due => std::thread::park_timeout(due - now),
+            None => due = now + LONGEST_CATCH_UP / 5,
+            Some(runtime) => {
+                if arguments.stats && runtime.profile.is_none() {
+                    runtime.measure(true);
+                }
+                runtime.tick();
+                runtime.journal.forget_before(usize::MAX);
+                due = if now - due > LONGEST_CATCH_UP { now } else { due }
+                    + Duration::from_secs_f32(runtime.world().dt());
+            }
+        }
+    }
+}
+
+fn summary(runtime: &Runtime) -> serde_json::Value {
+    let world = runtime.world();
+    let mut named: Vec<_> = world.entities().filter_map(|entity| Some((entity, entity.def.name.as_ref()?))).collect();
+    named.sort_by_key(|(entity, _)| entity.id);
+    let entities = named.into_iter().map(|(entity, name)| {
+        let mode = if let Value::Variant(mode, _) = entity.mode.to_value() { snake_case(&mode) } else { String::new() };
+        let [position, velocity] =
+            [world.pose(entity.id).translation, world.velocity(entity.id)].map(World::typed_triple);
+        (name.to_string(), json!({ "position": position, "velocity": velocity, "mode": mode }))
+    });
+    json!({ "tick": world.tick, "hash": format!("{:016x}", runtime.hash()), "entities": entities.collect::<serde_json::Map<_, _>>() })
+}
+
+fn show_costs(costs: &Costs) {
+    let total: f64 = costs.stages.iter().map(|(_, seconds)| seconds).sum();
+    let row = |name: &str, seconds: f64| {
+        terminal::remark(&format!("  {:>10.1} µs {:>4.0}%  {name}", seconds * 1e6, seconds / total.max(1e-12) * 100.0))
+    };
+    terminal::remark(&format!("a tick takes {:.1} µs on average", total * 1e6));
+    costs.stages.iter().for_each(|(stage, seconds)| row(&format!("{stage:?}").to_lowercase(), *seconds));
+    if !costs.scripts.is_empty() {
+        terminal::remark("of which, in scripts:");
+        costs.scripts.iter().for_each(|(path, seconds)| row(path, *seconds));
+    }
+}

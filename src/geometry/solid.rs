@@ -1,0 +1,263 @@
+//! A shape made ready for collisions and nearest-point queries.
+
+use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
+use crate::diagnostic::Problem;
+use parry3d::bounding_volume::BoundingVolume;
+use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::shape::{SharedShape, TriMesh, TriMeshFlags};
+use std::sync::Arc;
+
+/// How far a chain of capsules may stray from the curve that it stands for, in metres.
+const CHAIN_ERROR: f32 = 0.004;
+/// A flat mesh has no hull, so a body made from one is given this half thickness.
+const LEAST_HALF_THICKNESS: f32 = 0.005;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Build {
+    Scenery,
+    Hollow,
+    /// Has a volume, and so a mass.
+    Body,
+}
+
+/// The true surface of an analytic shape.
+#[derive(Debug)]
+pub enum Outline {
+    Convex(Piece),
+    Torus { radius: f32, tube_radius: f32 },
+    Tube { spline: Spline, radius: f32 },
+}
+
+impl Outline {
+    /// `None` for a mesh.
+    pub fn of(shape: &Shape) -> Option<Self> {
+        let pose = Pose::IDENTITY;
+        let lathed =
+            |radius, top_radius, height: f32| Piece::Lathed { pose, radius, top_radius, half_height: height / 2.0 };
+        Some(match *shape {
+            Shape::Sphere { radius } => Self::Convex(Piece::Round { ends: [Vec3::ZERO; 2], radius }),
+            Shape::Box { size } => Self::Convex(Piece::Box { pose, half: size / 2.0 }),
+            Shape::Capsule { radius, height } => {
+                let end = Vec3::Y * (height / 2.0 - radius).max(0.0);
+                Self::Convex(Piece::Round { ends: [-end, end], radius })
+            }
+            Shape::Cylinder { radius, height } => Self::Convex(lathed(radius, radius, height)),
+            Shape::Cone { radius, height } => Self::Convex(lathed(radius, 0.0, height)),
+            Shape::Torus { radius, tube_radius } => Self::Torus { radius, tube_radius },
+            Shape::Tube { ref points, radius, closed } => Self::Tube { spline: Spline::new(points, closed), radius },
+            Shape::Mesh { .. } => return None,
+        })
+    }
+
+    pub fn gap(&self, point: Vec3) -> Gap {
+        match self {
+            Self::Convex(piece) => piece.gap_to_point(point),
+            Self::Torus { radius, tube_radius } => {
+                let on_ring = Vec3::new(point.x, 0.0, point.z).normalize_or(Vec3::X) * *radius;
+                Gap::from_ball(point, on_ring, *tube_radius, Vec3::Y)
+            }
+            Self::Tube { spline, radius } => Gap::from_ball(point, spline.nearest(point), *radius, Vec3::Y),
+        }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        match self {
+            Self::Convex(piece) => piece.bounds(),
+            Self::Torus { radius, tube_radius } => {
+                Aabb::from_half_extents(Vec3::ZERO, Vec3::new(*radius, 0.0, *radius)).loosened(*tube_radius)
+            }
+            Self::Tube { spline, radius } => spline.bounds().loosened(*radius),
+        }
+    }
+
+    fn chain(&self) -> Option<SharedShape> {
+        let (mut points, radius, is_closed) = match self {
+            Self::Convex(_) => return None,
+            Self::Torus { radius, tube_radius } => {
+                let count = (std::f32::consts::PI * (radius / (2.0 * CHAIN_ERROR)).sqrt()).clamp(16.0, 720.0) as usize;
+                let at = |index| libm::sincosf(std::f32::consts::TAU * index as f32 / count as f32);
+                ((0..count).map(at).map(|(sin, cos)| Vec3::new(cos, 0.0, sin) * *radius).collect(), *tube_radius, true)
+            }
+            Self::Tube { spline, radius } => (spline.polyline(CHAIN_ERROR), *radius, spline.is_closed()),
+        };
+        if is_closed || points.len() < 2 {
+            points.push(points[0]);
+        }
+        let links = points.windows(2).map(|ends| (Pose::IDENTITY, SharedShape::capsule(ends[0], ends[1], radius)));
+        Some(SharedShape::compound(links.collect()))
+    }
+}
+
+pub struct Geometry {
+    pub shape: Shape,
+    pub build: Build,
+    pub collider: SharedShape,
+    pub bounds: Aabb,
+    /// The centre of mass of a body.
+    pub centre: Vec3,
+    /// The radius of a ball about `centre` that is no wider than the shape.
+    pub core: f32,
+    /// The file's own mesh, before scaling.
+    pub mesh: Option<Arc<Mesh>>,
+    outline: Option<Outline>,
+    /// The faces of a mesh body's hull.
+    hull: Option<TriMesh>,
+}
+
+impl Geometry {
+    pub fn new(shape: &Shape, mesh: Option<Arc<Mesh>>, build: Build) -> Result<Self, Problem> {
+        let outline = Outline::of(shape);
+        let mut hull = None;
+        let collider = match (shape, &mesh, build) {
+            (Shape::Mesh { scale, .. }, Some(mesh), Build::Body) => {
+                let (collider, faces) = hull_of(&scaled(mesh, *scale)?)?;
+                hull = Some(faces);
+                collider
+            }
+            (Shape::Mesh { scale, .. }, Some(mesh), _) => {
+                let mirror = |[a, b, c]: [u32; 3]| if scale.element_product() < 0.0 { [a, c, b] } else { [a, b, c] };
+                shell(scaled(mesh, *scale)?, mesh.triangles.iter().copied().map(mirror).collect())?
+            }
+            (_, _, Build::Hollow) | (Shape::Tube { .. }, _, Build::Scenery) => {
+                let Mesh { positions, triangles, .. } = Mesh::of_shape(shape);
+                shell(positions, triangles)?
+            }
+            (&Shape::Sphere { radius }, ..) => SharedShape::ball(radius),
+            (&Shape::Box { size }, ..) => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+            (&Shape::Capsule { radius, height }, ..) if height <= radius * 2.0 => SharedShape::ball(radius),
+            (&Shape::Capsule { radius, height }, ..) => SharedShape::capsule_y(height / 2.0 - radius, radius),
+            (&Shape::Cylinder { radius, height }, ..) => SharedShape::cylinder(height / 2.0, radius),
+            (&Shape::Cone { radius, height }, ..) => SharedShape::cone(height / 2.0, radius),
+            _ => outline.as_ref().and_then(Outline::chain).ok_or_else(no_surface)?,
+        };
+        let bounds = collider.compute_local_aabb();
+        let centre = if build == Build::Body { collider.mass_properties(1.0).local_com } else { Vec3::ZERO };
+        let core = match (shape, build) {
+            (Shape::Mesh { .. } | Shape::Cone { .. }, Build::Body) => {
+                collider.distance_to_local_point(centre, false).abs()
+            }
+            _ => bounds.half_extents().min_element(),
+        };
+        Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull })
+    }
+
+    fn triangles(&self) -> Option<&TriMesh> {
+        self.hull.as_ref().or(self.collider.as_trimesh())
+    }
+
+    /// Whether it is only a surface, which things may be inside.
+    pub fn is_shell(&self) -> bool {
+        self.collider.as_trimesh().is_some()
+    }
+
+    /// Whether it has no flat side for a box to settle on.
+    pub fn is_curved(&self) -> bool {
+        !matches!(self.shape, Shape::Box { .. })
+    }
+
+    pub fn is_round(&self) -> bool {
+        matches!(self.shape, Shape::Sphere { .. } | Shape::Capsule { .. })
+    }
+
+    /// Visits the convex pieces that may meet `region`. Both are in the shape's own frame.
+    pub fn pieces(&self, region: &Aabb, mut visit: impl FnMut(Piece)) {
+        if let Some(mesh) = self.triangles() {
+            mesh.bvh().intersect_aabb(region).for_each(|index| visit(triangle(mesh, index)));
+        } else if let Some(chain) = self.collider.as_compound() {
+            let links =
+                chain.bvh().intersect_aabb(region).filter_map(|index| chain.shapes()[index as usize].1.as_capsule());
+            links.for_each(|link| visit(Piece::Round { ends: [link.segment.a, link.segment.b], radius: link.radius }));
+        } else if let Some(Outline::Convex(piece)) = &self.outline {
+            visit(*piece);
+        }
+    }
+
+    /// The nearest point of the surface, in the shape's own frame. On a mesh the distance is never negative.
+    /// `hint` remembers a triangle that bounds the next search; it changes the cost and never the answer.
+    pub fn nearest(&self, point: Vec3, hint: &mut u32) -> Gap {
+        let mesh = match (&self.outline, self.triangles()) {
+            (Some(outline), _) => return outline.gap(point),
+            (None, Some(mesh)) => mesh,
+            (None, None) => return Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y),
+        };
+        let squared = |index: u32| mesh.triangle(index).project_local_point(point, true).point.distance_squared(point);
+        *hint = (*hint).min(mesh.num_triangles() as u32 - 1);
+        let best = mesh.bvh().find_best(
+            squared(*hint) * 1.0001 + 1e-9,
+            |node, _| point.clamp(node.mins(), node.maxs()).distance_squared(point),
+            |index, _| Some(squared(index)),
+        );
+        *hint = best.map_or(*hint, |(index, _)| index);
+        triangle(mesh, *hint).gap_to_point(point)
+    }
+
+    /// Negative inside, meshes included.
+    pub fn signed_distance(&self, point: Vec3) -> f32 {
+        let distance = self.nearest(point, &mut 0).distance;
+        if self.outline.is_none() && self.contains(point) { -distance } else { distance }
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
+        let mesh = match (&self.outline, self.triangles()) {
+            (Some(outline), _) => return outline.gap(point).distance <= 0.0,
+            (None, Some(mesh)) if self.bounds.contains_local_point(point) => mesh,
+            _ => return false,
+        };
+        // Real meshes have holes, so rays vote: from inside, they meet the backs of triangles.
+        let rays = [(0.8, 0.5, 0.3), (-0.7, 0.4, -0.6), (0.2, -0.9, -0.4), (-0.5, -0.3, 0.8), (0.1, 0.9, -0.2)];
+        let meets_a_back = |direction: &Vec3| {
+            let ray = Ray::new(point, *direction);
+            let first = mesh
+                .bvh()
+                .cast_ray(&ray, f32::MAX, |index, most| mesh.triangle(index).cast_local_ray(&ray, most, true));
+            first.is_some_and(|(index, _)| mesh.triangle(index).scaled_normal().dot(*direction) > 0.0)
+        };
+        rays.map(Vec3::from).into_iter().filter(meets_a_back).count() >= 3
+    }
+}
+
+fn triangle(mesh: &TriMesh, index: u32) -> Piece {
+    Piece::Triangle(mesh.indices()[index as usize].map(|corner| mesh.vertices()[corner as usize]))
+}
+
+fn no_surface() -> Problem {
+    Problem::new("this shape has no surface", "check its size and its `scale`")
+}
+
+fn scaled(mesh: &Mesh, scale: Vec3) -> Result<Vec<Vec3>, Problem> {
+    let points: Vec<Vec3> = mesh.positions.iter().map(|point| *point * scale).collect();
+    if points.iter().any(|point| point.abs().max_element() > 1e6) {
+        return Err(Problem::new("this mesh reaches more than 1,000 km from its origin", "use a smaller `scale`"));
+    }
+    Ok(points)
+}
+
+fn shell(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<SharedShape, Problem> {
+    // The one-sided flag would let bodies fall through from behind.
+    let shape = SharedShape::trimesh_with_flags(points, triangles, TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED);
+    shape.ok().filter(|shape| shape.as_trimesh().is_some_and(|mesh| mesh.num_triangles() > 0)).ok_or_else(no_surface)
+}
+
+fn hull_of(points: &[Vec3]) -> Result<(SharedShape, TriMesh), Problem> {
+    let attempt = |points: &[Vec3]| {
+        let (corners, faces) = parry3d::transformation::try_convex_hull(points).ok()?;
+        let collider = SharedShape::convex_mesh(corners.clone(), &faces)?;
+        let mass = collider.mass_properties(1.0);
+        let is_thick = mass.mass() > 0.0 && collider.distance_to_local_point(mass.local_com, false) < -1e-3;
+        Some((collider, TriMesh::new(corners, faces).ok()?)).filter(|_| is_thick)
+    };
+    let thickened = || {
+        let nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        attempt(
+            &nudges
+                .flat_map(|nudge| points.iter().map(move |point| *point + nudge * LEAST_HALF_THICKNESS))
+                .collect::<Vec<_>>(),
+        )
+    };
+    attempt(points).or_else(thickened).ok_or_else(|| {
+        Problem::new(
+            "no solid hull fits round this mesh",
+            "give the body a simple `shape`, and draw the mesh with `model`",
+        )
+    })
+}

@@ -1,0 +1,150 @@
+//! An entity's own keys, and its shape.
+
+use super::*;
+
+record! {
+    EntityDef, "an entity", requires [] {
+        /// A name that no other entity has.
+        name: Option<Text> = None, Kind::Optional(&Kind::Text), "";
+        /// Labels for `level:tagged` and a field's `affects`.
+        tags: Vec<Text> = Vec::new(), TEXTS, "";
+        /// The prefab to start from. Keys given here win, one by one.
+        prefab: Option<Text> = None, Kind::Optional(&Kind::Text), "";
+        /// The entity in whose frame this one is placed. Bodies and characters only start there; all else moves with it.
+        parent: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
+        /// More entities, placed in this one's frame. One named `lamp` under `post` is known as `post/lamp`.
+        children: () = (), Kind::List(&Kind::Record(EntityDef::schema)), "";
+        /// Where its centre is.
+        position: Vec3 = Vec3::ZERO, TRIPLE, "m";
+        /// Turns about Z first, then X, then Y.
+        rotation: Vec3 = Vec3::ZERO, TRIPLE, "°";
+        /// How fast it is moving, in world axes.
+        velocity: Vec3 = Vec3::ZERO, TRIPLE, "m/s";
+        /// What collides, and what is drawn when there is no `model`.
+        shape: Option<Shape> = None, Kind::Optional(&Kind::Choice(Shape::choice)), "";
+        /// Makes the shape a thin shell that things can be inside. Tubes and meshes always are.
+        hollow: bool = false, Kind::Bool, "";
+        /// A mesh drawn in place of the shape.
+        model: Option<Model> = None, Kind::Optional(&Kind::Record(Model::schema)), "";
+        /// Red, green and blue from 0 to 1, or `"#rrggbb"`. Tints a model.
+        color: Option<Vec3> = None, Kind::Optional(&Kind::Color), "";
+        /// Below 1, it can be seen through.
+        opacity: f32 = 1.0, FRACTION, "";
+        /// How brightly it shines by itself.
+        glow: f32 = 0.0, Kind::Number(between(0.0, 10.0)), "";
+        /// The strength of the surface pattern that makes motion readable.
+        pattern: f32 = 0.5, FRACTION, "";
+        /// Whether it is drawn.
+        visible: bool = true, Kind::Bool, "";
+        /// `false` makes a trigger: it blocks nothing and reports touches.
+        solid: bool = true, Kind::Bool, "";
+        /// Finer control of what it meets.
+        collide: Collide = Collide::default(), Kind::Record(Collide::schema), "";
+        /// Grip against bodies. Two surfaces use their mean.
+        friction: f32 = 0.5, Kind::Number(between(0.0, 100.0)), "";
+        /// The share of speed kept in a bounce. Two surfaces use the greater.
+        bounce: f32 = 0.0, Kind::Number(between(0.0, 2.0)), "";
+        /// Multiplies the gravity and wind that it feels.
+        gravity_scale: f32 = 1.0, Kind::Number(between(-1000.0, 1000.0)), "";
+        /// Makes it a rigid body.
+        body: Option<Body> = None, Kind::Optional(&Kind::Record(Body::schema)), "";
+        /// Makes it a capsule that walks.
+        character: Option<Character> = None, Kind::Optional(&Kind::Record(Character::schema)), "";
+        /// Input steers it and the camera follows it.
+        player: bool = false, Kind::Bool, "";
+        /// Gravity that it exerts on others.
+        field: Option<Field> = None, Kind::Optional(&Kind::Record(Field::schema)), "";
+        /// Lets a body or a character cling to what it has touched.
+        magnet: Option<Magnet> = None, Kind::Optional(&Kind::Record(Magnet::schema)), "";
+        /// Whether magnets can cling to it, if it is solid.
+        magnetic: bool = true, Kind::Bool, "";
+        /// Turns `magnetic` on and off on a schedule.
+        magnetic_cycle: Option<Cycle> = None, Kind::Optional(&Kind::Record(Cycle::schema)), "";
+        /// Keyframes to move along.
+        path: Option<Path> = None, Kind::Optional(&Kind::Record(Path::schema)), "";
+        /// Steady turning about its own axes.
+        spin: Option<Vec3> = None, Kind::Optional(&TRIPLE), "°/s";
+        /// Keeps it at another entity.
+        follow: Option<Follow> = None, Kind::Optional(&Kind::Record(Follow::schema)), "";
+        /// Fills its shape with water, which is never solid.
+        water: Option<Water> = None, Kind::Optional(&Kind::Record(Water::schema)), "";
+        /// How it moves. Left out, it follows from the other keys.
+        mode: Option<Mode> = None, Kind::Optional(&Kind::Choice(Mode::choice)), "";
+        /// Its Lua file.
+        script: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        /// Values for its script.
+        params: Params = Params::default(), Kind::Map(&Kind::Any), "";
+    }
+}
+
+record! {
+    Model, "a model", requires ["file"] {
+        /// A glTF, GLB or OBJ file.
+        file: FilePath = "model.glb".into(), Kind::File, "";
+        /// Stretches it along each axis.
+        scale: Vec3 = Vec3::ONE, TRIPLE, "";
+        /// Where the file's origin sits, in the entity's frame.
+        position: Vec3 = Vec3::ZERO, TRIPLE, "m";
+        /// Turns it in the entity's frame.
+        rotation: Vec3 = Vec3::ZERO, TRIPLE, "°";
+    }
+}
+
+record! {
+    #[derive(Copy)]
+    Collide, "`collide`", requires [] {
+        /// It is stopped by scenery and movers.
+        world: bool = true, Kind::Bool, "";
+        /// It meets bodies and characters at all.
+        actors: bool = true, Kind::Bool, "";
+        /// It stops bodies and characters other than the player, or else only touches them.
+        blocks_actors: bool = true, Kind::Bool, "";
+        /// It stops the player, or else only touches them.
+        blocks_players: bool = true, Kind::Bool, "";
+    }
+}
+
+describe_choice!(Shape, "a shape" {
+    /// A ball.
+    Sphere "Sphere(radius: 1)" { radius: POSITIVE, "m"; }
+    /// A box of that whole size.
+    Box "Box(size: (1, 1, 1))" { size: Kind::Triple(SIZE), "m"; }
+    /// A cylinder with round caps, which `height` includes.
+    Capsule "Capsule(radius: 0.5, height: 2)" { radius: POSITIVE, "m"; height: POSITIVE, "m"; }
+    /// A cylinder or a disk, about Y.
+    Cylinder "Cylinder(radius: 1, height: 1)" { radius: POSITIVE, "m"; height: POSITIVE, "m"; }
+    /// A cone with its tip at +Y.
+    Cone "Cone(radius: 1, height: 2)" { radius: POSITIVE, "m"; height: POSITIVE, "m"; }
+    /// A ring about Y. `radius` reaches the middle of the tube.
+    Torus "Torus(radius: 3, tube_radius: 1)" { radius: POSITIVE, "m"; tube_radius: POSITIVE, "m"; }
+    /// Everything within `radius` of a smooth curve through the points. `closed: true` joins its ends.
+    Tube "Tube(points: [(0, 0, 0), (4, 0, 0)], radius: 1)" {
+        points: Kind::List(&TRIPLE), "m"; radius: POSITIVE, "m"; closed: Kind::Bool, "";
+    }
+    /// The triangles of a glTF, GLB or OBJ file, at an optional `scale`. On a body, their convex hull.
+    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File, ""; scale: TRIPLE, ""; }
+});
+
+impl EntityDef {
+    pub fn is_solid(&self) -> bool {
+        self.solid && self.water.is_none()
+    }
+
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| &**own == tag)
+    }
+
+    /// The mode that it starts in.
+    pub fn first_mode(&self) -> Mode {
+        match self.mode {
+            Some(mode) => mode,
+            None if self.character.is_some() => Mode::Walking,
+            None if self.body.is_some() && self.player => Mode::Rolling,
+            None if self.body.is_some() => Mode::Falling,
+            None if self.follow.is_some() => Mode::Trailer,
+            None if self.path.is_some() => Mode::MovingBrush,
+            None if self.spin.is_some() => Mode::Rotating,
+            None => Mode::Still,
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Every key of the level format: its type, default, limits, unit and meaning.
+
+mod entity;
+mod gravity;
+mod movement;
+mod settings;
+
+pub use entity::*;
+pub use gravity::*;
+pub use movement::*;
+pub use settings::*;
+
+use super::schema::*;
+use super::typing::{EntityName, FilePath, Params};
+use super::value::{Text, Value};
+use crate::diagnostic::Problem;
+use crate::geometry::{Shape, Vec3};

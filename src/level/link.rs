@@ -1,0 +1,140 @@
+//! Ties a level together: names to entities, and paths to meshes.
+
+use super::load::Report;
+use super::{Assets, DEEPEST, EntityDef, Level, Placement, Record, Text, Typed, Value, rules};
+use crate::diagnostic::{Problem, suggest};
+use crate::geometry::Shape;
+use std::collections::BTreeMap;
+
+pub fn link(level: &mut Level, report: &mut Report) {
+    let mut names = BTreeMap::new();
+    for (index, entity) in level.entities.iter().enumerate() {
+        let Some(name) = &entity.def.name else { continue };
+        let first = *names.entry(name.clone()).or_insert(index);
+        if first != index {
+            report.add(|| {
+                let other = &level.entities[first].origins[0];
+                let hint = format!("the other is at {}:{}; rename one, or use `tags`", other.source.path, other.line());
+                entity.locate(Problem::new(format!("two entities are named `{name}`"), hint).about("name"))
+            });
+        }
+    }
+    for key in ["params", "camera"] {
+        for (path, name) in mentions(key, &level.settings.get(key).unwrap_or_default()) {
+            if !names.contains_key(&name) {
+                report.add(|| level.locate(unknown(&name, names.keys()).about(path)));
+            }
+        }
+    }
+    link_list(&mut level.entities, &names, true, report);
+    for members in level.prefabs.values_mut() {
+        link_list(members, &names, false, report);
+    }
+    for entity in level.entities.iter_mut().chain(level.prefabs.values_mut().flatten()) {
+        load_meshes(&level.assets, entity, report);
+    }
+    let mut players = level.entities.iter().filter(|entity| entity.def.player);
+    if let Some(second) = players.nth(1) {
+        let problem = Problem::new(
+            "the level has more than one player",
+            "input steers them all, and the camera follows the first",
+        );
+        report.add(|| second.locate(problem.about("player")).warning());
+    }
+}
+
+fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a Text>) -> Problem {
+    Problem::new(format!("there is no entity named `{name}`"), suggest(name, known.map(|name| &**name)))
+}
+
+fn mentions(key: &str, value: &Value) -> Vec<(String, Text)> {
+    let mut found = Vec::new();
+    value.visit(key, &mut |path, part| {
+        if let Value::Entity(name) = part {
+            found.push((path.to_owned(), name.clone()));
+        }
+    });
+    found
+}
+
+/// Every entity that `def` names, with the path that names it.
+fn entity_mentions(def: &EntityDef) -> Vec<(String, Text)> {
+    let mut found = if def.params.0.is_empty() { Vec::new() } else { mentions("params", &def.params.to_value()) };
+    found.extend(def.parent.iter().map(|parent| ("parent".into(), parent.0.clone())));
+    found.extend(def.follow.iter().map(|follow| ("follow.owner".into(), follow.owner.0.clone())));
+    found
+}
+
+/// A prefab may name entities that only some of the levels that include it have, so only a level's own are held to it.
+fn link_list(list: &mut [Placement], names: &BTreeMap<Text, usize>, is_level: bool, report: &mut Report) {
+    let mut members = BTreeMap::new();
+    for (index, entity) in list.iter().enumerate() {
+        let Some((owner, name)) = entity.owner.zip(entity.own_name.clone()) else { continue };
+        if members.insert((owner, name.clone()), index).is_some() && entity.def.name.is_none() {
+            report.add(|| {
+                entity.locate(Problem::new(format!("two children are named `{name}`"), "rename one").about("name"))
+            });
+        }
+    }
+    // What each entity takes its place from: its parent, or the owner that it follows.
+    let mut leaders: Vec<Option<(usize, &str)>> = list.iter().map(|entity| Some((entity.parent?, "parent"))).collect();
+    for index in 0..list.len() {
+        for (path, name) in entity_mentions(&list[index].def) {
+            let mut owners = std::iter::successors(Some(index), |inner| list[*inner].owner);
+            let nearby = owners.find_map(|owner| members.get(&(owner, name.clone())));
+            match (nearby.or(names.get(&name).filter(|_| is_level)), path.as_str()) {
+                (Some(&parent), "parent") => {
+                    list[index].parent = Some(parent);
+                    leaders[index] = Some((parent, "parent"));
+                }
+                (Some(&owner), "follow.owner") => leaders[index] = Some((owner, "follow.owner")),
+                (None, _) if is_level => report.add(|| list[index].locate(unknown(&name, names.keys()).about(path))),
+                _ => {}
+            }
+        }
+    }
+    let parents: Vec<_> = list.iter().map(|entity| Some((entity.parent?, "parent"))).collect();
+    for mut links in [parents, leaders] {
+        for index in 0..list.len() {
+            let Some((_, path)) = links[index] else { continue };
+            let above = || std::iter::successors(links[index], |(at, _)| links[*at]).take(DEEPEST + 1);
+            let problem = if above().any(|(at, _)| at == index) {
+                Problem::new(
+                    "this entity takes its place from itself",
+                    "its parents or owners form a cycle: remove one link",
+                )
+            } else if above().count() > DEEPEST {
+                Problem::new(
+                    format!("parents and owners nest at most {DEEPEST} deep"),
+                    "shorten the chain, or break its cycle",
+                )
+            } else {
+                continue;
+            };
+            report.add(|| list[index].locate(problem.about(path)));
+            (links[index], list[index].parent) = (None, None);
+        }
+    }
+}
+
+fn load_meshes(assets: &Assets, entity: &mut Placement, report: &mut Report) {
+    let def = entity.def.clone();
+    let shape_file = if let Some(Shape::Mesh { file, .. }) = &def.shape { Some(file) } else { None };
+    let mut is_sound = def.shape.as_ref().is_none_or(|shape| rules::shape_problem(shape, "").is_none());
+    for (path, file) in [("shape.file", shape_file), ("model.file", def.model.as_ref().map(|model| &model.file))] {
+        let Some(file) = file.map(|file| assets.mesh_file(file)) else { continue };
+        for warning in &file.warnings {
+            report.add(|| entity.locate(warning.clone().about(path)).warning());
+        }
+        if let Err(problem) = &file.mesh {
+            is_sound = false;
+            report.add(|| entity.locate(problem.clone().about(path)));
+        }
+    }
+    if is_sound {
+        match assets.geometry_of(&def) {
+            Ok(geometry) => entity.geometry = geometry,
+            Err(problem) => report.add(|| entity.locate(problem.about("shape"))),
+        }
+    }
+}

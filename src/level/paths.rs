@@ -1,0 +1,65 @@
+//! File paths as levels write them: relative to the file that names them, with either slash, on any platform.
+
+pub fn folder(path: &str) -> &str {
+    path.rfind('/').map_or("", |at| &path[..at.max(1)])
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || matches!(path.as_bytes(), [drive, b':', b'/', ..] if drive.is_ascii_alphabetic())
+}
+
+/// `path` as seen from `folder`, with forward slashes and no needless `.` or `..`, so that one file has one name.
+pub fn join(folder: &str, path: &str) -> String {
+    let path = path.replace('\\', "/");
+    let whole =
+        if is_absolute(&path) || folder.is_empty() { path } else { format!("{}/{path}", folder.trim_end_matches('/')) };
+    let mut steps: Vec<&str> = Vec::new();
+    for step in whole.split('/') {
+        match step {
+            "" | "." => {}
+            ".." if steps.last().is_some_and(|last| *last != "..") => drop(steps.pop()),
+            _ => steps.push(step),
+        }
+    }
+    let root =
+        if cfg!(windows) && whole.starts_with("//") { "//" } else { &"/"[..usize::from(whole.starts_with('/'))] };
+    format!("{root}{}", steps.join("/"))
+}
+
+/// The inverse of `join`: what a file in `folder` writes to name `path`.
+pub fn relative(folder: &str, path: &str) -> String {
+    let steps = |path| str::split(path, '/').filter(|step| !step.is_empty()).collect::<Vec<_>>();
+    let (from, to) = (steps(folder), steps(path));
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    if is_absolute(folder) != is_absolute(path)
+        || from[shared..].iter().any(|step| *step == ".." || step.ends_with(':'))
+    {
+        return path.into();
+    }
+    let climbs = std::iter::repeat_n("..", from.len() - shared);
+    climbs.chain(to[shared..].iter().copied()).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_file_has_one_name() {
+        assert_eq!(join("levels", "..\\scripts\\.\\coin.lua"), "scripts/coin.lua");
+        assert_eq!(join("", "../a//b.ron"), "../a/b.ron");
+        assert_eq!(join(folder("/top.ron"), "b.ron"), "/b.ron");
+        assert_eq!(join("levels", "C:\\art\\a.glb"), "C:/art/a.glb");
+    }
+
+    #[test]
+    fn relative_undoes_join() {
+        for (folder, name) in [("levels", "../scripts/a.lua"), ("", "a.lua"), ("/x/y", "z/a.lua"), ("../x", "../y/a")] {
+            assert_eq!(relative(folder, &join(folder, name)), name);
+        }
+    }
+}

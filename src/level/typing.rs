@@ -1,0 +1,151 @@
+//! From checked values to Rust types, through serde, and back.
+
+use super::schema::Typed;
+use super::value::{Parts, Text, Value, as_typed};
+use crate::diagnostic::Problem;
+use crate::geometry::Vec3;
+use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde::de::{DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
+
+/// A file's path, already joined to the folder of the file that named it.
+pub type FilePath = String;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EntityName(pub Text);
+
+/// A designer's own keys and values, sorted by key.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Params(pub Parts);
+
+pub fn deserialize<T: DeserializeOwned>(value: &Value) -> Result<T, Problem> {
+    T::deserialize(Reader::Whole(value)).map_err(|error| Problem::new(error.to_string(), "see the level reference"))
+}
+
+#[derive(Clone, Copy)]
+enum Reader<'a> {
+    Whole(&'a Value),
+    /// What follows a variant's name.
+    Parts(&'a Value),
+}
+
+impl<'de> IntoDeserializer<'de> for Reader<'de> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+impl<'de> Deserializer<'de> for Reader<'de> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self {
+            Self::Parts(value) if value.parts().is_empty() => visitor.visit_unit(),
+            Self::Parts(value) | Self::Whole(value @ (Value::Record(_) | Value::Map(_))) => visitor
+                .visit_map(MapDeserializer::new(value.parts().iter().map(|(key, part)| (&**key, Self::Whole(part))))),
+            Self::Whole(value @ Value::Variant(name, _)) => {
+                let entry = std::iter::once((&**name, Self::Parts(value)));
+                visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(entry)))
+            }
+            Self::Whole(Value::None) => visitor.visit_none(),
+            Self::Whole(Value::Bool(flag)) => visitor.visit_bool(*flag),
+            Self::Whole(Value::Number(number)) if number.fract() == 0.0 => visitor.visit_i64(*number as i64),
+            Self::Whole(Value::Number(number)) => visitor.visit_f64(*number),
+            Self::Whole(Value::Text(text) | Value::Entity(text)) => visitor.visit_str(text),
+            Self::Whole(Value::File(path)) => visitor.visit_str(path),
+            Self::Whole(Value::Triple(triple)) => {
+                visitor.visit_seq(SeqDeserializer::new(triple.to_array().into_iter()))
+            }
+            Self::Whole(Value::List(items)) => visitor.visit_seq(SeqDeserializer::new(items.iter().map(Self::Whole))),
+        }
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
+    }
+}
+
+macro_rules! typed_through_serde {
+    ($($type:ty => $to_value:expr,)+) => {$(
+        impl Typed for $type {
+            fn to_value(&self) -> Value {
+                $to_value(self)
+            }
+
+            fn from_value(value: &Value) -> Result<Self, Problem> {
+                deserialize(value)
+            }
+        }
+    )+};
+}
+
+typed_through_serde! {
+    bool => |flag: &bool| Value::Bool(*flag),
+    f32 => |number: &f32| Value::Number(as_typed(*number)),
+    f64 => |number: &f64| Value::Number(*number),
+    i32 => |number: &i32| Value::Number((*number).into()),
+    u32 => |number: &u32| Value::Number((*number).into()),
+    Vec3 => |triple: &Vec3| Value::Triple(*triple),
+    Text => |text: &Text| Value::Text(text.clone()),
+    FilePath => |path: &FilePath| Value::File(path.clone()),
+}
+
+impl Typed for EntityName {
+    fn to_value(&self) -> Value {
+        Value::Entity(self.0.clone())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Problem> {
+        deserialize(value).map(Self)
+    }
+}
+
+impl Typed for Params {
+    fn to_value(&self) -> Value {
+        Value::Map(self.0.clone())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Problem> {
+        let given = value.parts().iter().filter(|(_, part)| *part != Value::None);
+        let mut parts: Parts = given.cloned().collect();
+        for (_, part) in parts.iter_mut().filter(|(_, part)| matches!(part, Value::Map(_))) {
+            *part = Value::Map(Self::from_value(part)?.0);
+        }
+        parts.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(Self(parts))
+    }
+}
+
+impl<T: Typed> Typed for Option<T> {
+    fn to_value(&self) -> Value {
+        self.as_ref().map_or(Value::None, T::to_value)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Problem> {
+        if *value == Value::None { Ok(None) } else { T::from_value(value).map(Some) }
+    }
+}
+
+impl<T: Typed> Typed for Vec<T> {
+    fn to_value(&self) -> Value {
+        Value::List(self.iter().map(T::to_value).collect())
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Problem> {
+        let Value::List(items) = value else { return Ok(Vec::new()) };
+        items.iter().map(T::from_value).collect()
+    }
+}
+
+/// For keys that the loader takes out before the rest is typed.
+impl Typed for () {
+    fn to_value(&self) -> Value {
+        Value::None
+    }
+
+    fn from_value(_: &Value) -> Result<Self, Problem> {
+        Ok(())
+    }
+}

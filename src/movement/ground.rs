@@ -1,0 +1,79 @@
+//! What counts as ground, and finding it.
+
+use super::stride::{Stride, TOUCHING};
+use crate::geometry::{Vec3, frame};
+use crate::physics::{Capsule, Hit};
+use smallvec::SmallVec;
+
+/// A contact whose normal rises less than this is at the capsule's side, and holds no weight.
+pub const UNDERFOOT: f32 = 0.12;
+/// A contact that leans more than 30° from its face is on an edge, with the character mostly past it.
+const OVERHANGING: f32 = 0.866;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Ground {
+    pub hit: Hit,
+    /// The plane to walk along. On the edge of a step, it is the tread's.
+    pub face: Vec3,
+    /// Held between slopes that are each too steep to stand on.
+    pub is_wedged: bool,
+}
+
+impl Ground {
+    pub fn is_brink(&self) -> bool {
+        !self.is_wedged && self.hit.normal.dot(self.face) < OVERHANGING
+    }
+}
+
+impl Stride<'_> {
+    /// What holds the character up where it is now.
+    pub fn support(&self) -> Option<Ground> {
+        let vertical = self.walker.vertical;
+        let base = self.walker.footing.map(|footing| footing.base);
+        // The nearest surface is the one that bears the weight, and on a tie the present base stays.
+        let rank =
+            |hit: &Hit| hit.normal.dot(vertical) - hit.gap * 20.0 + if Some(hit.other) == base { 1e-3 } else { 0.0 };
+        let mut touching: SmallVec<[Hit; 8]> = SmallVec::new();
+        self.around.near(&self.capsule(), TOUCHING, |hit| touching.push(hit));
+        touching.sort_unstable_by(|a, b| rank(b).total_cmp(&rank(a)));
+        let underfoot = || touching.iter().filter(|hit| hit.normal.dot(vertical) > UNDERFOOT);
+        let standing = underfoot().find_map(|hit| {
+            let face =
+                if hit.normal.dot(vertical) > 0.999_99 { hit.normal } else { self.around.face_at(hit, vertical) };
+            self.is_walkable(face).then_some(Ground { hit: *hit, face, is_wedged: false })
+        });
+        standing.or_else(|| {
+            let hit = *underfoot().next()?;
+            let normals: SmallVec<[Vec3; 8]> = touching.iter().take(8).map(|hit| hit.normal).collect();
+            let face = (frame::clip(-vertical, &normals) + vertical).normalize_or_zero();
+            self.is_walkable(face).then_some(Ground { hit, face, is_wedged: true })
+        })
+    }
+
+    /// Lowers the character by up to `most` onto ground. If there is none, it stays where it was.
+    pub fn find_ground(&mut self, most: f32) -> Option<Ground> {
+        let start = self.position;
+        let mut motion = -self.walker.vertical * most;
+        // The second try slides off a steep bevel to the floor just below it.
+        for _ in 0..2 {
+            let Some(hit) = self.advance(motion) else { break };
+            if let Some(ground) = self.support() {
+                return Some(ground);
+            }
+            motion = frame::flatten(motion * (1.0 - hit.share), hit.normal);
+        }
+        self.position = start;
+        None
+    }
+
+    /// Whether the character is going over an edge that has no step below it.
+    pub fn is_leaving_brink(&self, ground: &Ground, velocity: Vec3) -> bool {
+        if !ground.is_brink() || self.flatten(velocity).dot(ground.hit.normal) <= 1e-3 {
+            return false;
+        }
+        let (capsule, vertical) = (self.capsule(), self.walker.vertical);
+        let toe = Capsule { centre: capsule.centre - capsule.half, half: Vec3::ZERO, radius: capsule.radius / 20.0 };
+        let above_edge = (toe.centre - ground.hit.point).dot(vertical);
+        self.around.sweep(&toe, -vertical * (above_edge + self.settings.step_height)).is_none()
+    }
+}

@@ -1,0 +1,20 @@
+//! How things move in each mode. Up is always a parameter.
+//!
+//! A character's tick is a [`Stride`]: sense, pick a mode, move, sense again.
+
+mod falling;
+mod flying;
+mod ground;
+pub mod path;
+mod pilot;
+pub mod projectile;
+pub mod recover;
+pub mod ride;
+pub mod rolling;
+mod stride;
+mod swimming;
+mod walking;
+
+pub use pilot::{Intent, Pilot};
+pub use stride::{Footing, Outcome, Push, Stride, Surroundings, Walker};
+pub use swimming::Immersion;

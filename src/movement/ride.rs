@@ -1,0 +1,117 @@
+//! Being carried by a base and pushed by movers.
+
+use super::Footing;
+use crate::geometry::{BoundingVolume, Quat, Vec3};
+use crate::id::EntityId;
+use crate::physics::{Capsule, Hit, Object, Physics, Relation, Role, SKIN, Vicinity};
+use smallvec::SmallVec;
+
+/// Pushes smaller than this, in metres, are rounding.
+const NEGLIGIBLE: f32 = 2e-4;
+/// If this many rounds of pushing do not find room, there is none.
+const ROUNDS: usize = 10;
+
+/// Movers move before characters do, and bodies after, so each has its own pass.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    Movers,
+    Bodies,
+}
+
+pub struct Rider<'a> {
+    pub object: &'a Object,
+    pub capsule: Capsule,
+    pub footing: Option<Footing>,
+    pub crusher: Option<EntityId>,
+}
+
+pub struct Ride {
+    pub position: Vec3,
+    /// How the base turned.
+    pub turn: Quat,
+    /// How far it was pushed from where its base would have put it.
+    pub pushed: Vec3,
+    pub pusher: Option<Hit>,
+    /// The mover that left it no room. It has then not been moved.
+    pub squeezed_by: Option<EntityId>,
+}
+
+impl Rider<'_> {
+    fn is_moved_by(&self, other: &Object, phase: Phase) -> bool {
+        let is_carried = other.traits.carrier.is_some();
+        other.has_moved()
+            && match other.traits.role {
+                Role::Mover => is_carried == (phase == Phase::Bodies),
+                Role::Body => phase == Phase::Bodies && self.object.yields_to(other),
+                Role::Scenery | Role::Swept => false,
+            }
+    }
+
+    /// `None` when nothing near it has moved.
+    pub fn ride(&self, physics: &Physics, phase: Phase, scratch: &mut Vicinity) -> Option<Ride> {
+        let start = self.capsule.centre;
+        let base = self.footing.and_then(|footing| Some((footing, physics.get(footing.base)?)));
+        let moved_base = base.filter(|(footing, base)| base.pose != footing.base_pose && Some(base.id) != self.crusher);
+        let (carried, turn) = moved_base.map_or((start, Quat::IDENTITY), |(footing, base)| {
+            let has_turned = base.pose.rotation != footing.base_pose.rotation;
+            let turn = if has_turned {
+                (base.pose.rotation * footing.base_pose.rotation.inverse()).normalize()
+            } else {
+                Quat::IDENTITY
+            };
+            (base.pose.transform_point(footing.anchor), turn)
+        });
+        let base = moved_base.map(|(_, base)| base.id);
+        let capsule = Capsule { half: turn * self.capsule.half, ..self.capsule };
+
+        let mut ride = Ride { position: carried, turn, pushed: Vec3::ZERO, pusher: None, squeezed_by: None };
+        let mut culprit = base;
+        for _ in 0..ROUNDS {
+            // Each obstacle is swept in its own frame, from where the rider stood relative to it.
+            let mut near: SmallVec<[(EntityId, Option<Vec3>); 8]> = SmallVec::new();
+            let region = capsule.at(start).swept_bounds(ride.position - start).loosened(SKIN);
+            let mut consider = |other: &Object| {
+                let from = if Some(other.id) == base {
+                    Some(carried)
+                } else {
+                    self.is_moved_by(other, phase).then(|| other.carry(start))
+                };
+                let is_firm = from.is_some() || matches!(other.traits.role, Role::Scenery | Role::Mover);
+                if is_firm && self.object.relation(other) == Relation::Block && Some(other.id) != self.crusher {
+                    near.push((other.id, from));
+                }
+            };
+            physics.fixtures_within(&region).for_each(&mut consider);
+            if phase == Phase::Bodies {
+                physics.bodies_within(&region, consider);
+            }
+            if base.is_none() && ride.pusher.is_none() && near.iter().all(|(_, from)| from.is_none()) {
+                return None;
+            }
+            let mut is_clear = true;
+            for (id, moved_from) in near {
+                let from = capsule.at(moved_from.unwrap_or(start));
+                let motion = ride.position - from.centre;
+                if motion.length() < 1e-5 {
+                    continue;
+                }
+                scratch.clear();
+                scratch.add(&physics[id], &from.swept_bounds(motion));
+                let Some(hit) = scratch.sweep(&from, motion) else { continue };
+                let depth = -motion.dot(hit.normal) * (1.0 - hit.share) + (SKIN / 2.0 - hit.gap).clamp(0.0, SKIN);
+                if depth > NEGLIGIBLE {
+                    ride.position += hit.normal * depth;
+                    is_clear = false;
+                    if moved_from.is_some() && Some(id) != base {
+                        (ride.pusher, culprit) = (Some(hit), Some(id));
+                    }
+                }
+            }
+            if is_clear {
+                ride.pushed = ride.position - carried;
+                return Some(ride);
+            }
+        }
+        Some(Ride { position: start, turn: Quat::IDENTITY, pushed: Vec3::ZERO, pusher: None, squeezed_by: culprit })
+    }
+}

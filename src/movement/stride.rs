@@ -1,0 +1,375 @@
+//! One tick of a character: what it remembers, and the order in which it senses and moves.
+
+use super::{Immersion, Intent, Pilot};
+use crate::digest::Digest;
+use crate::geometry::{Aabb, Pose, Quat, Vec3, frame};
+use crate::id::EntityId;
+use crate::level::{Character, Mode};
+use crate::physics::{Capsule, Contact, Hit, Role, SKIN, Vicinity};
+use smallvec::SmallVec;
+
+/// A standing character ignores corrections smaller than this, in metres, or rounding would add up to a drift.
+const STILL: f32 = 0.001;
+/// Up is left alone when it is this near to true, in radians.
+const UPRIGHT: f32 = 1e-4;
+/// A surface this near is being touched.
+pub const TOUCHING: f32 = SKIN * 2.5;
+
+/// Where a character stands on its base. Held in the base's frame, so that riding cannot drift.
+#[derive(Clone, Copy, Debug)]
+pub struct Footing {
+    pub base: EntityId,
+    pub anchor: Vec3,
+    /// The base's pose when the character was last carried.
+    pub base_pose: Pose,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Walker {
+    pub facing: Vec3,
+    /// Against gravity, or the last such direction.
+    pub vertical: Vec3,
+    /// Velocity over the ground, relative to the base.
+    pub walk: Vec3,
+    /// The velocity of the base that it left. Steering in the air is relative to this.
+    pub launch: Vec3,
+    pub footing: Option<Footing>,
+    pub is_crouching: bool,
+    /// On the way up from a jump that can still be cut short, or from a leap out of water.
+    pub is_rising: bool,
+    /// The walls that it is against, so that each is reported once.
+    pub walls: SmallVec<[EntityId; 2]>,
+    /// The normal of a slope that is too steep to stand on, if it is sliding down one.
+    pub steep: Option<Vec3>,
+    /// The mover that is crushing it, which passes through.
+    pub crusher: Option<EntityId>,
+    /// Squeezed in this tick by something that can neither stop nor pass.
+    pub is_pinned: bool,
+    /// How far movers have pushed it since its last stride.
+    pub pushed: Vec3,
+    /// How far its base has tipped it since its last stride, in radians.
+    pub tipped: f32,
+}
+
+impl Walker {
+    pub fn new(pilot: &Pilot) -> Self {
+        Self { facing: pilot.heading, vertical: pilot.up, ..Self::default() }
+    }
+
+    pub fn height(&self, settings: &Character) -> f32 {
+        let crouched = settings.crouch_height.min(settings.height);
+        (if self.is_crouching { crouched } else { settings.height }).max(settings.radius * 2.0)
+    }
+
+    pub fn capsule(&self, settings: &Character, up: Vec3, centre: Vec3) -> Capsule {
+        Capsule { centre, half: up * (self.height(settings) / 2.0 - settings.radius), radius: settings.radius }
+    }
+
+    pub fn turn(&mut self, pilot: &mut Pilot, turn: Quat) {
+        if turn != Quat::IDENTITY {
+            pilot.turn(turn);
+            self.facing = frame::level(turn * self.facing, pilot.up);
+        }
+    }
+
+    /// Turns everything that is relative to the base.
+    pub fn turn_with_base(&mut self, pilot: &mut Pilot, turn: Quat) {
+        if turn != Quat::IDENTITY {
+            let up = pilot.up;
+            self.turn(pilot, turn);
+            (self.walk, self.vertical) = (turn * self.walk, (turn * self.vertical).normalize());
+            self.tipped += frame::angle_between(up, pilot.up);
+        }
+    }
+
+    pub fn rotation(&self, pilot: &Pilot) -> Quat {
+        frame::standing(pilot.up, self.facing)
+    }
+
+    /// Covers all that one stride can touch.
+    pub fn reach(
+        &self,
+        settings: &Character,
+        capsule: &Capsule,
+        velocity: Vec3,
+        around: &Surroundings,
+        dt: f32,
+    ) -> Aabb {
+        let own = if self.footing.is_some() { self.walk } else { velocity };
+        let travel = (own.length() + (settings.acceleration + (around.gravity + around.wind).length()) * dt) * dt;
+        let standing_up = (settings.height - self.height(settings)) / 2.0;
+        let climbing_out = if around.water.is_some() { settings.height } else { 0.0 };
+        let steps = settings.step_height.max(settings.jump_speed * dt) + travel.min(1.0) * 1.5;
+        let along = capsule.half.length() + standing_up * 2.0 + climbing_out + steps;
+        let vertical = around.vertical().unwrap_or(self.vertical);
+        let is_upright = capsule.half.normalize_or(vertical).dot(vertical) > 0.995;
+        let axis = if is_upright { vertical.abs() } else { Vec3::ONE };
+        Aabb::from_half_extents(capsule.centre, axis * along + settings.radius * 1.25 + travel + 0.05)
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        digest.vector(self.facing).vector(self.vertical).vector(self.walk).vector(self.launch).vector(self.pushed);
+        digest.flag(self.is_crouching).flag(self.is_rising).vector(self.steep.unwrap_or_default());
+        digest.vector(self.footing.map_or(Vec3::ZERO, |footing| footing.anchor)).word(self.walls.len() as u64);
+    }
+}
+
+/// What acts on a character in one tick.
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    pub gravity: Vec3,
+    pub wind: Vec3,
+    pub water: Option<Immersion>,
+}
+
+/// A body that a character leaned on.
+pub struct Push {
+    pub body: EntityId,
+    pub direction: Vec3,
+    /// How much faster than the body the character wanted to go that way.
+    pub speed: f32,
+}
+
+/// What happened in a stride.
+#[derive(Default)]
+pub struct Outcome {
+    /// What it ended up standing on.
+    pub ground: Option<Contact>,
+    pub has_landed: bool,
+    pub has_jumped: bool,
+    /// It stood still, so its place on its base stands.
+    pub is_idle: bool,
+    /// It is deep inside scenery, and no small push frees it.
+    pub is_buried: bool,
+    pub contacts: SmallVec<[Contact; 4]>,
+    pub new_walls: SmallVec<[Contact; 2]>,
+    pub pushes: SmallVec<[Push; 2]>,
+}
+
+pub struct Stride<'a> {
+    pub walker: &'a mut Walker,
+    pub pilot: &'a mut Pilot,
+    pub settings: &'a Character,
+    pub around: &'a Vicinity,
+    pub surroundings: Surroundings,
+    pub intent: Intent,
+    pub mode: Mode,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub dt: f32,
+    pub outcome: Outcome,
+    /// The cosine of the slope limit.
+    pub flat_enough: f32,
+}
+
+impl Stride<'_> {
+    pub fn run(&mut self) {
+        let start = self.position;
+        self.follow_gravity();
+        self.align();
+        self.crouch();
+        self.separate();
+        let is_free = matches!(self.mode, Mode::Flying | Mode::Spider);
+        let ground = match self.surroundings.water {
+            _ if self.mode == Mode::Flying => self.fly(),
+            Some(water) if !is_free => self.swim(water),
+            _ => match self.walker.footing.and_then(|_| self.find_ground(SKIN + self.settings.step_height)) {
+                Some(ground) => self.walk(ground),
+                None => self.fall(),
+            },
+        };
+        if !is_free {
+            self.mode = match (self.surroundings.water, &ground) {
+                (Some(_), _) => Mode::Swimming,
+                (None, Some(_)) => Mode::Walking,
+                (None, None) => Mode::Falling,
+            };
+        }
+        self.face();
+        self.pilot.age_jump(self.dt, self.settings.jump_buffer);
+        self.pilot.airborne_for = if ground.is_some() { 0.0 } else { self.pilot.airborne_for + self.dt };
+        self.outcome.ground = ground.map(|ground| ground.hit.contact());
+        let is_on_same_base =
+            ground.is_some_and(|ground| self.walker.footing.is_some_and(|it| it.base == ground.hit.other));
+        if is_on_same_base && self.walker.walk == Vec3::ZERO && self.position.distance(start) < STILL {
+            (self.position, self.outcome.is_idle) = (start, true);
+        }
+        self.walker.pushed = Vec3::ZERO;
+        self.sense_contacts();
+    }
+
+    /// Puts a newly placed character upright, and on the ground if that is within a step.
+    pub fn settle(&mut self) {
+        self.follow_gravity();
+        let turn = frame::turn_toward(self.pilot.up, self.walker.vertical, f32::MAX, self.pilot.heading);
+        self.walker.turn(self.pilot, turn);
+        self.separate();
+        self.stand();
+    }
+
+    /// Finds its feet without taking a step.
+    pub fn stand(&mut self) {
+        let can_stand =
+            matches!(self.mode, Mode::Walking | Mode::Spider) && self.velocity.dot(self.walker.vertical) <= 0.0;
+        let ground = can_stand.then(|| self.find_ground(self.settings.step_height)).flatten();
+        if let Some(ground) = ground {
+            self.walker.walk = frame::flatten(self.velocity, self.walker.vertical);
+            (self.velocity, self.pilot.airborne_for) = (self.walker.walk + ground.hit.velocity, 0.0);
+            self.outcome.ground = Some(ground.hit.contact());
+        }
+        self.mode = match self.mode {
+            Mode::Walking | Mode::Falling if self.surroundings.water.is_some() => Mode::Swimming,
+            Mode::Walking if ground.is_none() => Mode::Falling,
+            mode => mode,
+        };
+    }
+
+    pub fn capsule(&self) -> Capsule {
+        self.walker.capsule(self.settings, self.pilot.up, self.position)
+    }
+
+    /// Moves until something is in the way.
+    pub fn advance(&mut self, motion: Vec3) -> Option<Hit> {
+        if motion.length_squared() < 1e-14 {
+            return None;
+        }
+        let hit = self.around.sweep(&self.capsule(), motion);
+        self.position += motion * hit.map_or(1.0, |hit| hit.share);
+        hit
+    }
+
+    fn follow_gravity(&mut self) {
+        let Some(vertical) = vertical_of(self.surroundings.gravity) else { return };
+        let walker = &mut *self.walker;
+        if walker.walk != Vec3::ZERO {
+            walker.walk = frame::turn_toward(walker.vertical, vertical, f32::MAX, walker.walk) * walker.walk;
+        }
+        walker.vertical = vertical;
+    }
+
+    fn align(&mut self) {
+        let tipped = std::mem::take(&mut self.walker.tipped);
+        let off = frame::angle_between(self.pilot.up, self.walker.vertical);
+        if off < UPRIGHT {
+            return;
+        }
+        let before = (self.position, self.pilot.up, self.pilot.heading, self.walker.facing);
+        let most = self.settings.align_speed.to_radians() * self.dt + tipped;
+        let half = self.capsule().half;
+        self.walker.turn(self.pilot, frame::turn_toward(self.pilot.up, self.walker.vertical, most, self.pilot.heading));
+        // It turns about its centre, except to undo the tipping of its base, when its feet stay where they are.
+        if tipped > 0.0 {
+            self.position += (self.capsule().half - half) * (tipped / off.min(most)).min(1.0);
+        }
+        // A small turn is mended by the separation that follows. A large one may not fit in a narrow place.
+        if off.min(most) * half.length() > SKIN && self.push_out(|_| true).is_some() {
+            (self.position, self.pilot.up, self.pilot.heading, self.walker.facing) = before;
+        }
+    }
+
+    fn crouch(&mut self) {
+        let wants = self.intent.crouch && matches!(self.mode, Mode::Walking | Mode::Falling | Mode::Spider);
+        if wants == self.walker.is_crouching {
+            return;
+        }
+        let (position, height) = (self.position, self.walker.height(self.settings));
+        self.walker.is_crouching = wants;
+        let growth = self.pilot.up * (self.walker.height(self.settings) - height) / 2.0;
+        let shifts: &[f32] = if self.walker.footing.is_some() { &[1.0] } else { &[0.0, 1.0, -1.0] };
+        for shift in shifts {
+            self.position = position + growth * *shift;
+            if wants || self.around.deepest(&self.capsule(), 0.0, |_| true).is_none() {
+                return;
+            }
+        }
+        (self.position, self.walker.is_crouching) = (position, true);
+    }
+
+    /// Pushes the capsule clear of what `counts`. If it cannot, it moves nothing and returns the deepest overlap.
+    fn push_out(&mut self, counts: impl Fn(&Hit) -> bool) -> Option<Hit> {
+        let start = self.position;
+        let first = self.around.deepest(&self.capsule(), SKIN * 0.8, &counts)?;
+        let mut deepest = first;
+        for _ in 0..12 {
+            // Short steps, so that the centre is never pushed across a thin wall.
+            self.position += deepest.normal * (SKIN - deepest.gap).min(self.settings.radius / 2.0);
+            deepest = self.around.deepest(&self.capsule(), SKIN * 0.8, &counts)?;
+        }
+        if deepest.gap > 0.0 {
+            return None;
+        }
+        self.position = start;
+        Some(first)
+    }
+
+    fn separate(&mut self) {
+        // When it is wedged between a body and a wall, the body can give.
+        if self.push_out(|_| true).is_some() {
+            let stuck = self.push_out(|hit| matches!(hit.role, Role::Scenery | Role::Mover));
+            self.outcome.is_buried = stuck.is_some_and(|hit| hit.gap < -self.settings.radius / 4.0);
+        }
+    }
+
+    fn face(&mut self) {
+        let wish = frame::flatten(self.intent.along_ground, self.pilot.up);
+        if wish.length_squared() > 1e-6 {
+            let most = self.settings.turn_speed.to_radians() * self.dt;
+            let turn = frame::turn_toward(self.walker.facing, wish.normalize(), most, self.pilot.up);
+            self.walker.facing = frame::level(turn * self.walker.facing, self.pilot.up);
+        }
+    }
+
+    /// Notes a surface that stopped the character, which was moving at `relative` to it.
+    pub fn meet_wall(&mut self, hit: &Hit, relative: Vec3) {
+        self.outcome.contacts.push(hit.contact());
+        if !self.walker.walls.contains(&hit.other) {
+            self.walker.walls.push(hit.other);
+            self.outcome.new_walls.push(hit.contact());
+        }
+        let speed = -relative.dot(hit.normal);
+        if hit.role == Role::Body && speed > 0.0 && self.outcome.pushes.iter().all(|push| push.body != hit.other) {
+            self.outcome.pushes.push(Push { body: hit.other, direction: -hit.normal, speed });
+        }
+    }
+
+    fn sense_contacts(&mut self) {
+        let mut walls: SmallVec<[EntityId; 4]> = self.outcome.contacts.iter().map(|contact| contact.other).collect();
+        self.outcome.contacts.extend(self.outcome.ground);
+        let (capsule, contacts) = (self.capsule(), &mut self.outcome.contacts);
+        self.around.near(&capsule, TOUCHING, |hit| {
+            if contacts.iter().all(|known| known.other != hit.other) {
+                contacts.push(hit.contact());
+            }
+            if hit.normal.dot(self.walker.vertical) < self.flat_enough {
+                walls.push(hit.other);
+            }
+        });
+        self.walker.walls.retain(|wall| walls.contains(wall));
+    }
+
+    /// Leaves the ground at `jump_speed`, if a jump has been asked for. Returns the velocity that it adds.
+    pub fn take_jump(&mut self) -> Option<Vec3> {
+        self.pilot.jump_asked.take()?;
+        (self.pilot.airborne_for, self.walker.is_rising, self.outcome.has_jumped) = (f32::MAX, true, true);
+        Some(self.walker.vertical * self.settings.jump_speed)
+    }
+
+    pub fn is_walkable(&self, normal: Vec3) -> bool {
+        normal.dot(self.walker.vertical) >= self.flat_enough
+    }
+
+    pub fn flatten(&self, vector: Vec3) -> Vec3 {
+        frame::flatten(vector, self.walker.vertical)
+    }
+}
+
+/// The up that gravity asks for, unless it is too weak to stand against.
+pub fn vertical_of(gravity: Vec3) -> Option<Vec3> {
+    (gravity.length_squared() > 1e-8).then(|| -gravity.normalize())
+}
+
+impl Surroundings {
+    pub fn vertical(&self) -> Option<Vec3> {
+        vertical_of(self.gravity)
+    }
+}

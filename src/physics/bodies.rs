@@ -1,0 +1,256 @@
+//! Keeps rapier's bodies and colliders in step with our objects.
+
+use super::{Object, Physics, Role};
+use crate::geometry::{BoundingVolume, Shape, Vec3};
+use crate::id::EntityId;
+use rapier3d::prelude::*;
+
+/// Anything closer than this may be resting on, or flush with, its neighbour.
+pub const NEAR: f32 = 0.03;
+/// No body goes faster, in metres a second.
+pub const TOP_SPEED: f32 = 2000.0;
+
+/// Below these speeds, in m/s and rad/s, a crate on a curved surface is only rocking.
+const ROCKING_SPEED: f32 = 0.5;
+const ROCKING_SPIN: f32 = 1.0;
+/// On one contact point a crate rocks for ever. This stills it; half as much does not.
+const ROCKING_DAMPING: f32 = 40.0;
+
+pub struct Rapier {
+    pub world: PhysicsWorld,
+    /// Rapier only moves bodies, so it stays empty and idle until a level has one.
+    pub is_running: bool,
+}
+
+impl Rapier {
+    pub fn new() -> Self {
+        let mut world = PhysicsWorld::new();
+        world.gravity = Vec3::ZERO;
+        world.integration_parameters.normalized_max_linear_velocity = TOP_SPEED;
+        Self { world, is_running: false }
+    }
+
+    /// Tells rapier where a mover or a character will be when the next step ends.
+    pub fn aim(&mut self, object: &Object) {
+        let Some(handle) = object.body.filter(|_| object.traits.role != Role::Body) else { return };
+        if *self.world.bodies[handle].next_position() != object.pose {
+            self.world.bodies[handle].set_next_kinematic_position(object.pose);
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let PhysicsWorld { bodies, colliders, narrow_phase, .. } = &self.world;
+        let manifolds: usize = narrow_phase.contact_pairs().map(|pair| pair.manifolds().len()).sum();
+        // The constants stand for each one's share of the trees, graphs and contact points.
+        bodies.len() * (size_of::<RigidBody>() + 100)
+            + colliders.len() * (size_of::<Collider>() + 200)
+            + narrow_phase.contact_pairs().count() * (size_of::<ContactPair>() + 100)
+            + manifolds * (size_of::<ContactManifold>() + 600)
+    }
+}
+
+/// The pipelines hold only scratch space, so a copy with fresh ones goes on identically.
+impl Clone for Rapier {
+    fn clone(&self) -> Self {
+        let from = &self.world;
+        let world = PhysicsWorld {
+            gravity: from.gravity,
+            integration_parameters: from.integration_parameters,
+            islands: from.islands.clone(),
+            broad_phase: from.broad_phase.clone(),
+            narrow_phase: from.narrow_phase.clone(),
+            bodies: from.bodies.clone(),
+            colliders: from.colliders.clone(),
+            ccd_solver: from.ccd_solver.clone(),
+            ..PhysicsWorld::new()
+        };
+        Self { world, is_running: self.is_running }
+    }
+}
+
+impl Physics {
+    pub(super) fn start_rapier(&mut self) {
+        self.rapier.is_running = true;
+        (0..self.objects.len() as u32).for_each(|slot| self.add_to_rapier(slot));
+    }
+
+    pub(super) fn belongs_in_rapier(&self, slot: u32) -> bool {
+        let object = &self.objects[slot as usize];
+        object.geometry.is_some() && object.traits.is_obstacle()
+    }
+
+    pub(super) fn add_to_rapier(&mut self, slot: u32) {
+        if !self.rapier.is_running {
+            if self.body_count > 0 && !self.is_loading {
+                self.start_rapier();
+            }
+            return;
+        }
+        let belongs = self.belongs_in_rapier(slot);
+        let object = &mut self.objects[slot as usize];
+        let Some(geometry) = object.geometry.as_ref().filter(|_| belongs) else { return };
+        let collider = ColliderBuilder::new(geometry.collider.clone()).user_data(slot.into());
+        let body = match object.traits.role {
+            Role::Scenery => None,
+            Role::Body => Some(RigidBodyBuilder::dynamic().linvel(object.velocity).angvel(object.angular)),
+            Role::Mover | Role::Swept => Some(RigidBodyBuilder::kinematic_position_based()),
+        };
+        let world = &mut self.rapier.world;
+        object.body = body.map(|body| world.insert_body(body.pose(object.pose).user_data(slot.into())));
+        let collider = if object.body.is_some() { collider } else { collider.position(object.pose) };
+        object.collider = Some(world.insert_collider(collider, object.body));
+        self.update_in_rapier(slot, false);
+    }
+
+    pub(super) fn remove_from_rapier(&mut self, slot: u32) {
+        let object = &mut self.objects[slot as usize];
+        let (id, world) = (object.id, &mut self.rapier.world);
+        match (object.body.take(), object.collider.take()) {
+            (Some(body), _) => drop(world.remove_body(body)),
+            (None, Some(collider)) => drop(world.remove_collider(collider)),
+            (None, None) => return,
+        }
+        self.forget_rapier_meetings(id);
+    }
+
+    pub(super) fn update_in_rapier(&mut self, slot: u32, is_reshaped: bool) {
+        let object = &self.objects[slot as usize];
+        let (Some(handle), Some(geometry)) = (object.collider, &object.geometry) else { return };
+        let (traits, world) = (object.traits, &mut self.rapier.world);
+        let collider = &mut world.colliders[handle];
+        if is_reshaped {
+            collider.set_shape(geometry.collider.clone());
+        }
+        collider.set_friction(traits.friction);
+        collider.set_restitution(traits.bounce);
+        collider.set_restitution_combine_rule(CoefficientCombineRule::Max);
+        let mut hooks = collider.active_hooks();
+        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, traits.needs_filter());
+        collider.set_active_hooks(hooks);
+        if let (Role::Body, Some(def), Some(body)) = (traits.role, traits.body, object.body) {
+            collider.set_mass(def.mass);
+            collider.set_active_events(ActiveEvents::COLLISION_EVENTS);
+            let body = &mut world.bodies[body];
+            body.set_linear_damping(def.damping);
+            body.set_angular_damping(def.damping);
+            *body.activation_mut() =
+                if def.can_sleep { RigidBodyActivation::active() } else { RigidBodyActivation::cannot_sleep() };
+            body.recompute_mass_properties_from_colliders(&world.colliders);
+        }
+        self.announce(slot);
+    }
+
+    pub(super) fn teleport_in_rapier(&mut self, slot: u32) {
+        let Object { body, collider: Some(collider), pose, .. } = self.objects[slot as usize] else { return };
+        if let Some(body) = body {
+            self.rapier.world.bodies[body].set_position(pose, true);
+        }
+        self.rapier.world.colliders[collider].set_position(pose);
+        self.announce(slot);
+    }
+
+    /// After a collider appears or jumps: lets queries find a body at once, and finds scenery's seams.
+    fn announce(&mut self, slot: u32) {
+        let object = &self.objects[slot as usize];
+        let (Some(handle), world) = (object.collider, &mut self.rapier.world) else { return };
+        if object.traits.role == Role::Body {
+            world.broad_phase.set_aabb(&world.integration_parameters, handle, object.bounds().loosened(NEAR));
+            return;
+        }
+        // Watching for seams turns off rapier's reuse of contacts, so it is only done where there can be one.
+        let has_flat_faces = |object: &&Object| {
+            let shape = object.geometry.as_ref().map(|geometry| &geometry.shape);
+            object.traits.role != Role::Swept
+                && matches!(shape, Some(Shape::Box { .. } | Shape::Cylinder { .. } | Shape::Mesh { .. }))
+        };
+        if !has_flat_faces(&object) {
+            return;
+        }
+        let mut watch = |object: &Object| {
+            let hooks = ActiveHooks::MODIFY_SOLVER_CONTACTS;
+            if let Some(handle) =
+                object.collider.filter(|handle| !world.colliders[*handle].active_hooks().contains(hooks))
+            {
+                let collider = &mut world.colliders[handle];
+                collider.set_active_hooks(collider.active_hooks() | hooks);
+            }
+        };
+        let region = object.bounds().loosened(NEAR);
+        let others = self.obstacles.within(&region).filter(|other| *other != slot).take(64);
+        let neighbours = others
+            .map(|other| &self.objects[other as usize])
+            .filter(has_flat_faces)
+            .inspect(|other| watch(other))
+            .count();
+        if neighbours > 0 || object.traits.role == Role::Mover {
+            watch(object);
+        }
+    }
+
+    fn dynamic(&mut self, id: EntityId) -> Option<&mut RigidBody> {
+        let object = &self.objects[id.index()];
+        self.rapier.world.bodies.get_mut(object.body.filter(|_| object.traits.role == Role::Body)?)
+    }
+
+    pub fn wake(&mut self, id: EntityId) {
+        let object = &mut self.objects[id.index()];
+        if object.traits.role == Role::Body {
+            if !std::mem::replace(&mut object.is_awake, true) {
+                self.awake.push(id.slot);
+            }
+            object.body.into_iter().for_each(|body| self.rapier.world.wake_up(body, true));
+        }
+    }
+
+    pub fn set_velocity(&mut self, id: EntityId, velocity: Vec3) {
+        let velocity = velocity.clamp_length_max(TOP_SPEED);
+        self.objects[id.index()].velocity = velocity;
+        self.wake(id);
+        if let Some(body) = self.dynamic(id) {
+            body.set_linvel(velocity, false);
+        }
+    }
+
+    pub fn set_angular(&mut self, id: EntityId, angular: Vec3) {
+        self.objects[id.index()].angular = angular;
+        self.wake(id);
+        if let Some(body) = self.dynamic(id) {
+            body.set_angvel(angular, false);
+        }
+    }
+
+    /// Sets what acts on an awake body during the next step. A sleeping one keeps what it had, ready for a knock.
+    pub fn accelerate(&mut self, id: EntityId, acceleration: Vec3, torque: Vec3) {
+        let object = &self.objects[id.index()];
+        let (Some(handle), Some(def), Some(geometry)) = (object.body, &object.traits.body, &object.geometry) else {
+            return;
+        };
+        let is_rocking = object.curved_contacts > 0
+            && def.can_sleep
+            && torque == Vec3::ZERO
+            && object.velocity.length_squared() < ROCKING_SPEED * ROCKING_SPEED
+            && object.angular.length_squared() < ROCKING_SPIN * ROCKING_SPIN
+            && !geometry.is_round();
+        // Rapier sweeps fast bodies against fixed things by itself, and against moving ones only on request.
+        let is_fast = object.velocity.length() * self.dt > geometry.core;
+        let body = &mut self.rapier.world.bodies[handle];
+        body.reset_forces(false);
+        body.add_force(acceleration * def.mass, false);
+        body.reset_torques(false);
+        body.add_torque(torque, false);
+        body.set_angular_damping(if is_rocking { ROCKING_DAMPING.max(def.damping) } else { def.damping });
+        body.enable_ccd(is_fast);
+        // Rapier would put a slow drifter to sleep in mid-air.
+        if object.contacts == 0 && object.velocity.length_squared().max(acceleration.length_squared()) > 1e-6 {
+            body.activation_mut().time_since_can_sleep = 0.0;
+        }
+    }
+
+    /// How hard a body is to spin about `axis`.
+    pub fn inertia(&self, id: EntityId, axis: Vec3) -> f32 {
+        let object = &self[id];
+        let Some(body) = object.body else { return 0.0 };
+        let local = object.pose.rotation.inverse() * axis;
+        local.dot(self.rapier.world.bodies[body].mass_properties().local_mprops.reconstruct_inertia_matrix() * local)
+    }
+}

@@ -1,0 +1,119 @@
+//! What rapier asks of us during a step. These only read, and may run on any thread.
+
+use super::{Object, Relation, Role};
+use crate::geometry::{Aabb, Index, Vec3, frame};
+use rapier3d::prelude::*;
+use std::sync::{Mutex, PoisonError};
+
+/// How far below a seam a contact may lie: twice the depth to which rapier lets a resting body sink.
+const SEAM_DEPTH: f32 = 0.011;
+/// The most by which two faces may differ in height and still be flush.
+const FLUSH: f32 = 0.003;
+/// How far past an edge its neighbour is felt for. A wider crack is a real one.
+const SEAM_PROBE: f32 = 0.02;
+
+pub struct Hooks<'a> {
+    pub objects: &'a [Object],
+    pub obstacles: &'a Index,
+}
+
+impl Hooks<'_> {
+    fn object(&self, colliders: &ColliderSet, handle: ColliderHandle) -> &Object {
+        &self.objects[colliders[handle].user_data as usize]
+    }
+
+    /// Whether a contact is with an edge of `tile` that a flush neighbour hides.
+    /// Points and directions are in the tile's frame, because a mover is already at its next pose.
+    fn is_seam(&self, tile: &Object, body: &Object, points: &[Vec3], normal: Vec3, body_centre: Vec3) -> bool {
+        let (Some(geometry), Some(&point)) = (&tile.geometry, points.first()) else { return false };
+        let mut is_hidden = false;
+        geometry.pieces(&Aabb::from_half_extents(point, Vec3::splat(SEAM_DEPTH)), |piece| {
+            piece.faces_at(point, SEAM_DEPTH, |face| {
+                if is_hidden
+                    || face.dot(normal) > 0.999_99
+                    || face.dot(normal) < -0.1
+                    || (body_centre - point).dot(face) <= 0.0
+                {
+                    return;
+                }
+                let surface = piece.gap_to_point(point + face * SEAM_DEPTH * 2.0).point;
+                let beyond = frame::level(normal, face) * SEAM_PROBE;
+                is_hidden = points.iter().all(|point| {
+                    let height = (*point - surface).dot(face);
+                    let probe = tile.pose.transform_point(*point - face * height + beyond);
+                    height.abs() < SEAM_DEPTH && self.has_face(probe, tile.pose.rotation * face, tile, body)
+                });
+            });
+        });
+        is_hidden
+    }
+
+    fn has_face(&self, point: Vec3, normal: Vec3, except: &Object, body: &Object) -> bool {
+        let region = Aabb::from_half_extents(point, Vec3::splat(FLUSH));
+        self.obstacles.within(&region).map(|slot| &self.objects[slot as usize]).any(|other| {
+            let is_floor = other.id != except.id && other.relation(body) == Relation::Block;
+            let Some(geometry) = other.geometry.as_ref().filter(|_| is_floor) else { return false };
+            let (point, normal) = (other.pose.inverse_transform_point(point), other.pose.rotation.inverse() * normal);
+            let mut found = false;
+            geometry.pieces(&Aabb::from_half_extents(point, Vec3::splat(FLUSH)), |piece| {
+                piece.faces_at(point, FLUSH, |face| found |= face.dot(normal) > 0.9995);
+            });
+            found
+        })
+    }
+}
+
+impl PhysicsHooks for Hooks<'_> {
+    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
+        let (a, b) =
+            (self.object(context.colliders, context.collider1), self.object(context.colliders, context.collider2));
+        (a.relation(b) == Relation::Block && !a.yields_to(b) && !b.yields_to(a)).then(SolverFlags::default)
+    }
+
+    fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
+        let (colliders, handles) = (context.colliders, [context.collider1, context.collider2]);
+        let objects = handles.map(|handle| self.object(colliders, handle));
+        let Some(tile) = objects.iter().position(|object| object.traits.role != Role::Body) else { return };
+        let Some(contacts) = context.rigid_mut() else { return };
+        let pose = colliders[handles[tile]].position();
+        let on_tile = contacts.solver_contacts.iter().map(|contact| [contact.anchor1, contact.anchor2][tile]);
+        let points: smallvec::SmallVec<[Vec3; 8]> = on_tile.map(|point| pose.inverse_transform_point(point)).collect();
+        let normal = pose.rotation.inverse() * *contacts.normal * [1.0, -1.0][tile];
+        let body = objects[1 - tile];
+        if self.is_seam(objects[tile], body, &points, normal, pose.inverse_transform_point(body.pivot())) {
+            contacts.solver_contacts.clear();
+        }
+    }
+}
+
+/// Collects the pairs of slots that came near each other (`true`) or parted.
+pub struct PairLog(Mutex<Vec<(u32, u32, bool)>>);
+
+impl PairLog {
+    pub fn new(buffer: Vec<(u32, u32, bool)>) -> Self {
+        Self(Mutex::new(buffer))
+    }
+
+    pub fn into_changes(self) -> Vec<(u32, u32, bool)> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl EventHandler for PairLog {
+    fn handle_collision_event(
+        &self,
+        _: &RigidBodySet,
+        colliders: &ColliderSet,
+        event: CollisionEvent,
+        _: Option<&ContactPair>,
+    ) {
+        if let (Some(a), Some(b)) = (colliders.get(event.collider1()), colliders.get(event.collider2())) {
+            let change = (a.user_data as u32, b.user_data as u32, event.started());
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).push(change);
+        }
+    }
+
+    fn handle_contact_force_event(&self, _: f32, _: &RigidBodySet, _: &ColliderSet, _: &ContactPair, _: f32) {}
+
+    fn handle_soft_body_tear_event(&self, _: &SoftBodySet, _: &SoftBodyTearEvent) {}
+}

@@ -1,0 +1,249 @@
+//! Where everything is, and stepping, sweeps and contacts as data. Only this module knows rapier.
+
+mod bodies;
+mod contacts;
+mod hooks;
+mod object;
+mod queries;
+mod step;
+mod touches;
+mod vicinity;
+
+pub use contacts::{Bump, Contact};
+pub use object::{Object, Relation, Role, Traits};
+pub use step::set_thread_count;
+pub use vicinity::{Capsule, Hit, SKIN, Vicinity};
+
+use crate::geometry::{BoundingVolume, Geometry, Index, Pose, Vec3, frame};
+use crate::id::EntityId;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Physics {
+    /// By slot.
+    objects: Vec<Object>,
+    rapier: bodies::Rapier,
+    /// Obstacles other than bodies, which rapier's own tree already holds.
+    obstacles: Index,
+    sensors: Index,
+    body_count: usize,
+    awake: Vec<u32>,
+    /// Those other than bodies that have moved in this tick.
+    moving: Vec<u32>,
+    stirred: Vec<u32>,
+    meetings: contacts::Meetings,
+    touches: touches::Touches,
+    /// Pairs that have met since this was last drained.
+    pub bumps: Vec<Bump>,
+    has_driven: bool,
+    dt: f32,
+    is_loading: bool,
+}
+
+impl std::ops::Index<EntityId> for Physics {
+    type Output = Object;
+
+    fn index(&self, id: EntityId) -> &Object {
+        &self.objects[id.index()]
+    }
+}
+
+impl Physics {
+    /// Queries find nothing until `finish_loading`.
+    pub fn new(dt: f32) -> Self {
+        let mut physics = Self {
+            objects: Vec::new(),
+            rapier: bodies::Rapier::new(),
+            obstacles: Index::deferred(),
+            sensors: Index::deferred(),
+            body_count: 0,
+            awake: Vec::new(),
+            moving: Vec::new(),
+            stirred: Vec::new(),
+            meetings: contacts::Meetings::default(),
+            touches: touches::Touches::default(),
+            bumps: Vec::new(),
+            has_driven: false,
+            dt,
+            is_loading: true,
+        };
+        physics.set_dt(dt);
+        physics
+    }
+
+    pub fn finish_loading(&mut self) {
+        self.obstacles.build();
+        self.sensors.build();
+        self.is_loading = false;
+        if self.body_count > 0 {
+            self.start_rapier();
+        }
+    }
+
+    pub fn set_dt(&mut self, dt: f32) {
+        self.dt = dt;
+        self.rapier.world.integration_parameters.dt = dt;
+    }
+
+    pub fn get(&self, id: EntityId) -> Option<&Object> {
+        self.objects.get(id.index()).filter(|object| object.id == id)
+    }
+
+    pub fn insert(&mut self, id: EntityId, pose: Pose) {
+        if self.objects.len() <= id.index() {
+            self.objects.resize(id.index() + 1, Object::new(EntityId::LEVEL, Pose::IDENTITY));
+        }
+        self.objects[id.index()] = Object::new(id, pose);
+    }
+
+    pub fn remove(&mut self, id: EntityId) {
+        self.configure(id, Traits::default(), None);
+        self.forget_meetings(id);
+        let object = &self.objects[id.index()];
+        for (is_listed, list) in [(object.is_moving, &mut self.moving), (object.is_stirred, &mut self.stirred)] {
+            if is_listed {
+                list.retain(|slot| *slot != id.slot);
+            }
+        }
+        self.objects[id.index()] = Object::new(EntityId::LEVEL, Pose::IDENTITY);
+    }
+
+    pub fn configure(&mut self, id: EntityId, traits: Traits, geometry: Option<Arc<Geometry>>) {
+        let object = &self.objects[id.index()];
+        let is_reshaped = object.geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
+        if object.traits == traits && !is_reshaped {
+            return;
+        }
+        let (old, was_simulated) = (object.traits, object.collider.is_some());
+        self.wake_around(id);
+        let object = &mut self.objects[id.index()];
+        (object.traits, object.geometry) = (traits, geometry);
+        if traits.role == Role::Scenery {
+            (object.velocity, object.angular) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        if old.role == Role::Body && traits.role != Role::Body && std::mem::take(&mut object.is_awake) {
+            self.awake.retain(|slot| *slot != id.slot);
+        }
+        self.body_count =
+            self.body_count + usize::from(traits.role == Role::Body) - usize::from(old.role == Role::Body);
+        self.obstacles.remove(id.slot);
+        self.sensors.remove(id.slot);
+        self.reindex(id.slot);
+        if was_simulated && old.role == traits.role && self.belongs_in_rapier(id.slot) {
+            self.update_in_rapier(id.slot, is_reshaped);
+        } else {
+            self.remove_from_rapier(id.slot);
+            self.add_to_rapier(id.slot);
+        }
+        self.wake(id);
+        self.wake_around(id);
+    }
+
+    fn reindex(&mut self, slot: u32) {
+        let object = &mut self.objects[slot as usize];
+        if !std::mem::replace(&mut object.is_stirred, true) {
+            self.stirred.push(slot);
+        }
+        let is_obstacle = object.traits.is_obstacle() && object.traits.role != Role::Body;
+        if object.geometry.is_some() && (is_obstacle || object.traits.is_sensor()) {
+            let bounds = object.swept_bounds();
+            if is_obstacle {
+                self.obstacles.set(slot, bounds);
+            }
+            if object.traits.is_sensor() {
+                self.sensors.set(slot, bounds);
+            }
+        }
+    }
+
+    /// Puts an object somewhere without passing through what lies between.
+    pub fn teleport(&mut self, id: EntityId, pose: Pose) {
+        self.wake_around(id);
+        let object = &mut self.objects[id.index()];
+        (object.pose, object.previous) = (pose, pose);
+        self.reindex(id.slot);
+        if self.objects[id.index()].collider.is_some() {
+            self.teleport_in_rapier(id.slot);
+            self.wake(id);
+            self.wake_around(id);
+        }
+    }
+
+    /// Moves a mover over this tick. Its velocity follows from how far it has come.
+    pub fn drive(&mut self, id: EntityId, pose: Pose) {
+        let object = &mut self.objects[id.index()];
+        object.angular = match pose.rotation == object.previous.rotation {
+            true => Vec3::ZERO,
+            false => frame::scaled_axis(pose.rotation * object.previous.rotation.inverse()) / self.dt,
+        };
+        let velocity = (pose.translation - object.previous.translation) / self.dt;
+        self.has_driven |= object.traits.is_obstacle();
+        self.place(id, pose, velocity);
+    }
+
+    /// Moves a character or a projectile over this tick.
+    pub fn place(&mut self, id: EntityId, pose: Pose, velocity: Vec3) {
+        let object = &mut self.objects[id.index()];
+        object.velocity = velocity;
+        if object.pose != pose {
+            object.pose = pose;
+            if !std::mem::replace(&mut object.is_moving, true) {
+                self.moving.push(id.slot);
+            }
+            self.reindex(id.slot);
+        }
+    }
+
+    pub fn set_base(&mut self, id: EntityId, base: Option<EntityId>) {
+        self.objects[id.index()].base = base;
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.has_driven = false;
+        self.meetings.parted.clear();
+        for slot in self.moving.drain(..) {
+            let object = &mut self.objects[slot as usize];
+            (object.previous, object.is_moving) = (object.pose, false);
+            if object.traits.role == Role::Mover {
+                (object.velocity, object.angular) = (Vec3::ZERO, Vec3::ZERO);
+            }
+            // Whatever moved after the last step has yet to move in rapier.
+            self.rapier.aim(object);
+        }
+    }
+
+    /// A quick test that spares most characters a search for what might carry or push them.
+    pub fn may_move(&self, has_base_moved: bool, bodies_too: bool) -> bool {
+        has_base_moved || self.has_driven || (bodies_too && !self.awake.is_empty())
+    }
+
+    pub fn awake_count(&self) -> usize {
+        self.awake.len()
+    }
+
+    pub fn awake_body(&self, index: usize) -> &Object {
+        &self.objects[self.awake[index] as usize]
+    }
+
+    pub fn body_count(&self) -> usize {
+        self.body_count
+    }
+
+    /// Wakes the bodies that rest on, or lie in the way of, an object that is about to change or just has.
+    fn wake_around(&mut self, id: EntityId) {
+        let object = &self.objects[id.index()];
+        if object.collider.is_none() || self.awake.len() >= self.body_count {
+            return;
+        }
+        let mut near = Vec::new();
+        self.bodies_within(&object.bounds().loosened(bodies::NEAR), |body| {
+            near.extend(Some(body.id).filter(|_| body.is_asleep() && queries::are_within(object, body, bodies::NEAR)));
+        });
+        near.into_iter().for_each(|body| self.wake(body));
+    }
+
+    /// About how much memory a copy takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.objects[..]) + self.obstacles.bytes() + self.sensors.bytes() + self.rapier.bytes()
+    }
+}

@@ -1,0 +1,178 @@
+//! What physics knows of an entity, and how any two meet.
+
+use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Vec3};
+use crate::id::EntityId;
+use crate::level::{Body, Collide};
+use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Role {
+    /// Moves only by teleport.
+    #[default]
+    Scenery,
+    /// Goes where it is put, whatever is in the way.
+    Mover,
+    /// A character or a projectile: it finds its own way with sweeps.
+    Swept,
+    /// Simulated by rapier.
+    Body,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Relation {
+    Ignore,
+    Touch,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Traits {
+    pub role: Role,
+    /// A body, a character, a projectile or a player, in whatever mode.
+    pub is_actor: bool,
+    pub is_player: bool,
+    pub is_solid: bool,
+    /// Passes through everything, though it still reports touches.
+    pub is_ghost: bool,
+    pub collide: Collide,
+    pub friction: f32,
+    pub bounce: f32,
+    pub mass: f32,
+    pub body: Option<Body>,
+    /// The body, character or owner that it moves with, and so never collides with.
+    pub carrier: Option<EntityId>,
+}
+
+impl Traits {
+    fn blocks(&self, other: &Traits) -> bool {
+        self.is_solid && if other.is_player { self.collide.blocks_players } else { self.collide.blocks_actors }
+    }
+
+    /// Whether anything might only touch it.
+    pub fn is_sensor(&self) -> bool {
+        self.collide.actors && !(self.is_solid && self.collide.blocks_actors && self.collide.blocks_players)
+    }
+
+    /// Whether it might stop anything, or be stopped.
+    pub fn is_obstacle(&self) -> bool {
+        self.role == Role::Body || (self.is_solid && self.collide.actors && !self.is_ghost)
+    }
+
+    /// Whether some contact that rapier finds for it may have to be dropped.
+    pub fn needs_filter(&self) -> bool {
+        !self.is_solid || self.collide != Collide::default() || self.carrier.is_some() || self.role == Role::Swept
+    }
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub id: EntityId,
+    pub pose: Pose,
+    /// Its pose when the tick began.
+    pub previous: Pose,
+    pub velocity: Vec3,
+    /// In radians a second, about world axes.
+    pub angular: Vec3,
+    pub geometry: Option<Arc<Geometry>>,
+    pub traits: Traits,
+    /// What a character stands on.
+    pub base: Option<EntityId>,
+    pub(super) body: Option<RigidBodyHandle>,
+    pub(super) collider: Option<ColliderHandle>,
+    /// On the list of those that have moved or changed since touches were last found.
+    pub(super) is_stirred: bool,
+    pub(super) is_awake: bool,
+    pub(super) is_moving: bool,
+    /// How many things it is in contact with, and how many of those are curved.
+    pub(super) contacts: u32,
+    pub(super) curved_contacts: u32,
+}
+
+impl Object {
+    pub fn new(id: EntityId, pose: Pose) -> Self {
+        Self {
+            id,
+            pose,
+            previous: pose,
+            velocity: Vec3::ZERO,
+            angular: Vec3::ZERO,
+            geometry: None,
+            traits: Traits::default(),
+            base: None,
+            body: None,
+            collider: None,
+            is_stirred: false,
+            is_awake: false,
+            is_moving: false,
+            contacts: 0,
+            curved_contacts: 0,
+        }
+    }
+
+    pub fn position(&self) -> Vec3 {
+        self.pose.translation
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        self.traits.role == Role::Body && !self.is_awake
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.pose != self.previous
+    }
+
+    /// The point whose velocity `velocity` is.
+    pub fn pivot(&self) -> Vec3 {
+        let geometry = self.geometry.as_ref().filter(|_| self.traits.role == Role::Body);
+        geometry.map_or(self.position(), |geometry| self.pose.transform_point(geometry.centre))
+    }
+
+    pub fn velocity_at(&self, point: Vec3) -> Vec3 {
+        self.velocity + self.angular.cross(point - self.pivot())
+    }
+
+    /// Where `point` would now be, had it moved with this object since the tick began.
+    pub fn carry(&self, point: Vec3) -> Vec3 {
+        if self.has_moved() { self.pose.transform_point(self.previous.inverse_transform_point(point)) } else { point }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        self.bounds_at(&self.pose)
+    }
+
+    fn bounds_at(&self, pose: &Pose) -> Aabb {
+        self.geometry
+            .as_ref()
+            .map_or(Aabb::new(pose.translation, pose.translation), |geometry| geometry.bounds.transform_by(pose))
+    }
+
+    /// Covers both where it was and where it is.
+    pub fn swept_bounds(&self) -> Aabb {
+        if self.has_moved() { self.bounds().merged(&self.bounds_at(&self.previous)) } else { self.bounds() }
+    }
+
+    pub fn relation(&self, other: &Object) -> Relation {
+        let (a, b) = (&self.traits, &other.traits);
+        let (meets, blocks, is_stopped) = match (a.is_actor, b.is_actor) {
+            (false, false) => return Relation::Ignore,
+            (true, true) => (a.collide.actors && b.collide.actors, a.blocks(b) && b.blocks(a), true),
+            (true, false) => (b.collide.actors, b.blocks(a), a.collide.world),
+            (false, true) => (a.collide.actors, a.blocks(b), b.collide.world),
+        };
+        let are_joined = a.carrier == Some(other.id) || b.carrier == Some(self.id);
+        match (meets && self.id != other.id, blocks) {
+            (true, false) => Relation::Touch,
+            (true, true) if is_stopped && !are_joined && !a.is_ghost && !b.is_ghost => Relation::Block,
+            _ => Relation::Ignore,
+        }
+    }
+
+    /// Whether this character gives way to `body`. To rapier a character is immovable, and would stop a planet.
+    pub fn yields_to(&self, body: &Object) -> bool {
+        let is_outweighed = self.base.is_none() && body.traits.mass > self.traits.mass;
+        self.traits.role == Role::Swept
+            && body.traits.role == Role::Body
+            && (self.base == Some(body.id) || is_outweighed)
+    }
+}

@@ -1,0 +1,212 @@
+//! The convex pieces round one mover, gathered once and then swept against many times.
+
+use super::{Contact, Object, Physics, Relation, Role};
+use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Vec3};
+use crate::id::EntityId;
+
+/// Gap kept between a capsule and the world, in metres. Much smaller and rounding starts sweeps inside the floor;
+/// much larger and a character visibly hovers.
+pub const SKIN: f32 = 0.01;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Capsule {
+    pub centre: Vec3,
+    /// From the centre to the middle of the upper cap.
+    pub half: Vec3,
+    pub radius: f32,
+}
+
+impl Capsule {
+    pub fn at(self, centre: Vec3) -> Self {
+        Self { centre, ..self }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        Aabb::from_half_extents(self.centre, self.half.abs() + (self.radius + SKIN))
+    }
+
+    pub fn swept_bounds(&self, motion: Vec3) -> Aabb {
+        self.bounds().merged(&self.at(self.centre + motion).bounds())
+    }
+
+    fn gap(&self, piece: &Piece) -> Gap {
+        let gap = piece.gap_to_segment([self.centre - self.half, self.centre + self.half]);
+        Gap { distance: gap.distance - self.radius, ..gap }
+    }
+}
+
+/// A surface that a capsule met, or is close to.
+#[derive(Clone, Copy, Debug)]
+pub struct Hit {
+    /// How much of the motion comes before it.
+    pub share: f32,
+    /// What is left between them there.
+    pub gap: f32,
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub other: EntityId,
+    pub role: Role,
+    /// Of the surface at that point.
+    pub velocity: Vec3,
+}
+
+impl Hit {
+    pub fn contact(&self) -> Contact {
+        Contact { other: self.other, point: self.point, normal: self.normal }
+    }
+}
+
+#[derive(Clone)]
+struct Owner {
+    id: EntityId,
+    role: Role,
+    pivot: Vec3,
+    velocity: Vec3,
+    angular: Vec3,
+}
+
+#[derive(Clone)]
+struct Near {
+    bounds: Aabb,
+    piece: Piece,
+    owner: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Vicinity {
+    pieces: Vec<Near>,
+    owners: Vec<Owner>,
+}
+
+impl Vicinity {
+    pub fn clear(&mut self) {
+        self.pieces.clear();
+        self.owners.clear();
+    }
+
+    pub fn add(&mut self, object: &Object, region: &Aabb) {
+        let Some(geometry) = &object.geometry else { return };
+        let (owner, before) = (self.owners.len() as u32, self.pieces.len());
+        geometry.pieces(&region.transform_by(&object.pose.inverse()), |piece| {
+            let piece = piece.placed(&object.pose);
+            let bounds = piece.bounds();
+            if bounds.intersects(region) {
+                self.pieces.push(Near { bounds, piece, owner });
+            }
+        });
+        if self.pieces.len() > before {
+            let Object { id, velocity, angular, .. } = *object;
+            self.owners.push(Owner { id, role: object.traits.role, pivot: object.pivot(), velocity, angular });
+        }
+    }
+
+    /// Replaces the contents with everything in `region` that blocks `own`.
+    pub fn gather(&mut self, physics: &Physics, own: &Object, region: &Aabb, except: Option<EntityId>) {
+        self.clear();
+        physics.obstacles_within(region, |other| {
+            if own.relation(other) == Relation::Block && Some(other.id) != except {
+                self.add(other, region);
+            }
+        });
+    }
+
+    fn hit(&self, near: &Near, share: f32, gap: Gap) -> Hit {
+        let owner = &self.owners[near.owner as usize];
+        let velocity = owner.velocity + owner.angular.cross(gap.point - owner.pivot);
+        Hit {
+            share,
+            gap: gap.distance,
+            point: gap.point,
+            normal: gap.normal,
+            other: owner.id,
+            role: owner.role,
+            velocity,
+        }
+    }
+
+    /// The first surface that would stop `capsule`, a skin's width before it.
+    pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Hit> {
+        let mut region = capsule.swept_bounds(motion);
+        let mut best: Option<(f32, Gap, &Near)> = None;
+        for near in &self.pieces {
+            let most = best.map_or(1.0, |(share, ..)| share);
+            if near.bounds.intersects(&region)
+                && let Some((share, gap)) = advance(capsule, motion, &near.piece, most)
+                && best.is_none_or(|(_, known, _)| share < most || gap.distance < known.distance)
+            {
+                best = Some((share, gap, near));
+                region = capsule.swept_bounds(motion * share);
+            }
+        }
+        best.map(|(share, gap, near)| self.hit(near, share, gap))
+    }
+
+    /// Visits every surface that is closer than `reach`.
+    pub fn near(&self, capsule: &Capsule, reach: f32, mut visit: impl FnMut(Hit)) {
+        let region = capsule.bounds().loosened(reach);
+        for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
+            let gap = capsule.gap(&near.piece);
+            if gap.distance < reach {
+                visit(self.hit(near, 0.0, gap));
+            }
+        }
+    }
+
+    /// The surface that `capsule` is deepest in, of those that `counts` and that are closer than `reach`.
+    pub fn deepest(&self, capsule: &Capsule, reach: f32, counts: impl Fn(&Hit) -> bool) -> Option<Hit> {
+        let mut deepest: Option<Hit> = None;
+        self.near(capsule, reach, |hit| {
+            if deepest.is_none_or(|known| hit.gap < known.gap) && counts(&hit) {
+                deepest = Some(hit);
+            }
+        });
+        deepest
+    }
+
+    /// Of the faces that meet at a contact, the one that looks most nearly `up`. On an edge it is not the contact's normal.
+    pub fn face_at(&self, hit: &Hit, up: Vec3) -> Vec3 {
+        const ON_FACE: f32 = 0.002;
+        let region = Aabb::from_half_extents(hit.point, Vec3::splat(ON_FACE));
+        let mut best = hit.normal;
+        for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
+            // A face at right angles to the contact is buried in a seam, not underfoot.
+            near.piece.faces_at(hit.point, ON_FACE, |face| {
+                if face.dot(up) > best.dot(up) && face.dot(hit.normal) > 0.1 {
+                    best = face;
+                }
+            });
+        }
+        best
+    }
+}
+
+/// Steps toward a convex piece by as much as is certainly free, until a skin's width is left.
+///
+/// That only counts as a hit if going on would close half the skin too. Gliding over a floor at a skin's height comes
+/// exactly that near to the edge of every tile, and must trip on none.
+fn advance(capsule: &Capsule, motion: Vec3, piece: &Piece, most: f32) -> Option<(f32, Gap)> {
+    const CLOSE_ENOUGH: f32 = 5e-5;
+    let least_closing = motion.length() * 1e-4;
+    let (mut share, mut stop) = (0.0, None);
+    for _ in 0..32 {
+        let gap = capsule.at(capsule.centre + motion * share).gap(piece);
+        let closing = -gap.normal.dot(motion);
+        if stop.is_some() && gap.distance < SKIN * 0.6 {
+            return stop;
+        }
+        if closing <= least_closing {
+            return None;
+        }
+        if stop.is_none() && gap.distance <= SKIN + CLOSE_ENOUGH {
+            stop = Some((share, gap));
+            if gap.distance < SKIN * 0.6 {
+                return stop;
+            }
+        }
+        share += (gap.distance - if stop.is_some() { SKIN * 0.5 } else { SKIN }) / closing;
+        if stop.is_none() && share > most + 1e-6 {
+            return None;
+        }
+    }
+    stop.or_else(|| Some((share, capsule.at(capsule.centre + motion * share).gap(piece))))
+}

@@ -1,0 +1,70 @@
+//! The file system, as levels see it.
+
+use crate::level::assets::{Contents, Storage};
+use crate::level::paths;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+/// Room for a mesh of several million triangles, even as text.
+const LARGEST_FILE: u64 = 1 << 30;
+
+pub struct Disk;
+
+impl Storage for Disk {
+    fn read(&self, path: &str) -> Contents {
+        let reason = |error: std::io::Error| match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => "there is no such file".to_owned(),
+            ErrorKind::PermissionDenied => "permission is denied".to_owned(),
+            _ => error.to_string(),
+        };
+        // Asked before opening, because opening a pipe waits for a writer.
+        let metadata = std::fs::metadata(path).map_err(reason)?;
+        if !metadata.is_file() {
+            return Err(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }.into());
+        }
+        let is_text = [".ron", ".lua"].iter().any(|extension| path.ends_with(extension));
+        let most = if is_text { crate::level::assets::LARGEST_TEXT as u64 } else { LARGEST_FILE };
+        if metadata.len() > most {
+            return Err(format!("it is larger than {} MB", most >> 20));
+        }
+        // Some system files claim to be empty and never end, so no more is read than the size says.
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
+        std::fs::File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)).map_err(reason)?;
+        Ok(bytes.into())
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(if folder.is_empty() { "." } else { folder }).into_iter().flatten().flatten();
+        let mut names: Vec<String> =
+            entries.take(10_000).filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+}
+
+/// A path from the command line, spelt as levels spell theirs.
+pub fn path_text(path: &Path) -> String {
+    paths::join("", &path.to_string_lossy())
+}
+
+/// `path` if it is not a folder, or else every file below it whose name ends in `ending`, in order.
+/// Hidden folders, build output and links to folders are left out.
+pub fn find_files(path: &str, ending: &str) -> Vec<String> {
+    if !Path::new(if path.is_empty() { "." } else { path }).is_dir() {
+        return vec![path.into()];
+    }
+    let mut found = Vec::new();
+    for name in Disk
+        .list(path)
+        .iter()
+        .filter(|name| !name.starts_with('.') && !["target", "node_modules"].contains(&name.as_str()))
+    {
+        let inner = paths::join(path, name);
+        if std::fs::symlink_metadata(&inner).is_ok_and(|metadata| metadata.is_dir()) {
+            found.extend(find_files(&inner, ending));
+        } else if name.to_lowercase().ends_with(ending) {
+            found.push(inner);
+        }
+    }
+    found
+}

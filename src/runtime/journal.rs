@@ -1,0 +1,70 @@
+//! Everything that has entered the world from outside, in order.
+
+use crate::id::EntityId;
+use crate::level::diff::Change;
+use crate::level::{Level, Text};
+use crate::script::Act;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub enum Entry {
+    /// Right and forward, held until the next.
+    Stick([f32; 2]),
+    /// A turn of the heading to the right and upward, in degrees.
+    Look([f32; 2]),
+    Action(Text, bool),
+    /// A test's write or call.
+    Act(Act),
+    /// A line of Lua.
+    Console(String),
+    /// One property, changed as an edit of the text would change it.
+    Tune(EntityId, Change),
+    /// A new version of the files, already read and checked.
+    Reload(Arc<Level>),
+    /// The wall clock stopped a script in the coming tick, after this much work.
+    Timeout(u64),
+}
+
+/// Positions count from the start of play, so they stay valid when old entries are forgotten.
+#[derive(Clone, Default)]
+pub struct Journal {
+    /// Each with the number of ticks that had run when it came.
+    entries: VecDeque<(u64, Entry)>,
+    forgotten: usize,
+    cursor: usize,
+    /// How far the world has been played. Ticks before this are repeats.
+    pub frames_played: u64,
+}
+
+impl Journal {
+    /// The position of the next entry to apply.
+    pub fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    /// Adds an entry that has just been applied, in place of any future that the journal held.
+    pub fn record(&mut self, frame: u64, entry: Entry) {
+        self.entries.truncate(self.cursor - self.forgotten);
+        self.entries.push_back((frame, entry));
+        self.cursor += 1;
+        self.frames_played = frame;
+    }
+
+    pub(super) fn next_due(&mut self, frame: u64) -> Option<Entry> {
+        let (_, entry) = self.entries.get(self.cursor - self.forgotten).filter(|(due, _)| *due <= frame)?;
+        self.cursor += 1;
+        Some(entry.clone())
+    }
+
+    pub(super) fn rewind_to(&mut self, cursor: usize) {
+        self.cursor = cursor.clamp(self.forgotten, self.forgotten + self.entries.len());
+    }
+
+    /// Drops the entries before a position, once no snapshot is that old.
+    pub fn forget_before(&mut self, position: usize) {
+        let count = position.min(self.cursor).saturating_sub(self.forgotten);
+        self.entries.drain(..count);
+        self.forgotten += count;
+    }
+}

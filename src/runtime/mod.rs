@@ -1,0 +1,228 @@
+//! The tick, the journal and snapshots.
+//!
+//! The world is a pure function of the level's text and the journal. Everything from outside is an [`Entry`], and
+//! playing, testing, replaying and predicting all go through [`Runtime::tick`].
+
+mod journal;
+mod profile;
+mod settings;
+mod verify;
+
+pub use journal::{Entry, Journal};
+pub use profile::{Costs, Profile};
+pub use settings::Setting;
+
+use crate::diagnostic::{Diagnostic, Source};
+use crate::digest::Digest;
+use crate::id::EntityId;
+use crate::level::{Assets, Level};
+use crate::script::{Output, ScriptSnapshot, Scripts};
+use crate::world::{Event, Stage, World};
+use std::cell::{Ref, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Callbacks can cause more events. Those still waiting after this many rounds go out in the next tick.
+const EVENT_ROUNDS: usize = 8;
+
+pub struct Runtime {
+    pub scripts: Scripts,
+    pub journal: Journal,
+    /// The events of the last tick.
+    pub events: Vec<Event>,
+    /// Where ticks go, while somebody wants to know.
+    pub profile: Option<Profile>,
+    world: Rc<RefCell<World>>,
+    /// Ticks since play began. Unlike `World::tick`, it goes on through a restart or a change of level.
+    frame: u64,
+    round: Vec<Event>,
+}
+
+/// Everything needed to go on from one moment. It belongs to the runtime that took it.
+pub struct Snapshot {
+    pub frame: u64,
+    /// How much of the journal had been applied.
+    pub cursor: usize,
+    world: World,
+    scripts: ScriptSnapshot,
+}
+
+impl Snapshot {
+    pub fn bytes(&self) -> usize {
+        self.world.bytes() + self.scripts.bytes
+    }
+}
+
+/// What a submitted entry has to say.
+#[derive(Default)]
+pub struct Reply {
+    /// A console line's values, or a summary of a reload.
+    pub text: String,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Runtime {
+    /// A runtime with an empty level, into which a test file can be loaded before its level is known.
+    pub fn empty() -> Self {
+        let assets = Assets::new(Arc::new(BTreeMap::new()));
+        let level = Level::from_source(&assets, Source::new("", "Level()")).expect("the empty level is valid");
+        let world = Rc::new(RefCell::new(World::new(level)));
+        let scripts = Scripts::new(world.clone());
+        Self {
+            scripts,
+            journal: Journal::default(),
+            events: Vec::new(),
+            profile: None,
+            world,
+            frame: 0,
+            round: Vec::new(),
+        }
+    }
+
+    /// Returns the runtime at tick 0, after every `on_start`, and the level's warnings.
+    pub fn new(level: Arc<Level>, settings: &[Setting]) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
+        let runtime = Self::empty();
+        let warnings = runtime.prepare(level)?;
+        settings.iter().try_for_each(|setting| runtime.apply_setting(setting)).map_err(|error| vec![error])?;
+        runtime.scripts.start();
+        Ok((runtime, warnings))
+    }
+
+    /// Puts a level in place without starting its scripts.
+    pub fn prepare(&self, level: Arc<Level>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+        Ok([level.warnings.clone(), self.scripts.begin(level)?].concat())
+    }
+
+    pub fn world(&self) -> Ref<'_, World> {
+        self.world.borrow()
+    }
+
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// Applies an entry now, between ticks, and journals it. Whatever the journal held beyond this moment is dropped.
+    /// A refused entry changes nothing, except that a console line keeps what it did before it failed.
+    pub fn submit(&mut self, entry: Entry) -> Result<Reply, Vec<Diagnostic>> {
+        let reply = self.apply(&entry);
+        if reply.is_ok() || matches!(entry, Entry::Console(_)) {
+            self.journal.record(self.frame, entry);
+        }
+        reply
+    }
+
+    fn apply(&mut self, entry: &Entry) -> Result<Reply, Vec<Diagnostic>> {
+        match entry {
+            Entry::Stick(stick) => self.world.borrow_mut().input.stick = *stick,
+            Entry::Look([right, up]) => self.world.borrow_mut().look(*right, *up),
+            Entry::Action(action, is_pressed) => self.world.borrow_mut().set_action(action, *is_pressed),
+            Entry::Act(act) => self.scripts.repeat(act),
+            Entry::Timeout(work) => self.scripts.expect_timeout(*work),
+            Entry::Tune(id, change) => self.scripts.tune(*id, change.clone()).map_err(|error| vec![error])?,
+            Entry::Console(line) => {
+                return Ok(Reply {
+                    text: self.scripts.evaluate(line).map_err(|error| vec![error])?,
+                    ..Reply::default()
+                });
+            }
+            Entry::Reload(level) => {
+                let (edited, warnings) = self.scripts.reload(level.clone())?;
+                let counts = [
+                    (edited.changed.len(), "changed"),
+                    (edited.added.len(), "added"),
+                    (edited.removed.len(), "removed"),
+                ];
+                let counts =
+                    counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}"));
+                return Ok(Reply {
+                    text: counts.collect::<Vec<_>>().join(", "),
+                    warnings: [level.warnings.clone(), warnings].concat(),
+                });
+            }
+        }
+        Ok(Reply::default())
+    }
+
+    /// Applies what the journal holds for this moment and has not yet been applied, as after a restore.
+    pub fn catch_up(&mut self) {
+        while let Some(entry) = self.journal.next_due(self.frame) {
+            // It was accepted when it was first submitted, in this same state.
+            self.apply(&entry).ok();
+        }
+    }
+
+    pub fn tick(&mut self) {
+        let is_replay = self.frame < self.journal.frames_played;
+        self.scripts.take_timeouts();
+        self.scripts.set_replaying(is_replay);
+        self.catch_up();
+        let profile = self.profile.as_ref().inspect(|profile| profile.begin_tick());
+        let lap = |stage| profile.into_iter().for_each(|profile| profile.lap(stage));
+
+        let actions = self.world.borrow_mut().begin_tick();
+        self.scripts.begin_tick(&actions);
+        lap(Stage::Scripts);
+        self.scripts.with_fields(|scripted| World::step(&self.world, scripted, &lap));
+        self.events.clear();
+        for _ in 0..EVENT_ROUNDS {
+            self.world.borrow_mut().take_events(&mut self.round);
+            if self.round.is_empty() {
+                break;
+            }
+            self.round.iter().for_each(|event| self.scripts.deliver(event));
+            self.events.extend(&self.round);
+        }
+        self.scripts.finish_tick();
+        lap(Stage::Events);
+
+        for work in self.scripts.take_timeouts() {
+            self.journal.record(self.frame, Entry::Timeout(work));
+        }
+        self.scripts.set_replaying(false);
+        self.frame += 1;
+        self.journal.frames_played = self.journal.frames_played.max(self.frame);
+    }
+
+    /// What scripts have printed, and their errors, since this was last called.
+    pub fn take_output(&self) -> Vec<Output> {
+        self.scripts.take_output()
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            frame: self.frame,
+            cursor: self.journal.cursor(),
+            world: self.world().clone(),
+            scripts: self.scripts.snapshot(),
+        }
+    }
+
+    /// Goes back to a snapshot. The journal is kept, so ticking on from here repeats what happened.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        self.world.replace(snapshot.world.clone());
+        self.scripts.restore(&snapshot.scripts);
+        self.frame = snapshot.frame;
+        self.journal.rewind_to(snapshot.cursor);
+        self.events.clear();
+    }
+
+    /// The hash of each entity with its script's state, and of the level, in order.
+    pub fn hashes(&self) -> Vec<(EntityId, u64)> {
+        let world = self.world();
+        let mut hashes: Vec<_> = world.entities().map(|entity| (entity.id, world.entity_hash(entity))).collect();
+        hashes.push((EntityId::LEVEL, world.level_hash()));
+        hashes.sort_unstable();
+        for (id, state) in self.scripts.state_hashes() {
+            if let Ok(at) = hashes.binary_search_by_key(&id, |(id, _)| *id) {
+                hashes[at].1 = Digest::default().word(hashes[at].1).word(state).finish();
+            }
+        }
+        hashes
+    }
+
+    /// Covers the simulation's state, and not the bytes of its files.
+    pub fn hash(&self) -> u64 {
+        self.hashes().iter().fold(Digest::default(), |mut digest, (_, hash)| *digest.word(*hash)).finish()
+    }
+}

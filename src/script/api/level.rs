@@ -1,0 +1,197 @@
+//! Finding, spawning, asking about space, and changing level.
+
+use super::{Call, Method};
+use crate::diagnostic::Problem;
+use crate::geometry::{Build, Pose, Shape, frame};
+use crate::id::EntityId;
+use crate::level::{EntityDef, Kind, Level, Record, Typed, Value, paths, rules};
+use crate::physics::Object;
+use crate::script::convert;
+use crate::script::data::{Data, to_vector};
+use crate::script::errors::Located;
+use crate::script::host::{Request, handle};
+use mlua::MultiValue;
+
+/// What these count for in the budget: about their cost in empty loop rounds.
+const SPAWN_WORK: u64 = 250;
+const QUERY_WORK: u64 = 100;
+const LOAD_WORK: u64 = 100_000;
+
+pub const METHODS: &[Method] = &[
+    Method {
+        name: "find",
+        parameters: "name: string",
+        returns: "Entity?",
+        doc: "The entity of that name, or nil.",
+        changes: false,
+        run: |call| call.give(call.world()?.find(&call.text(0)?).map(handle)),
+    },
+    Method {
+        name: "tagged",
+        parameters: "tag: string",
+        returns: "Entity[]",
+        doc: "Every entity with that tag, in the order in which they were made.",
+        changes: false,
+        run: |call| {
+            let world = call.world()?;
+            call.host.budget.spend(world.count() as u64 / 2)?;
+            handles(call, world.tagged(&call.text(0)?))
+        },
+    },
+    Method {
+        name: "spawn",
+        parameters: "prefab: string, overrides?: table",
+        returns: "Entity",
+        doc: "Makes an entity from a prefab, with any of its keys overridden, and runs its `on_start`.",
+        changes: true,
+        run: spawn,
+    },
+    Method {
+        name: "gravity_at",
+        parameters: "point: Vector",
+        returns: "Vector",
+        doc: "The gravity and wind at a point, for something that has no tags.",
+        changes: false,
+        run: |call| {
+            let pull =
+                call.world()?.gravity_at(call.vector(0)?, &|field, point| call.host.field_direction(field, point));
+            call.give(to_vector(pull.total()))
+        },
+    },
+    Method {
+        name: "raycast",
+        parameters: "from: Vector, direction: Vector, distance: number, ignore?: Entity",
+        returns: "Hit?",
+        doc: "The first solid along a ray, as `{ entity, point, normal, distance }`, or nil. It misses a shape that it starts in.",
+        changes: false,
+        run: raycast,
+    },
+    Method {
+        name: "overlap",
+        parameters: "position: Vector, shape: number|Shape, rotation?: Vector",
+        returns: "Entity[]",
+        doc: "Every entity, solid or not, that overlaps a shape, or a sphere of that radius.",
+        changes: false,
+        run: overlap,
+    },
+    Method {
+        name: "restart",
+        parameters: "",
+        returns: "",
+        doc: "Starts the level again, with no state, when this tick ends.",
+        changes: true,
+        run: |call| {
+            drop(call.world_mut()?);
+            call.host.request.replace(Some(Request::Restart));
+            call.give(())
+        },
+    },
+    Method {
+        name: "load",
+        parameters: "file: string, state?: table",
+        returns: "",
+        doc: "Goes to another level when this tick ends. Its `level.state` starts as a copy of `state`.",
+        changes: true,
+        run: load,
+    },
+];
+
+fn handles(call: &Call, ids: Vec<EntityId>) -> mlua::Result<MultiValue> {
+    call.give(call.lua.create_sequence_from(ids.into_iter().map(handle))?)
+}
+
+fn spawn(call: &Call) -> mlua::Result<MultiValue> {
+    let (prefab, host) = (call.text(0)?, call.host);
+    drop(call.world_mut()?);
+    host.budget.spend(SPAWN_WORK)?;
+    let mut given = match host.data_of(call.lua, call.argument(1))? {
+        Data::Nil => Vec::new(),
+        Data::Table(entries) => entries,
+        _ => return Err(call.refuse(1, "a table, such as `{ position = vec(0, 1, 0) }`,").into()),
+    };
+    // Lua's `position` and `rotation` are the world's, and a level's are the parent's.
+    let mut is_in_world = [true; 2];
+    for (index, name) in ["position", "rotation"].into_iter().enumerate() {
+        if let Some((key, _)) = given.iter_mut().find(|(key, _)| *key == Data::Text(format!("local_{name}"))) {
+            (*key, is_in_world[index]) = (Data::Text(name.into()), false);
+        }
+    }
+    let mut overrides =
+        convert::to_value(&Data::Table(given), Kind::Record(EntityDef::schema), "overrides", &host.folder(call.lua))?;
+    let parent = match overrides.part("parent") {
+        Some(Value::Entity(name)) => {
+            host.world()?.resolve(EntityId::LEVEL, name).and_then(|id| Some(host.world.borrow().physics.get(id)?.pose))
+        }
+        _ => None,
+    };
+    if let Some(parent) = parent {
+        if let Some(position) = overrides.at(&["position"]).and_then(|it| it.triple()).filter(|_| is_in_world[0]) {
+            overrides.put(&["position"], Value::Triple(parent.inverse_transform_point(position)));
+        }
+        if let Some(rotation) = overrides.at(&["rotation"]).and_then(|it| it.triple()).filter(|_| is_in_world[1]) {
+            overrides.put(
+                &["rotation"],
+                Value::Triple(frame::to_degrees(parent.rotation.inverse() * frame::from_degrees(rotation))),
+            );
+        }
+    }
+    if let Some(Value::File(script)) = overrides.part("script") {
+        host.load_script(call.lua, script)?;
+    }
+    let ids = call.world_mut()?.spawn(&prefab, &overrides, EntityId::LEVEL)?;
+    host.budget.spend(SPAWN_WORK * (ids.len() as u64 - 1)).ok();
+    ids.iter().for_each(|id| host.start(*id));
+    call.give(handle(ids[0]))
+}
+
+fn raycast(call: &Call) -> mlua::Result<MultiValue> {
+    let (from, distance, ignored) = (call.vector(0)?, call.amount(2)?, call.optional(3, Call::entity)?);
+    let direction = call.vector(1)?.try_normalize().ok_or_else(|| call.refuse(1, "a direction that is not zero"))?;
+    call.host.budget.spend(QUERY_WORK)?;
+    let hit = call.world()?.physics.raycast(from, direction, distance as f32, |object| Some(object.id) != ignored);
+    let Some((contact, distance)) = hit else { return call.give(mlua::Nil) };
+    let (point, normal, distance) =
+        (to_vector(contact.point), to_vector(contact.normal), mlua::Value::Number(distance.into()));
+    call.give(call.lua.create_table_from([
+        ("entity", handle(contact.other)),
+        ("point", point),
+        ("normal", normal),
+        ("distance", distance),
+    ])?)
+}
+
+fn overlap(call: &Call) -> mlua::Result<MultiValue> {
+    let shape = match call.argument(1) {
+        mlua::Value::Table(_) | mlua::Value::UserData(_) => {
+            Shape::from_value(&call.checked(1, Kind::Choice(Shape::choice))?)?
+        }
+        _ => Shape::Sphere { radius: call.amount(1)?.clamp(0.001, 1e6) as f32 },
+    };
+    rules::shape_problem(&shape, "shape").map_or(Ok(()), Err)?;
+    let pose =
+        Pose::from_parts(call.vector(0)?, frame::from_degrees(call.optional(2, Call::vector)?.unwrap_or_default()));
+    let world = call.world()?;
+    let mut probe = Object::new(EntityId::LEVEL, pose);
+    probe.geometry = Some(world.level.assets.geometry(&shape, Build::Scenery)?);
+    let found = world.physics.overlapping(&probe);
+    call.host.budget.spend(QUERY_WORK + found.len() as u64 * 20)?;
+    handles(call, found)
+}
+
+fn load(call: &Call) -> mlua::Result<MultiValue> {
+    let (host, path) = (call.host, paths::join(&call.host.folder(call.lua), &call.text(0)?));
+    let state = host.data_of(call.lua, call.argument(1))?;
+    if !matches!(state, Data::Nil | Data::Table(_)) {
+        return Err(call.refuse(1, "a table").into());
+    }
+    let assets = call.world_mut()?.level.assets.clone();
+    host.budget.spend(LOAD_WORK)?;
+    let first = |errors: Vec<crate::diagnostic::Diagnostic>| match errors.into_iter().find(|it| it.is_error) {
+        Some(error) if error.span.is_some() => mlua::Error::from(Located(error)),
+        error => error.map(|error| Problem::new(error.message, error.hint)).unwrap_or_default().into(),
+    };
+    let level = host.budget.off_the_clock(|| Level::load(&assets, &path)).map_err(first)?;
+    let (modules, _) = host.prepare(call.lua, &level).map_err(first)?;
+    host.request.replace(Some(Request::Load(level, modules, state)));
+    call.give(())
+}

@@ -1,0 +1,100 @@
+//! Between Lua's data and properties' values. What Lua writes is checked by the same code as a level file.
+
+use super::data::Data;
+use crate::diagnostic::Problem;
+use crate::id::EntityId;
+use crate::level::check::check_value;
+use crate::level::syntax::{Entry, Form, Node};
+use crate::level::value::{as_typed, snake_case};
+use crate::level::{Kind, Value, paths};
+use crate::world::{World, id_reference};
+
+/// The key under which a constructor such as `Sphere { radius = 2 }` notes its name.
+pub const VARIANT: &str = "variant";
+
+pub fn to_value(data: &Data, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
+    check_value(&node(data)?, kind, name, folder).map_err(in_lua_terms)
+}
+
+/// The checker's examples are in RON.
+fn in_lua_terms(mut problem: Problem) -> Problem {
+    let spellings = [
+        ("`(1, 2, 3)`", "`vec(1, 2, 3)`"),
+        ("`(1, 0.5, 0)`", "`vec(1, 0.5, 0)`"),
+        ("[first, second]", "{ first, second }"),
+    ];
+    for (ron, lua) in spellings {
+        problem.hint = problem.hint.replace(ron, lua);
+    }
+    if problem.message.contains("keys in round brackets") {
+        problem.message = problem.message.replace("keys in round brackets", "a table");
+        problem.hint = problem.hint.replace('(', "{ ").replace(": ...)", " = ... }");
+    }
+    problem.message =
+        problem.message.replace("not nothing", "not nil").replace("takes three numbers, not", "takes a vector, not");
+    problem
+}
+
+fn node(data: &Data) -> Result<Node, Problem> {
+    let number = |number: f32| Form::Number(as_typed(number)).into();
+    let form = match data {
+        Data::Nil => Form::None,
+        Data::Bool(flag) => Form::Bool(*flag),
+        Data::Number(number) => Form::Number(*number),
+        Data::Text(text) => Form::Text(text.clone()),
+        Data::Vector(triple) => Form::Tuple(None, triple.to_array().map(number).into()),
+        Data::Entity(id) => Form::Tuple(Some("Entity".into()), vec![Form::Text(id_reference(*id).to_string()).into()]),
+        Data::Table(entries) if Data::is_list(entries) => {
+            Form::List(entries.iter().map(|(_, item)| node(item)).collect::<Result<_, _>>()?)
+        }
+        Data::Table(entries) => {
+            let (mut variant, mut keyed) = (None, Vec::new());
+            for (key, part) in entries {
+                match (key, part) {
+                    (Data::Text(key), Data::Text(name)) if key == VARIANT && name.starts_with(char::is_uppercase) => {
+                        variant = Some(name.clone())
+                    }
+                    (Data::Text(key), _) => keyed.push(Entry { key: key.clone(), key_range: 0..0, value: node(part)? }),
+                    _ => {
+                        return Err(Problem::new(
+                            "this table mixes names with other keys",
+                            "use only names, or only a plain list",
+                        ));
+                    }
+                }
+            }
+            Form::Keyed(variant, keyed)
+        }
+    };
+    Ok(form.into())
+}
+
+/// `owner` is whose property it is, and `folder` is what the reader's paths are relative to.
+pub fn to_data(world: &World, owner: EntityId, value: &Value, folder: &dyn Fn() -> String) -> Data {
+    let named = |value: &Value| {
+        let parts = value.parts().iter().filter(|(_, part)| *part != Value::None);
+        parts.map(|(key, part)| (Data::Text(key.to_string()), to_data(world, owner, part, folder))).collect::<Vec<_>>()
+    };
+    match value {
+        Value::None => Data::Nil,
+        Value::Bool(flag) => Data::Bool(*flag),
+        Value::Number(number) => Data::Number(*number),
+        Value::Text(text) => Data::Text(text.to_string()),
+        Value::File(path) => Data::Text(paths::relative(&folder(), path)),
+        Value::Entity(name) => {
+            world.resolve(owner, name).or_else(|| world.placed_as(name)).map_or(Data::Nil, Data::Entity)
+        }
+        Value::Triple(triple) => Data::Vector(*triple),
+        Value::List(items) => Data::Table(
+            (1..)
+                .zip(items)
+                .map(|(place, item)| (Data::Number(f64::from(place)), to_data(world, owner, item, folder)))
+                .collect(),
+        ),
+        Value::Record(_) | Value::Map(_) => Data::Table(named(value)),
+        Value::Variant(name, parts) if parts.is_empty() => Data::Text(snake_case(name)),
+        Value::Variant(name, _) => {
+            Data::Table([named(value), vec![(Data::Text(VARIANT.into()), Data::Text(name.to_string()))]].concat())
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Plain Lua data, outside Lua: for the journal, the inspector, and carrying state to the next level.
+
+use super::access;
+use super::host::{Host, handle, id_of};
+use crate::diagnostic::Problem;
+use crate::geometry::Vec3;
+use crate::id::EntityId;
+use mlua::{Lua, Vector};
+use serde::{Deserialize, Serialize};
+
+pub const DEEPEST_TABLE: usize = 60;
+/// A table that holds itself, or one table many times over, has no end.
+const MOST_VALUES: usize = 1_000_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Data {
+    #[default]
+    Nil,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    Vector(Vec3),
+    Entity(EntityId),
+    /// Whole-number keys first, in order, then the names.
+    Table(Vec<(Data, Data)>),
+}
+
+pub fn to_vec3(vector: Vector) -> Vec3 {
+    Vec3::new(vector.x(), vector.y(), vector.z())
+}
+
+pub fn to_vector(triple: Vec3) -> mlua::Value {
+    mlua::Value::Vector(Vector::new(triple.x, triple.y, triple.z))
+}
+
+impl Data {
+    pub(super) fn from_lua(host: &Host, value: &mlua::Value) -> mlua::Result<Self> {
+        let mut room = MOST_VALUES;
+        let data = Self::convert(host, value, 0, &mut room)?;
+        host.budget.spend((MOST_VALUES - room) as u64 * 4)?;
+        Ok(data)
+    }
+
+    fn convert(host: &Host, value: &mlua::Value, depth: usize, room: &mut usize) -> mlua::Result<Self> {
+        *room = room.checked_sub(1).filter(|_| depth <= DEEPEST_TABLE).ok_or_else(|| {
+            Problem::new(
+                "this table is too large, too deep or holds itself",
+                format!("tables nest at most {DEEPEST_TABLE} deep"),
+            )
+        })?;
+        Ok(match value {
+            mlua::Value::Nil => Self::Nil,
+            mlua::Value::Boolean(flag) => Self::Bool(*flag),
+            mlua::Value::Integer(number) => Self::Number(*number as f64),
+            mlua::Value::Number(number) => Self::Number(*number),
+            mlua::Value::String(text) => {
+                *room = room.saturating_sub(text.as_bytes().len() / 64);
+                Self::Text(text.to_string_lossy())
+            }
+            mlua::Value::Vector(vector) => Self::Vector(to_vec3(*vector)),
+            mlua::Value::LightUserData(pointer) => Self::Entity(id_of(*pointer)),
+            mlua::Value::UserData(part) => access::part_data(host, part)?,
+            mlua::Value::Table(table) => {
+                let mut entries = Vec::new();
+                table.for_each(|key, part| {
+                    entries.push((
+                        Self::convert(host, &key, depth + 1, room)?,
+                        Self::convert(host, &part, depth + 1, room)?,
+                    ));
+                    Ok(())
+                })?;
+                entries.sort_by(|(a, _), (b, _)| {
+                    a.key_order().partial_cmp(&b.key_order()).unwrap_or(std::cmp::Ordering::Equal)
+                });
+                Self::Table(entries)
+            }
+            other => {
+                let hint = "use numbers, text, booleans, vectors, entities, and tables of those";
+                return Err(Problem::new(format!("a {} is not plain data", other.type_name()), hint).into());
+            }
+        })
+    }
+
+    fn key_order(&self) -> (u8, f64, &str) {
+        match self {
+            Self::Number(number) => (0, *number, ""),
+            Self::Text(text) => (1, 0.0, text),
+            Self::Entity(id) => (2, id.serial.into(), ""),
+            _ => (3, 0.0, ""),
+        }
+    }
+
+    pub(super) fn to_lua(&self, lua: &Lua, is_read_only: bool) -> mlua::Result<mlua::Value> {
+        Ok(match self {
+            Self::Nil => mlua::Value::Nil,
+            Self::Bool(flag) => mlua::Value::Boolean(*flag),
+            Self::Number(number) => mlua::Value::Number(*number),
+            Self::Text(text) => mlua::Value::String(lua.create_string(text)?),
+            Self::Vector(triple) => to_vector(*triple),
+            Self::Entity(id) => handle(*id),
+            Self::Table(entries) => {
+                let table = lua.create_table()?;
+                for (key, part) in entries {
+                    table.raw_set(key.to_lua(lua, is_read_only)?, part.to_lua(lua, is_read_only)?)?;
+                }
+                table.set_readonly(is_read_only);
+                mlua::Value::Table(table)
+            }
+        })
+    }
+
+    /// Whether its keys are 1, 2, 3 and so on.
+    pub fn is_list(entries: &[(Data, Data)]) -> bool {
+        (1..).zip(entries).all(|(place, (key, _))| *key == Self::Number(f64::from(place)))
+    }
+
+    /// As a designer would read it, with entities called what `label` calls them.
+    pub fn show(&self, label: &dyn Fn(EntityId) -> String) -> String {
+        match self {
+            Self::Nil => "nil".into(),
+            Self::Bool(flag) => flag.to_string(),
+            // A part of a vector has only seven digits that mean anything.
+            Self::Number(number) if f64::from(*number as f32) == *number => (*number as f32).to_string(),
+            Self::Number(number) => number.to_string(),
+            Self::Text(text) => format!("{text:?}"),
+            Self::Vector(Vec3 { x, y, z }) => format!("vec({}, {}, {})", x + 0.0, y + 0.0, z + 0.0),
+            Self::Entity(id) => format!("<{}>", label(*id)),
+            Self::Table(entries) if entries.is_empty() => "{}".into(),
+            Self::Table(entries) => {
+                let is_list = Self::is_list(entries);
+                let entry = |(key, part): &(Data, Data)| match key {
+                    _ if is_list => part.show(label),
+                    Self::Text(name) => format!("{name} = {}", part.show(label)),
+                    _ => format!("[{}] = {}", key.show(label), part.show(label)),
+                };
+                format!("{{ {} }}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+}

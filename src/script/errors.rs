@@ -1,0 +1,235 @@
+//! Lua's errors, as diagnostics with a line, a traceback and a hint.
+
+use super::host::Host;
+use super::modules::Module;
+use crate::diagnostic::{Diagnostic, Problem, Source, Span, closest, text};
+use std::sync::Arc;
+
+const MOST_FRAMES: usize = 8;
+const TRACEBACK: &str = "\nstack traceback:";
+
+/// An error that already knows its place.
+#[derive(Debug)]
+pub struct Located(pub Diagnostic);
+
+impl std::fmt::Display for Located {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}: {}", self.0.message, self.0.hint)
+    }
+}
+
+impl std::error::Error for Located {}
+
+impl From<Located> for mlua::Error {
+    fn from(located: Located) -> Self {
+        mlua::Error::external(located)
+    }
+}
+
+fn root(error: &mlua::Error) -> &mlua::Error {
+    match error {
+        mlua::Error::CallbackError { cause, .. } | mlua::Error::WithContext { cause, .. } => root(cause),
+        _ => error,
+    }
+}
+
+/// What went wrong, and the innermost traceback.
+pub fn problem_of(error: &mlua::Error) -> (Problem, Option<String>) {
+    match error {
+        mlua::Error::CallbackError { traceback, cause } => {
+            let (problem, inner) = problem_of(cause);
+            (problem, inner.or(Some(traceback.clone())))
+        }
+        mlua::Error::WithContext { cause, .. } => problem_of(cause),
+        mlua::Error::RuntimeError(text) => {
+            let (message, traceback) = text
+                .rsplit_once(TRACEBACK)
+                .map_or((text.as_str(), None), |(message, rest)| (message, Some(rest.into())));
+            (Problem::new(message, ""), traceback)
+        }
+        mlua::Error::MemoryError(text) => {
+            let message = format!("scripts have used more than {} MB of memory", super::budget::MEMORY >> 20);
+            (Problem::new(message, "look for a table or a text that only ever grows"), Some(text.clone()))
+        }
+        mlua::Error::BadArgument { pos, cause, .. } => {
+            (Problem::new(format!("argument {pos} is of the wrong kind: {cause}"), ""), None)
+        }
+        other => match (other.downcast_ref::<Problem>(), other.downcast_ref::<Located>()) {
+            (Some(problem), _) => (problem.clone(), None),
+            (_, Some(Located(diagnostic))) => (Problem::new(&diagnostic.message, &diagnostic.hint), None),
+            _ => (Problem::new(other.to_string(), ""), None),
+        },
+    }
+}
+
+pub fn syntax_error(source: &Arc<Source>, error: &mlua::Error) -> mlua::Error {
+    let text = if let mlua::Error::SyntaxError { message, .. } = error { message.clone() } else { error.to_string() };
+    let numbered = text
+        .trim_start_matches(':')
+        .split_once(": ")
+        .and_then(|(line, message)| Some((line.parse::<usize>().ok()?, message)));
+    let (line, message) = numbered.unwrap_or((1, &text));
+    let mut span = source.line_span(line.min(source.text.trim_end().lines().count()));
+    let lookalike = span.text().char_indices().find_map(|(at, letter)| Some((at, text::lookalike_hint(letter)?)));
+    let hint = match lookalike.filter(|_| message.contains("Unicode")) {
+        Some((at, hint)) => {
+            span = source.span(span.range.start + at..span.range.start + at + 1);
+            hint
+        }
+        None => syntax_hint(span.text(), message),
+    };
+    Located(Problem::new(message, hint).at(span)).into()
+}
+
+fn syntax_hint(line: &str, message: &str) -> &'static str {
+    let code = line.split("--").next().unwrap_or(line);
+    let has_word =
+        |word: &str| code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|own| own == word);
+    match () {
+        _ if has_word("goto") || code.trim_start().starts_with("::") => {
+            "this Lua has no `goto`: use `break`, `return` or an `if`"
+        }
+        _ if code.contains("<const>") => "this Lua has no `<const>`: a plain `local` does the same here",
+        _ if code.contains("<close>") => "this Lua has no `<close>`: use a plain `local`",
+        _ if code.contains("!=") => "Lua writes `~=` for not equal",
+        _ if code.contains("&&") || code.contains("||") || code.contains('!') => "Lua writes `and`, `or` and `not`",
+        _ if code.trim_start().starts_with("//") => "a Lua comment starts with `--`",
+        _ if code.contains("<<") || code.contains(">>") => {
+            "this Lua has no shift operators: use `bit32.lshift` or `bit32.rshift`"
+        }
+        _ if code.contains(['&', '|']) || code.replace("~=", "").contains('~') => {
+            "this Lua has no bit operators: use `bit32.band`, `bit32.bor`, `bit32.bxor` or `bit32.bnot`"
+        }
+        _ if message.contains("<eof>") && message.contains("Expected 'end'") => "a block is never closed: add an `end`",
+        _ if message.contains("Expected <eof>") => "there is an `end` too many, or something after the `return`",
+        _ if message.contains("Expected 'then'") && message.contains("'='") => "compare with `==`",
+        _ if message.contains("Malformed string") => "close the quote on the same line",
+        _ => "check this line and the end of the one before",
+    }
+}
+
+/// Libraries and functions that people reach for, and what to do in their place.
+const ABSENT: [(&[&str], &str); 5] = [
+    (&["os"], "scripts have no clock or system: use `level.time`"),
+    (
+        &["io", "dofile", "loadfile", "package"],
+        "scripts cannot reach files: use `require` for code and `params` for data",
+    ),
+    (
+        &["load", "loadstring", "getfenv", "setfenv", "debug", "_G", "collectgarbage"],
+        "scripts are sandboxed, and this is not available",
+    ),
+    (&["coroutine", "wait", "sleep"], "a callback cannot wait: use `self:after(seconds, \"method\")`"),
+    (&["Vector3", "vec3", "vector"], "a vector is made with `vec(x, y, z)`"),
+];
+
+fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
+    let code = line.map_or("", Span::text);
+    let words = || {
+        code.split(|letter: char| !letter.is_alphanumeric() && !"_.:".contains(letter))
+            .filter_map(|path| path.split(['.', ':']).next())
+    };
+    let absent =
+        words().find_map(|word| ABSENT.iter().find(|(names, _)| names.contains(&word)).map(|(_, hint)| (word, *hint)));
+    let misspelt = words().filter(|word| word.len() > 3).find_map(|word| {
+        Some((word, closest(word, ["level", "self", "print", "math", "require"]).filter(|it| *it != word)?))
+    });
+    let hint = match (absent, misspelt) {
+        _ if message.contains("readonly table")
+            && code.contains("state")
+            && line.is_some_and(|line| line.source.path.ends_with(".test.lua")) =>
+        {
+            return Problem::new("a test only reads `state`", "change it through the script, with `send`");
+        }
+        _ if message.contains("readonly table") => {
+            let hint = "file-level tables and built-ins could not survive a reload or a rewind, and an entity's lists are copies: keep changing data in `self.state`, or assign a whole new list";
+            return Problem::new("this table is read-only", hint);
+        }
+        _ if message.contains("stack overflow") => {
+            return Problem::new(
+                "functions have called each other too deeply",
+                "look for one that calls itself without end",
+            );
+        }
+        (Some((word, hint)), _) if message.contains("nil") => {
+            return Problem::new(format!("there is no `{word}` here"), hint).about(word);
+        }
+        (_, Some((word, meant))) if message.contains("nil") => {
+            return Problem::new(message, format!("did you mean `{meant}`?")).about(word);
+        }
+        _ if message.contains("attempt to index nil") => {
+            "what is before the dot is nil: a name that `find` did not find, or a key that was never set"
+        }
+        _ if message.contains("attempt to call a nil") || message.contains("missing method") => {
+            "check the function's spelling, and that it is defined above"
+        }
+        _ if message.contains("nil") && message.contains("attempt to") => {
+            "one of these values is nil: give it a starting value, in `on_start` or `params`"
+        }
+        _ if message.contains("arithmetic") && message.contains("vector") => {
+            "vectors add to vectors, and multiply or divide by numbers"
+        }
+        _ if message.contains("to 'vec'") => "a vector takes three numbers: `vec(1, 2, 3)`",
+        _ => "it failed here",
+    };
+    Problem::new(message, hint)
+}
+
+impl Host {
+    /// The source and line that `text` starts with, as in `coin.lua:12: ...`, and the rest of it.
+    fn place<'t>(&self, text: &'t str, is_running: bool) -> Option<(Span, &'t str)> {
+        let running: Vec<Arc<Source>> =
+            self.modules.borrow().loaded.borrow().values().map(|module| module.source.clone()).collect();
+        let latest = self.other_sources.borrow();
+        // While a file loads, its newest text is the one that failed. At other times the running version's is.
+        let (first, second) = if is_running { (&running[..], &latest[..]) } else { (&latest[..], &running[..]) };
+        first.iter().chain(second).find_map(|source| {
+            let rest = text.strip_prefix(source.path.as_str())?.strip_prefix(':')?;
+            let (line, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(rest.len()));
+            Some((source.line_span(line.parse().ok()?), rest.trim_start_matches([':', ' '])))
+        })
+    }
+
+    /// `running` is the callback that was called, for an error that has no line of its own.
+    pub fn explain(&self, error: &mlua::Error, running: Option<(&Module, &mlua::Function)>) -> Diagnostic {
+        if let Some(Located(diagnostic)) = root(error).downcast_ref() {
+            return diagnostic.clone();
+        }
+        let (mut problem, traceback) = problem_of(error);
+        let frames: Vec<(Span, &str)> = traceback
+            .iter()
+            .flat_map(|text| text.lines())
+            .filter_map(|line| self.place(line.trim(), running.is_some()))
+            .take(MOST_FRAMES + 1)
+            .collect();
+        let mut span = frames.first().map(|(span, _)| span.clone());
+        if problem.hint.is_empty() {
+            let own = self.place(&problem.message, running.is_some());
+            let message = own.as_ref().map_or(problem.message.as_str(), |(_, message)| message);
+            let message = message
+                .strip_prefix("[plumb]:")
+                .and_then(|rest| rest.split_once(": "))
+                .map_or(message, |(_, message)| message);
+            span = own.as_ref().map(|(span, _)| span.clone()).or(span);
+            problem = runtime_problem(
+                if message.starts_with("table: 0x") { "a table was raised as an error" } else { message },
+                span.as_ref(),
+            );
+        }
+        let span = span.or_else(|| running.and_then(|(module, function)| module.span_of(function)));
+        let span = span.map(|line| line.find_word(&problem.path).filter(|_| !problem.path.is_empty()).unwrap_or(line));
+        let mut diagnostic = Diagnostic { span, ..problem.into() };
+        if running.is_some() || frames.len() > 1 {
+            let frame = |(span, name): &(Span, &str)| {
+                format!("\n  {}:{} {}", span.source.path, span.line(), if name.contains('\'') { name } else { "" })
+                    .trim_end()
+                    .to_owned()
+            };
+            let more = if frames.len() > MOST_FRAMES { "\n  ..." } else { "" };
+            diagnostic.notes.extend((!frames.is_empty()).then(|| {
+                format!("traceback:{}{more}", frames.iter().take(MOST_FRAMES).map(frame).collect::<String>())
+            }));
+        }
+        diagnostic
+    }
+}

@@ -1,0 +1,230 @@
+//! Builds a Lua machine that can reach nothing but the world, and computes alike on every platform.
+
+use super::host::{Caller, Helpers, Host, Output, handle};
+use super::{access, api, budget, errors, fast};
+use crate::diagnostic::{Problem, suggest};
+use crate::geometry::{Shape, Vec3};
+use crate::id::EntityId;
+use crate::level::{Falloff, FieldSource, Value};
+use crate::world::World;
+use mlua::chunk::{ChunkMode, Compiler};
+use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Vector, VmState};
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+type Maths = (&'static str, fn(f64, Option<f64>) -> f64);
+
+/// The C library's versions differ between platforms in their last digits.
+const PORTABLE_MATHS: [Maths; 14] = [
+    ("sin", |x, _| libm::sin(x)),
+    ("cos", |x, _| libm::cos(x)),
+    ("tan", |x, _| libm::tan(x)),
+    ("asin", |x, _| libm::asin(x)),
+    ("acos", |x, _| libm::acos(x)),
+    ("atan", |y, x| x.map_or(libm::atan(y), |x| libm::atan2(y, x))),
+    ("atan2", |y, x| libm::atan2(y, x.unwrap_or(1.0))),
+    ("sinh", |x, _| libm::sinh(x)),
+    ("cosh", |x, _| libm::cosh(x)),
+    ("tanh", |x, _| libm::tanh(x)),
+    ("exp", |x, _| libm::exp(x)),
+    ("log", |x, base| match base {
+        Some(2.0) => libm::log2(x),
+        Some(10.0) => libm::log10(x),
+        _ => libm::log(x) / base.map_or(1.0, libm::log),
+    }),
+    ("log10", |x, _| libm::log10(x)),
+    ("pow", |x, power| libm::pow(x, power.unwrap_or(f64::NAN))),
+];
+
+pub const VECTOR_PARTS: [&str; 9] = ["x", "y", "z", "length", "normalized", "dot", "cross", "distance", "lerp"];
+
+/// Debug level 2 keeps the names of file-level locals, for errors. Level 0 makes comments and layout not count.
+pub fn compiler(debug_level: u8) -> Compiler {
+    let replaced = PORTABLE_MATHS.iter().map(|(name, _)| format!("math.{name}"));
+    let wrapped = ["tostring", "getmetatable", "setmetatable"].map(String::from);
+    Compiler::new().set_debug_level(debug_level).set_disabled_builtins(replaced.chain(wrapped))
+}
+
+/// Loads one of our own Lua files, compiling it once in a process.
+pub fn own_chunk(lua: &Lua, text: &str, compiled: &'static OnceLock<Vec<u8>>) -> mlua::Result<Function> {
+    let bytecode = compiled.get_or_init(|| Compiler::new().compile(text).expect("our own Lua compiles"));
+    lua.load(&bytecode[..]).set_name("=[plumb]").set_mode(ChunkMode::Binary).into_function()
+}
+
+pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
+    static COMPILED: OnceLock<Vec<u8>> = OnceLock::new();
+    let libraries =
+        StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::VECTOR | StdLib::COROUTINE;
+    let lua = Lua::new_with(libraries, LuaOptions::new())?;
+    let host = Rc::new(Host::new(&lua, world)?);
+
+    let native = natives(&lua, &host)?;
+    let (environment, vector_methods, copy): (Table, Table, Function) =
+        own_chunk(&lua, include_str!("sandbox.lua"), &COMPILED)?.call(native)?;
+    environment.set_safeenv(true);
+    lua.globals().set_safeenv(true);
+    lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
+    access::install(&lua, &host)?;
+    let (entity_methods, level_methods) = (api::bind(&lua, &host, api::ENTITY)?, api::bind(&lua, &host, api::LEVEL)?);
+    host.helpers.get_or_init(|| Helpers { environment, copy, entity_methods, level_methods });
+
+    let metered = host.clone();
+    lua.set_interrupt(move |_| Ok(metered.budget.spend(1).map(|()| VmState::Continue)?));
+    lua.set_memory_limit(budget::MEMORY)?;
+    Ok((lua, host))
+}
+
+fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
+    let (native, globals, math) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
+    globals.set("level", handle(EntityId::LEVEL))?;
+    globals.set("vec", fast::vector_constructor(lua)?)?;
+    let own = host.clone();
+    globals.set("require", lua.create_function(move |lua, name: mlua::Value| own.require(lua, &name))?)?;
+    for (name, function) in PORTABLE_MATHS {
+        math.set(name, lua.create_function(move |_, (x, y): (f64, Option<f64>)| Ok(function(x, y)))?)?;
+    }
+    bind_random(lua, host, &math)?;
+    native.set("globals", globals)?;
+    native.set("math", math)?;
+    native.set("variants", variants(lua)?)?;
+
+    let own = host.clone();
+    native.set(
+        "print",
+        lua.create_function(move |_, line: LuaString| {
+            own.budget.spend(200 + line.as_bytes().len() as u64)?;
+            own.output.borrow_mut().push(Output::Print(line.to_string_lossy()));
+            Ok(())
+        })?,
+    )?;
+    let own = host.clone();
+    native.set("unwrap", lua.create_function(move |lua, value| access::unwrap(lua, &own, value))?)?;
+    native.set(
+        "error_text",
+        lua.create_function(|lua, value: mlua::Value| match value {
+            mlua::Value::Error(error) => {
+                lua.create_string(errors::problem_of(&error).0.to_string()).map(mlua::Value::String)
+            }
+            other => Ok(other),
+        })?,
+    )?;
+    native.set(
+        "refuse",
+        lua.create_function(|_, (message, hint): (String, String)| Err::<(), _>(Problem::new(message, hint).into()))?,
+    )?;
+    native.set("refuse_global", lua.create_function(|_, name: String| {
+        let hint = format!("globals would not survive a reload or a rewind: write `local {name}`, or keep it in `self.state.{name}`");
+        Err::<(), _>(Problem::new(format!("`{name}` is a global, and scripts cannot set globals"), hint).about(name).into())
+    })?)?;
+    native.set(
+        "no_vector_part",
+        lua.create_function(|_, key: String| {
+            Err::<(), _>(
+                Problem::new(format!("a vector has no `{key}`"), suggest(&key, VECTOR_PARTS)).about(key).into(),
+            )
+        })?,
+    )?;
+    Ok(native)
+}
+
+pub fn random_between(unit: f64, low: Option<f64>, high: Option<f64>) -> Result<f64, Problem> {
+    let (low, high) = match (low, high) {
+        (None, _) => return Ok(unit),
+        (Some(high), None) => (1.0, high.floor()),
+        (Some(low), Some(high)) => (low.floor(), high.floor()),
+    };
+    if low <= high && (high - low).is_finite() {
+        return Ok(low + (unit * (high - low + 1.0)).floor());
+    }
+    Err(Problem::new(
+        format!("there is no whole number from {low} to {high}"),
+        "give `math.random` the lower bound first",
+    ))
+}
+
+fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
+    // A test draws from its own sequence, so that its dice do not change the level's.
+    let test_seed = Rc::new(std::cell::Cell::new(0u64));
+    let is_test = |host: &Host| {
+        host.caller.get() == Caller::Test
+            || (host.caller.get() == Caller::Loading && host.modules.borrow().is_for_tests())
+    };
+    let (own, seed) = (host.clone(), test_seed.clone());
+    math.set(
+        "random",
+        lua.create_function(move |_, (low, high)| {
+            let unit = if is_test(&own) {
+                seed.set(seed.get() + 1);
+                (crate::digest::Digest::default().word(seed.get()).word(0).finish() >> 11) as f64 / (1u64 << 53) as f64
+            } else {
+                own.world_mut()?.random()
+            };
+            Ok(random_between(unit, low, high)?)
+        })?,
+    )?;
+    let own = host.clone();
+    math.set(
+        "randomseed",
+        lua.create_function(move |_, seed: f64| {
+            if is_test(&own) {
+                test_seed.set((seed as u64) << 32)
+            } else {
+                own.world_mut()?.seed_random(seed as u64)
+            }
+            Ok(())
+        })?,
+    )
+}
+
+fn variants(lua: &Lua) -> mlua::Result<Table> {
+    let all =
+        [Shape::choice(), FieldSource::choice(), Falloff::choice()].into_iter().flat_map(|choice| choice.variants);
+    let list = lua.create_table()?;
+    for variant in all.filter(|variant| !variant.parts.is_empty()) {
+        let keys: Vec<String> = variant
+            .parts
+            .iter()
+            .filter(|part| variant.requires(part.name))
+            .map(|part| format!("{} = ...", part.name))
+            .collect();
+        let entry = lua.create_table_from([
+            ("name", variant.name.into()),
+            ("example", format!("{} {{ {} }}", variant.name, keys.join(", "))),
+        ])?;
+        entry.set("part", variant.is_positional().then(|| variant.parts[0].name))?;
+        list.push(entry)?;
+    }
+    Ok(list)
+}
+
+fn vector_metatable(lua: &Lua, methods: Table) -> mlua::Result<Table> {
+    let metatable = lua.create_table_from([("__index", methods)])?;
+    let text = |vector: Vector| Value::Triple(Vec3::new(vector.x(), vector.y(), vector.z())).to_ron("");
+    metatable.set("__tostring", lua.create_function(move |_, vector: Vector| Ok(text(vector)))?)?;
+    metatable.set(
+        "__concat",
+        lua.create_function(|_, (a, b): (mlua::Value, mlua::Value)| {
+            let text = |value: mlua::Value| lua_text(&value);
+            Ok(text(a)? + &text(b)?)
+        })?,
+    )?;
+    metatable.set(
+        "__newindex",
+        lua.create_function(|_, ()| {
+            let hint = "make a new one and assign that: `e.position = e.position + vec(0, 3, 0)`";
+            Err::<(), _>(Problem::new("a vector cannot be changed", hint).into())
+        })?,
+    )?;
+    Ok(metatable)
+}
+
+fn lua_text(value: &mlua::Value) -> mlua::Result<String> {
+    match value {
+        mlua::Value::Vector(vector) => Ok(Value::Triple(Vec3::new(vector.x(), vector.y(), vector.z())).to_ron("")),
+        mlua::Value::String(_) | mlua::Value::Number(_) | mlua::Value::Integer(_) => value.to_string(),
+        _ => {
+            Err(Problem::new(format!("a {} cannot be joined to a vector", value.type_name()), "use `tostring`").into())
+        }
+    }
+}

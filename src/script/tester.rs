@@ -1,0 +1,279 @@
+//! Tests, as Lua sees them. A test is a coroutine that asks for ticks and input, and whoever runs it supplies them.
+
+use super::data::{Data, to_vector};
+use super::host::{Act, Caller, Host, handle, id_of};
+use super::modules::Modules;
+use super::{Scripts, convert, sandbox};
+use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
+use crate::id::EntityId;
+use crate::level::{Assets, Text, Typed, paths};
+use crate::world::{Detail, Event, EventKind};
+use mlua::{Function, Lua, Table, Thread};
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+const METHODS: [&str; 12] =
+    ["ticks", "wait", "during", "wait_until", "move", "look", "press", "release", "tap", "near", "equal", "events"];
+
+#[derive(Clone)]
+pub enum TestLevel {
+    File(String),
+    Text(Arc<Source>),
+}
+
+/// One `test(...)` of a file.
+#[derive(Clone)]
+pub struct Case {
+    pub name: String,
+    pub level: TestLevel,
+    pub span: Span,
+}
+
+/// Something that a test has done, for the journal.
+pub enum TestRequest {
+    Stick([f32; 2]),
+    Look([f32; 2]),
+    Action(Text, bool),
+    Act(Act),
+}
+
+pub enum TestStatus {
+    /// It wants this many ticks before it goes on.
+    Waiting(u64),
+    Passed,
+    Failed(Diagnostic),
+}
+
+#[derive(Default)]
+struct Shared {
+    cases: Vec<(Case, Function)>,
+    requests: Vec<TestRequest>,
+    events: BTreeMap<(EntityId, EventKind), Vec<(u64, Detail)>>,
+}
+
+/// A loaded test file, of which one case can be run.
+pub struct Test {
+    shared: Rc<RefCell<Shared>>,
+    t: Table,
+    running: Option<Thread>,
+}
+
+impl Test {
+    pub fn load(scripts: &Scripts, assets: &Arc<Assets>, path: &str) -> Result<Self, Diagnostic> {
+        static COMPILED: OnceLock<Vec<u8>> = OnceLock::new();
+        let (lua, host, shared) = (&scripts.lua, &scripts.host, Rc::default());
+        host.is_testing.set(true);
+        host.budget.begin_call();
+        let load = || {
+            let arguments = (natives(lua, host, &shared)?, &host.helpers().environment);
+            let (environment, t): (Table, Table) =
+                sandbox::own_chunk(lua, include_str!("tester.lua"), &COMPILED)?.call(arguments)?;
+            let modules = Rc::new(Modules::for_tests(assets.clone(), environment));
+            host.test_modules.replace(Some(modules.clone()));
+            host.load_into(lua, &modules, path).map(|_| t)
+        };
+        let t = load().map_err(|error| host.explain(&error, None))?;
+        Ok(Self { shared, t, running: None })
+    }
+
+    pub fn cases(&self) -> Vec<Case> {
+        self.shared.borrow().cases.iter().map(|(case, _)| case.clone()).collect()
+    }
+
+    /// Runs a case until it next waits. What it did on the way is added to `requests`.
+    pub fn resume(&mut self, scripts: &Scripts, case: usize, requests: &mut Vec<TestRequest>) -> TestStatus {
+        let (host, body) = (&scripts.host, self.shared.borrow().cases[case].1.clone());
+        host.budget.begin_call();
+        let resumed = host.as_caller(Caller::Test, || {
+            let thread = self.running.take().map_or_else(|| scripts.lua.create_thread(body), Ok)?;
+            let wanted: mlua::Value = thread.resume(&self.t)?;
+            Ok((thread, wanted))
+        });
+        note_acts(host, &mut self.shared.borrow_mut());
+        requests.append(&mut self.shared.borrow_mut().requests);
+        match resumed {
+            Ok((thread, wanted)) if thread.is_resumable() => {
+                self.running = Some(thread);
+                TestStatus::Waiting(wanted.as_u64().unwrap_or(1))
+            }
+            Ok(_) => TestStatus::Passed,
+            Err(error) => TestStatus::Failed(host.explain(&error, None)),
+        }
+    }
+
+    pub fn observe(&self, tick: u64, events: &[Event]) {
+        let log = &mut self.shared.borrow_mut().events;
+        events.iter().for_each(|event| log.entry((event.target, event.kind)).or_default().push((tick, event.detail)));
+    }
+}
+
+/// Keeps the test's writes in order with its input.
+fn note_acts(host: &Host, shared: &mut Shared) {
+    shared.requests.extend(host.acts.take().into_iter().map(TestRequest::Act));
+}
+
+fn number(value: &mlua::Value, what: &str, least: f64, most: f64) -> Result<f64, Problem> {
+    let number = value.as_number().or(value.as_integer().map(|whole| whole as f64));
+    number.filter(|number| (least..=most).contains(number)).ok_or_else(|| {
+        let found = number.map_or(value.type_name().into(), |number| number.to_string());
+        Problem::new(format!("{what} must be a number, not {found}"), format!("use one from {least} to {most}"))
+    })
+}
+
+fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Result<Table> {
+    let native = lua.create_table()?;
+    macro_rules! bind {
+        ($name:literal, |$lua:pat_param, $host:pat_param, $shared:pat_param, $arguments:tt: $types:ty| $body:expr) => {{
+            let (own_host, own_shared) = (host.clone(), shared.clone());
+            let function = move |$lua: &Lua, $arguments: $types| {
+                let ($host, $shared) = (&own_host, &own_shared);
+                $body
+            };
+            native.set($name, lua.create_function(function)?)?;
+        }};
+    }
+    type Any = mlua::Value;
+    let request = |host: &Host, shared: &RefCell<Shared>, request: TestRequest| {
+        note_acts(host, &mut shared.borrow_mut());
+        shared.borrow_mut().requests.push(request);
+        Ok(())
+    };
+    bind!("test", |lua, host, shared, (name, level, body): (Any, Any, Any)| declare(
+        lua, host, shared, &name, &level, &body
+    ));
+    bind!("fail", |_, _, _, (message, hint): (String, String)| Err::<(), _>(Problem::new(message, hint).into()));
+    bind!("no_method", |_, _, _, name: String| Err::<(), _>(
+        Problem::new(format!("`t` has no `{name}`"), suggest(&name, METHODS)).about(name).into()
+    ));
+    bind!("whole_ticks", |_, _, _, count: Any| Ok(number(&count, "a count of ticks", 0.0, 1e9)?.round()));
+    bind!("ticks_in", |_, host, _, seconds: Any| Ok((number(&seconds, "a time in seconds", 0.0, 1e6)?
+        * f64::from(host.world()?.settings.tick_rate))
+    .round()));
+    bind!("show", |lua, host, _, value: Any| Ok(host
+        .data_of(lua, &value)
+        .map_or(value.type_name().into(), |data| data.show(&|id| host.world.borrow().label(id)))));
+    bind!("same", |lua, host, _, (a, b): (Any, Any)| Ok(host
+        .data_of(lua, &a)
+        .is_ok_and(|a| host.data_of(lua, &b).is_ok_and(|b| a == b))));
+    bind!("events", |lua, host, shared, (kind, entity): (Any, Any)| events(
+        lua,
+        host,
+        &shared.borrow(),
+        &kind,
+        &entity
+    ));
+    bind!("move", |_, host, shared, (right, forward): (Any, Any)| {
+        let stick = [
+            number(&right, "the stick's `right`", -1e6, 1e6)? as f32,
+            number(&forward, "the stick's `forward`", -1e6, 1e6)? as f32,
+        ];
+        host.world_mut()?.input.stick = stick;
+        request(host, shared, TestRequest::Stick(stick))
+    });
+    bind!("look", |_, host, shared, (right, up): (Any, Any)| {
+        let turn = [
+            number(&right, "the turn to the right", -1e6, 1e6)? as f32,
+            number(&up, "the turn upward", -1e6, 1e6)? as f32,
+        ];
+        host.world_mut()?.look(turn[0], turn[1]);
+        request(host, shared, TestRequest::Look(turn))
+    });
+    bind!("action", |_, host, shared, (action, is_pressed): (Any, bool)| {
+        let action: Text = action.to_string()?.into();
+        host.world()?.check_action(&action)?;
+        host.world_mut()?.set_action(&action, is_pressed);
+        request(host, shared, TestRequest::Action(action, is_pressed))
+    });
+    Ok(native)
+}
+
+fn declare(
+    lua: &Lua,
+    host: &Host,
+    shared: &RefCell<Shared>,
+    name: &mlua::Value,
+    level: &mlua::Value,
+    body: &mlua::Value,
+) -> mlua::Result<()> {
+    let usage = "write `test(\"name\", \"level.ron\", function(t) ... end)`";
+    let (Some(name), Some(level), Some(body)) = (name.as_string(), level.as_string(), body.as_function()) else {
+        return Err(Problem::new("`test` takes a name, a level and a function", usage).into());
+    };
+    if host.caller.get() != Caller::Loading {
+        return Err(
+            Problem::new("a test cannot be declared inside another", "move it to the top level of the file").into()
+        );
+    }
+    host.budget.spend(200)?;
+    // A helper may declare tests for a file, and it is the file's own line that a designer wants.
+    let frames = (0..40).map_while(|depth| {
+        lua.inspect_stack(depth, |frame| frame.source().source.map(String::from).zip(frame.current_line()))
+    });
+    let sources = host.other_sources.borrow();
+    let places = frames.flatten().filter_map(|(file, line)| {
+        Some(sources.iter().find(|source| file.strip_prefix('=') == Some(&source.path))?.line_span(line))
+    });
+    let places: Vec<Span> = places.collect();
+    let (Some(caller), Some(span)) = (places.first(), places.last().cloned()) else {
+        return Err(Problem::new("`test` was not called from a file", usage).into());
+    };
+    let text = level.to_string_lossy();
+    let level = if text.trim_end().to_lowercase().ends_with(".ron") && !text.contains('\n') {
+        TestLevel::File(paths::join(paths::folder(&caller.source.path), &text))
+    } else {
+        TestLevel::Text(inline_source(&span.source, text))
+    };
+    shared.borrow_mut().cases.push((Case { name: name.to_string_lossy(), level, span }, body.clone()));
+    Ok(())
+}
+
+/// Level text that stands word for word in the test file gets that file's lines and columns.
+fn inline_source(file: &Arc<Source>, text: String) -> Arc<Source> {
+    let whole = file.text.replace("\r\n", "\n");
+    let Some(at) = whole.find(&text).filter(|_| !text.is_empty()) else {
+        return Source::new(format!("{} (level text)", file.path), text);
+    };
+    let indent = " ".repeat(whole[..at].chars().rev().take_while(|letter| *letter != '\n').count());
+    Arc::new(Source {
+        path: file.path.clone(),
+        text: indent + &text,
+        first_line: whole[..at].matches('\n').count() + 1,
+    })
+}
+
+fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &mlua::Value) -> mlua::Result<Table> {
+    let name = kind.to_string()?;
+    let (kind, _) = EventKind::ALL.into_iter().find(|(_, known)| *known == name).ok_or_else(|| {
+        Problem::new(format!("there is no event `{name}`"), suggest(&name, EventKind::ALL.map(|(_, known)| known)))
+    })?;
+    let id = entity.as_light_userdata().map(id_of).ok_or_else(|| {
+        Problem::new(
+            format!("`events` takes an entity, not {}", entity.type_name()),
+            "call it as `t:events(\"landed\", hero)`",
+        )
+    })?;
+    let list = lua.create_table()?;
+    for (tick, detail) in shared.events.get(&(id, kind)).into_iter().flatten() {
+        let mode =
+            |mode: &crate::level::Mode| convert::to_data(&host.world.borrow(), id, &mode.to_value(), &String::new);
+        let event = match detail {
+            Detail::Other(other) => lua.create_table_from([("other", handle(*other))])?,
+            Detail::Contact(it) => lua.create_table_from([
+                ("other", handle(it.other)),
+                ("point", to_vector(it.point)),
+                ("normal", to_vector(it.normal)),
+            ])?,
+            Detail::Modes(new, old) => {
+                lua.create_table_from([("new", mode(new).to_lua(lua, false)?), ("old", mode(old).to_lua(lua, false)?)])?
+            }
+            Detail::Key(index) => {
+                lua.create_table_from([("index", Data::Number((*index).into()).to_lua(lua, false)?)])?
+            }
+        };
+        event.set("tick", *tick)?;
+        list.push(event)?;
+    }
+    Ok(list)
+}

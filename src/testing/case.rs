@@ -1,0 +1,136 @@
+//! One test, run a tick at a time, so that the window can show it as well as the command line run it.
+
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::level::{Assets, Level};
+use crate::runtime::{Entry, Runtime, Setting, Snapshot};
+use crate::script::{Case, Output, Test, TestLevel, TestRequest, TestStatus};
+use std::sync::Arc;
+
+/// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.
+const MOST_TICKS: u64 = 2_000_000;
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Repeat every tick from a snapshot, and fail if it differs.
+    pub verify: bool,
+    /// Each applies to the levels that have the entity that it names.
+    pub settings: Vec<Setting>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub diagnostics: Vec<Diagnostic>,
+    /// The test could not be started, as opposed to going wrong.
+    pub is_unusable: bool,
+}
+
+pub struct TestRun {
+    pub case: Case,
+    /// What the test and the level's scripts have printed, until it is taken.
+    pub printed: Vec<String>,
+    /// Which of the settings applied to this test's level.
+    pub applied: Vec<bool>,
+    test: Test,
+    index: usize,
+    ticks_wanted: u64,
+    /// The state before the test's latest changes, when verifying.
+    before: Option<Snapshot>,
+}
+
+impl TestRun {
+    /// Starts a file's `index`th test in a fresh world, which is returned with it.
+    pub fn start(
+        assets: &Arc<Assets>,
+        file: &str,
+        index: usize,
+        options: &Options,
+    ) -> Result<(Self, Runtime), Failure> {
+        let unusable = |diagnostics| Failure { diagnostics, is_unusable: true };
+        let runtime = Runtime::empty();
+        let test = Test::load(&runtime.scripts, assets, file).map_err(|error| unusable(vec![error]))?;
+        let gone = || {
+            Problem::new(format!("`{file}` no longer has that test"), "a file must declare the same tests each time")
+        };
+        let case = test.cases().into_iter().nth(index).ok_or_else(|| unusable(vec![gone().into()]))?;
+        // The top of the file has printed once already, when its tests were listed.
+        runtime.take_output();
+        let source = match &case.level {
+            TestLevel::File(path) => {
+                assets.source(path).map_err(|problem| unusable(vec![problem.at(case.span.clone())]))?
+            }
+            TestLevel::Text(source) => source.clone(),
+        };
+        Level::from_source(assets, source).and_then(|level| runtime.prepare(level)).map_err(unusable)?;
+        let applied: Vec<bool> = options.settings.iter().map(|setting| runtime.has_subject(setting)).collect();
+        for (setting, _) in options.settings.iter().zip(&applied).filter(|(_, applies)| **applies) {
+            runtime.apply_setting(setting).map_err(|error| unusable(vec![error]))?;
+        }
+        runtime.scripts.start();
+        let before = options.verify.then(|| runtime.snapshot());
+        Ok((Self { case, printed: Vec::new(), applied, test, index, ticks_wanted: 0, before }, runtime))
+    }
+
+    /// Lets the test act if it is its turn, then runs one tick. Returns the result once there is one.
+    pub fn advance(&mut self, runtime: &mut Runtime) -> Option<Result<(), Failure>> {
+        let result = self.try_advance(runtime).transpose()?;
+        Some(result.map_err(|error| Failure { diagnostics: vec![error], is_unusable: false }))
+    }
+
+    fn try_advance(&mut self, runtime: &mut Runtime) -> Result<Option<()>, Diagnostic> {
+        self.collect(runtime.take_output())?;
+        if self.ticks_wanted == 0 {
+            let mut requests = Vec::new();
+            let status = self.test.resume(&runtime.scripts, self.index, &mut requests);
+            for request in requests {
+                runtime.journal.record(runtime.frame(), entry_for(request));
+            }
+            self.collect(runtime.take_output())?;
+            match status {
+                TestStatus::Waiting(ticks) => self.ticks_wanted = ticks,
+                TestStatus::Passed => return Ok(Some(())),
+                TestStatus::Failed(mut error) => {
+                    let world = runtime.world();
+                    error.notes.insert(0, format!("at tick {} ({:.2} s)", world.tick, world.time()));
+                    error.span.get_or_insert(self.case.span.clone());
+                    return Err(error);
+                }
+            }
+        }
+        if runtime.frame() + self.ticks_wanted > MOST_TICKS {
+            let hint = "look for a loop that waits for something that never happens";
+            return Err(Problem::new(format!("this test asks for more than {MOST_TICKS} ticks"), hint)
+                .at(self.case.span.clone()));
+        }
+        self.ticks_wanted -= 1;
+        let tick = runtime.world().tick + 1;
+        match &self.before {
+            None => runtime.tick(),
+            Some(before) => {
+                let output = runtime.tick_twice(before)?;
+                self.before = Some(runtime.snapshot());
+                self.collect(output)?;
+            }
+        }
+        self.test.observe(tick, &runtime.events);
+        self.collect(runtime.take_output()).map(|()| None)
+    }
+
+    fn collect(&mut self, output: Vec<Output>) -> Result<(), Diagnostic> {
+        for output in output {
+            match output {
+                Output::Print(line) => self.printed.push(line),
+                Output::Error(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn entry_for(request: TestRequest) -> Entry {
+    match request {
+        TestRequest::Stick(stick) => Entry::Stick(stick),
+        TestRequest::Look(turn) => Entry::Look(turn),
+        TestRequest::Action(action, is_pressed) => Entry::Action(action, is_pressed),
+        TestRequest::Act(act) => Entry::Act(act),
+    }
+}

@@ -1,0 +1,108 @@
+//! Many tests, on every core, reported in order.
+
+use super::{Failure, Options, TestRun};
+use crate::diagnostic::Diagnostic;
+use crate::level::Assets;
+use crate::runtime::Runtime;
+use crate::script::{Output, Test};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+/// A test that prints in every tick of a long run keeps only this many lines.
+const MOST_PRINTED: usize = 100_000;
+/// Scripts that call each other use the machine's stack.
+const STACK: usize = 16 << 20;
+
+/// A test that is to be run.
+#[derive(Clone)]
+pub struct Planned {
+    /// Shared by a file's tests, so that they read each mesh once, and so that it is known what they depend on.
+    pub assets: Arc<Assets>,
+    pub file: String,
+    pub index: usize,
+    pub name: String,
+    pub line: usize,
+}
+
+pub struct Outcome {
+    pub result: Result<(), Failure>,
+    pub printed: Vec<String>,
+    pub ticks: u64,
+    pub seconds: f64,
+    /// Which of the settings applied to its level.
+    pub applied: Vec<bool>,
+}
+
+/// The tests that a file declares, and what it printed on the way.
+pub fn plan(assets: &Arc<Assets>, file: &str) -> Result<(Vec<Planned>, Vec<String>), Diagnostic> {
+    let runtime = Runtime::empty();
+    let cases = Test::load(&runtime.scripts, assets, file)?.cases().into_iter().enumerate();
+    let planned = cases.map(|(index, case)| Planned {
+        assets: assets.clone(),
+        file: file.into(),
+        index,
+        line: case.span.line(),
+        name: case.name,
+    });
+    let printed = runtime
+        .take_output()
+        .into_iter()
+        .filter_map(|output| if let Output::Print(line) = output { Some(line) } else { None });
+    Ok((planned.collect(), printed.collect()))
+}
+
+impl Planned {
+    pub fn run(&self, options: &Options) -> Outcome {
+        let started = Instant::now();
+        let (result, printed, ticks, applied) = match TestRun::start(&self.assets, &self.file, self.index, options) {
+            Err(failure) => (Err(failure), Vec::new(), 0, vec![true; options.settings.len()]),
+            Ok((mut run, mut runtime)) => loop {
+                if let Some(result) = run.advance(&mut runtime) {
+                    break (result, run.printed, runtime.frame(), run.applied);
+                }
+                run.printed.truncate(MOST_PRINTED);
+                if !options.verify {
+                    runtime.journal.forget_before(usize::MAX);
+                }
+            },
+        };
+        Outcome { result, printed, ticks, seconds: started.elapsed().as_secs_f64(), applied }
+    }
+}
+
+/// Does `work` for each item on up to `jobs` threads, and gives `report` the results in the items' order.
+pub fn run_all<T: Sync, R: Send>(
+    items: &[T],
+    jobs: Option<usize>,
+    work: impl Fn(&T) -> R + Sync,
+    mut report: impl FnMut(&T, R),
+) {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
+    std::thread::scope(|scope| {
+        for _ in 0..jobs.unwrap_or(cores).clamp(1, items.len().max(1)) {
+            let (sender, next, work) = (sender.clone(), &next, &work);
+            let worker = move || {
+                // With several tests at once, the cores are busy already.
+                crate::physics::set_thread_count(usize::from(items.len() > 1));
+                while let Some((index, item)) =
+                    Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|index| Some((index, items.get(index)?)))
+                {
+                    sender.send((index, work(item))).ok();
+                }
+            };
+            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).expect("a thread can be started");
+        }
+        drop(sender);
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (index, result) in results {
+            early.insert(index, result);
+            while let Some(result) = early.remove(&due) {
+                report(&items[due], result);
+                due += 1;
+            }
+        }
+    });
+}

@@ -1,0 +1,164 @@
+//! Magnets: touching, engaging, holding on and letting go.
+
+use super::events::{Detail, EventKind};
+use super::pull::nearest_on;
+use super::{Entity, World};
+use crate::diagnostic::Problem;
+use crate::geometry::Vec3;
+use crate::gravity::magnet::toward;
+use crate::id::EntityId;
+use crate::level::MagnetPull;
+use crate::physics::{Contact, Role};
+use smallvec::SmallVec;
+
+#[derive(Clone, Default)]
+pub struct Cling {
+    pub source: Option<EntityId>,
+    /// The magnetic thing that it last touched, and when.
+    pub touched: Option<(EntityId, f64)>,
+    /// The point that it is pulled to, in the source's frame, and when that was searched for.
+    pub target: Option<(Vec3, f64)>,
+    pub last_pull: Vec3,
+}
+
+impl World {
+    pub fn is_magnetic(&self, id: EntityId) -> bool {
+        self.get(id).is_some_and(|Entity { def, cycles_began, .. }| {
+            def.magnetic
+                && def.is_solid()
+                && def.magnetic_cycle.is_none_or(|cycle| cycle.is_on(self.time() - cycles_began[1]))
+        })
+    }
+
+    /// What it could engage with now, and for how much longer. `None` there means for ever.
+    pub fn magnet_window(&self, id: EntityId) -> Option<(EntityId, Option<f64>)> {
+        let (magnet, (other, when)) = self[id].def.magnet.zip(self[id].actor.as_ref()?.cling.touched)?;
+        let left = magnet.window.map(|window| window - (self.time() - when));
+        (left.is_none_or(|left| left > -1e-6) && self.is_magnetic(other)).then_some((other, left))
+    }
+
+    /// Returns whether it is now engaged.
+    pub fn engage_magnet(&mut self, id: EntityId) -> Result<bool, Problem> {
+        if self[id].def.magnet.is_none() {
+            return Err(Problem::new(format!("{} has no magnet", self.describe(id)), "give it `magnet: ()`"));
+        }
+        if let Some((source, _)) =
+            self.magnet_window(id).filter(|(source, _)| self.attached_to(id).is_none() && self.is_in_range(id, *source))
+        {
+            self.cling_to(id, source);
+        }
+        Ok(self.attached_to(id).is_some())
+    }
+
+    pub fn attached_to(&self, id: EntityId) -> Option<EntityId> {
+        self[id].actor.as_ref()?.cling.source
+    }
+
+    fn cling_to(&mut self, id: EntityId, source: EntityId) {
+        let cling = &mut self[id].actor_mut().cling;
+        (cling.source, cling.target) = (Some(source), None);
+        self.physics.wake(id);
+        self.emit(id, EventKind::MagnetOn, Detail::Other(source));
+    }
+
+    pub fn release_magnet(&mut self, id: EntityId) {
+        if let Some(source) = self.attached_to(id) {
+            self[id].actor_mut().cling = Cling::default();
+            self.physics.wake(id);
+            self.emit(id, EventKind::MagnetOff, Detail::Other(source));
+        }
+    }
+
+    pub(super) fn toggle_magnet(&mut self, id: EntityId) {
+        match self.attached_to(id) {
+            Some(_) => self.release_magnet(id),
+            // A player with no magnet has nothing to toggle.
+            None => drop(self.engage_magnet(id)),
+        }
+    }
+
+    pub(super) fn jumped(&mut self, id: EntityId) {
+        if self[id].def.magnet.is_some_and(|magnet| magnet.release_on_jump) {
+            self.release_magnet(id);
+        }
+    }
+
+    fn is_in_range(&self, id: EntityId, source: EntityId) -> bool {
+        let gap = nearest_on(&self.physics[source], self.physics[id].position(), self[id].actor().hint);
+        gap.zip(self[id].def.magnet).is_some_and(|(gap, magnet)| gap.distance.abs() <= magnet.range)
+    }
+
+    /// The point that an engaged magnet pulls to, the direction, and whether that took a new search.
+    pub fn magnet_target(&self, entity: &Entity) -> Option<(Vec3, Vec3, bool)> {
+        let magnet = entity.def.magnet.as_ref()?;
+        let actor = entity.actor.as_ref()?;
+        let (source, position) = (self.physics.get(actor.cling.source?)?, self.physics[entity.id].position());
+        let known = match (magnet.pull, actor.cling.target) {
+            (MagnetPull::Point, _) => Some(source.position()),
+            (_, Some((local, when))) if self.time() - when < magnet.refresh - 1e-6 => {
+                Some(source.pose.transform_point(local))
+            }
+            _ => None,
+        };
+        known.map(|point| (point, (point - position).normalize_or_zero(), false)).or_else(|| {
+            let gap =
+                self.clinger(entity.id, actor.cling.last_pull).choose(|point| nearest_on(source, point, actor.hint))?;
+            Some((gap.point, toward(&gap), true))
+        })
+    }
+
+    pub(super) fn magnet_pull(&self, entity: &Entity) -> Option<(EntityId, Vec3)> {
+        let source = entity.actor.as_ref()?.cling.source?;
+        Some((source, self.magnet_target(entity)?.1 * entity.def.magnet?.strength))
+    }
+
+    /// Notes what an actor with a magnet is touching.
+    ///
+    /// An engaged magnet passes to a new source when it is steered into it, or has left the old one for it.
+    /// That is what takes it over tiles and round inner corners made of separate entities.
+    pub(super) fn note_magnetic_touches(&mut self, id: EntityId, contacts: &[Contact]) {
+        if self[id].def.magnet.is_none() {
+            return;
+        }
+        let (source, last_pull) = (self.attached_to(id), self[id].actor().cling.last_pull);
+        let steering = self.clinger(id, last_pull).steering;
+        let is_on_source = contacts.iter().any(|contact| Some(contact.other) == source);
+        // A loose crate does not take a clinging ball off its wall.
+        let is_firm = |other: EntityId| matches!(self.physics[other].traits.role, Role::Scenery | Role::Mover);
+        let can_hold =
+            |contact: &&Contact| self.is_magnetic(contact.other) && (source.is_none() || is_firm(contact.other));
+        let appeal = |contact: &Contact| {
+            -contact.normal.dot(steering.normalize_or_zero()) + if is_firm(contact.other) { 0.0 } else { -2.0 }
+        };
+        let others = contacts.iter().filter(|contact| Some(contact.other) != source).filter(can_hold);
+        let best =
+            others.max_by(|a, b| appeal(a).total_cmp(&appeal(b))).filter(|best| !is_on_source || appeal(best) > 0.3);
+        let Some(other) = best.map(|contact| contact.other).or(source.filter(|_| is_on_source)) else { return };
+        self[id].actor_mut().cling.touched = Some((other, self.time()));
+        if let Some(old) = source.filter(|old| *old != other) {
+            self.emit(id, EventKind::MagnetOff, Detail::Other(old));
+            self.cling_to(id, other);
+        }
+    }
+
+    pub(super) fn update_magnets(&mut self) {
+        for index in 0..self.groups.magnets.len() {
+            let id = self.groups.magnets[index];
+            if self[id].is_simulated() {
+                let mut contacts: SmallVec<[Contact; 8]> = SmallVec::new();
+                self.physics.contacts_of(id, |contact| contacts.push(contact));
+                self.note_magnetic_touches(id, &contacts);
+            }
+            let Some(source) = self.attached_to(id) else { continue };
+            let holds = self.is_magnetic(source) && self.is_in_range(id, source);
+            let Some((point, direction, is_new)) = self.magnet_target(&self[id]).filter(|_| holds) else {
+                self.release_magnet(id);
+                continue;
+            };
+            let target = (self.pose(source).inverse_transform_point(point), self.time());
+            let cling = &mut self[id].actor_mut().cling;
+            cling.last_pull = direction;
+            cling.target = Some(target).filter(|_| is_new).or(cling.target);
+        }
+    }
+}

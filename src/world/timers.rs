@@ -1,0 +1,81 @@
+//! Timers name a method rather than hold a function, so that they outlive a reload or a rewind.
+
+use crate::digest::Digest;
+use crate::id::EntityId;
+use crate::level::Text;
+use std::collections::BTreeMap;
+
+/// In microseconds, which absorbs the rounding of adding up ticks; then the order in which they were set.
+type Slot = (u64, u64);
+
+#[derive(Clone)]
+struct Timer {
+    target: EntityId,
+    method: Text,
+    due: f64,
+    period: Option<f64>,
+}
+
+#[derive(Clone, Default)]
+pub struct Timers {
+    queue: BTreeMap<Slot, Timer>,
+    slots: BTreeMap<(EntityId, Text), Slot>,
+    set_so_far: u64,
+}
+
+fn microseconds(time: f64) -> u64 {
+    (time * 1e6).round() as u64
+}
+
+impl Timers {
+    pub fn len(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// Replaces any timer of the same name. It fires in the first tick that reaches `due`, and never in this one.
+    pub fn set(&mut self, target: EntityId, method: Text, now: f64, due: f64, period: Option<f64>) {
+        self.set_so_far += 1;
+        let slot = (microseconds(due).max(microseconds(now) + 2), self.set_so_far);
+        if let Some(old) = self.slots.insert((target, method.clone()), slot) {
+            self.queue.remove(&old);
+        }
+        self.queue.insert(slot, Timer { target, method, due, period });
+    }
+
+    pub fn cancel(&mut self, target: EntityId, method: Text) {
+        if let Some(slot) = self.slots.remove(&(target, method)) {
+            self.queue.remove(&slot);
+        }
+    }
+
+    pub fn cancel_all(&mut self, target: EntityId) {
+        if self.slots.is_empty() {
+            return;
+        }
+        while let Some(((_, method), _)) =
+            self.slots.range((target, Text::default())..).next().filter(|((owner, _), _)| *owner == target)
+        {
+            self.cancel(target, method.clone());
+        }
+    }
+
+    pub fn next_due(&mut self, now: f64) -> Option<(EntityId, Text)> {
+        let (_, timer) = self.queue.first_key_value().filter(|((due, _), _)| *due <= microseconds(now) + 1)?;
+        let Timer { target, method, due, period } = timer.clone();
+        match period {
+            Some(period) => self.set(target, method.clone(), now, (due + period).max(now), Some(period)),
+            None => self.cancel(target, method.clone()),
+        }
+        Some((target, method))
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        for timer in self.queue.values() {
+            digest
+                .word(timer.target.serial.into())
+                .text(&timer.method)
+                .number(timer.due)
+                .number(timer.period.unwrap_or(-1.0));
+        }
+    }
+}

@@ -143,7 +143,7 @@ impl Vicinity {
 
     /// Visits every surface that is closer than `reach`.
     pub fn near(&self, capsule: &Capsule, reach: f32, mut visit: impl FnMut(Hit)) {
-        let region = capsule.bounds().loosened(reach);
+        let region = capsule.bounds().loosened(reach.max(0.0));
         for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
             let gap = capsule.gap(&near.piece);
             if gap.distance < reach {

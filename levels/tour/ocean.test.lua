@@ -1,0 +1,24 @@
+local pilot = require("../../scripts/autopilot")
+
+test("the water planet can be played to its end", "ocean.ron", function(t)
+    local hero = level.player
+    for _, pearl in ipairs(level:tagged("pearl")) do
+        -- Along the surface to the beam, then down it.
+        pilot.go(t, pearl.position:normalized() * 13)
+        t:equal(hero.mode, "swimming")
+        t:press("crouch")
+        pilot.take(t, pearl)
+        t:release("crouch")
+        t:press("jump")
+        t:wait_until(function() return hero.position:length() > 12.3 end)
+        t:release("jump")
+    end
+    pilot.finish(t, "The Magnet Spire")
+end)
+
+test("the star waits for the pearls", "ocean.ron", function(t)
+    local star = level:find("star")
+    pilot.head_for(t, star, function() return #t:events("touch", star) > 0 end)
+    t:wait(2)
+    assert(star.alive)
+end)

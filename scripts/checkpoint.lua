@@ -1,0 +1,19 @@
+-- A flag that the player comes back to after a fall.
+local effects = require("./effects")
+
+local checkpoint = {}
+
+---@param self Entity
+---@param other Entity
+function checkpoint:on_touching(other)
+    -- A checkpoint keeps the way that the player faces, so wait until they are on their feet.
+    if other.alive and other.player and other.grounded and level.state.checkpoint ~= self then
+        level.state.checkpoint = self
+        other:set_checkpoint(self:to_world(vec(0, 1, 0)))
+        local flag = assert(self:child("flag"))
+        flag.color, flag.glow = "#ff6f7d", 0.4
+        effects.burst(flag.position, "#ff6f7d", 10, 3)
+    end
+end
+
+return checkpoint

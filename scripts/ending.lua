@@ -1,0 +1,36 @@
+-- The last level's script: the score, fireworks, and a way to play again.
+local effects = require("./effects")
+
+local ending = {}
+
+local COLORS = { "#ffd34d", "#ff6f7d", "#5ff2e0", "#b79cff" }
+
+---@param self Level
+function ending:on_start()
+    local gems, seconds = self.state.gems or 0, math.floor(self.state.seconds or 0)
+    local all = gems + (self.state.missed or 0)
+    local score = string.format("%d of %d gems in %d:%02d", gems, all, math.floor(seconds / 60), seconds % 60)
+    self:show("title", "You brought the stars home!", { at = "top", size = 2.2, color = "#ffd34d" })
+    self:show("score", score, { at = "bottom", size = 1.6, color = "#5ff2e0" })
+    self:show("again", "Enter plays again. `plumb new my-game` starts a game of your own.", { at = "bottom" })
+    self:every(0.4, "firework")
+end
+
+function ending.firework()
+    local position, color = effects.any_direction() * 15, COLORS[math.random(#COLORS)]
+    for _ = 1, 30 do
+        local velocity = effects.any_direction() * 3.5
+        level:spawn("spark", { position = position, color = color, velocity = velocity, params = { lifetime = 1.4 } })
+    end
+end
+
+---@param self Level
+---@param name string
+---@param pressed boolean
+function ending:on_action(name, pressed)
+    if name == "again" and pressed then
+        self:load("../levels/tour/planets.ron")
+    end
+end
+
+return ending

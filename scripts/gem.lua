@@ -1,0 +1,22 @@
+-- A pickup.
+local effects = require("./effects")
+
+local gem = {}
+
+-- Stands upright, whichever way is down here.
+---@param self Entity
+function gem:on_start()
+    self.rotation = effects.standing(level:gravity_at(self.position) * -1)
+end
+
+---@param self Entity
+---@param other Entity
+function gem:on_touch(other)
+    if other.player then
+        level:send("add_gems", 1)
+        effects.burst(self.position, "#5ff2e0", 8, 4)
+        self:despawn()
+    end
+end
+
+return gem

@@ -1,0 +1,26 @@
+-- Shoots the player in a straight line to the entity `params.to`, at `params.speed`.
+local effects = require("./effects")
+
+local launcher = {}
+
+---@param self Entity
+---@param other Entity
+function launcher:on_touch(other)
+    if other.player then
+        local way = self.params.to.position - other.position
+        other.mode = "projectile"
+        other.velocity = way:normalized() * self.params.speed
+        self.state.passenger = other
+        self:after(way:length() / self.params.speed, "arrive")
+        effects.burst(self.position, "#ff9d4d", 16, 6)
+    end
+end
+
+---@param self Entity
+function launcher:arrive()
+    local passenger = self.state.passenger
+    passenger.mode = "falling"
+    passenger.velocity = passenger.velocity * 0.1
+end
+
+return launcher

@@ -1,0 +1,26 @@
+-- One of the pearls that unlock the star.
+local effects = require("./effects")
+
+local pearl = {}
+
+local function show_count()
+    local left = #level:tagged("pearl")
+    local text = left > 0 and "Pearls to find: " .. left or "The star is waiting on the first island"
+    level:show("pearls", text, { at = "top_right", size = 1.4 })
+end
+
+pearl.on_start = show_count
+
+---@param self Entity
+---@param other Entity
+function pearl:on_touch(other)
+    if other.player then
+        effects.burst(self.position, "#fff6e5", 20, 5)
+        assert(self.parent:child("beam")):despawn()
+        self:despawn()
+        show_count()
+        assert(level:find("star")):send("refresh")
+    end
+end
+
+return pearl

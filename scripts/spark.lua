@@ -1,0 +1,17 @@
+-- A speck that flies on at its velocity, fades and goes.
+local spark = {}
+
+local LIFETIME = 0.6
+
+---@param self Entity
+---@param dt number
+function spark:on_tick(dt)
+    local left = self.opacity - dt / (self.params.lifetime or LIFETIME)
+    if left > 0 then
+        self.opacity = left
+    else
+        self:despawn()
+    end
+end
+
+return spark

@@ -1,0 +1,20 @@
+-- A parked ball. The player who walks into it becomes it.
+local effects = require("./effects")
+
+local take_over = {}
+
+---@param self Entity
+---@param other Entity
+function take_over:on_bump(other)
+    if other.alive and other.player then
+        -- Face the way that the player was looking, so that the stick and the camera carry on.
+        local heading = other.heading
+        other:despawn()
+        self.player, self.mode = true, "rolling"
+        self.rotation = vec(0, math.deg(math.atan2(-heading.x, -heading.z)), 0)
+        self:set_checkpoint()
+        effects.burst(self.position, "#ff6f7d", 20, 5)
+    end
+end
+
+return take_over

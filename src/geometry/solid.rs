@@ -132,10 +132,9 @@ impl Geometry {
         };
         let bounds = collider.compute_local_aabb();
         let centre = if build == Build::Body { collider.mass_properties(1.0).local_com } else { Vec3::ZERO };
-        let core = match (shape, build) {
-            (Shape::Mesh { .. } | Shape::Cone { .. }, Build::Body) => {
-                collider.distance_to_local_point(centre, false).abs()
-            }
+        let core = match (&hull, &outline) {
+            (Some(hull), _) => depth_in_hull(hull, centre),
+            (_, Some(outline @ Outline::Convex(_))) => outline.gap(centre).distance.abs(),
             _ => bounds.half_extents().min_element(),
         };
         Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull })
@@ -238,13 +237,19 @@ fn shell(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<SharedShape, Pro
     shape.ok().filter(|shape| shape.as_trimesh().is_some_and(|mesh| mesh.num_triangles() > 0)).ok_or_else(no_surface)
 }
 
+fn depth_in_hull(hull: &TriMesh, point: Vec3) -> f32 {
+    (0..hull.num_triangles() as u32)
+        .map(|index| triangle(hull, index).gap_to_point(point).distance)
+        .fold(f32::MAX, f32::min)
+}
+
 fn hull_of(points: &[Vec3]) -> Result<(SharedShape, TriMesh), Problem> {
     let attempt = |points: &[Vec3]| {
         let (corners, faces) = parry3d::transformation::try_convex_hull(points).ok()?;
         let collider = SharedShape::convex_mesh(corners.clone(), &faces)?;
-        let mass = collider.mass_properties(1.0);
-        let is_thick = mass.mass() > 0.0 && collider.distance_to_local_point(mass.local_com, false) < -1e-3;
-        Some((collider, TriMesh::new(corners, faces).ok()?)).filter(|_| is_thick)
+        let (mass, faces) = (collider.mass_properties(1.0), TriMesh::new(corners, faces).ok()?);
+        let is_thick = mass.mass() > 0.0 && depth_in_hull(&faces, mass.local_com) > 1e-3;
+        Some((collider, faces)).filter(|_| is_thick)
     };
     let thickened = || {
         let nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
@@ -254,7 +259,9 @@ fn hull_of(points: &[Vec3]) -> Result<(SharedShape, TriMesh), Problem> {
                 .collect::<Vec<_>>(),
         )
     };
-    attempt(points).or_else(thickened).ok_or_else(|| {
+    // The hull builder gives up on some sets with many points in one plane. Their box is then close enough.
+    let boxed = || attempt(&Aabb::from_points(points.iter().copied()).loosened(LEAST_HALF_THICKNESS).vertices());
+    attempt(points).or_else(thickened).or_else(boxed).ok_or_else(|| {
         Problem::new(
             "no solid hull fits round this mesh",
             "give the body a simple `shape`, and draw the mesh with `model`",

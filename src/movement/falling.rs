@@ -59,10 +59,8 @@ impl Stride<'_> {
 
     /// Moves freely, sliding along whatever is in the way. With `can_land`, it stops at ground and returns it.
     pub fn slide(&mut self, mut motion: Vec3, can_land: bool) -> Option<Ground> {
-        // A mover that pushed it has done that much of its moving for it.
-        if let Some(direction) = self.walker.pushed.try_normalize() {
-            motion -= direction * motion.dot(direction).clamp(0.0, self.walker.pushed.length());
-        }
+        // It aims for where it would have been had no mover pushed it, and so meets that mover like any other surface.
+        motion -= std::mem::take(&mut self.walker.pushed);
         let was_steep = self.walker.steep.take();
         let mut walls: SmallVec<[Vec3; 8]> = SmallVec::new();
         for _ in 0..5 {

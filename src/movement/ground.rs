@@ -2,7 +2,7 @@
 
 use super::stride::{Stride, TOUCHING};
 use crate::geometry::{Vec3, frame};
-use crate::physics::{Capsule, Hit};
+use crate::physics::{Capsule, Hit, SKIN};
 use smallvec::SmallVec;
 
 /// A contact whose normal rises less than this is at the capsule's side, and holds no weight.
@@ -31,8 +31,10 @@ impl Stride<'_> {
         let vertical = self.walker.vertical;
         let base = self.walker.footing.map(|footing| footing.base);
         // The nearest surface is the one that bears the weight, and on a tie the present base stays.
-        let rank =
-            |hit: &Hit| hit.normal.dot(vertical) - hit.gap * 20.0 + if Some(hit.other) == base { 1e-3 } else { 0.0 };
+        let rank = |hit: &Hit| {
+            hit.normal.dot(vertical) - hit.gap.max(SKIN * 1.01) * 2000.0
+                + if Some(hit.other) == base { 1e-3 } else { 0.0 }
+        };
         let mut touching: SmallVec<[Hit; 8]> = SmallVec::new();
         self.around.near(&self.capsule(), TOUCHING, |hit| touching.push(hit));
         touching.sort_unstable_by(|a, b| rank(b).total_cmp(&rank(a)));
@@ -71,9 +73,10 @@ impl Stride<'_> {
         if !ground.is_brink() || self.flatten(velocity).dot(ground.hit.normal) <= 1e-3 {
             return false;
         }
-        let (capsule, vertical) = (self.capsule(), self.walker.vertical);
-        let toe = Capsule { centre: capsule.centre - capsule.half, half: Vec3::ZERO, radius: capsule.radius / 20.0 };
-        let above_edge = (toe.centre - ground.hit.point).dot(vertical);
-        self.around.sweep(&toe, -vertical * (above_edge + self.settings.step_height)).is_none()
+        let (radius, vertical) = (self.settings.radius / 20.0, self.walker.vertical);
+        let clearance = (radius + SKIN) * 2.0;
+        let beyond = ground.hit.point + (frame::level(ground.hit.normal, vertical) + vertical) * clearance;
+        let toe = Capsule { centre: beyond, half: Vec3::ZERO, radius };
+        self.around.sweep(&toe, -vertical * (clearance + self.settings.step_height)).is_none()
     }
 }

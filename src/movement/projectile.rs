@@ -19,13 +19,16 @@ pub fn capsule(object: &Object, direction: Vec3) -> Capsule {
 }
 
 /// Returns where it ends, its new velocity, and what it struck. It stops there, unless one of the two bounces.
-pub fn fly(physics: &Physics, object: &Object, dt: f32, scratch: &mut Vicinity) -> (Vec3, Vec3, Option<Hit>) {
-    let motion = object.velocity * dt;
+pub fn fly(physics: &Physics, object: &Object, motion: Vec3, scratch: &mut Vicinity) -> (Vec3, Vec3, Option<Hit>) {
     let capsule = capsule(object, motion.normalize_or_zero());
     scratch.gather(physics, object, &capsule.swept_bounds(motion).loosened(0.01), None);
     let Some(hit) = scratch.sweep(&capsule, motion) else { return (capsule.centre + motion, object.velocity, None) };
     let bounce = object.traits.bounce.max(physics[hit.other].traits.bounce);
     let closing = (object.velocity - hit.velocity).dot(hit.normal).min(0.0);
-    let velocity = if bounce > 0.0 { object.velocity - hit.normal * closing * (1.0 + bounce) } else { Vec3::ZERO };
-    (capsule.centre + motion * hit.share, velocity, Some(hit))
+    let velocity = match bounce > 0.0 {
+        true => object.velocity - hit.normal * closing * (1.0 + bounce),
+        false => hit.normal * hit.velocity.dot(hit.normal).max(0.0),
+    };
+    // Keeping pace with a wall that it has already met is no new hit.
+    (capsule.centre + motion * hit.share, velocity, Some(hit).filter(|_| closing < -1e-2))
 }

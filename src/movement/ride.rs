@@ -3,7 +3,7 @@
 use super::Footing;
 use crate::geometry::{BoundingVolume, Quat, Vec3};
 use crate::id::EntityId;
-use crate::physics::{Capsule, Hit, Object, Physics, Relation, Role, SKIN, Vicinity};
+use crate::physics::{Capsule, Object, Physics, Relation, Role, SKIN, Vicinity};
 use smallvec::SmallVec;
 
 /// Pushes smaller than this, in metres, are rounding.
@@ -31,7 +31,7 @@ pub struct Ride {
     pub turn: Quat,
     /// How far it was pushed from where its base would have put it.
     pub pushed: Vec3,
-    pub pusher: Option<Hit>,
+
     /// The mover that left it no room. It has then not been moved.
     pub squeezed_by: Option<EntityId>,
 }
@@ -64,7 +64,7 @@ impl Rider<'_> {
         let base = moved_base.map(|(_, base)| base.id);
         let capsule = Capsule { half: turn * self.capsule.half, ..self.capsule };
 
-        let mut ride = Ride { position: carried, turn, pushed: Vec3::ZERO, pusher: None, squeezed_by: None };
+        let mut ride = Ride { position: carried, turn, pushed: Vec3::ZERO, squeezed_by: None };
         let mut culprit = base;
         for _ in 0..ROUNDS {
             // Each obstacle is swept in its own frame, from where the rider stood relative to it.
@@ -85,7 +85,7 @@ impl Rider<'_> {
             if phase == Phase::Bodies {
                 physics.bodies_within(&region, consider);
             }
-            if base.is_none() && ride.pusher.is_none() && near.iter().all(|(_, from)| from.is_none()) {
+            if culprit.is_none() && near.iter().all(|(_, from)| from.is_none()) {
                 return None;
             }
             let mut is_clear = true;
@@ -103,7 +103,7 @@ impl Rider<'_> {
                     ride.position += hit.normal * depth;
                     is_clear = false;
                     if moved_from.is_some() && Some(id) != base {
-                        (ride.pusher, culprit) = (Some(hit), Some(id));
+                        culprit = Some(id);
                     }
                 }
             }
@@ -112,6 +112,6 @@ impl Rider<'_> {
                 return Some(ride);
             }
         }
-        Some(Ride { position: start, turn: Quat::IDENTITY, pushed: Vec3::ZERO, pusher: None, squeezed_by: culprit })
+        Some(Ride { position: start, turn: Quat::IDENTITY, pushed: Vec3::ZERO, squeezed_by: culprit })
     }
 }

@@ -14,6 +14,9 @@ impl Stride<'_> {
     pub fn walk(&mut self, ground: Ground) -> Option<Ground> {
         let (settings, vertical) = (self.settings, self.walker.vertical);
         let top_speed = settings.ground_speed * if self.walker.is_crouching { settings.crouch_speed } else { 1.0 };
+        if self.walker.footing.is_some_and(|footing| footing.base != ground.hit.other) {
+            self.change_base(self.walker.launch, &ground);
+        }
         let blown = self.flatten(self.walker.walk + self.surroundings.wind * self.dt);
         self.walker.walk = blown.move_towards(self.intent.along_ground * top_speed, settings.acceleration * self.dt);
         self.walker.steep = None;
@@ -43,9 +46,17 @@ impl Stride<'_> {
             }
         }
         let under = ended_on.unwrap_or(ground);
+        if under.hit.other != ground.hit.other {
+            self.change_base(ground.hit.velocity, &under);
+        }
         self.velocity = under.hit.velocity + self.along(self.walker.walk, under.face);
         self.walker.launch = under.hit.velocity;
         ended_on
+    }
+
+    /// Keeps its velocity through the world when it steps off a base that moved at `old`.
+    fn change_base(&mut self, old: Vec3, new: &Ground) {
+        self.walker.walk += self.flatten(old - new.hit.velocity);
     }
 
     /// `motion` tilted onto a plane, keeping its bearing and its length.
@@ -113,7 +124,8 @@ impl Stride<'_> {
             (!is_blocked).then(|| self.advance(-vertical * (raised + SKIN))).flatten().and_then(|_| self.support());
         let is_step = landing.is_some_and(|landing| {
             let rise = landing.hit.point - ground.hit.point;
-            !landing.is_wedged && rise.dot(vertical).min(rise.dot(ground.face)) <= most + SKIN / 2.0
+            let bears_weight = !landing.is_wedged && landing.hit.gap < SKIN * 1.1;
+            bears_weight && rise.dot(vertical).min(rise.dot(ground.face)) <= most + SKIN / 2.0
         });
         if !is_step {
             self.position = start;

@@ -12,7 +12,9 @@ pub const TOP_SPEED: f32 = 2000.0;
 
 /// Below these speeds, in m/s and rad/s, a crate on a curved surface is only rocking.
 const ROCKING_SPEED: f32 = 0.5;
-const ROCKING_SPIN: f32 = 1.0;
+const ROCKING_SPIN: f32 = 1.5;
+/// What is left of the rocking, in m/s, still counts as rest. It is twice rapier's own threshold.
+const ROCKING_REST: f32 = 0.1;
 /// On one contact point a crate rocks for ever. This stills it; half as much does not.
 const ROCKING_DAMPING: f32 = 40.0;
 
@@ -182,7 +184,10 @@ impl Physics {
             .filter(has_flat_faces)
             .inspect(|other| watch(other))
             .count();
-        if neighbours > 0 || object.traits.role == Role::Mover {
+        if neighbours > 0
+            || object.traits.role == Role::Mover
+            || object.geometry.as_ref().is_some_and(|it| it.mesh.is_some())
+        {
             watch(object);
         }
     }
@@ -231,15 +236,25 @@ impl Physics {
             && object.velocity.length_squared() < ROCKING_SPEED * ROCKING_SPEED
             && object.angular.length_squared() < ROCKING_SPIN * ROCKING_SPIN
             && !geometry.is_round();
-        // Rapier sweeps fast bodies against fixed things by itself, and against moving ones only on request.
+        // Rapier sweeps a fast body against fixed things by itself, and against other bodies on request. It would
+        // sweep against where a mover ends up and stop a body that the mover is chasing, so `crossings` sees to those.
         let is_fast = object.velocity.length() * self.dt > geometry.core;
+        let wants_sweep = is_fast && {
+            self.fast.push(id.slot);
+            let region = object.bounds().loosened(object.velocity.length() * self.dt);
+            !self.obstacles.within(&region).any(|slot| self.objects[slot as usize].has_moved())
+        };
         let body = &mut self.rapier.world.bodies[handle];
         body.reset_forces(false);
         body.add_force(acceleration * def.mass, false);
         body.reset_torques(false);
         body.add_torque(torque, false);
         body.set_angular_damping(if is_rocking { ROCKING_DAMPING.max(def.damping) } else { def.damping });
-        body.enable_ccd(is_fast);
+        body.enable_ccd(wants_sweep);
+        if def.can_sleep {
+            body.activation_mut().normalized_linear_threshold =
+                if is_rocking { ROCKING_REST } else { RigidBodyActivation::default_normalized_linear_threshold() };
+        }
         // Rapier would put a slow drifter to sleep in mid-air.
         if object.contacts == 0 && object.velocity.length_squared().max(acceleration.length_squared()) > 1e-6 {
             body.activation_mut().time_since_can_sleep = 0.0;

@@ -48,10 +48,13 @@ impl Hooks<'_> {
         is_hidden
     }
 
-    fn has_face(&self, point: Vec3, normal: Vec3, except: &Object, body: &Object) -> bool {
+    fn has_face(&self, point: Vec3, normal: Vec3, tile: &Object, body: &Object) -> bool {
         let region = Aabb::from_half_extents(point, Vec3::splat(FLUSH));
         self.obstacles.within(&region).map(|slot| &self.objects[slot as usize]).any(|other| {
-            let is_floor = other.id != except.id && other.relation(body) == Relation::Block;
+            // A mesh can hide its own edges. On a convex shape every edge is real.
+            let is_convex_tile =
+                other.id == tile.id && other.geometry.as_ref().is_some_and(|geometry| !geometry.is_shell());
+            let is_floor = !is_convex_tile && other.relation(body) == Relation::Block;
             let Some(geometry) = other.geometry.as_ref().filter(|_| is_floor) else { return false };
             let (point, normal) = (other.pose.inverse_transform_point(point), other.pose.rotation.inverse() * normal);
             let mut found = false;

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod contacts;
+mod crossings;
 mod hooks;
 mod object;
 mod queries;
@@ -31,6 +32,8 @@ pub struct Physics {
     /// Those other than bodies that have moved in this tick.
     moving: Vec<u32>,
     stirred: Vec<u32>,
+    /// Bodies that will go farther than their own size in this tick.
+    fast: Vec<u32>,
     meetings: contacts::Meetings,
     touches: touches::Touches,
     /// Pairs that have met since this was last drained.
@@ -60,6 +63,7 @@ impl Physics {
             awake: Vec::new(),
             moving: Vec::new(),
             stirred: Vec::new(),
+            fast: Vec::new(),
             meetings: contacts::Meetings::default(),
             touches: touches::Touches::default(),
             bumps: Vec::new(),

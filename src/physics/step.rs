@@ -1,8 +1,7 @@
 //! One step of the rigid bodies.
 
 use super::hooks::{Hooks, PairLog};
-use super::{Capsule, Object, Physics, Relation, Role, Vicinity};
-use crate::geometry::{BoundingVolume, Vec3};
+use super::{Physics, Role, Vicinity};
 use crate::id::EntityId;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use smallvec::SmallVec;
@@ -11,8 +10,6 @@ use std::sync::OnceLock;
 
 /// With fewer awake bodies than this, handing work to other threads costs more than it saves.
 const WORTH_THREADS: usize = 2000;
-/// Rapier sees a contact coming from this far, in metres, so slower movers need no help.
-const FORESIGHT: f32 = 0.02;
 
 thread_local! {
     static THREADS: Cell<usize> = const { Cell::new(0) };
@@ -47,8 +44,8 @@ impl Physics {
         for index in 0..self.moving.len() {
             let object = &self.objects[self.moving[index] as usize];
             self.rapier.aim(object);
-            if object.traits.role == Role::Mover && object.collider.is_some() {
-                self.disturb_bodies(object.id, scratch);
+            if object.traits.role == Role::Mover {
+                self.wake_cargo(self.moving[index]);
             }
         }
         let hooks = Hooks { objects: &self.objects, obstacles: &self.obstacles };
@@ -57,6 +54,7 @@ impl Physics {
         with_threads(self.awake.len(), || world.step_with_events(&hooks, &log));
         self.meetings.changes = log.into_changes();
         self.read_back();
+        self.undo_crossings(scratch);
         self.update_meetings();
     }
 
@@ -85,40 +83,15 @@ impl Physics {
         self.awake = awake;
     }
 
-    /// Wakes what a mover carries, however slowly, and knocks aside what it would otherwise pass through.
-    fn disturb_bodies(&mut self, id: EntityId, scratch: &mut Vicinity) {
-        let mover = &self.objects[id.index()];
-        let mut found: SmallVec<[(EntityId, Option<Vec3>); 8]> = SmallVec::new();
-        self.bodies_within(&mover.swept_bounds().loosened(FORESIGHT), |body| {
-            if mover.relation(body) == Relation::Block {
-                let knock = knock(mover, body, self.dt, scratch);
-                let pair = mover.collider.zip(body.collider).and_then(|(a, b)| self.rapier.world.contact_pair(a, b));
-                if knock.is_some() || pair.is_some_and(|pair| pair.has_any_active_contact()) {
-                    found.push((body.id, knock));
-                }
-            }
+    /// Wakes what a mover carries, however slowly it moves.
+    fn wake_cargo(&mut self, slot: u32) {
+        let Some(collider) = self.objects[slot as usize].collider else { return };
+        let world = &self.rapier.world;
+        let pairs = world.contact_pairs_with(collider).filter(|pair| pair.has_any_active_contact());
+        let others = pairs.filter_map(|pair| {
+            world.colliders.get(if pair.collider1 == collider { pair.collider2 } else { pair.collider1 })
         });
-        for (body, knock) in found {
-            match knock {
-                Some(velocity) => self.set_velocity(body, velocity),
-                None => self.wake(body),
-            }
-        }
+        let cargo: SmallVec<[EntityId; 16]> = others.map(|other| self.objects[other.user_data as usize].id).collect();
+        cargo.into_iter().for_each(|body| self.wake(body));
     }
-}
-
-/// The velocity that keeps `body` in front of a mover that would reach it during this tick.
-fn knock(mover: &Object, body: &Object, dt: f32, scratch: &mut Vicinity) -> Option<Vec3> {
-    let (centre, radius) = (body.pivot(), body.geometry.as_ref()?.core);
-    let start = mover.carry(centre);
-    if start.distance(centre) < FORESIGHT {
-        return None;
-    }
-    let motion = centre + body.velocity * dt - start;
-    let core = Capsule { centre: start, half: Vec3::ZERO, radius };
-    scratch.clear();
-    scratch.add(mover, &core.swept_bounds(motion));
-    // Within rapier's own foresight, its solver does this better, with friction and bounce.
-    let hit = scratch.sweep(&core, motion).filter(|hit| hit.share * -motion.dot(hit.normal) > FORESIGHT / 2.0)?;
-    Some(body.velocity - hit.normal * (motion.dot(hit.normal) * (1.0 - hit.share) / dt))
 }

@@ -17,7 +17,7 @@ use crate::digest::Digest;
 use crate::id::EntityId;
 use crate::level::{Assets, Level};
 use crate::script::{Output, ScriptSnapshot, Scripts};
-use crate::world::{Event, Stage, World};
+use crate::world::{Event, EventKind, Stage, World};
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -170,7 +170,16 @@ impl Runtime {
             if self.round.is_empty() {
                 break;
             }
-            self.round.iter().for_each(|event| self.scripts.deliver(event));
+            self.round.retain(|event| {
+                // An earlier callback may have despawned one of the two, and then they are no longer touching.
+                let is_gone = |id: EntityId| self.world.borrow().get(id).is_none();
+                let is_stale =
+                    event.kind == EventKind::Touching && (is_gone(event.target) || event.other().is_some_and(is_gone));
+                if !is_stale {
+                    self.scripts.deliver(event);
+                }
+                !is_stale
+            });
             self.events.extend(&self.round);
         }
         self.scripts.finish_tick();

@@ -62,8 +62,8 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     let native = natives(&lua, &host)?;
     let (environment, vector_methods, copy): (Table, Table, Function) =
         own_chunk(&lua, include_str!("sandbox.lua"), &COMPILED)?.call(native)?;
+    // Never the real globals as well: Luau would then bind a script's names to them as it loads.
     environment.set_safeenv(true);
-    lua.globals().set_safeenv(true);
     lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
     access::install(&lua, &host)?;
     let (entity_methods, level_methods) = (api::bind(&lua, &host, api::ENTITY)?, api::bind(&lua, &host, api::LEVEL)?);

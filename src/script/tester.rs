@@ -182,7 +182,10 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
     });
     bind!("action", |_, host, shared, (action, is_pressed): (Any, bool)| {
         let action: Text = action.to_string()?.into();
-        host.world()?.check_action(&action)?;
+        // A tap may have loaded a level that lacks the action, before its release.
+        if is_pressed {
+            host.world()?.check_action(&action)?;
+        }
         host.world_mut()?.set_action(&action, is_pressed);
         request(host, shared, TestRequest::Action(action, is_pressed))
     });

@@ -199,12 +199,9 @@ impl World {
     pub(super) fn commit_rides(&mut self) {
         let mut rides = std::mem::take(&mut self.scratch.rides);
         for (id, ride) in rides.drain(..) {
-            let (mut pose, mut velocity) =
+            let (mut pose, velocity) =
                 (Pose::from_parts(ride.position, self.pose(id).rotation), self.physics[id].velocity);
-            let (base, is_striding) = (
-                self.physics[id].base.and_then(|base| self.physics.get(base)).map(|base| base.pose),
-                self[id].is_striding(),
-            );
+            let base = self.physics[id].base.and_then(|base| self.physics.get(base)).map(|base| base.pose);
             let actor = self[id].actor_mut();
             if let Some((footing, base)) = actor.walker.footing.as_mut().zip(base) {
                 footing.base_pose = base;
@@ -213,9 +210,8 @@ impl World {
                 }
                 actor.walker.turn_with_base(&mut actor.pilot, ride.turn);
                 pose.rotation = actor.walker.rotation(&actor.pilot);
-            } else if let Some(pusher) = ride.pusher.filter(|_| is_striding) {
+            } else {
                 actor.walker.pushed += ride.pushed;
-                velocity -= pusher.normal * (velocity - pusher.velocity).dot(pusher.normal).min(0.0);
             }
             self.physics.place(id, pose, velocity);
         }
@@ -249,8 +245,10 @@ impl World {
     }
 
     pub(super) fn step_projectile(&mut self, id: EntityId) {
+        let pushed = std::mem::take(&mut self[id].actor_mut().walker.pushed);
         let (dt, object) = (self.dt(), &self.physics[id]);
-        let (position, velocity, hit) = projectile::fly(&self.physics, object, dt, &mut self.scratch.vicinity);
+        let (position, velocity, hit) =
+            projectile::fly(&self.physics, object, object.velocity * dt - pushed, &mut self.scratch.vicinity);
         let (momentum, mass, rotation) = (object.velocity - velocity, object.traits.mass, object.pose.rotation);
         self.physics.place(id, Pose::from_parts(position, rotation), velocity);
         self.physics.report_contacts(id, hit.map(|hit| hit.contact()).as_slice());

@@ -74,6 +74,23 @@ fn reference(id: Option<EntityId>) -> Value {
     id.map_or(Value::None, |id| Value::Entity(id_reference(id)))
 }
 
+impl super::Remains {
+    /// A callback may be given an entity that an earlier one despawned, so it answers what it can.
+    fn read(&self, key: &str) -> Option<Value> {
+        Some(match key {
+            "position" => Value::Triple(self.pose.translation),
+            "rotation" => Value::Triple(frame::to_degrees(self.pose.rotation)),
+            "up" => Value::Triple(self.pose.rotation * Vec3::Y),
+            "forward" => Value::Triple(self.pose.rotation * Vec3::NEG_Z),
+            "velocity" | "angular_velocity" | "gravity" => Value::Triple(Vec3::ZERO),
+            "grounded" | "crouching" | "asleep" => Value::Bool(false),
+            "base" | "mode" => Value::None,
+            "touching" => Value::List(Vec::new()),
+            _ => return self.def.get(key),
+        })
+    }
+}
+
 impl World {
     fn readings(id: EntityId) -> &'static [Reading] {
         if id == EntityId::LEVEL { &LEVEL_READINGS } else { &READINGS }
@@ -109,12 +126,7 @@ impl World {
             (Some(_), _) if path == ["magnet", "attached_to"] => return Ok(reference(self.attached_to(id))),
             (Some(_), _) => self.read_entity(id, key, scripted),
             (None, _) if *key == "alive" => Some(Value::Bool(false)),
-            (None, Some(remains)) if *key == "position" => Some(Value::Triple(remains.pose.translation)),
-            (None, Some(remains))
-                if !["rotation", "velocity", "mode"].contains(key) && remains.def.get(key).is_some() =>
-            {
-                remains.def.get(key)
-            }
+            (None, Some(remains)) => Some(remains.read(key).ok_or_else(|| self.despawned(id))?),
             (None, _) => return Err(self.despawned(id)),
         };
         let whole = whole.ok_or_else(|| self.no_property(id, key))?;

@@ -7,7 +7,7 @@ local checkpoint = {}
 ---@param other Entity
 function checkpoint:on_touching(other)
     -- A checkpoint keeps the way that the player faces, so wait until they are on their feet.
-    if other.alive and other.player and other.grounded and level.state.checkpoint ~= self then
+    if other.player and other.grounded and level.state.checkpoint ~= self then
         level.state.checkpoint = self
         other:set_checkpoint(self:to_world(vec(0, 1, 0)))
         local flag = assert(self:child("flag"))

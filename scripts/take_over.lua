@@ -6,7 +6,7 @@ local take_over = {}
 ---@param self Entity
 ---@param other Entity
 function take_over:on_bump(other)
-    if other.alive and other.player then
+    if other.player then
         -- Face the way that the player was looking, so that the stick and the camera carry on.
         local heading = other.heading
         other:despawn()

@@ -1,6 +1,6 @@
 test("the ending leads back to the first level, with no score", "home.ron", function(t)
     t:wait(2)
-    t:press("again")
+    t:tap("again")
     t:ticks(1)
     t:equal(level.name, "Little Planets")
     t:equal(level.state.gems, 0)

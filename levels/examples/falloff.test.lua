@@ -1,0 +1,5 @@
+test("4 m above each surface, the strength is as its law says", "falloff.ron", function(t)
+    t:near(level:gravity_at(vec(0, 8, 0)).y, -18, 0.001)
+    t:near(level:gravity_at(vec(-14, 8, 0)).y, -18 * (1 - 4 / 12), 0.001)
+    t:near(level:gravity_at(vec(14, 8, 0)).y, -18 * (2 / 4) ^ 2, 0.001)
+end)

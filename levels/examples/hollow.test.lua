@@ -1,0 +1,10 @@
+test("a walker stays on the inner wall, head to the centre", "hollow.ron", function(t)
+    local hero, highest = level.player, -math.huge
+    t:move(0, 1)
+    t:during(6, function()
+        t:near(hero.position:length(), 12 - 0.9, 0.06)
+        t:near(hero.up, hero.position:normalized() * -1, 0.06)
+        highest = math.max(highest, hero.position.y)
+    end)
+    t:near(highest, 12 - 0.9, 0.06)
+end)

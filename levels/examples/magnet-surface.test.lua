@@ -1,0 +1,26 @@
+local function touch_the_post(t)
+    t:move(0, 1)
+    t:wait_until(function() return #t:events("bump", level:find("post")) > 0 end, 3)
+end
+
+test("it rolls up the post, under the roof, and round onto the top", "magnet-surface.ron", function(t)
+    local ball = level.player
+    touch_the_post(t)
+    t:tap("magnet")
+    t:move(0, 0.5)
+    t:wait_until(function() return ball.position.z > 1 and ball.position.y > 5 end, 6)
+    t:near(ball.position.y, 8 - 0.6, 0.03)
+    t:near(ball.gravity, vec(0, 40, 0), 0.01)
+    t:wait_until(function() return ball.position.z < 0 and ball.position.y > 9 end, 6)
+    t:near(ball.position.y, 10 + 0.6, 0.03)
+end)
+
+test("it engages only within the window after a touch", "magnet-surface.ron", function(t)
+    t:tap("magnet")
+    t:equal(level.player.magnet.attached_to, nil)
+    touch_the_post(t)
+    t:move(0, -1)
+    t:wait(1)
+    t:tap("magnet")
+    t:equal(level.player.magnet.attached_to, nil)
+end)

@@ -1,0 +1,12 @@
+test("a rider of the tumbling cube keeps its place, and its down turns too", "moving-fields.ron", function(t)
+    local hero, cube = level.player, level:find("cube")
+    t:wait(7.5)
+    t:near(cube:to_local(hero.position), vec(0, 4.9, 0), 0.02)
+    t:near(hero.gravity, vec(18, 0, 0), 0.01)
+end)
+
+test("the moon takes its field and its cargo along", "moving-fields.ron", function(t)
+    t:wait(4.5)
+    t:near(level:gravity_at(vec(0, 12.5, 4)), vec(0, 0, -18), 0.01)
+    t:near((level:find("cargo").position - vec(0, 12.5, 0)):length(), 2.5 + 0.5, 0.05)
+end)

@@ -1,0 +1,12 @@
+test("across the band, the two pulls mix in proportion", "soft-edge.ron", function(t)
+    t:near(level:gravity_at(vec(0, 5, -6)), vec(0, -18, 0), 0.001)
+    t:near(level:gravity_at(vec(0, 5, -8)), vec(0, -13.5, -4.5), 0.001)
+    t:near(level:gravity_at(vec(0, 5, -9)), vec(0, -9, -9), 0.001)
+    t:near(level:gravity_at(vec(0, 5, -11.5)), vec(0, 0, -18), 0.001)
+end)
+
+test("running forward goes up the wall", "soft-edge.ron", function(t)
+    t:move(0, 1)
+    t:wait_until(function() return level.player.base == level:find("wall") and level.player.position.y > 8 end, 6)
+    t:near(level.player.up, vec(0, 0, 1), 0.01)
+end)

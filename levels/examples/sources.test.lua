@@ -1,0 +1,16 @@
+test("each source pulls its own way", "sources.ron", function(t)
+    t:near(level:gravity_at(vec(0, 3, 4)), vec(0, -0.6, -0.8) * 18, 0.001)
+    t:near(level:gravity_at(vec(-13, 6, 4)), vec(0, -18, 0), 0.001)
+    -- Past its end, a segment pulls like a point.
+    t:near(level:gravity_at(vec(-13, 3, 9)), vec(0, -0.6, -0.8) * 18, 0.001)
+    t:near(level:gravity_at(vec(8, 5, -5)), vec(18, 0, 0), 0.001)
+end)
+
+test("a jump crosses to the slab, and another comes back", "sources.ron", function(t)
+    local pilot = require("../../scripts/autopilot")
+    pilot.head_for(t, vec(4.9, 0, 0), function(distance) return distance < 0.2 end)
+    pilot.hop(t, "slab")
+    t:wait(0.5)
+    t:near(level.player.up, vec(-1, 0, 0), 0.001)
+    pilot.hop(t, "ball")
+end)

@@ -1,0 +1,6 @@
+test("only tagged things go to the moon", "tags.ron", function(t)
+    t:wait(5)
+    t:near((level:find("charmed").position - level:find("moon").position):length(), 2 + 0.5, 0.02)
+    t:near(level:find("plain").position, vec(-1, 0.5, -4), 0.02)
+    t:near(level.player.gravity, vec(0, -18, 0), 0.001)
+end)

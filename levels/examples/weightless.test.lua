@@ -1,0 +1,10 @@
+test("in the bubble, things keep their velocity", "weightless.ron", function(t)
+    t:wait(4)
+    t:near(level:find("hanging").position, vec(2, 6, -2), 0.001)
+    t:near(level:find("drifting").position, vec(-2, 6, -2 + 0.5 * 4), 0.001)
+end)
+
+test("what drifts out falls", "weightless.ron", function(t)
+    t:wait(12)
+    t:near(level:find("drifting").position.y, 0.5, 0.02)
+end)

@@ -15,6 +15,7 @@ mod level;
 mod movement;
 mod physics;
 mod project;
+mod reference;
 #[cfg(feature = "window")]
 mod render;
 mod runtime;

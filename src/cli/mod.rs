@@ -1,6 +1,9 @@
 //! The command line, with a file for each command.
 
 mod check;
+mod completions;
+mod definitions;
+mod new;
 mod probe;
 mod run;
 mod terminal;
@@ -36,6 +39,12 @@ enum Command {
     Check(check::Arguments),
     /// Say what gravity is at a point, and why
     Probe(probe::Arguments),
+    /// Start a project: a level, scripts, tests, a CI workflow and editor set-up
+    New(new::Arguments),
+    /// Print a completion script for a shell
+    Completions(completions::Arguments),
+    /// Print the definitions that give an editor completion and type checks for Lua
+    Definitions(definitions::Arguments),
 }
 
 #[derive(Args, Clone, Default)]
@@ -64,6 +73,9 @@ pub fn main() -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
+        Command::New(arguments) => new::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments),
+        Command::Definitions(arguments) => definitions::run(&arguments),
     };
     let thread = std::thread::Builder::new().stack_size(STACK).spawn(headless).expect("a thread can be started");
     let finish = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

@@ -18,6 +18,8 @@ mod tester;
 pub use callbacks::CALLBACKS;
 pub use data::Data;
 pub use host::{Act, Output};
+#[cfg(test)]
+pub use sandbox::VECTOR_PARTS;
 pub use tester::{Case, Test, TestLevel, TestRequest, TestStatus};
 
 use crate::diagnostic::Diagnostic;

@@ -1,0 +1,23 @@
+-- What a level's scripts and tests can see. The types are in .luals/plumb.lua.
+stds.plumb = {
+    globals = { "level" },
+    read_globals = {
+        "vec", "bit32", "utf8", "typeof", "rawlen",
+        "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh",
+        "Direction", "Segment", "Spline", "Script", "InverseSquare",
+        math = { fields = { "clamp", "lerp", "round", "sign" } },
+        string = { fields = { "split" } },
+        table = { fields = { "clear", "clone", "find" } },
+    },
+}
+
+std = "lua51+plumb"
+self = false
+max_line_length = 130
+include_files = { "**/*.lua" }
+exclude_files = { ".ci/tools", ".luals", "target" }
+
+files["**/*.test.lua"] = { read_globals = { "test" } }
+files["tests"] = { read_globals = { "test" } }
+-- The sandbox is built from outside, with all of Luau.
+files["src/script"] = { read_globals = { "vector", table = { fields = { "freeze", "isfrozen" } } } }

@@ -1,0 +1,73 @@
+//! `plumb new`: a project that plays and passes its tests as it stands.
+
+use super::{Finish, Status, terminal};
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::reference::{DEFINITIONS_FILE, definitions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+type File<'a> = (&'a str, &'a [u8]);
+
+const GAME: [File; 4] = [
+    ("levels/main.ron", include_bytes!("starter/levels/main.ron")),
+    ("scripts/coin.lua", include_bytes!("starter/scripts/coin.lua")),
+    ("scripts/game.lua", include_bytes!("starter/scripts/game.lua")),
+    ("tests/main.test.lua", include_bytes!("starter/tests/main.test.lua")),
+];
+
+/// The game runs without these, so one that the folder already has is kept.
+const SET_UP: [File; 4] = [
+    ("README.md", include_bytes!("starter/readme.md")),
+    (".github/workflows/test.yml", include_bytes!("starter/workflow.yml")),
+    (".luarc.json", include_bytes!("starter/luarc.json")),
+    (".vscode/extensions.json", include_bytes!("starter/extensions.json")),
+];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The project's folder. It is made if need be, and no file in it is ever overwritten
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+}
+
+pub fn run(arguments: &Arguments) -> Finish {
+    let (folder, definitions) = (&arguments.folder, definitions());
+    let game = GAME.to_vec();
+    let set_up = SET_UP.into_iter().chain([(DEFINITIONS_FILE, definitions.as_bytes())]);
+    // A link that leads nowhere is in the way too.
+    let is_taken = |(name, _): &File| folder.join(name).symlink_metadata().is_ok();
+    if let Some((name, _)) = game.iter().find(|file| is_taken(file)) {
+        let message = format!("`{}` already exists, so nothing was written", folder.join(name).display());
+        return Err(vec![Problem::new(message, "choose another folder, or move that file away").into()]);
+    }
+    let (kept, missing): (Vec<File>, Vec<File>) = set_up.partition(is_taken);
+    write_all(folder, &[game, missing].concat()).map_err(|error| vec![error])?;
+
+    kept.iter().for_each(|(name, _)| terminal::remark(&format!("kept your own {name}")));
+    terminal::line(&format!("Started a game in {}. Next:\n", folder.display()));
+    if folder != Path::new(".") {
+        terminal::line(&format!("    cd {}", terminal::quoted(&folder.to_string_lossy())));
+    }
+    terminal::line("    plumb play\n    plumb test");
+    Ok(Status::Fine)
+}
+
+/// Writes every file, or takes back those that it has written, so that trying again finds nothing in the way.
+fn write_all(folder: &Path, files: &[File]) -> Result<(), Diagnostic> {
+    let mut made = Vec::new();
+    for (name, contents) in files {
+        let path = folder.join(name);
+        let created =
+            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::File::create_new(&path));
+        let written = created.and_then(|mut file| {
+            made.push(path.clone());
+            file.write_all(contents)
+        });
+        if let Err(error) = written {
+            made.iter().for_each(|path| drop(std::fs::remove_file(path)));
+            let message = format!("cannot write `{}`: {error}", path.display());
+            return Err(Problem::new(message, "choose a folder that you can write to").into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+//! Descriptions of the calls that are written in Lua or come with Luau. Tests hold them to what the sandbox has.
+
+use super::Function;
+
+const fn call(name: &'static str, parameters: &'static str, returns: &'static str, doc: &'static str) -> Function {
+    Function { name, parameters, returns, doc }
+}
+
+pub const GLOBALS: &[Function] = &[
+    call("vec", "x: number, y: number, z: number", "Vector", "Makes a vector."),
+    call(
+        "test",
+        "name: string, level: string, body: fun(t: Tester)",
+        "",
+        "Declares a test, in a `*.test.lua` file. `level` is a path that ends in `.ron`, or a level's text.",
+    ),
+];
+
+pub const VECTOR: &[Function] = &[
+    call("length", "", "number", "How long it is."),
+    call("normalized", "", "Vector", "The same direction, 1 long. Zero stays zero."),
+    call("dot", "other: Vector", "number", "The dot product."),
+    call("cross", "other: Vector", "Vector", "The cross product, right-handed."),
+    call("distance", "other: Vector", "number", "How far apart two points are."),
+    call("lerp", "other: Vector, share: number", "Vector", "That share of the way to `other`."),
+];
+
+pub const TESTER: &[Function] = &[
+    call("wait", "seconds: number", "", "Runs the level for that long, to the nearest tick."),
+    call("ticks", "count: integer", "", "Runs that many ticks."),
+    call(
+        "during",
+        "seconds: number, each: fun()",
+        "",
+        "Runs the level for that long, calling `each` after every tick.",
+    ),
+    call(
+        "wait_until",
+        "is_done: fun(): any, seconds?: number",
+        "",
+        "Runs the level until `is_done` gives something true. Fails after `seconds`, which is 10 if left out.",
+    ),
+    call(
+        "move",
+        "right: number, forward: number",
+        "",
+        "Holds the stick there, from -1 to 1 each way, until it is moved.",
+    ),
+    call(
+        "look",
+        "right: number, up?: number",
+        "",
+        "Turns the player's heading and view by that many degrees, at once.",
+    ),
+    call("press", "action: string", "", "Holds down `jump`, `crouch`, `magnet` or one of the level's own actions."),
+    call("release", "action: string", "", "Lets go of an action."),
+    call("tap", "action: string", "", "Presses an action, runs one tick, and lets go."),
+    call(
+        "near",
+        "actual: number|Vector, expected: number|Vector, tolerance: number",
+        "",
+        "Fails if two numbers or two vectors are farther apart than `tolerance`.",
+    ),
+    call("equal", "actual: any, expected: any", "", "Fails if they differ. Tables are compared by what they hold."),
+    call(
+        "events",
+        "kind: string, entity: Entity",
+        "Event[]",
+        "Every event of that kind, such as `\"landed\"`, that the entity has been sent so far.",
+    ),
+];
+
+/// What Luau adds to Lua 5.1's libraries, as far as a level is likely to want it.
+pub const LUAU: &[Function] = &[
+    call("math.clamp", "x: number, least: number, most: number", "number", "`x`, kept within the bounds."),
+    call(
+        "math.lerp",
+        "from: number, to: number, share: number",
+        "number",
+        "That share of the way between two numbers.",
+    ),
+    call("math.round", "x: number", "integer", "The nearest whole number."),
+    call("math.sign", "x: number", "integer", "-1, 0 or 1."),
+    call("string.split", "text: string, separator?: string", "string[]", "The pieces between separators, or commas."),
+    call("table.clear", "list: table", "", "Empties a table."),
+    call("table.clone", "list: table", "table", "A shallow copy."),
+    call("table.find", "list: table, value: any", "integer?", "The place of the first item that equals `value`."),
+];
+
+/// Tables that calls return: the class, and each field as `name: Type`.
+pub const RESULTS: &[(&str, &str)] = &[
+    ("Hit", "entity: Entity, point: Vector, normal: Vector, distance: number"),
+    ("Event", "tick: integer, other: Entity, point: Vector, normal: Vector, index: integer, new: string, old: string"),
+];
+
+pub const STATE: &str = "Plain data that lasts through reloads and rewinds. A test only reads it.";

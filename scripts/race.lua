@@ -16,7 +16,8 @@ function race:on_tick(dt)
     end
 
     local left = self.state.left or self.params.seconds
-    level:show("clock", string.format("%.1f", math.max(left, 0)), { at = "top_right", size = 2, color = left < 8 and "#ff6f7d" or "#ffffff" })
+    local color = left < 8 and "#ff6f7d" or "#ffffff"
+    level:show("clock", string.format("%.1f", math.max(left, 0)), { at = "top_right", size = 2, color = color })
     if left <= 0 then
         self.state.left = nil
         level:show("late", "Out of time!", { at = "center", size = 2, seconds = 2 })

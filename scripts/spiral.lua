@@ -15,7 +15,8 @@ function spiral:on_start()
         local lean = stair.lean * math.sin(math.pi * index / (stair.count - 1)) ^ 2
         local tread = level:spawn(stair.tread, {
             tags = { "tread" },
-            position = self.position + vec(math.cos(angle), 0, -math.sin(angle)) * stair.radius + vec(0, index * stair.rise - 0.1, 0),
+            position = self.position + vec(math.cos(angle), 0, -math.sin(angle)) * stair.radius
+                + vec(0, index * stair.rise - 0.1, 0),
             rotation = vec(slope, index * stair.turn, -lean),
             color = index % 2 == 0 and "#8fa8d8" or "#c3d3f2",
         })

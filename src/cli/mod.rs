@@ -1,6 +1,7 @@
 //! The command line, with a file for each command.
 
 mod check;
+mod choice;
 mod completions;
 mod definitions;
 mod new;
@@ -11,10 +12,10 @@ mod test;
 
 use crate::diagnostic::Diagnostic;
 use crate::level::{Assets, Level};
-use crate::project::{Disk, path_text};
+use crate::project::{Disk, Folders, Tour};
 use crate::runtime::{Runtime, Setting};
+use choice::LevelChoice;
 use clap::{Args, Parser, Subcommand};
-use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -65,8 +66,9 @@ enum Status {
 /// A command's result. An error is unusable input.
 type Finish = Result<Status, Vec<Diagnostic>>;
 
-/// Runs the `plumb` command with this process's arguments.
-pub fn main() -> ExitCode {
+/// Runs the `plumb` command with this process's arguments. `tour` holds the built-in `levels` and `scripts`.
+pub fn main(tour: Folders) -> ExitCode {
+    Tour::provide(tour);
     let command = CommandLine::parse().command;
     let headless = move || match command {
         Command::Test(arguments) => test::run(&arguments),
@@ -91,8 +93,9 @@ fn disk_assets() -> Arc<Assets> {
 }
 
 /// A level at tick 0, with its warnings shown.
-fn start(level: &Path, settings: &Settings) -> Result<Runtime, Vec<Diagnostic>> {
-    let (runtime, warnings) = Runtime::new(Level::load(&disk_assets(), &path_text(level))?, &settings.list)?;
+fn start(level: &LevelChoice, settings: &Settings) -> Result<Runtime, Vec<Diagnostic>> {
+    let (assets, path) = level.open()?;
+    let (runtime, warnings) = Runtime::new(Level::load(&assets, &path)?, &settings.list)?;
     warnings.iter().for_each(terminal::diagnostic);
     Ok(runtime)
 }

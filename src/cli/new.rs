@@ -2,6 +2,7 @@
 
 use super::{Finish, Status, terminal};
 use crate::diagnostic::{Diagnostic, Problem};
+use crate::project::Tour;
 use crate::reference::{DEFINITIONS_FILE, definitions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -28,11 +29,15 @@ pub struct Arguments {
     /// The project's folder. It is made if need be, and no file in it is ever overwritten
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Start from a copy of the tour and the examples, to take apart
+    #[arg(long)]
+    tour: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Finish {
     let (folder, definitions) = (&arguments.folder, definitions());
-    let game = GAME.to_vec();
+    let tour = Tour::built_in();
+    let game = if arguments.tour { tour.files().collect() } else { GAME.to_vec() };
     let set_up = SET_UP.into_iter().chain([(DEFINITIONS_FILE, definitions.as_bytes())]);
     // A link that leads nowhere is in the way too.
     let is_taken = |(name, _): &File| folder.join(name).symlink_metadata().is_ok();

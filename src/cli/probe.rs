@@ -46,7 +46,7 @@ fn show(vector: Vec3) -> String {
 }
 
 pub fn run(arguments: &Arguments) -> Finish {
-    let mut runtime = super::start(&arguments.level, &arguments.settings)?;
+    let mut runtime = super::start(&super::LevelChoice::at(&arguments.level), &arguments.settings)?;
     (0..arguments.ticks).for_each(|_| runtime.tick());
     let (world, point) = (runtime.world(), Vec3::new(arguments.x, arguments.y, arguments.z));
     let mut subject = Subject { tags: &arguments.tags, ..Subject::default() };

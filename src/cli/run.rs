@@ -3,12 +3,11 @@
 use super::{Finish, Settings, Status, terminal};
 use crate::level::value::snake_case;
 use crate::level::{Typed, Value};
-use crate::project::{Session, path_text};
+use crate::project::Session;
 use crate::runtime::{Costs, Runtime};
 use crate::script::Output;
 use crate::world::World;
 use serde_json::json;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const DEFAULT_TICKS: u64 = 600;
@@ -17,8 +16,8 @@ const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The level's file
-    level: PathBuf,
+    #[command(flatten)]
+    level: super::LevelChoice,
     /// How many ticks to run [default: 600, or no end with --watch]
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
@@ -40,7 +39,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Finish {
     crate::physics::set_thread_count(arguments.threads.map_or(0, usize::from));
-    let (mut runtime, status) = if arguments.watch { watch(arguments) } else { flat_out(arguments)? };
+    let (mut runtime, status) = if arguments.watch { watch(arguments)? } else { flat_out(arguments)? };
     if arguments.stats {
         show_costs(&runtime.measure(false));
     }
@@ -72,9 +71,9 @@ fn show_output(runtime: &Runtime) -> Status {
     runtime.take_output().into_iter().map(show).max().unwrap_or(Status::Fine)
 }
 
-fn watch(arguments: &Arguments) -> (Runtime, Status) {
-    let path = path_text(&arguments.level);
-    let mut session = Session::open(super::disk_assets(), &path, arguments.settings.list.clone());
+fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
+    let (assets, path) = arguments.level.open()?;
+    let mut session = Session::open(assets, &path, arguments.settings.list.clone());
     let this_thread = std::thread::current();
     session.watch(move || this_thread.unpark());
     terminal::remark(&format!("watching {path}; press Ctrl-C to stop"));
@@ -84,7 +83,7 @@ fn watch(arguments: &Arguments) -> (Runtime, Status) {
         let is_done = |runtime: &mut Runtime| arguments.ticks.is_some_and(|ticks| runtime.frame() >= ticks);
         if let Some(runtime) = session.runtime.take_if(is_done) {
             let status = if runtime.scripts.suspended().is_empty() { Status::Fine } else { Status::Failed };
-            return (runtime, status);
+            return Ok((runtime, status));
         }
         let now = Instant::now();
         match &mut session.runtime {

@@ -22,6 +22,11 @@ pub trait Storage: Send + Sync {
     fn list(&self, _folder: &str) -> Vec<String> {
         Vec::new()
     }
+
+    /// False for files that are not on the disk, which are neither watched nor written to.
+    fn can_change(&self) -> bool {
+        true
+    }
 }
 
 impl Storage for BTreeMap<String, Arc<[u8]>> {

@@ -65,6 +65,9 @@ impl Session {
 
     /// Starts watching every file that has been read or tried. `wake` is called, on another thread, when `poll` has news.
     pub fn watch(&mut self, wake: impl Fn() + Send + 'static) {
+        if !self.target.lock().unwrap_or_else(PoisonError::into_inner).1.storage().can_change() {
+            return;
+        }
         let ((sender, receiver), target) = (channel(), Arc::downgrade(&self.target));
         self.prepared = Some(receiver);
         std::thread::spawn(move || prepare_saves(&target, &sender, wake));

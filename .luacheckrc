@@ -18,6 +18,7 @@ include_files = { "**/*.lua" }
 exclude_files = { ".ci/tools", ".luals", "target" }
 
 files["**/*.test.lua"] = { read_globals = { "test" } }
-files["tests"] = { read_globals = { "test" } }
+-- These hold levels as text, an entity to a line.
+files["tests"] = { read_globals = { "test" }, max_line_length = false }
 -- The sandbox is built from outside, with all of Luau.
 files["src/script"] = { read_globals = { "vector", table = { fields = { "freeze", "isfrozen" } } } }

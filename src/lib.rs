@@ -5,6 +5,8 @@
 // An error is a whole diagnostic, and is never on a hot path.
 #![allow(clippy::result_large_err)]
 
+#[cfg(feature = "window")]
+mod app;
 mod cli;
 mod diagnostic;
 mod digest;

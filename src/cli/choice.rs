@@ -23,6 +23,10 @@ impl LevelChoice {
         Self { level: Some(path.into()), tour: false }
     }
 
+    pub fn tour() -> Self {
+        Self { level: None, tour: true }
+    }
+
     /// Where the files come from, and the level's path among them.
     pub fn open(&self) -> Result<(Arc<Assets>, String), Vec<Diagnostic>> {
         let path = match &self.level {

@@ -5,6 +5,8 @@ mod choice;
 mod completions;
 mod definitions;
 mod new;
+mod picture;
+mod play;
 mod probe;
 mod run;
 mod terminal;
@@ -22,16 +24,18 @@ use std::sync::Arc;
 /// Scripts that call each other use the machine's stack, and some systems give the main thread little.
 const STACK: usize = 16 << 20;
 
-/// Play, tune and test levels with planetary gravity.
+/// Play, tune and test levels with planetary gravity. With no command, it plays the tour.
 #[derive(Parser)]
 #[command(name = "plumb", version)]
 struct CommandLine {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play a level in a window, and see each save at once
+    Play(play::Arguments),
     /// Run tests, with no display or GPU
     Test(test::Arguments),
     /// Simulate a level with no window
@@ -69,8 +73,11 @@ type Finish = Result<Status, Vec<Diagnostic>>;
 /// Runs the `plumb` command with this process's arguments. `tour` holds the built-in `levels` and `scripts`.
 pub fn main(tour: Folders) -> ExitCode {
     Tour::provide(tour);
-    let command = CommandLine::parse().command;
-    let headless = move || match command {
+    let command = CommandLine::parse().command.unwrap_or_else(|| Command::Play(play::Arguments::tour()));
+    // Some systems open windows only from the main thread.
+    let needs_main_thread = matches!(command, Command::Play(_));
+    let run = move || match command {
+        Command::Play(arguments) => play::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
@@ -79,8 +86,12 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Definitions(arguments) => definitions::run(&arguments),
     };
-    let thread = std::thread::Builder::new().stack_size(STACK).spawn(headless).expect("a thread can be started");
-    let finish = thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let finish = if needs_main_thread {
+        run()
+    } else {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn(run).expect("a thread can be started");
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    };
     let status = finish.unwrap_or_else(|errors| {
         errors.iter().for_each(terminal::diagnostic);
         Status::Unusable

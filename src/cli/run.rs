@@ -1,5 +1,6 @@
 //! `plumb run`: a level with no window.
 
+use super::picture::{self, Photographer};
 use super::{Finish, Settings, Status, terminal};
 use crate::level::value::snake_case;
 use crate::level::{Typed, Value};
@@ -35,6 +36,8 @@ pub struct Arguments {
     threads: Option<std::num::NonZeroUsize>,
     #[command(flatten)]
     settings: Settings,
+    #[command(flatten)]
+    picture: picture::Arguments,
 }
 
 pub fn run(arguments: &Arguments) -> Finish {
@@ -55,11 +58,15 @@ pub fn run(arguments: &Arguments) -> Finish {
 fn flat_out(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
     let mut runtime = super::start(&arguments.level, &arguments.settings)?;
     runtime.measure(arguments.stats);
+    let mut photographer = Photographer::new(&arguments.picture)?;
+    photographer.follow(&runtime);
     let mut status = show_output(&runtime);
     while status == Status::Fine && runtime.frame() < arguments.ticks.unwrap_or(DEFAULT_TICKS) {
         runtime.tick();
+        photographer.follow(&runtime);
         status = show_output(&runtime);
     }
+    photographer.finish(&arguments.picture, &runtime)?;
     Ok((runtime, status))
 }
 

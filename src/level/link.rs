@@ -26,6 +26,9 @@ pub fn link(level: &mut Level, report: &mut Report) {
             }
         }
     }
+    for problem in super::controls::problems(&level.settings) {
+        report.add(|| level.locate(problem));
+    }
     link_list(&mut level.entities, &names, true, report);
     for members in level.prefabs.values_mut() {
         link_list(members, &names, false, report);

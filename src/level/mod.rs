@@ -2,6 +2,7 @@
 
 pub mod assets;
 pub mod check;
+pub mod controls;
 mod defs;
 pub mod diff;
 mod link;

@@ -4,9 +4,22 @@ use super::{Gpu, GpuError, Renderer, Scene, targets};
 use image::RgbaImage;
 use wgpu::TextureFormat::{Bgra8UnormSrgb, Rgba8UnormSrgb};
 
+type Finish<'a> = &'a mut dyn FnMut(&wgpu::TextureView);
+
 impl Renderer {
-    /// The picture, in sRGB. Its `save` writes a PNG.
+    #[cfg(test)]
     pub fn capture(&mut self, gpu: &Gpu, scene: &Scene, size: [u32; 2]) -> Result<RgbaImage, GpuError> {
+        self.capture_with(gpu, scene, size, &mut |_| {})
+    }
+
+    /// The picture, in sRGB, with whatever `finish` draws over the scene.
+    pub fn capture_with(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        size: [u32; 2],
+        finish: Finish,
+    ) -> Result<RgbaImage, GpuError> {
         let [width, height] = size;
         let limit = gpu.device.limits().max_texture_dimension_2d;
         if !size.iter().all(|side| (1..=limit).contains(side)) {
@@ -15,11 +28,12 @@ impl Renderer {
             return Err(GpuError { message, hint: "ask for another size, such as 1280 by 720" });
         }
         if !matches!(self.format, Rgba8UnormSrgb | Bgra8UnormSrgb) {
-            return Renderer::new(gpu, Self::OFFSCREEN)?.capture(gpu, scene, size);
+            return Renderer::new(gpu, Self::OFFSCREEN)?.capture_with(gpu, scene, size, finish);
         }
         let failed = |cause: &dyn std::fmt::Display| GpuError::driver("the picture cannot be drawn", cause);
         let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.checked(|| self.draw_to_buffer(gpu, scene, size, stride)).map_err(|error| failed(&error))?;
+        let buffer =
+            gpu.checked(|| self.draw_to_buffer(gpu, scene, size, stride, finish)).map_err(|error| failed(&error))?;
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(|error| failed(&error))?;
         let bytes = buffer.get_mapped_range(..).map_err(|error| failed(&error))?;
@@ -34,11 +48,20 @@ impl Renderer {
         Ok(image)
     }
 
-    fn draw_to_buffer(&mut self, gpu: &Gpu, scene: &Scene, size: [u32; 2], stride: u32) -> wgpu::Buffer {
+    fn draw_to_buffer(
+        &mut self,
+        gpu: &Gpu,
+        scene: &Scene,
+        size: [u32; 2],
+        stride: u32,
+        finish: Finish,
+    ) -> wgpu::Buffer {
         let mut descriptor = targets::descriptor(size, self.format);
         descriptor.usage |= wgpu::TextureUsages::COPY_SRC;
         let texture = gpu.device.create_texture(&descriptor);
-        self.draw(gpu, scene, &texture.create_view(&Default::default()), size);
+        let target = texture.create_view(&Default::default());
+        self.draw(gpu, scene, &target, size);
+        finish(&target);
 
         let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,

@@ -60,7 +60,7 @@ impl Gpu {
     }
 
     /// Runs `work`, and returns the first error that it raises instead of panicking on it.
-    pub(super) fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
+    pub fn checked<T>(&self, work: impl FnOnce() -> T) -> Result<T, wgpu::Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let result = work();

@@ -1,0 +1,133 @@
+//! What the hands are doing, and the journal entries that tell the world.
+
+mod bindings;
+pub mod keys;
+
+pub use bindings::Bindings;
+
+use crate::geometry::Vec3;
+use crate::level::Settings;
+use crate::runtime::{Entry, Runtime};
+use glamx::Vec2;
+use std::sync::Arc;
+
+/// In degrees for each count of the mouse.
+const MOUSE_SPEED: f32 = 0.14;
+/// How fast keys and a stick turn the view across and up, in degrees a second.
+const LOOK_SPEED: Vec2 = Vec2::new(150.0, 90.0);
+
+/// Tells apart two things of one name, such as the two Shift keys.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    Key(u32),
+    Mouse,
+}
+
+#[derive(Default)]
+pub struct Controls {
+    pub bindings: Bindings,
+    /// Degrees to the right and upward that the world has not yet been told of. The camera shows them at once.
+    pub look: [f32; 2],
+    /// What `bindings` were made from.
+    settings: Option<Arc<Settings>>,
+    held: Vec<(Source, &'static str)>,
+    /// Pressed since the last tick. A tap between two ticks is held for one.
+    tapped: Vec<&'static str>,
+    /// A gamepad's left and right sticks.
+    sticks: [Vec2; 2],
+}
+
+impl Controls {
+    pub fn set(&mut self, source: Source, button: &'static str, is_pressed: bool) {
+        self.held.retain(|held| *held != (source, button));
+        if is_pressed {
+            self.held.push((source, button));
+            self.tapped.retain(|tapped| *tapped != button);
+            self.tapped.push(button);
+        }
+    }
+
+    /// For when the window loses the keyboard, and will hear of no releases.
+    pub fn release_all(&mut self) {
+        (self.held, self.tapped, self.sticks) = Default::default();
+    }
+
+    pub fn move_mouse(&mut self, right: f32, down: f32) {
+        self.look = [self.look[0] + right * MOUSE_SPEED, self.look[1] - down * MOUSE_SPEED];
+    }
+
+    /// Ctrl+S saves, and is no step backwards, unless the level has a use for Ctrl.
+    fn is_in_shortcut(&self, button: &str) -> bool {
+        let is_bound = self.bindings.0.iter().any(|(_, buttons)| buttons.iter().any(|it| it == "Ctrl"));
+        ["S", "Z", "Y"].contains(&button) && !is_bound && self.held.iter().any(|(_, held)| *held == "Ctrl")
+    }
+
+    /// Call once a frame.
+    pub fn update(&mut self, settings: &Arc<Settings>, dt: f32) {
+        if !self.settings.as_ref().is_some_and(|known| Arc::ptr_eq(known, settings)) {
+            (self.bindings, self.settings) = (Bindings::of(settings), Some(settings.clone()));
+        }
+        let keys = Vec2::new(self.axis("look_left", "look_right"), self.axis("look_down", "look_up"));
+        // Squaring a stick leaves room for fine aim.
+        let turn = (keys + self.sticks[1] * self.sticks[1].length()) * LOOK_SPEED * dt;
+        self.look = (Vec2::from(self.look) + turn).into();
+    }
+
+    fn is_held(&self, action: &str) -> bool {
+        self.bindings.buttons(action).iter().any(|button| self.held.iter().any(|(_, held)| held == button))
+    }
+
+    fn is_tapped(&self, action: &str) -> bool {
+        self.bindings.buttons(action).iter().any(|button| self.tapped.contains(&button.as_str()))
+    }
+
+    fn axis(&self, less: &str, more: &str) -> f32 {
+        f32::from(self.is_held(more)) - f32::from(self.is_held(less))
+    }
+
+    /// Right and forward, in hundredths, so that a trembling thumb does not fill a recording.
+    fn stick(&self) -> [f32; 2] {
+        let keys = Vec2::new(self.axis("move_left", "move_right"), self.axis("move_back", "move_forward"));
+        hundredths((keys + self.sticks[0]).clamp(Vec2::NEG_ONE, Vec2::ONE).into())
+    }
+
+    /// Right, up and forward, for the free camera.
+    pub fn flight(&self) -> Vec3 {
+        let [right, forward] = self.stick();
+        Vec3::new(right, self.axis("crouch", "jump"), forward).clamp_length_max(1.0)
+    }
+
+    /// Tells the world whatever differs from what it has been told, ahead of a tick. Returns the look that it was given.
+    /// Unless `is_playing`, the hands are busy elsewhere and the player stands still.
+    pub fn submit(&mut self, runtime: &mut Runtime, is_playing: bool) -> [f32; 2] {
+        let look = if is_playing { hundredths(self.look) } else { [0.0; 2] };
+        let stick = if is_playing { self.stick() } else { [0.0; 2] };
+        let mut entries = Vec::new();
+        {
+            let world = runtime.world();
+            entries.extend((look != [0.0; 2]).then_some(Entry::Look(look)));
+            entries.extend((stick != world.input.stick).then_some(Entry::Stick(stick)));
+            for (action, _) in self.bindings.actions() {
+                let (is_tapped, was_held) = (is_playing && self.is_tapped(action), world.input.is_held(action));
+                let is_held = is_tapped || (is_playing && self.is_held(action));
+                entries.extend((was_held && (is_tapped || !is_held)).then(|| Entry::Action(action.clone(), false)));
+                entries.extend((is_held && (is_tapped || !was_held)).then(|| Entry::Action(action.clone(), true)));
+            }
+            // An action that an edit has removed must not stay held for ever.
+            let is_gone = |action: &&crate::level::Text| self.bindings.0.iter().all(|(known, _)| known != *action);
+            entries.extend(world.input.held.iter().filter(is_gone).map(|action| Entry::Action(action.clone(), false)));
+        }
+        for entry in entries {
+            // Input is never refused.
+            runtime.submit(entry).ok();
+        }
+        self.tapped.clear();
+        self.look = [self.look[0] - look[0], self.look[1] - look[1]];
+        look
+    }
+}
+
+fn hundredths(pair: [f32; 2]) -> [f32; 2] {
+    // Adding zero turns -0 into 0.
+    pair.map(|value| (value * 100.0).round() / 100.0 + 0.0)
+}

@@ -1,0 +1,21 @@
+//! The window, and what a player sees and touches: input, the camera, the HUD and the panels.
+//!
+//! Only `window`, `display` and `input::keys` know winit, and only `painter` and `display` know the GPU. `game` is the
+//! loop, and `view` turns a world into a picture's worth of data for it and for `screenshot` alike.
+
+mod camera;
+mod display;
+mod game;
+mod hud;
+mod input;
+mod overlays;
+mod painter;
+mod scene;
+mod screenshot;
+mod shaders;
+mod view;
+mod window;
+
+pub use game::Game;
+pub use screenshot::Screenshot;
+pub use window::play;

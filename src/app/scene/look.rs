@@ -1,0 +1,148 @@
+//! How an entity looks, worked out once from its keys.
+
+use super::linear;
+use crate::geometry::{Mesh, Pose, Shape, Vec3, frame};
+use crate::level::{Assets, EntityDef};
+use crate::render::{Geometry, Instance};
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+/// A trigger with no look of its own is taken for a pickup up to this size, in metres, and for a zone above it.
+const LARGEST_PICKUP: f32 = 1.0;
+/// A smaller sphere with a field gets no atmosphere.
+const LEAST_PLANET_RADIUS: f32 = 1.5;
+
+const PLAYER: u32 = 0xe8453c;
+const WATER: u32 = 0x2f8fe0;
+const PICKUP: u32 = 0xffc933;
+const CRATE: u32 = 0xd99a5b;
+/// For whatever has no colour. None of them is near the player's.
+const PALETTE: [u32; 8] = [0x9b7ede, 0xf2b544, 0x5aa9e6, 0x6cc551, 0x4fc9b0, 0xef8fb3, 0x8fa3c8, 0xb9d45a];
+
+pub struct Look {
+    pub drawn: Drawn,
+    /// It has a drop shadow or a magnet.
+    pub is_actor: bool,
+}
+
+pub enum Drawn {
+    Nothing,
+    /// The default character, in this colour.
+    Figure(Vec3),
+    Shape(Instance),
+    /// A shape that can be seen from inside.
+    Shell(Instance),
+    /// Its pose is in the entity's frame.
+    Model(Instance),
+}
+
+/// The meshes of tubes, by their shape, so that copies share a draw and a reload makes none again.
+#[derive(Default)]
+pub struct Tubes(HashMap<String, Weak<Mesh>>);
+
+impl Tubes {
+    fn mesh(&mut self, shape: &Shape) -> Arc<Mesh> {
+        let key = format!("{shape:?}");
+        self.0.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
+            if self.0.len() == self.0.capacity() {
+                self.0.retain(|_, mesh| mesh.strong_count() > 0);
+            }
+            let mesh = Arc::new(Mesh::of_shape(shape));
+            self.0.insert(key, Arc::downgrade(&mesh));
+            mesh
+        })
+    }
+}
+
+/// A trigger whose keys say nothing of how it looks.
+fn is_bare_trigger(def: &EntityDef) -> bool {
+    let has_look = def.color.is_some() || def.glow > 0.0 || def.opacity < 1.0 || def.model.is_some();
+    let is_thing = def.water.is_some() || def.body.is_some() || def.character.is_some();
+    !def.solid && !has_look && !is_thing && !matches!(def.shape, Some(Shape::Mesh { .. }))
+}
+
+pub fn is_drawn(def: &EntityDef) -> bool {
+    let is_small =
+        || def.shape.as_ref().and_then(Geometry::of_shape).is_some_and(|it| it.1.max_element() <= LARGEST_PICKUP);
+    let has_form = def.shape.is_some() || def.model.is_some() || def.character.is_some();
+    def.visible && def.opacity > 0.0 && has_form && (!is_bare_trigger(def) || is_small())
+}
+
+impl Look {
+    pub fn of(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Self {
+        let is_actor = def.player || def.character.is_some() || def.magnet.is_some();
+        let drawn = is_drawn(def).then(|| drawn(def, assets, tubes)).flatten();
+        Self { drawn: drawn.unwrap_or(Drawn::Nothing), is_actor }
+    }
+
+    pub fn uses(&self, mesh: *const Mesh) -> bool {
+        match &self.drawn {
+            Drawn::Shape(it) | Drawn::Shell(it) | Drawn::Model(it) => {
+                matches!(&it.geometry, Geometry::Mesh(own) if Arc::as_ptr(own) == mesh)
+            }
+            Drawn::Nothing | Drawn::Figure(_) => false,
+        }
+    }
+}
+
+/// `None` for a mesh that cannot be read, which has been reported where it was named.
+fn drawn(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Option<Drawn> {
+    let (geometry, scale) = match (&def.model, &def.shape) {
+        (Some(model), _) => (Geometry::Mesh(assets.mesh(&model.file).ok()?), model.scale),
+        (_, Some(Shape::Mesh { file, scale })) => (Geometry::Mesh(assets.mesh(file).ok()?), *scale),
+        (_, Some(shape)) => Geometry::of_shape(shape).unwrap_or_else(|| (Geometry::Mesh(tubes.mesh(shape)), Vec3::ONE)),
+        (None, None) => return Some(Drawn::Figure(color(def))),
+    };
+    let is_painted = |mesh: &Mesh| mesh.parts.iter().any(|part| part.texture.is_some() || part.color != [1.0; 4]);
+    let has_own_colors = matches!(&geometry, Geometry::Mesh(mesh) if is_painted(mesh));
+    let color = if has_own_colors && def.color.is_none() { Vec3::ONE } else { color(def) };
+    let is_planet = matches!(def.shape, Some(Shape::Sphere { radius }) if radius >= LEAST_PLANET_RADIUS)
+        && def.field.as_ref().is_some_and(|field| field.strength > 0.0)
+        && def.is_solid()
+        && def.opacity >= 1.0;
+    let instance = Instance {
+        opacity: def.opacity,
+        glow: if is_bare_trigger(def) { 0.7 } else { def.glow },
+        pattern: if def.is_solid() && def.model.is_none() { def.pattern } else { 0.0 },
+        atmosphere: f32::from(is_planet),
+        water: def.water.is_some(),
+        takes_drop_shadows: !def.player && def.character.is_none() && def.is_solid(),
+        ..Instance::new(geometry, Pose::IDENTITY, scale, color)
+    };
+    Some(match &def.model {
+        Some(model) => Drawn::Model(Instance {
+            pose: Pose::from_parts(model.position, frame::from_degrees(model.rotation)),
+            ..instance
+        }),
+        None if def.water.is_none() && (def.hollow || matches!(def.shape, Some(Shape::Tube { .. }))) => {
+            Drawn::Shell(instance)
+        }
+        None => Drawn::Shape(instance),
+    })
+}
+
+/// With none given, it follows from what the entity is and what it is called, so other edits leave it alone.
+fn color(def: &EntityDef) -> Vec3 {
+    let by_name = |name: &str| {
+        let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        PALETTE[(hash >> 8) as usize % PALETTE.len()]
+    };
+    let by_shape = || match def.shape {
+        Some(Shape::Sphere { .. }) => PALETTE[3],
+        Some(Shape::Cylinder { .. }) => PALETTE[4],
+        Some(Shape::Tube { .. } | Shape::Capsule { .. }) => PALETTE[0],
+        Some(Shape::Torus { .. }) => PALETTE[5],
+        Some(Shape::Cone { .. }) => PALETTE[1],
+        _ => PALETTE[6],
+    };
+    let hex = match def.prefab.as_ref().or(def.name.as_ref()) {
+        _ if def.player => PLAYER,
+        _ if def.water.is_some() => WATER,
+        _ if !def.solid => PICKUP,
+        _ if def.body.is_some() && matches!(def.shape, Some(Shape::Box { .. })) => CRATE,
+        Some(name) => by_name(name),
+        None => by_shape(),
+    };
+    let [_, red, green, blue] = hex.to_be_bytes().map(|part| f32::from(part) / 255.0);
+    linear(def.color.unwrap_or(Vec3::new(red, green, blue)))
+}

@@ -1,0 +1,132 @@
+//! Turns a world into a `Scene`. It needs no window and no GPU.
+
+mod actors;
+mod look;
+
+use crate::geometry::{Pose, Vec3};
+use crate::id::EntityId;
+use crate::level::{EntityDef, Level};
+use crate::physics::Object;
+use crate::render::{Instance, Line, Scene, Sky, Sun, srgb};
+use crate::world::World;
+use look::{Drawn, Look};
+use std::sync::Arc;
+
+/// A camera nearer to a player than this many of its radii would see only the back of its head.
+const TOO_NEAR: f32 = 3.5;
+
+/// Keep one from frame to frame: it remembers how each entity looks, and where each character is in its stride.
+#[derive(Default)]
+pub struct SceneBuilder {
+    /// By entity slot.
+    known: Vec<Option<Known>>,
+    level: Option<Arc<Level>>,
+    /// Counts levels and reloads. A mesh file can change while the keys that name it do not.
+    version: u32,
+    tubes: look::Tubes,
+    gaits: actors::Gaits,
+}
+
+struct Known {
+    /// While this is held, any change to the entity's keys gives them a new address.
+    def: Arc<EntityDef>,
+    version: u32,
+    look: Look,
+}
+
+/// Where something is at `alpha` of the way through the last tick.
+pub fn pose_at(object: &Object, alpha: f32) -> Pose {
+    if !object.has_moved() {
+        return object.pose;
+    }
+    let (from, to) = (object.previous, object.pose);
+    Pose::from_parts(from.translation.lerp(to.translation, alpha), from.rotation.lerp(to.rotation, alpha))
+}
+
+/// The linear colour for one that a level or a script gave.
+pub fn linear(color: Vec3) -> Vec3 {
+    srgb(color.x, color.y, color.z)
+}
+
+/// Whether an entity with these keys appears in the picture.
+pub fn is_drawn(def: &EntityDef) -> bool {
+    look::is_drawn(def)
+}
+
+impl SceneBuilder {
+    /// Fills `scene`, whose camera is already set, with the world at `alpha` of the way through its last tick.
+    pub fn build(&mut self, world: &World, alpha: f32, scene: &mut Scene) {
+        if !self.level.as_ref().is_some_and(|level| Arc::ptr_eq(level, &world.level)) {
+            (self.level, self.version) = (Some(world.level.clone()), self.version.wrapping_add(1));
+        }
+        let sky = &world.settings.sky;
+        let time = world.time() - f64::from((1.0 - alpha) * world.dt());
+        scene.clear();
+        scene.sky = Sky { zenith: linear(sky.color), horizon: linear(sky.haze), stars: sky.stars };
+        scene.sun = Sun { direction: -sky.sun, color: linear(sky.sun_color) };
+        scene.time = (time % 3600.0) as f32;
+        self.gaits.begin_frame(time);
+
+        let eye = scene.camera.position;
+        let player = world.player().map(|id| world.physics[id].position());
+        for entity in world.entities() {
+            let slot = entity.id.index();
+            if slot >= self.known.len() {
+                self.known.resize_with(slot + 1, || None);
+            }
+            let look = match &mut self.known[slot] {
+                Some(known) if Arc::ptr_eq(&known.def, &entity.def) && known.version == self.version => &known.look,
+                stale => {
+                    let look = Look::of(&entity.def, &world.level.assets, &mut self.tubes);
+                    &stale.insert(Known { def: entity.def.clone(), version: self.version, look }).look
+                }
+            };
+            if matches!(look.drawn, Drawn::Nothing) {
+                continue;
+            }
+            let object = &world.physics[entity.id];
+            let pose = pose_at(object, alpha);
+            if look.is_actor {
+                actors::add_shadow(world, entity, pose, scene);
+                actors::add_magnet_sign(world, entity, pose, alpha, scene);
+                let radius = object.geometry.as_ref().map_or(0.0, |geometry| geometry.core);
+                if entity.def.player && eye.distance(pose.translation) < TOO_NEAR * radius {
+                    continue;
+                }
+            }
+            match &look.drawn {
+                Drawn::Nothing => {}
+                Drawn::Figure(color) => self.gaits.add_figure(world, entity, pose, *color, scene),
+                Drawn::Model(instance) => {
+                    scene.instances.push(Instance { pose: pose * instance.pose, ..instance.clone() })
+                }
+                Drawn::Shape(instance) => scene.instances.push(Instance { pose, ..instance.clone() }),
+                Drawn::Shell(instance) => {
+                    let inside_out = [Some(eye), player].into_iter().flatten().any(|point| holds(object, point));
+                    scene.instances.push(Instance { pose, inside_out, ..instance.clone() });
+                }
+            }
+        }
+        scene.lines.extend(world.screen.lines.iter().map(|line| Line {
+            from: line.ends[0],
+            to: line.ends[1],
+            color: linear(line.color),
+            opacity: 1.0,
+            width: 2.5,
+            on_top: false,
+        }));
+    }
+
+    /// An entity that is drawn with this mesh.
+    pub fn user_of(&self, world: &World, mesh: *const crate::geometry::Mesh) -> Option<EntityId> {
+        let uses = |id: &EntityId| {
+            self.known.get(id.index()).and_then(Option::as_ref).is_some_and(|known| known.look.uses(mesh))
+        };
+        world.entities().map(|entity| entity.id).find(uses)
+    }
+}
+
+fn holds(object: &Object, point: Vec3) -> bool {
+    let local = object.pose.inverse_transform_point(point);
+    object.geometry.as_ref().is_some_and(|it| it.bounds.contains_local_point(local) && it.contains(local))
+}

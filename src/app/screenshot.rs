@@ -1,0 +1,91 @@
+//! A picture of a level with no window, as a player would see it.
+
+use super::camera::{self, Free, Moment};
+use super::hud;
+use super::painter::Painter;
+use super::view::View;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::geometry::Vec3;
+use crate::render::{Camera, Gpu, Renderer};
+use crate::runtime::Runtime;
+use std::path::Path;
+
+/// Text is laid out as in a window of this height, whatever the picture's.
+const LAYOUT_HEIGHT: f32 = 720.0;
+
+pub struct Screenshot {
+    size: [u32; 2],
+    view: View,
+    painter: Painter,
+}
+
+impl Screenshot {
+    /// Opens the graphics adapter, so that a run that cannot end in a picture does not begin.
+    pub fn new(size: [u32; 2], has_overlays: bool) -> Result<Self, Diagnostic> {
+        let mut view = View::default();
+        view.overlays.is_on = has_overlays;
+        Ok(Self { size, view, painter: Painter::new(Gpu::headless()?, Renderer::OFFSCREEN)? })
+    }
+
+    fn moment(&self, dt: f32) -> Moment {
+        Moment { alpha: 1.0, dt, look: [0.0; 2], aspect: self.size[0] as f32 / self.size[1] as f32 }
+    }
+
+    /// Call at the start and after every tick, so that the camera eases as it would in the window.
+    pub fn follow(&mut self, runtime: &Runtime) {
+        let world = runtime.world();
+        self.view.director.camera(&world, self.moment(world.dt()));
+    }
+
+    /// Puts the camera at `from`, or aims it at `target`, or both. With no target it looks at the player or the level.
+    pub fn aim(&mut self, runtime: &Runtime, from: Option<Vec3>, target: Option<Vec3>) {
+        if from.is_none() && target.is_none() {
+            return;
+        }
+        let world = runtime.world();
+        let own = self.view.director.camera(&world, self.moment(0.0));
+        let subject =
+            || world.player().map_or_else(|| camera::bounds(&world).center(), |id| world.pose(id).translation);
+        let (position, target) = (from.unwrap_or(own.position), target.unwrap_or_else(subject));
+        let is_vertical = (target - position).normalize_or_zero().y.abs() > 0.9999;
+        let up = match from {
+            Some(_) if is_vertical => Vec3::NEG_Z,
+            Some(_) => Vec3::Y,
+            None => own.rotation * Vec3::Y,
+        };
+        self.view.director.free = Some(Free::new(Camera { fov: own.fov, ..Camera::looking_at(position, target, up) }));
+    }
+
+    /// Writes a PNG, and returns warnings about what could not be shown.
+    pub fn save(mut self, runtime: &Runtime, path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
+        if runtime.world().player().is_none() {
+            self.view.director.cut();
+        }
+        self.view.compose(runtime, self.moment(0.0));
+        let (world, scale) = (runtime.world(), (self.size[1] as f32 / LAYOUT_HEIGHT).clamp(0.5, 8.0));
+        let mut input = egui::RawInput::default();
+        let size = egui::vec2(self.size[0] as f32, self.size[1] as f32) / scale;
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+        let output = self.painter.egui.run_ui(input, |ui| {
+            let screen = ui.ctx().content_rect();
+            hud::labels(ui.painter(), screen, &world.screen.labels);
+            hud::legend(ui.painter(), screen, &self.view.overlays.legend);
+        });
+        let interface = self.painter.prepare(output);
+        let picture = self.painter.capture(&self.view.scene, &interface, self.size);
+        let picture = picture.map_err(|error| Problem::new(error.message, error.hint))?;
+        let unwritable = |cause: &dyn std::fmt::Display| {
+            Problem::new(
+                format!("cannot write `{}`: {cause}", path.display()),
+                "name a file in a folder that you can write to",
+            )
+        };
+        if let Some(folder) = path.parent() {
+            std::fs::create_dir_all(folder).map_err(|error| unwritable(&error))?;
+        }
+        let opaque = image::DynamicImage::from(picture).into_rgb8();
+        opaque.save_with_format(path, image::ImageFormat::Png).map_err(|error| unwritable(&error))?;
+        Ok(self.view.mesh_warnings(&world, self.painter.renderer.take_warnings()))
+    }
+}

@@ -1,0 +1,49 @@
+//! All that is shown of a world, as data: the camera, the scene and the overlays.
+
+use super::camera::{Director, Moment, direction_through};
+use super::overlays::Overlays;
+use super::scene::SceneBuilder;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::geometry::Vec3;
+use crate::render::{MeshWarning, Scene};
+use crate::runtime::Runtime;
+use crate::world::World;
+
+#[derive(Default)]
+pub struct View {
+    pub director: Director,
+    pub overlays: Overlays,
+    pub builder: SceneBuilder,
+    /// The last frame. Lines pushed after `compose` are drawn with it.
+    pub scene: Scene,
+}
+
+impl View {
+    pub fn compose(&mut self, runtime: &Runtime, moment: Moment) {
+        let world = runtime.world();
+        self.scene.camera = self.director.camera(&world, moment);
+        self.builder.build(&world, moment.alpha, &mut self.scene);
+        runtime.scripts.with_fields(|scripted| self.overlays.add(&world, scripted, moment.alpha, &mut self.scene));
+    }
+
+    /// Points the renderer's warnings at the entities whose meshes they are about.
+    pub fn mesh_warnings(&self, world: &World, warnings: Vec<MeshWarning>) -> Vec<Diagnostic> {
+        let locate = |MeshWarning { mesh, message }| {
+            let problem = Problem::new(message, "it is drawn without that; export the mesh again");
+            match self.builder.user_of(world, mesh.as_ptr()) {
+                Some(id) => {
+                    world.locate(id, problem.about(if world[id].def.model.is_some() { "model" } else { "shape" }))
+                }
+                None => problem.into(),
+            }
+        };
+        warnings.into_iter().map(locate).map(Diagnostic::warning).collect()
+    }
+
+    /// The start and unit direction of the ray under a point of `screen`, which is all of the picture.
+    #[allow(dead_code)]
+    pub fn ray(&self, point: egui::Pos2, screen: egui::Rect) -> (Vec3, Vec3) {
+        let (camera, shares) = (&self.scene.camera, (point - screen.min) / screen.size());
+        (camera.position, direction_through(camera, shares.into(), screen.aspect_ratio()))
+    }
+}

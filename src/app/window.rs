@@ -1,0 +1,147 @@
+//! Opens the window, and passes its events to egui and to the game.
+
+use super::Game;
+use super::display::Display;
+use super::input::keys;
+use super::painter::cannot_draw;
+use super::shaders::ShaderWatch;
+use crate::diagnostic::Diagnostic;
+use std::time::{Duration, Instant};
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+/// The least time between frames where nothing waits for the screen, and where the processor does the drawing.
+const SHORTEST_FRAME: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(25)];
+/// A window that cannot be seen gets no frames. The game goes on, and reloads, this often.
+const HIDDEN_FRAME: Duration = Duration::from_millis(50);
+
+struct App {
+    game: Game,
+    size: Option<[u32; 2]>,
+    display: Option<Display>,
+    shaders: Option<ShaderWatch>,
+    failure: Option<Diagnostic>,
+    last_update: Instant,
+    next_frame: Instant,
+    title: String,
+}
+
+/// Plays until the window is closed. It must be called on the main thread. `size` is in pixels.
+pub fn play(game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
+    let hint = "start it from a desktop; on Linux, DISPLAY or WAYLAND_DISPLAY must name a running one";
+    let event_loop = EventLoop::new().map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
+    let now = Instant::now();
+    let (shaders, title) = (ShaderWatch::start(), String::new());
+    let mut app = App { game, size, display: None, shaders, failure: None, last_update: now, next_frame: now, title };
+    let ended = event_loop.run_app(&mut app);
+    app.failure.map_or(Ok(()), Err)?;
+    ended.map_err(|error| cannot_draw(format!("the display was lost: {error}"), hint))
+}
+
+impl App {
+    fn update(&mut self) -> f32 {
+        let now = Instant::now();
+        let dt = (now - std::mem::replace(&mut self.last_update, now)).as_secs_f32();
+        self.game.update(dt);
+        dt
+    }
+
+    fn draw(&mut self) {
+        // This is what waits for the screen, so the ticks come after it, with the latest time.
+        let frame = self.display.as_mut().and_then(Display::next_frame);
+        let dt = self.update();
+        let (Some(display), Some(frame), game) = (&mut self.display, frame, &mut self.game) else {
+            self.next_frame = self.last_update + HIDDEN_FRAME;
+            return;
+        };
+        self.next_frame = self.last_update + SHORTEST_FRAME[usize::from(display.painter.gpu.is_software())];
+        if let Some(result) = self.shaders.as_ref().and_then(|shaders| shaders.apply(&mut display.painter)) {
+            game.shaders_changed(result);
+        }
+        game.compose(dt, frame.texture.width() as f32 / frame.texture.height() as f32);
+        let input = display.egui.take_egui_input(&display.window);
+        let mut ui = display.painter.egui.run_ui(input, |ui| game.ui(ui));
+        if game.is_mouse_captured {
+            ui.platform_output.cursor_icon = egui::CursorIcon::None;
+        }
+        display.egui.handle_platform_output(&display.window, std::mem::take(&mut ui.platform_output));
+        display.capture_mouse(game.is_mouse_captured);
+        display.present(frame, &game.view.scene, ui);
+        game.warn_of_meshes(display.painter.renderer.take_warnings());
+        if self.title != game.title() {
+            self.title = game.title();
+            display.window.set_title(&self.title);
+        }
+    }
+}
+
+impl ApplicationHandler for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.display.is_none() {
+            match Display::open(event_loop, self.size) {
+                Ok(display) => (self.display, self.last_update) = (Some(display), Instant::now()),
+                Err(error) => {
+                    self.failure = Some(error);
+                    event_loop.exit();
+                }
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let (Some(display), game) = (&mut self.display, &mut self.game) else { return };
+        let is_pointer = matches!(
+            event,
+            WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }
+        );
+        if !(is_pointer && game.is_mouse_captured) {
+            let _ = display.egui.on_window_event(&display.window, &event);
+        }
+        match event {
+            WindowEvent::RedrawRequested => self.draw(),
+            WindowEvent::CloseRequested if game.may_close() => event_loop.exit(),
+            WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Focused(false) => {
+                game.controls.release_all();
+                game.is_mouse_captured = false;
+                display.capture_mouse(false);
+            }
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
+                let is_typing = display.painter.egui.text_edit_focused();
+                keys::key(&mut game.controls, event.physical_key, event.state.is_pressed(), is_typing);
+            }
+            WindowEvent::MouseInput { button, state, .. } => {
+                keys::button(&mut game.controls, button, state.is_pressed() && game.is_mouse_captured);
+            }
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::MouseMotion { delta: (right, down) }, true) = (event, self.game.is_mouse_captured) {
+            self.game.controls.move_mouse(right as f32, down as f32);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let is_due = Instant::now() >= self.next_frame;
+        if let Some(display) = self.display.as_ref().filter(|_| is_due) {
+            display.window.request_redraw();
+        }
+        if self.last_update.elapsed() > HIDDEN_FRAME * 10 {
+            self.update();
+        }
+        event_loop.set_control_flow(ControlFlow::WaitUntil(if is_due {
+            Instant::now() + HIDDEN_FRAME
+        } else {
+            self.next_frame
+        }));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // Some drivers crash if the surface outlives the connection to the display.
+        self.display = None;
+    }
+}

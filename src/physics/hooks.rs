@@ -1,16 +1,18 @@
 //! What rapier asks of us during a step. These only read, and may run on any thread.
 
 use super::{Object, Relation, Role};
-use crate::geometry::{Aabb, Index, Vec3, frame};
+use crate::geometry::{Aabb, Index, Piece, Vec3, frame};
 use rapier3d::prelude::*;
 use std::sync::{Mutex, PoisonError};
 
-/// How far below a seam a contact may lie: twice the depth to which rapier lets a resting body sink.
-const SEAM_DEPTH: f32 = 0.011;
+/// How far below a seam a contact may lie: a little more than rapier looks ahead.
+const SEAM_DEPTH: f32 = 0.025;
 /// The most by which two faces may differ in height and still be flush.
 const FLUSH: f32 = 0.003;
 /// How far past an edge its neighbour is felt for. A wider crack is a real one.
 const SEAM_PROBE: f32 = 0.02;
+/// The cosine of 5°.
+const NEARLY_TRUE: f32 = 0.996;
 
 pub struct Hooks<'a> {
     pub objects: &'a [Object],
@@ -22,30 +24,42 @@ impl Hooks<'_> {
         &self.objects[colliders[handle].user_data as usize]
     }
 
-    /// Whether a contact is with an edge of `tile` that a flush neighbour hides.
+    /// If a contact is with an edge of `tile` that a flush neighbour hides, a point and the normal of their common face.
     /// Points and directions are in the tile's frame, because a mover is already at its next pose.
-    fn is_seam(&self, tile: &Object, body: &Object, points: &[Vec3], normal: Vec3, body_centre: Vec3) -> bool {
-        let (Some(geometry), Some(&point)) = (&tile.geometry, points.first()) else { return false };
-        let mut is_hidden = false;
-        geometry.pieces(&Aabb::from_half_extents(point, Vec3::splat(SEAM_DEPTH)), |piece| {
+    fn seam(
+        &self,
+        tile: &Object,
+        body: &Object,
+        points: &[Vec3],
+        normal: Vec3,
+        body_centre: Vec3,
+    ) -> Option<(Vec3, Vec3)> {
+        let (geometry, &point) = tile.geometry.as_ref().zip(points.first())?;
+        let (region, mut found) = (Aabb::from_half_extents(point, Vec3::splat(SEAM_DEPTH)), None);
+        geometry.pieces(&region, |piece| {
             piece.faces_at(point, SEAM_DEPTH, |face| {
-                if is_hidden
-                    || face.dot(normal) > 0.999_99
-                    || face.dot(normal) < -0.1
-                    || (body_centre - point).dot(face) <= 0.0
-                {
+                if found.is_some() || face.dot(normal) > 0.999_99 || (body_centre - point).dot(face) <= 0.0 {
                     return;
                 }
                 let surface = piece.gap_to_point(point + face * SEAM_DEPTH * 2.0).point;
                 let beyond = frame::level(normal, face) * SEAM_PROBE;
-                is_hidden = points.iter().all(|point| {
+                let is_hidden = points.iter().all(|point| {
                     let height = (*point - surface).dot(face);
                     let probe = tile.pose.transform_point(*point - face * height + beyond);
                     height.abs() < SEAM_DEPTH && self.has_face(probe, tile.pose.rotation * face, tile, body)
                 });
+                // Where a wall or a ramp of the same mesh rises from the face, the contact is with that.
+                let mut is_topmost = true;
+                geometry.pieces(&region, |other| {
+                    if let Piece::Triangle(corners) = other {
+                        let rises = corners.iter().any(|corner| (*corner - surface).dot(face) > FLUSH);
+                        is_topmost &= !(rises && other.gap_to_point(point).distance < FLUSH);
+                    }
+                });
+                found = (is_hidden && is_topmost).then_some((surface, face));
             });
         });
-        is_hidden
+        found
     }
 
     fn has_face(&self, point: Vec3, normal: Vec3, tile: &Object, body: &Object) -> bool {
@@ -79,12 +93,30 @@ impl PhysicsHooks for Hooks<'_> {
         let Some(tile) = objects.iter().position(|object| object.traits.role != Role::Body) else { return };
         let Some(contacts) = context.rigid_mut() else { return };
         let pose = colliders[handles[tile]].position();
-        let on_tile = contacts.solver_contacts.iter().map(|contact| [contact.anchor1, contact.anchor2][tile]);
+        // A triangle that stands on edge also offers points far below, which nothing will reach.
+        let nearest = contacts.solver_contacts.iter().map(|contact| contact.dist).fold(f32::MAX, f32::min);
+        let on_tile = contacts
+            .solver_contacts
+            .iter()
+            .filter(|contact| contact.dist < nearest + SEAM_DEPTH / 4.0)
+            .map(|contact| [contact.anchor1, contact.anchor2][tile]);
         let points: smallvec::SmallVec<[Vec3; 8]> = on_tile.map(|point| pose.inverse_transform_point(point)).collect();
         let normal = pose.rotation.inverse() * *contacts.normal * [1.0, -1.0][tile];
         let body = objects[1 - tile];
-        if self.is_seam(objects[tile], body, &points, normal, pose.inverse_transform_point(body.pivot())) {
-            contacts.solver_contacts.clear();
+        let seam = self.seam(objects[tile], body, &points, normal, pose.inverse_transform_point(body.pivot()));
+        let Some((surface, face)) = seam.map(|(point, face)| (pose.transform_point(point), pose.rotation * face))
+        else {
+            return;
+        };
+        // The neighbour bears the body. But a contact that is nearly true may be the only one, and is straightened.
+        if face.dot(pose.rotation * normal) < NEARLY_TRUE {
+            return contacts.solver_contacts.clear();
+        }
+        *contacts.normal = face * [1.0, -1.0][tile];
+        for contact in contacts.solver_contacts.iter_mut() {
+            let on_body = [contact.anchor2, contact.anchor1][tile];
+            contact.dist = (on_body - surface).dot(face);
+            *[&mut contact.anchor1, &mut contact.anchor2][tile] = on_body - face * contact.dist;
         }
     }
 }

@@ -307,10 +307,10 @@ impl Scripts {
     /// The actions, the timers that are due, and `on_tick`.
     pub fn begin_tick(&self, actions: &[(Text, bool)]) {
         let host = &*self.host;
-        let (now, dt, version) = {
+        let (now, dt) = {
             let world = host.world.borrow();
             host.budget.begin_tick(world.level.entities.len());
-            (world.time(), 1.0 / f64::from(world.settings.tick_rate), world.scripted_version)
+            (world.time(), 1.0 / f64::from(world.settings.tick_rate))
         };
         for (action, is_pressed) in actions {
             for (id, _) in host.listeners(ON_ACTION).iter() {
@@ -324,6 +324,7 @@ impl Scripts {
                 Err(_) => host.world.borrow_mut().timers.cancel(id, name),
             }
         }
+        let version = host.world.borrow().scripted_version;
         let known = host.ticking.borrow().as_ref().filter(|(known, _)| *known == version).map(|(_, list)| list.clone());
         let ticking = known.unwrap_or_else(|| host.listeners(ON_TICK));
         host.ticking.replace(Some((version, ticking.clone())));

@@ -215,9 +215,9 @@ impl World {
     }
 
     pub fn set_checkpoint(&mut self, id: EntityId, position: Option<Vec3>) -> Result<(), Problem> {
-        let pose = self.pose(id);
-        self.actor_or_problem(id, "have a checkpoint")?.checkpoint =
-            Some(Pose::from_parts(position.unwrap_or(pose.translation), pose.rotation));
+        let position = position.unwrap_or(self.pose(id).translation);
+        let actor = self.actor_or_problem(id, "have a checkpoint")?;
+        actor.checkpoint = Some(Pose::from_parts(position, frame::standing(actor.pilot.up, actor.pilot.heading)));
         Ok(())
     }
 
@@ -231,7 +231,14 @@ impl World {
         self.face_as(id, pose.rotation);
         self.set_velocity(id, Vec3::ZERO);
         self.physics.set_angular(id, Vec3::ZERO);
+        let before = self[id].mode;
+        if self[id].is_striding() && matches!(before, Mode::Falling | Mode::Swimming) {
+            self[id].mode = Mode::Walking;
+        }
         self.settle(id);
+        if self[id].mode != before {
+            self.emit(id, super::EventKind::ModeChanged, super::Detail::Modes(self[id].mode, before));
+        }
         Ok(())
     }
 

@@ -187,3 +187,11 @@ test("a mesh body is its hull", [[Level(entities: [
     t:near(level:find("cube").position, vec(0, 0.5, 0), 0.02)
     t:near(level:find("sheet").position.y, 0, 0.02)
 end)
+
+for name, shape in pairs({ ball = "Sphere(radius: 0.02)", box = "Box(size: (0.5, 0.5, 0.5))" }) do
+    test("the foot of a wall in the same mesh is no seam, to a " .. name, [[Level(entities: [
+        (position: (0, 2, 0), friction: 0, shape: Mesh(file: "cube.obj", scale: (4, 4, 4))),
+        (name: "slider", position: (0, 0.25, 0), rotation: (0, 30, 0), velocity: (1, 0, 0), friction: 0, body: (), shape: ]] .. shape .. "),])", function(t)
+        t:during(4, function() assert(level:find("slider").position.x < 1.99) end)
+    end)
+end

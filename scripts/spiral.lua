@@ -1,4 +1,4 @@
--- Builds a spiral stair from `count` of the prefab `tread`, each `turn` degrees round and `rise` metres up from the last.
+-- Builds a stair from `count` of the prefab `tread`, each `turn` degrees round and `rise` metres up from the last.
 -- The treads lean outward, by `lean` degrees half way up. With `gem_every`, every so many hold a gem.
 local spiral = {}
 
@@ -12,11 +12,11 @@ function spiral:on_start()
     self.state.treads = {}
     for index = 0, stair.count - 1 do
         local angle = math.rad(index * stair.turn)
+        local outward = vec(math.cos(angle), 0, -math.sin(angle))
         local lean = stair.lean * math.sin(math.pi * index / (stair.count - 1)) ^ 2
         local tread = level:spawn(stair.tread, {
             tags = { "tread" },
-            position = self.position + vec(math.cos(angle), 0, -math.sin(angle)) * stair.radius
-                + vec(0, index * stair.rise - 0.1, 0),
+            position = self.position + outward * stair.radius + vec(0, index * stair.rise - 0.1, 0),
             rotation = vec(slope, index * stair.turn, -lean),
             color = index % 2 == 0 and "#8fa8d8" or "#c3d3f2",
         })

@@ -12,15 +12,14 @@ function ending:on_start()
     local score = string.format("%d of %d gems in %d:%02d", gems, all, math.floor(seconds / 60), seconds % 60)
     self:show("title", "You brought the stars home!", { at = "top", size = 2.2, color = "#ffd34d" })
     self:show("score", score, { at = "bottom", size = 1.6, color = "#5ff2e0" })
-    self:show("again", "Enter plays again. `plumb new my-game` starts a game of your own.", { at = "bottom" })
+    self:show("again", "Enter plays again. To make a game of your own, run: plumb new my-game", { at = "bottom" })
     self:every(0.4, "firework")
 end
 
 function ending.firework()
-    local position, color = effects.any_direction() * 15, COLORS[math.random(#COLORS)]
-    for _ = 1, 30 do
-        local velocity = effects.any_direction() * 3.5
-        level:spawn("spark", { position = position, color = color, velocity = velocity, params = { lifetime = 1.4 } })
+    local position, color = effects.any_direction() * 11 + vec(0, 6, -8), COLORS[math.random(#COLORS)]
+    for _ = 1, 40 do
+        level:spawn("big spark", { position = position, color = color, velocity = effects.any_direction() * 3.5 })
     end
 end
 

@@ -18,7 +18,7 @@ function spiral:on_start()
             tags = { "tread" },
             position = self.position + outward * stair.radius + vec(0, index * stair.rise - 0.1, 0),
             rotation = vec(slope, index * stair.turn, -lean),
-            color = index % 2 == 0 and "#8fa8d8" or "#c3d3f2",
+            color = index % 2 == 0 and "#9fb8e8" or "#e3ecff",
         })
         if stair.gem_every and index % stair.gem_every == stair.gem_every - 1 then
             level:spawn("gem", { parent = tread, local_position = vec(math.sin(index), 1, 0) })

@@ -10,7 +10,7 @@ test("the flip rooms can be played to the end", "flip.ron", function(t)
     pilot.go(t, vec(2, 0, -76))
     pilot.head_for(t, "switch", function() return level:find("moon").field.priority == 3 end)
     t:wait_until(function() return hero.base == level:find("moon") end, 4)
-    pilot.go(t, vec(0, 15, -80))
+    pilot.go(t, vec(0, 10, -86))
     pilot.finish(t, "Pearl Diving")
 end)
 

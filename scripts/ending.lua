@@ -17,7 +17,8 @@ function ending:on_start()
 end
 
 function ending.firework()
-    local position, color = effects.any_direction() * 11 + vec(0, 6, -8), COLORS[math.random(#COLORS)]
+    local position = vec((math.random(2) * 2 - 3) * math.random(10, 20), math.random(0, 10), -6)
+    local color = COLORS[math.random(#COLORS)]
     for _ = 1, 40 do
         level:spawn("big spark", { position = position, color = color, velocity = effects.any_direction() * 3.5 })
     end

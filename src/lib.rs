@@ -7,6 +7,8 @@
 
 #[cfg(feature = "window")]
 mod app;
+#[doc(hidden)]
+pub mod bench;
 mod cli;
 mod diagnostic;
 mod digest;

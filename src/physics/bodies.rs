@@ -18,6 +18,10 @@ const ROCKING_REST: f32 = 0.1;
 /// On one contact point a crate rocks for ever. This stills it; half as much does not.
 const ROCKING_DAMPING: f32 = 40.0;
 
+pub fn rapier_settings() -> IntegrationParameters {
+    IntegrationParameters { normalized_max_linear_velocity: TOP_SPEED, ..IntegrationParameters::default() }
+}
+
 pub struct Rapier {
     pub world: PhysicsWorld,
     /// Rapier only moves bodies, so it stays empty and idle until a level has one.
@@ -28,7 +32,7 @@ impl Rapier {
     pub fn new() -> Self {
         let mut world = PhysicsWorld::new();
         world.gravity = Vec3::ZERO;
-        world.integration_parameters.normalized_max_linear_velocity = TOP_SPEED;
+        world.integration_parameters = rapier_settings();
         Self { world, is_running: false }
     }
 

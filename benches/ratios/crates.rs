@@ -1,0 +1,109 @@
+//! Many crates on a planet.
+
+use crate::floor::Floor;
+use crate::measure::{median, side_by_side, wall_seconds};
+use crate::report::{Target, note, ratio, time, times};
+use crate::scenes::{LANDED, Planet, after, lines, spiral, triple};
+use plumb::bench::{Game, set_thread_count};
+use std::path::Path;
+use std::process::Command;
+
+pub fn landed_floor(planet: &Planet) -> Floor {
+    let mut floor = Floor::new(planet);
+    (0..LANDED).for_each(|_| floor.tick());
+    floor
+}
+
+pub fn thousand() {
+    let planet = Planet::with_crates(1000);
+    let (mut game, mut floor) = (after(LANDED, planet.game()), landed_floor(&planet));
+    let costs = side_by_side(100, 10, [&mut || game.tick(), &mut || floor.tick()]);
+    planet.check_landed(&game.awake());
+    planet.check_landed(&floor.awake());
+    ratio("1,000 awake crates / the floor", costs, time, Target::AtMost(1.15));
+}
+
+pub fn ten_thousand() {
+    let (planet, small) = (Planet::with_crates(10_000), Planet::with_crates(1000));
+    let (mut alone, mut shared) = (after(LANDED, planet.game()), after(LANDED, planet.game()));
+    let (mut floor, mut small_floor) = (landed_floor(&planet), landed_floor(&small));
+    let (rounds, ticks) = (30, 4);
+    let mut samples = [const { Vec::new() }; 5];
+    for _ in 0..rounds {
+        let [ours, bare, bare_small] =
+            side_by_side(1, ticks, [&mut || alone.tick(), &mut || floor.tick(), &mut || small_floor.tick()]);
+        let bare_wall = wall_seconds(|| floor.tick());
+        set_thread_count(2);
+        let two = wall_seconds(|| (0..ticks).for_each(|_| shared.tick())) / ticks as f64;
+        set_thread_count(1);
+        samples.iter_mut().zip([ours, bare, bare_small, two, bare_wall]).for_each(|(list, cost)| list.push(cost));
+    }
+    let [ours, bare, bare_small, two, bare_wall] = samples.map(median);
+    planet.check_landed(&alone.awake());
+    planet.check_landed(&floor.awake());
+    assert_eq!(alone.hash(), shared.hash(), "the number of threads changes nothing");
+    ratio("10,000 awake crates / the floor", [ours, bare], time, Target::AtMost(1.15));
+    ratio("the same on two threads, with the same hash / the floor", [two, bare_wall], time, Target::AtMost(0.8));
+    note(format!("the floor takes {} as long as with 1,000", times(bare / bare_small)));
+}
+
+/// Godot times its own first 600 ticks, fall included, so this does the same.
+pub fn against_godot() {
+    let scene = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/peers/godot");
+    let scene = std::env::var_os("PLUMB_GODOT_SCENE").map_or(scene, Into::into);
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let copy = |name: &&str| std::fs::copy(scene.join(name), folder.path().join(name)).is_ok();
+    if !["planet.gd", "project.godot"].iter().all(copy) {
+        return note("skipped: set PLUMB_GODOT_SCENE to a folder that holds the Godot scene");
+    }
+    let mut godot = Command::new("godot3-server");
+    godot.env("N", "1000").arg("--path").arg(folder.path()).args(["--fixed-fps", "60", "-s", "planet.gd"]);
+    let (mut theirs, mut ours) = (Vec::new(), Vec::new());
+    for _ in 0..3 {
+        let Ok(output) = godot.output() else { return note("skipped: godot3-server is not installed") };
+        let output = String::from_utf8_lossy(&output.stdout);
+        let cost = output.lines().find_map(|line| line.strip_prefix("us_per_tick ")?.trim().parse::<f64>().ok());
+        theirs.push(cost.expect("the scene prints its cost") / 1e6);
+        let mut game = Planet::with_crates(1000).game();
+        ours.push(wall_seconds(|| (0..600).for_each(|_| game.tick())) / 600.0);
+    }
+    ratio("Godot / Plumb, 1,000 awake crates", [median(theirs), median(ours)], time, Target::AtLeast(6.0));
+}
+
+pub fn asleep() {
+    let planet = Planet { can_sleep: true, ..Planet::with_crates(1000) };
+    let (mut settled, mut floor) = (planet.game(), Floor::new(&planet));
+    let mut ticks = 0;
+    while !settled.awake().is_empty() && ticks < 3600 {
+        settled.tick();
+        floor.tick();
+        ticks += 1;
+    }
+    let mut awake = after(LANDED, Planet::with_crates(1000).game());
+    let [busy, hundred] = side_by_side(50, 5, [&mut || awake.tick(), &mut || (0..100).for_each(|_| settled.tick())]);
+    ratio("1,000 crates awake / settled", [busy, hundred / 100.0], time, Target::AtLeast(50.0));
+    let (left, bare) = (settled.awake().len(), floor.awake().len());
+    note(format!("after {:.1} s, {left} are awake; in bare rapier, {bare}", f64::from(ticks) / 60.0));
+}
+
+/// Each field is a pocket of flat gravity round one crate, which overlaps its neighbours and outranks the planet's.
+pub fn among_fields() {
+    let planet = Planet::with_crates(1000);
+    let pockets = lines(spiral(999).enumerate(), |(index, up)| {
+        let sway = triple(up.any_orthonormal_vector() * 2.0);
+        let path = format!("path: (keys: [(time: 0, position: (0, 0, 0)), (time: 1, position: {sway})])");
+        format!(
+            "(position: {}, field: (source: Direction{}, priority: 1, within: Sphere(radius: 2)), {}),",
+            triple(up * (planet.radius + 0.5)),
+            triple(-up),
+            if index % 10 == 0 { &path } else { "" },
+        )
+    });
+    let level = planet.level("ties: Blend,", "", &pockets).replace("source: Point,", "source: Point, range: 40,");
+    let (mut many, mut one) = (after(LANDED, Game::new(&[("level.ron", level)])), after(LANDED, planet.game()));
+    let costs = side_by_side(100, 10, [&mut || many.tick(), &mut || one.tick()]);
+    planet.check_landed(&many.awake());
+    ratio("1,000 crates among 1,000 fields, 100 moving / one field", costs, time, Target::AtMost(1.3));
+    let holding: usize = many.awake().into_iter().map(|place| many.fields_holding(place)).sum();
+    note(format!("a crate is in {:.1} fields on average", holding as f64 / 1000.0));
+}

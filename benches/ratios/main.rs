@@ -1,0 +1,60 @@
+//! Every speed and memory figure of `docs/performance.md`, each beside its target.
+//!
+//! `cargo bench -- NAME...` runs only the benchmarks whose names contain one of the words.
+//! `--cpu-time` leaves out time spent waiting for a core, for use on a busy machine.
+
+mod characters;
+mod crates;
+mod editing;
+mod floor;
+mod heap;
+mod measure;
+mod memory;
+mod ordinary;
+mod report;
+mod scenes;
+mod surface;
+
+#[global_allocator]
+static HEAP: heap::Counting = heap::Counting;
+
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("awake", crates::thousand),
+    ("godot", crates::against_godot),
+    ("crowd", crates::ten_thousand),
+    ("asleep", crates::asleep),
+    ("fields", crates::among_fields),
+    ("nearest", surface::nearest),
+    ("props", ordinary::idle_props),
+    ("scripts", ordinary::ticking_scripts),
+    ("characters", characters::walking),
+    ("ordinary", ordinary::against_floor),
+    ("loading", memory::loading),
+    ("allocations", memory::steady_tick),
+    ("hour", memory::hour_of_play),
+    ("start", editing::test_start),
+    ("save", editing::save_to_effect),
+    ("remesh", editing::changed_mesh),
+];
+
+fn main() {
+    let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
+    if !flags.iter().any(|flag| flag == "--bench") {
+        return println!("skipped: these figures only mean something under `cargo bench`");
+    }
+    measure::use_cpu_time(flags.iter().any(|flag| flag == "--cpu-time"));
+    let is_chosen = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
+    if !BENCHMARKS.iter().any(|(name, _)| is_chosen(name)) {
+        let names: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+        eprintln!("no benchmark has that name; there are {}", names.join(", "));
+        std::process::exit(2);
+    }
+    // Rapier works in the current thread pool. Plumb makes that the calling thread alone, and so must the floor.
+    let _alone = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().expect("a new thread");
+    for (name, run) in BENCHMARKS.iter().filter(|(name, _)| is_chosen(name)) {
+        println!("\n{name}");
+        plumb::bench::set_thread_count(1);
+        run();
+    }
+    report::summary();
+}

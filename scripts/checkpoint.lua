@@ -1,9 +1,9 @@
 -- A flag that the player comes back to after a fall.
 local effects = require("./effects")
 
+---@class (exact) Checkpoint : Script
 local checkpoint = {}
 
----@param self Entity
 ---@param other Entity
 function checkpoint:on_touching(other)
     -- A checkpoint keeps the way that the player faces, so wait until they are on their feet.

@@ -1,7 +1,7 @@
 -- Steers a character or a ball round in a circle, `params.turn` degrees a second.
+---@class (exact) Circle : Script
 local circle = {}
 
----@param self Entity
 function circle:on_tick()
     local angle = math.rad(self.params.turn * level.time)
     self:steer(vec(math.cos(angle), 0, math.sin(angle)))

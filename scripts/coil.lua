@@ -1,7 +1,7 @@
 -- Glows in step with its `magnetic_cycle`, so that the player can see when it holds.
+---@class (exact) Coil : Script
 local coil = {}
 
----@param self Entity
 function coil:on_tick()
     local cycle = assert(self.magnetic_cycle)
     local running = level.time - cycle.delay

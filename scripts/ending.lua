@@ -1,11 +1,11 @@
 -- The last level's script: the score, fireworks, and a way to play again.
 local effects = require("./effects")
 
+---@class (exact) Ending : LevelScript
 local ending = {}
 
 local COLORS = { "#ffd34d", "#ff6f7d", "#5ff2e0", "#b79cff" }
 
----@param self Level
 function ending:on_start()
     local gems, seconds = self.state.gems or 0, math.floor(self.state.seconds or 0)
     local all = gems + (self.state.missed or 0)
@@ -16,7 +16,7 @@ function ending:on_start()
     self:every(0.4, "firework")
 end
 
-function ending.firework()
+function ending:firework()
     local position = vec((math.random(2) * 2 - 3) * math.random(10, 20), math.random(0, 10), -6)
     local color = COLORS[math.random(#COLORS)]
     for _ = 1, 40 do
@@ -24,7 +24,6 @@ function ending.firework()
     end
 end
 
----@param self Level
 ---@param name string
 ---@param pressed boolean
 function ending:on_action(name, pressed)

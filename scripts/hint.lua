@@ -1,7 +1,7 @@
 -- Shows `params.text` while the player is inside, and for a moment after.
+---@class (exact) Hint : Script
 local hint = {}
 
----@param self Entity
 ---@param other Entity
 function hint:on_touching(other)
     if other.player then

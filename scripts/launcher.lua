@@ -1,9 +1,9 @@
 -- Shoots the player in a straight line to the entity `params.to`, at `params.speed`.
 local effects = require("./effects")
 
+---@class (exact) Launcher : Script
 local launcher = {}
 
----@param self Entity
 ---@param other Entity
 function launcher:on_touch(other)
     if other.player then
@@ -16,7 +16,6 @@ function launcher:on_touch(other)
     end
 end
 
----@param self Entity
 function launcher:arrive()
     local passenger = self.state.passenger
     passenger.mode = "falling"

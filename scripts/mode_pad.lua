@@ -1,7 +1,7 @@
 -- A pad that puts the player into the mode `params.mode`.
+---@class (exact) ModePad : Script
 local mode_pad = {}
 
----@param self Entity
 ---@param other Entity
 function mode_pad:on_touch(other)
     if other.player then

@@ -1,6 +1,7 @@
 -- One of the pearls that unlock the star.
 local effects = require("./effects")
 
+---@class (exact) Pearl : Script
 local pearl = {}
 
 local function show_count()
@@ -9,9 +10,10 @@ local function show_count()
     level:show("pearls", text, { at = "top_right", size = 1.4 })
 end
 
-pearl.on_start = show_count
+function pearl:on_start()
+    show_count()
+end
 
----@param self Entity
 ---@param other Entity
 function pearl:on_touch(other)
     if other.player then

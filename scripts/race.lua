@@ -1,7 +1,7 @@
 -- A countdown of `params.seconds`, which starts when the player's magnet engages. At zero the player starts again.
+---@class (exact) Race : Script
 local race = {}
 
----@param self Entity
 ---@param dt number
 function race:on_tick(dt)
     local player = level.player

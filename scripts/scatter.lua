@@ -2,6 +2,7 @@
 -- params: { "plants": ["pine", "flower"], "count": 20, "reach": 14 }, where `reach` is a radius that holds the planet.
 local effects = require("./effects")
 
+---@class (exact) Scatter : Script
 local scatter = {}
 
 -- The room that a plant needs, in metres.
@@ -25,7 +26,6 @@ local function free_spot(planet)
     return hit
 end
 
----@param self Entity
 function scatter:on_start()
     local plants, planted = self.params.plants, 0
     for _ = 1, self.params.count * 8 do

@@ -1,7 +1,7 @@
 -- A scripted field that pulls along whichever axis a point is farthest out on, so each face of a cube is flat ground.
+---@class (exact) SixWays : Script
 local six_ways = {}
 
----@param self Entity
 ---@param position Vector
 ---@return Vector
 function six_ways:pull(position)

@@ -1,11 +1,11 @@
 -- Builds a stair from `count` of the prefab `tread`, each `turn` degrees round and `rise` metres up from the last.
 -- The treads lean outward, by `lean` degrees half way up. With `gem_every`, every so many hold a gem.
+---@class (exact) Spiral : Script
 local spiral = {}
 
 -- The share of each rise that is a slope. The rest is a step.
 local SLOPED = 0.75
 
----@param self Entity
 function spiral:on_start()
     local stair = self.params
     local slope = math.deg(math.atan2(stair.rise * SLOPED, stair.radius * math.rad(stair.turn)))
@@ -28,12 +28,11 @@ function spiral:on_start()
 end
 
 -- A save that changes the numbers builds it afresh.
----@param self Entity
 function spiral:on_reload()
     for _, tread in ipairs(self.state.treads) do
         tread:despawn()
     end
-    self:send("on_start")
+    self:on_start()
 end
 
 return spiral

@@ -1,6 +1,7 @@
 -- The goal of a level. While anything has the tag in `params.needs`, it is a ghost that cannot be taken.
 local effects = require("./effects")
 
+---@class (exact) Star : Script
 local star = {}
 
 ---@param self Entity
@@ -9,17 +10,14 @@ local function is_locked(self)
     return self.params.needs ~= nil and #level:tagged(self.params.needs) > 0
 end
 
----@param self Entity
 function star:on_start()
-    self:send("refresh")
+    self:refresh()
 end
 
----@param self Entity
 function star:refresh()
     self.opacity = is_locked(self) and 0.25 or 1
 end
 
----@param self Entity
 ---@param other Entity
 function star:on_touch(other)
     if other.player and not is_locked(self) then

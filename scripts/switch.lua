@@ -1,9 +1,9 @@
 -- A floor switch that gives the field of `params.planet` the priority `params.priority`.
 local effects = require("./effects")
 
+---@class (exact) Switch : Script
 local switch = {}
 
----@param self Entity
 ---@param other Entity
 function switch:on_touch(other)
     if other.player then

@@ -1,9 +1,9 @@
 -- A parked ball. The player who walks into it becomes it.
 local effects = require("./effects")
 
+---@class (exact) TakeOver : Script
 local take_over = {}
 
----@param self Entity
 ---@param other Entity
 function take_over:on_bump(other)
     if other.player then

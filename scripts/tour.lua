@@ -1,26 +1,24 @@
 -- The script of every level of the tour: the title, the score, and the way back for a player who is lost.
 -- `level.state` arrives holding the `gems`, `missed` and `seconds` of the levels before.
+---@class (exact) Tour : LevelScript
 local tour = {}
 
 -- No jump in the tour lasts this long, in seconds.
 local LONGEST_FALL = 5
 
----@param self Level
 function tour:on_start()
     self.state.gems = self.state.gems or 0
     self.state.falling = 0
     self:show("title", self.name, { at = "top", size = 2.2, seconds = 5 })
-    self:send("add_gems", 0)
+    self:add_gems(0)
 end
 
----@param self Level
 ---@param count integer
 function tour:add_gems(count)
     self.state.gems = self.state.gems + count
     self:show("gems", "Gems " .. self.state.gems, { at = "top_left", size = 1.4, color = "#5ff2e0" })
 end
 
----@param self Level
 ---@param dt number
 function tour:on_tick(dt)
     local player = self.player
@@ -34,7 +32,6 @@ function tour:on_tick(dt)
     end
 end
 
----@param self Level
 ---@param name string
 ---@param pressed boolean
 function tour:on_action(name, pressed)
@@ -44,7 +41,6 @@ function tour:on_action(name, pressed)
 end
 
 -- Goes on to the level named in `params`, taking the score along.
----@param self Level
 function tour:go_on()
     self:load("../levels/tour/" .. self.params.next, {
         gems = self.state.gems,

@@ -1,7 +1,6 @@
 //! `plumb completions`: a script that teaches a shell the commands and flags.
 
-use super::{CommandLine, Finish, Status, terminal};
-use clap::CommandFactory;
+use super::{Finish, Status, terminal};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,7 +11,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Finish {
     // Gathered first, because the generator panics when a pipe closes under it.
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut CommandLine::command(), "plumb", &mut script);
+    clap_complete::generate(arguments.shell, &mut super::outline(), "plumb", &mut script);
     terminal::line(String::from_utf8_lossy(&script).trim_end());
     Ok(Status::Fine)
 }

@@ -99,6 +99,11 @@ pub fn main(tour: Folders) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
+/// Every command and flag, for completions and the manual.
+pub fn outline() -> clap::Command {
+    <CommandLine as clap::CommandFactory>::command()
+}
+
 fn disk_assets() -> Arc<Assets> {
     Assets::new(Arc::new(Disk))
 }

@@ -14,10 +14,13 @@ use std::path::PathBuf;
 pub struct Arguments {
     /// The level's file
     level: PathBuf,
+    /// The point's x, in metres
     #[arg(value_parser = coordinate)]
     x: f32,
+    /// Its y
     #[arg(value_parser = coordinate)]
     y: f32,
+    /// Its z
     #[arg(value_parser = coordinate)]
     z: f32,
     /// Ask for something with this tag, which a field's `affects` may name

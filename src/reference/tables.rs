@@ -30,7 +30,25 @@ pub fn all() -> BTreeMap<String, String> {
         ("globals", functions("", library::GLOBALS)),
         ("luau", functions("", library::LUAU)),
     ];
-    groups.chain(readings.into_iter().chain(lua).map(|(name, text)| (name.into(), text))).collect()
+    let mut plumb = crate::cli::outline().disable_help_subcommand(true);
+    plumb.build();
+    let commands = plumb.get_subcommands().map(|it| (format!("plumb {}", it.get_name()), command(it)));
+    groups.chain(readings.into_iter().chain(lua).map(|(name, text)| (name.into(), text))).chain(commands).collect()
+}
+
+fn command(command: &clap::Command) -> String {
+    let rows = command.get_arguments().filter(|it| it.get_id() != "help" && !it.is_hide_set()).map(|argument| {
+        let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
+        assert!(!help.is_empty(), "`{argument}` of `{}` has no help", command.get_name());
+        if argument.get_action().takes_values() {
+            let choices: Vec<String> = argument.get_possible_values().iter().map(|it| code(it.get_name())).collect();
+            help.extend((!choices.is_empty()).then(|| format!(": {}", choices.join(", "))));
+            help.extend(argument.get_default_values().iter().map(|it| format!(" [default: {}]", it.display())));
+        }
+        [code(&argument.to_string()), help.replace('*', "\\*")]
+    });
+    let usage = command.clone().render_usage().to_string().replace("Usage: ", "");
+    format!("`{usage}`\n\n{}.\n\n{}", command.get_about().unwrap(), table(["Argument", "Meaning"], rows))
 }
 
 fn code(text: &str) -> String {

@@ -27,6 +27,24 @@ fn the_editor_definitions_are_current() {
 }
 
 #[test]
+fn the_manual_holds_every_table_and_each_is_current() {
+    let mut unplaced = tables::all();
+    let pages = ["level-format", "lua", "testing", "commands"].map(|name| format!("docs/{name}.md"));
+    for page in pages {
+        let old = read(&page);
+        let mut pieces = old.split("<!-- table: ");
+        let mut new = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let (name, rest) = piece.split_once(" -->").unwrap();
+            let table = unplaced.remove(name).unwrap_or_else(|| panic!("{page}: `{name}` is unknown or repeated"));
+            new += &format!("<!-- table: {name} -->\n{table}\n{}", &rest[rest.find("<!-- end -->").unwrap()..]);
+        }
+        keep_current(&page, &new);
+    }
+    assert!(unplaced.is_empty(), "add `<!-- table: NAME -->` and `<!-- end -->` to a page for {:?}", unplaced.keys());
+}
+
+#[test]
 fn each_group_has_a_class_of_its_own() {
     let classes: BTreeSet<String> = Group::all().into_iter().map(Group::class).collect();
     assert_eq!(classes.len(), Group::all().len());

@@ -27,6 +27,10 @@ impl LevelChoice {
         Self { level: None, tour: true }
     }
 
+    pub fn is_named(&self) -> bool {
+        self.level.is_some() || self.tour
+    }
+
     /// Where the files come from, and the level's path among them.
     pub fn open(&self) -> Result<(Arc<Assets>, String), Vec<Diagnostic>> {
         let path = match &self.level {

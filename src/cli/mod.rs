@@ -8,7 +8,9 @@ mod new;
 mod picture;
 mod play;
 mod probe;
+mod replay;
 mod run;
+mod sweep;
 mod terminal;
 mod test;
 
@@ -44,6 +46,8 @@ enum Command {
     Check(check::Arguments),
     /// Say what gravity is at a point, and why
     Probe(probe::Arguments),
+    /// Find the values of a property for which tests pass
+    Sweep(sweep::Arguments),
     /// Start a project: a level, scripts, tests, a CI workflow and editor set-up
     New(new::Arguments),
     /// Print a completion script for a shell
@@ -82,6 +86,7 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
+        Command::Sweep(arguments) => sweep::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Definitions(arguments) => definitions::run(&arguments),

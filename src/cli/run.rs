@@ -4,11 +4,12 @@ use super::picture::{self, Photographer};
 use super::{Finish, Settings, Status, terminal};
 use crate::level::value::snake_case;
 use crate::level::{Typed, Value};
-use crate::project::Session;
+use crate::project::{Session, path_text};
 use crate::runtime::{Costs, Runtime};
 use crate::script::Output;
 use crate::world::World;
 use serde_json::json;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const DEFAULT_TICKS: u64 = 600;
@@ -19,7 +20,7 @@ const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
 pub struct Arguments {
     #[command(flatten)]
     level: super::LevelChoice,
-    /// How many ticks to run [default: 600, or no end with --watch]
+    /// How many ticks to run [default: 600, or all of a --replay, or no end with --watch]
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
     /// End with one line of JSON: the tick, the state hash and every named entity
@@ -28,6 +29,12 @@ pub struct Arguments {
     /// Run in real time, and reload when a file is saved
     #[arg(long)]
     watch: bool,
+    /// Play a recording again, and fail at the first tick that differs
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    replay: Option<PathBuf>,
+    /// With --watch, record the run and its reloads
+    #[arg(long, value_name = "FILE", requires = "watch")]
+    record: Option<PathBuf>,
     /// Show where a tick's time goes, by stage and by script
     #[arg(long)]
     stats: bool,
@@ -42,7 +49,11 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Finish {
     crate::physics::set_thread_count(arguments.threads.map_or(0, usize::from));
-    let (mut runtime, status) = if arguments.watch { watch(arguments)? } else { flat_out(arguments)? };
+    let (mut runtime, status) = match &arguments.replay {
+        Some(recording) => replay(arguments, recording)?,
+        None if arguments.watch => watch(arguments)?,
+        None => flat_out(arguments)?,
+    };
     if arguments.stats {
         show_costs(&runtime.measure(false));
     }
@@ -70,6 +81,30 @@ fn flat_out(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagn
     Ok((runtime, status))
 }
 
+fn replay(arguments: &Arguments, file: &Path) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
+    let (mut playback, mut runtime) = super::replay::start(file, &arguments.level, &arguments.settings)?;
+    runtime.measure(arguments.stats);
+    let mut photographer = Photographer::new(&arguments.picture)?;
+    let (mut status, end) = (Status::Fine, playback.recording.ticks());
+    // A script's error did not end the run that was recorded, so it does not end this one.
+    let result = loop {
+        photographer.follow(&runtime);
+        let is_cut_short = arguments.ticks.is_some_and(|ticks| ticks < end && runtime.frame() >= ticks);
+        let result = if is_cut_short { Some(playback.verdict(&runtime)) } else { playback.advance(&mut runtime) };
+        runtime.journal.forget_before(usize::MAX);
+        status = status.max(show_output(&runtime));
+        if let Some(result) = result {
+            break result;
+        }
+    };
+    match &result {
+        Ok(()) => terminal::remark("the replay matches the recording"),
+        Err(difference) => terminal::diagnostic(difference),
+    }
+    photographer.finish(&arguments.picture, &runtime)?;
+    Ok((runtime, if result.is_ok() { status } else { Status::Failed }))
+}
+
 fn show_output(runtime: &Runtime) -> Status {
     let show = |output| match output {
         Output::Print(line) => (terminal::line(&line), Status::Fine).1,
@@ -81,6 +116,9 @@ fn show_output(runtime: &Runtime) -> Status {
 fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
     let (assets, path) = arguments.level.open()?;
     let mut session = Session::open(assets, &path, arguments.settings.list.clone());
+    if let Some(file) = &arguments.record {
+        session.record(Some(&path_text(file))).map_err(|problem| vec![problem.into()])?;
+    }
     let this_thread = std::thread::current();
     session.watch(move || this_thread.unpark());
     terminal::remark(&format!("watching {path}; press Ctrl-C to stop"));
@@ -88,6 +126,9 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
     loop {
         session.poll().iter().for_each(terminal::notice);
         let is_done = |runtime: &mut Runtime| arguments.ticks.is_some_and(|ticks| runtime.frame() >= ticks);
+        if session.runtime.as_mut().is_some_and(is_done) {
+            session.finish_recording();
+        }
         if let Some(runtime) = session.runtime.take_if(is_done) {
             let status = if runtime.scripts.suspended().is_empty() { Status::Fine } else { Status::Failed };
             return Ok((runtime, status));
@@ -100,10 +141,9 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
                 if arguments.stats && runtime.profile.is_none() {
                     runtime.measure(true);
                 }
-                runtime.tick();
-                runtime.journal.forget_before(usize::MAX);
-                due = if now - due > LONGEST_CATCH_UP { now } else { due }
-                    + Duration::from_secs_f32(runtime.world().dt());
+                let dt = Duration::from_secs_f32(runtime.world().dt());
+                session.tick();
+                due = if now - due > LONGEST_CATCH_UP { now } else { due } + dt;
             }
         }
     }

@@ -14,6 +14,11 @@ pub const LARGEST_TEXT: usize = 64 << 20;
 /// A file's bytes, or why there are none.
 pub type Contents = Result<Arc<[u8]>, String>;
 
+/// Quick for a file that two versions share, however large.
+pub fn is_same(a: &Contents, b: &Contents) -> bool {
+    matches!((a, b), (Ok(a), Ok(b)) if Arc::ptr_eq(a, b)) || a == b
+}
+
 /// Where files come from: the disk, the binary, a recording or a test.
 pub trait Storage: Send + Sync {
     fn read(&self, path: &str) -> Contents;
@@ -87,6 +92,16 @@ impl Assets {
     /// Every file that has been read or tried.
     pub fn files(&self) -> BTreeMap<String, Contents> {
         self.pinned().files.clone()
+    }
+
+    /// The files that both versions have read, and that are different in `newer`.
+    pub fn differing(&self, newer: &Self) -> Vec<String> {
+        if std::ptr::eq(self, newer) {
+            return Vec::new();
+        }
+        let old = self.files();
+        let differs = |(path, new): &(String, Contents)| old.get(path).is_some_and(|old| !is_same(old, new));
+        newer.files().into_iter().filter(differs).map(|(path, _)| path).collect()
     }
 
     pub fn file_count(&self) -> usize {

@@ -11,9 +11,11 @@ pub mod paths;
 mod prefab;
 pub mod rules;
 pub mod schema;
+pub mod spell;
 pub mod syntax;
 mod typing;
 pub mod value;
+pub mod write_back;
 
 pub use assets::Assets;
 pub use defs::*;

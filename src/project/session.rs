@@ -1,12 +1,12 @@
 //! A level that is running and being edited. Files are read and checked on another thread, so a frame never waits.
 
 use super::Watcher;
+use super::recorder::Recorder;
+use super::time::Repeat;
 use crate::diagnostic::Diagnostic;
-use crate::level::assets::Contents;
 use crate::level::{Assets, Level};
-use crate::runtime::{Entry, Runtime, Setting};
+use crate::runtime::{Entry, Runtime, Setting, Timeline};
 use crate::script::Output;
-use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -26,10 +26,10 @@ pub enum Notice {
 /// The level file being played, and the version of the files that it runs on.
 type Target = Mutex<(String, Arc<Assets>)>;
 
-struct Prepared {
-    path: String,
-    changed: Vec<String>,
-    level: Result<Arc<Level>, Vec<Diagnostic>>,
+pub(super) struct Prepared {
+    pub path: String,
+    pub changed: Vec<String>,
+    pub level: Result<Arc<Level>, Vec<Diagnostic>>,
 }
 
 pub struct Session {
@@ -37,30 +37,56 @@ pub struct Session {
     pub runtime: Option<Runtime>,
     /// Why the last save was refused, and the errors of suspended scripts. A good save clears them.
     pub errors: Vec<Diagnostic>,
-    settings: Vec<Setting>,
+    /// Why the last save was refused is among `errors`.
+    pub(super) is_refused: bool,
+    pub(super) settings: Vec<Setting>,
+    /// The bytes of history to keep, once there is a runtime.
+    pub(super) budget: Option<usize>,
+    pub(super) timeline: Option<Timeline>,
+    pub(super) recorder: Option<Recorder>,
+    pub(super) repeat: Repeat,
     target: Arc<Target>,
     prepared: Option<Receiver<Prepared>>,
-    held_back: Option<(Instant, Vec<Diagnostic>)>,
-    notices: Vec<Notice>,
+    pub(super) held_back: Option<(Instant, Vec<Diagnostic>)>,
+    pub(super) notices: Vec<Notice>,
 }
 
 impl Session {
     pub fn open(assets: Arc<Assets>, path: &str, settings: Vec<Setting>) -> Self {
         let level = Level::load(&assets, path);
-        let target = Arc::new(Mutex::new((path.to_owned(), assets)));
-        let mut session = Self {
-            runtime: None,
-            errors: Vec::new(),
-            settings,
-            target,
-            prepared: None,
-            held_back: None,
-            notices: Vec::new(),
-        };
+        let mut session = Self::unstarted(assets, path, settings);
         if let Err(errors) = level.and_then(|level| session.begin(level)) {
             session.refuse(errors);
         }
         session
+    }
+
+    /// For a runtime that a test or a recording has started, and will drive.
+    pub fn around(runtime: Runtime) -> Self {
+        let level = runtime.world().level.clone();
+        Self { runtime: Some(runtime), ..Self::unstarted(level.assets.clone(), level.path(), Vec::new()) }
+    }
+
+    fn unstarted(assets: Arc<Assets>, path: &str, settings: Vec<Setting>) -> Self {
+        Self {
+            runtime: None,
+            errors: Vec::new(),
+            is_refused: false,
+            settings,
+            budget: None,
+            timeline: None,
+            recorder: None,
+            repeat: Repeat::default(),
+            target: Arc::new(Mutex::new((path.to_owned(), assets))),
+            prepared: None,
+            held_back: None,
+            notices: Vec::new(),
+        }
+    }
+
+    /// The level file being played.
+    pub fn path(&self) -> String {
+        self.target.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
     }
 
     /// Starts watching every file that has been read or tried. `wake` is called, on another thread, when `poll` has news.
@@ -76,12 +102,14 @@ impl Session {
     fn begin(&mut self, level: Arc<Level>) -> Result<String, Vec<Diagnostic>> {
         let (runtime, warnings) = Runtime::new(level, &self.settings)?;
         self.runtime = Some(runtime);
+        self.begin_keeping();
         self.notices.extend(warnings.into_iter().map(Notice::Diagnostic));
         Ok(String::new())
     }
 
     fn refuse(&mut self, errors: Vec<Diagnostic>) {
         self.notices.extend(errors.iter().cloned().map(Notice::Diagnostic));
+        self.is_refused = true;
         self.errors = errors.into_iter().filter(|diagnostic| diagnostic.is_error).collect();
     }
 
@@ -95,6 +123,7 @@ impl Session {
             self.refuse(errors);
         }
         self.take_output();
+        self.flush_recording(false);
         if let Some(level) = self.runtime.as_ref().map(|runtime| runtime.world().level.clone()) {
             let mut target = self.target.lock().unwrap_or_else(PoisonError::into_inner);
             if target.0 != level.path() || !Arc::ptr_eq(&target.1, &level.assets) {
@@ -104,11 +133,14 @@ impl Session {
         std::mem::take(&mut self.notices)
     }
 
-    fn take_output(&mut self) {
+    pub(super) fn take_output(&mut self) {
         for output in self.runtime.iter().flat_map(Runtime::take_output) {
             self.notices.push(match output {
                 Output::Print(line) => Notice::Print(line),
                 Output::Error(error) => {
+                    if let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_ref()) {
+                        timeline.mark_error(runtime, &error);
+                    }
                     self.errors.push(error.clone());
                     Notice::Diagnostic(error.note("this script is suspended until the next save"))
                 }
@@ -116,7 +148,7 @@ impl Session {
         }
     }
 
-    fn commit(&mut self, Prepared { path, changed, level }: Prepared) {
+    pub(super) fn commit(&mut self, Prepared { path, changed, level }: Prepared) {
         let running = self.runtime.as_ref().map(|runtime| runtime.world().level.clone());
         // The player may have gone on to another level while this one was being read.
         let level = match (&running, level) {
@@ -125,14 +157,14 @@ impl Session {
         };
         self.held_back = None;
         let is_same = |level: &Arc<Level>| {
-            running.as_ref().is_some_and(|running| differing(&running.assets.files(), &level.assets.files()).is_empty())
+            running.as_ref().is_some_and(|running| running.assets.differing(&level.assets).is_empty())
         };
         if self.errors.is_empty() && level.as_ref().is_ok_and(is_same) {
             return;
         }
-        let applied = level.and_then(|level| match &mut self.runtime {
+        let applied = level.and_then(|level| match self.runtime {
             None => self.begin(level),
-            Some(runtime) => runtime.submit(Entry::Reload(level)).map(|reply| {
+            Some(_) => self.submit(Entry::Reload(level)).map(|reply| {
                 let is_new = |warning: &Diagnostic| {
                     running.iter().flat_map(|level| &level.warnings).all(|known| known.message != warning.message)
                 };
@@ -143,6 +175,7 @@ impl Session {
         match applied {
             Ok(summary) => {
                 self.errors.clear();
+                self.is_refused = false;
                 let tick = self.runtime.as_ref().map_or(0, |runtime| runtime.world().tick);
                 let summary = if summary.is_empty() { summary } else { format!(": {summary}") };
                 self.notices.push(Notice::Reloaded(format!("reloaded {} at tick {tick}{summary}", changed.join(", "))));
@@ -150,11 +183,6 @@ impl Session {
             Err(errors) => self.held_back = Some((Instant::now(), errors)),
         }
     }
-}
-
-fn differing(old: &BTreeMap<String, Contents>, new: &BTreeMap<String, Contents>) -> Vec<String> {
-    let differs = |(path, contents): &(&String, &Contents)| old.get(*path).is_some_and(|old| old != *contents);
-    new.iter().filter(differs).map(|(path, _)| path.clone()).collect()
 }
 
 /// Runs until the session is dropped.

@@ -26,6 +26,13 @@ pub enum Entry {
     Timeout(u64),
 }
 
+impl Entry {
+    /// Whether it came from the player's hands.
+    pub fn is_input(&self) -> bool {
+        matches!(self, Self::Stick(_) | Self::Look(_) | Self::Action(..))
+    }
+}
+
 /// Positions count from the start of play, so they stay valid when old entries are forgotten.
 #[derive(Clone, Default)]
 pub struct Journal {
@@ -45,10 +52,25 @@ impl Journal {
 
     /// Adds an entry that has just been applied, in place of any future that the journal held.
     pub fn record(&mut self, frame: u64, entry: Entry) {
-        self.entries.truncate(self.cursor - self.forgotten);
+        self.cut(frame);
         self.entries.push_back((frame, entry));
         self.cursor += 1;
+    }
+
+    /// Drops everything that has not been applied, and makes `frame` the end.
+    pub(super) fn cut(&mut self, frame: u64) {
+        self.entries.truncate(self.cursor - self.forgotten);
         self.frames_played = frame;
+    }
+
+    /// Adds an entry for a tick to apply when it gets there.
+    pub(super) fn schedule(&mut self, frame: u64, entry: Entry) {
+        self.entries.push_back((frame, entry));
+    }
+
+    /// The entries from a position on, each with its frame.
+    pub fn since(&self, position: usize) -> impl Iterator<Item = &(u64, Entry)> {
+        self.entries.range(position.saturating_sub(self.forgotten).min(self.entries.len())..)
     }
 
     pub(super) fn next_due(&mut self, frame: u64) -> Option<Entry> {

@@ -3,14 +3,25 @@
 //! The world is a pure function of the level's text and the journal. Everything from outside is an [`Entry`], and
 //! playing, testing, replaying and predicting all go through [`Runtime::tick`].
 
+mod history;
 mod journal;
+mod latest;
+mod marks;
 mod profile;
+pub mod recording;
 mod settings;
+mod timeline;
+mod trail;
 mod verify;
 
+pub use history::HISTORY_BUDGET;
 pub use journal::{Entry, Journal};
+pub use latest::Tuned;
+pub use marks::{Mark, MarkKind};
 pub use profile::{Costs, Profile};
 pub use settings::Setting;
+pub use timeline::Timeline;
+pub use trail::Trail;
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::digest::Digest;
@@ -196,6 +207,15 @@ impl Runtime {
     /// What scripts have printed, and their errors, since this was last called.
     pub fn take_output(&self) -> Vec<Output> {
         self.scripts.take_output()
+    }
+
+    /// Runs something whose prints, errors and timings nobody is to see.
+    fn muted<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let (heard, profile) = (self.scripts.mute(), self.profile.take());
+        let result = run(self);
+        self.scripts.unmute(heard);
+        self.profile = profile;
+        result
     }
 
     pub fn snapshot(&self) -> Snapshot {

@@ -49,6 +49,8 @@ pub struct ScriptSnapshot {
     pub bytes: usize,
 }
 
+pub struct Heard(Vec<Output>, Option<std::collections::BTreeMap<String, f64>>);
+
 impl Scripts {
     pub fn new(world: Rc<RefCell<World>>) -> Self {
         let (lua, host) = sandbox::build(world).expect("the sandbox is built from our own code");
@@ -70,6 +72,16 @@ impl Scripts {
 
     pub fn take_output(&self) -> Vec<Output> {
         self.host.output.take()
+    }
+
+    /// Sets aside the output and timings so far. `unmute` puts them back, in place of whatever came between.
+    pub fn mute(&self) -> Heard {
+        Heard(self.host.output.take(), self.host.timings.take())
+    }
+
+    pub fn unmute(&self, Heard(output, timings): Heard) {
+        self.host.output.replace(output);
+        self.host.timings.replace(timings);
     }
 
     /// The script files that an error has stopped until the next save.

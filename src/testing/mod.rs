@@ -1,8 +1,10 @@
 //! Running tests, and reporting on them.
 
+pub mod capture;
 mod case;
 pub mod junit;
 mod suite;
+pub mod sweep;
 
 pub use case::{Failure, Options, TestRun};
 pub use suite::{Outcome, Planned, plan, run_all};

@@ -1,0 +1,140 @@
+//! Reads a recording into the one line of time that its cuts leave.
+
+use super::{ENDING, FORMAT, HASH_LETTERS, Heading, Line};
+use crate::diagnostic::{Diagnostic, Problem, Source, text};
+use crate::id::EntityId;
+use crate::level::assets::Contents;
+use crate::level::paths;
+use crate::runtime::{Entry, Setting};
+use std::collections::BTreeMap;
+
+/// As much as a test may give. Anything beyond it is damage.
+const LARGEST_INPUT: f32 = 1e6;
+
+/// Files by their paths from the level's folder.
+pub type Files = BTreeMap<String, Contents>;
+
+pub enum Step {
+    /// Input, a console line or a timeout.
+    Entry(Entry),
+    Tune(EntityId, Vec<String>, String),
+    /// A level file, and the edited files as they then were.
+    Reload(String, Files),
+    Hash(String),
+}
+
+pub struct Recording {
+    pub level: String,
+    pub settings: Vec<Setting>,
+    /// In order, each with the number of ticks that had run.
+    pub steps: Vec<(u64, Step)>,
+    pub hashes: Vec<u8>,
+    pub first: Files,
+    /// The hash of each file that is not embedded.
+    pub uses: BTreeMap<String, String>,
+}
+
+impl Recording {
+    pub fn ticks(&self) -> u64 {
+        (self.hashes.len() / HASH_LETTERS) as u64
+    }
+
+    /// Makes it a recording of a level that has been moved or renamed.
+    pub fn move_to(&mut self, level: &str) {
+        fn rename<T>(files: &mut BTreeMap<String, T>, [old, new]: [&str; 2]) {
+            let file = files.remove(old);
+            files.extend(file.map(|file| (new.to_owned(), file)));
+        }
+        let old = std::mem::replace(&mut self.level, level.into());
+        let names = [paths::file_name(&old), paths::file_name(level)];
+        rename(&mut self.first, names);
+        rename(&mut self.uses, names);
+        for (_, step) in &mut self.steps {
+            if let Step::Reload(level, edited) = step {
+                rename(edited, names);
+                *level = if level == names[0] { names[1].into() } else { level.clone() };
+            }
+        }
+    }
+
+    pub fn read(path: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        // A kill can tear a letter in two, which must not make the rest look like another encoding.
+        let torn = std::str::from_utf8(bytes).err().filter(|error| error.error_len().is_none());
+        let source = Source::new(path, text::decode(&bytes[..torn.map_or(bytes.len(), |it| it.valid_up_to())]).0);
+        let mut lines = (1..).zip(source.text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
+        let mut recording = Self::from_heading(path, lines.next().map_or("", |(_, line)| line))?;
+        let mut edited = Files::new();
+        for (number, line) in lines {
+            let added = ron::from_str(line).ok().and_then(|line| recording.add(line, &mut edited));
+            if added.is_none() && line.ends_with('\n') {
+                let hint = "delete it and all below it, to replay the run up to here";
+                return Err(Problem::new("this line of the recording is damaged", hint).at(source.line_span(number)));
+            }
+        }
+        let end = recording.ticks();
+        recording.steps.retain(|(frame, _)| *frame <= end);
+        Ok(recording)
+    }
+
+    fn from_heading(path: &str, line: &str) -> Result<Self, Problem> {
+        // The format is read by itself first, since a newer one may have another heading.
+        let rest = line.trim_start().strip_prefix("PlumbRecording(format:").unwrap_or_default().trim_start();
+        let format = rest.split(|letter: char| !letter.is_ascii_digit()).next().and_then(|it| it.parse::<u64>().ok());
+        if let Some(format) = format.filter(|format| *format > FORMAT.into()) {
+            let message = format!("`{path}` is a recording in format {format}, and this Plumb reads up to {FORMAT}");
+            return Err(Problem::new(message, "update Plumb to replay it"));
+        }
+        let Heading::PlumbRecording { level, set, .. } = ron::from_str(line).map_err(|_| {
+            Problem::new(format!("`{path}` is not a recording"), format!("make one with `--record run{ENDING}`"))
+        })?;
+        Ok(Self {
+            level: paths::join(paths::folder(path), &level),
+            settings: set.into_iter().map(|(property, value)| Setting { property, value }).collect(),
+            steps: Vec::new(),
+            hashes: Vec::new(),
+            first: Files::new(),
+            uses: BTreeMap::new(),
+        })
+    }
+
+    /// `None` for a line that cannot be right.
+    fn add(&mut self, line: Line, edited: &mut Files) -> Option<()> {
+        let pair = |a: f32, b: f32| Some([a, b]).filter(|pair| pair.iter().all(|it| it.abs() <= LARGEST_INPUT));
+        let (frame, step) = match line {
+            Line::Stick(frame, right, forward) => (frame, Step::Entry(Entry::Stick(pair(right, forward)?))),
+            Line::Look(frame, right, up) => (frame, Step::Entry(Entry::Look(pair(right, up)?))),
+            Line::Press(frame, action) => (frame, Step::Entry(Entry::Action(action.into(), true))),
+            Line::Release(frame, action) => (frame, Step::Entry(Entry::Action(action.into(), false))),
+            Line::Console(frame, line) => (frame, Step::Entry(Entry::Console(line))),
+            Line::Timeout(frame, work) => (frame, Step::Entry(Entry::Timeout(work))),
+            Line::Tune(_, _, path, _) if path.is_empty() => return None,
+            Line::Tune(frame, (serial, slot), path, ron) => (frame, Step::Tune(EntityId { serial, slot }, path, ron)),
+            Line::Reload(frame, level) => (frame, Step::Reload(level, edited.clone())),
+            Line::Hash(frame, hash) => (frame, Step::Hash(hash)),
+            Line::Ticks(hashes) => {
+                return (hashes.len() % HASH_LETTERS == 0).then(|| self.hashes.extend(hashes.bytes()));
+            }
+            Line::Cut(frame) => {
+                self.steps.truncate(self.steps.partition_point(|(at, _)| *at < frame));
+                return (frame <= self.ticks()).then(|| self.hashes.truncate(frame as usize * HASH_LETTERS));
+            }
+            Line::Uses(path, hash) => {
+                self.uses.insert(path, hash);
+                return Some(());
+            }
+            Line::First(path, blob) => {
+                self.uses.remove(&path);
+                self.first.insert(path, blob.contents()?);
+                return Some(());
+            }
+            Line::Patch(path, start, length, blob) => {
+                let old = edited.get(&path).or(self.first.get(&path))?.as_deref().unwrap_or_default();
+                let (before, after) = (old.get(..start)?, old.get(start.checked_add(length)?..)?);
+                let new = blob.contents()?.map(|between| [before, &between, after].concat().into());
+                edited.insert(path, new);
+                return Some(());
+            }
+        };
+        self.steps.last().is_none_or(|(last, _)| *last <= frame).then(|| self.steps.push((frame, step)))
+    }
+}

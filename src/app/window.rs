@@ -2,7 +2,7 @@
 
 use super::Game;
 use super::display::Display;
-use super::input::keys;
+use super::input::{Pads, keys};
 use super::painter::cannot_draw;
 use super::shaders::ShaderWatch;
 use crate::diagnostic::Diagnostic;
@@ -22,19 +22,36 @@ struct App {
     size: Option<[u32; 2]>,
     display: Option<Display>,
     shaders: Option<ShaderWatch>,
+    pads: Pads,
+    /// Gamepads speak to every window at once, so only the one in front listens.
+    is_focused: bool,
     failure: Option<Diagnostic>,
     last_update: Instant,
     next_frame: Instant,
     title: String,
 }
 
-/// Plays until the window is closed. It must be called on the main thread. `size` is in pixels.
+/// Plays until the window is closed. Except on Windows, it must be called on the main thread. `size` is in pixels.
 pub fn play(game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
     let hint = "start it from a desktop; on Linux, DISPLAY or WAYLAND_DISPLAY must name a running one";
-    let event_loop = EventLoop::new().map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
+    let mut builder = EventLoop::builder();
+    #[cfg(windows)]
+    winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+    let event_loop = builder.build().map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
     let now = Instant::now();
     let (shaders, title) = (ShaderWatch::start(), String::new());
-    let mut app = App { game, size, display: None, shaders, failure: None, last_update: now, next_frame: now, title };
+    let mut app = App {
+        game,
+        size,
+        display: None,
+        shaders,
+        pads: Pads::start(),
+        is_focused: true,
+        failure: None,
+        last_update: now,
+        next_frame: now,
+        title,
+    };
     let ended = event_loop.run_app(&mut app);
     app.failure.map_or(Ok(()), Err)?;
     ended.map_err(|error| cannot_draw(format!("the display was lost: {error}"), hint))
@@ -44,6 +61,11 @@ impl App {
     fn update(&mut self) -> f32 {
         let now = Instant::now();
         let dt = (now - std::mem::replace(&mut self.last_update, now)).as_secs_f32();
+        while let Some((number, event)) = self.pads.next_event() {
+            if self.is_focused {
+                self.game.controls.pad(number, event);
+            }
+        }
         self.game.update(dt);
         dt
     }
@@ -103,7 +125,9 @@ impl ApplicationHandler for App {
             WindowEvent::RedrawRequested => self.draw(),
             WindowEvent::CloseRequested if game.may_close() => event_loop.exit(),
             WindowEvent::Destroyed => event_loop.exit(),
+            WindowEvent::Focused(true) => self.is_focused = true,
             WindowEvent::Focused(false) => {
+                self.is_focused = false;
                 game.controls.release_all();
                 game.is_mouse_captured = false;
                 display.capture_mouse(false);

@@ -78,8 +78,8 @@ type Finish = Result<Status, Vec<Diagnostic>>;
 pub fn main(tour: Folders) -> ExitCode {
     Tour::provide(tour);
     let command = CommandLine::parse().command.unwrap_or_else(|| Command::Play(play::Arguments::tour()));
-    // Some systems open windows only from the main thread.
-    let needs_main_thread = matches!(command, Command::Play(_));
+    // macOS opens windows only from the main thread. Windows does not mind, and is the one that gives it little stack.
+    let needs_main_thread = matches!(command, Command::Play(_)) && !cfg!(windows);
     let run = move || match command {
         Command::Play(arguments) => play::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),

@@ -2,25 +2,31 @@
 
 mod bindings;
 pub mod keys;
+mod pad;
 
 pub use bindings::Bindings;
+pub use pad::{PadEvent, Pads};
 
 use crate::geometry::Vec3;
 use crate::level::Settings;
 use crate::runtime::{Entry, Runtime};
 use glamx::Vec2;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// In degrees for each count of the mouse.
 const MOUSE_SPEED: f32 = 0.14;
 /// How fast keys and a stick turn the view across and up, in degrees a second.
 const LOOK_SPEED: Vec2 = Vec2::new(150.0, 90.0);
+/// A stick at rest is never quite in the middle. Within this share of its travel it counts as there.
+const DEAD_ZONE: f32 = 0.18;
 
 /// Tells apart two things of one name, such as the two Shift keys.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     Key(u32),
     Mouse,
+    Pad(usize),
 }
 
 #[derive(Default)]
@@ -33,18 +39,36 @@ pub struct Controls {
     held: Vec<(Source, &'static str)>,
     /// Pressed since the last tick. A tap between two ticks is held for one.
     tapped: Vec<&'static str>,
-    /// A gamepad's left and right sticks.
-    sticks: [Vec2; 2],
+    /// Each gamepad's left and right sticks.
+    sticks: BTreeMap<usize, [Vec2; 2]>,
 }
 
 impl Controls {
     pub fn set(&mut self, source: Source, button: &'static str, is_pressed: bool) {
-        self.held.retain(|held| *held != (source, button));
-        if is_pressed {
+        if !is_pressed {
+            self.held.retain(|held| *held != (source, button));
+        } else if !self.held.contains(&(source, button)) {
             self.held.push((source, button));
             self.tapped.retain(|tapped| *tapped != button);
             self.tapped.push(button);
         }
+    }
+
+    pub fn pad(&mut self, number: usize, event: PadEvent) {
+        match event {
+            PadEvent::Button(button, is_pressed) => self.set(Source::Pad(number), button, is_pressed),
+            PadEvent::Stick { stick, axis, value } => self.sticks.entry(number).or_default()[stick][axis] = value,
+            PadEvent::Unplugged => {
+                self.held.retain(|(source, _)| *source != Source::Pad(number));
+                self.sticks.remove(&number);
+            }
+        }
+    }
+
+    /// Every pad's left stick or right stick together, up to 1 long.
+    fn pad_stick(&self, stick: usize) -> Vec2 {
+        let live = |raw: Vec2| raw.normalize_or_zero() * ((raw.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).max(0.0);
+        self.sticks.values().map(|sticks| live(sticks[stick])).sum::<Vec2>().clamp_length_max(1.0)
     }
 
     /// For when the window loses the keyboard, and will hear of no releases.
@@ -69,7 +93,7 @@ impl Controls {
         }
         let keys = Vec2::new(self.axis("look_left", "look_right"), self.axis("look_down", "look_up"));
         // Squaring a stick leaves room for fine aim.
-        let turn = (keys + self.sticks[1] * self.sticks[1].length()) * LOOK_SPEED * dt;
+        let turn = (keys + self.pad_stick(1) * self.pad_stick(1).length()) * LOOK_SPEED * dt;
         self.look = (Vec2::from(self.look) + turn).into();
     }
 
@@ -88,7 +112,7 @@ impl Controls {
     /// Right and forward, in hundredths, so that a trembling thumb does not fill a recording.
     fn stick(&self) -> [f32; 2] {
         let keys = Vec2::new(self.axis("move_left", "move_right"), self.axis("move_back", "move_forward"));
-        hundredths((keys + self.sticks[0]).clamp(Vec2::NEG_ONE, Vec2::ONE).into())
+        hundredths((keys + self.pad_stick(0)).clamp(Vec2::NEG_ONE, Vec2::ONE).into())
     }
 
     /// Right, up and forward, for the free camera.

@@ -20,8 +20,10 @@ pub struct Arguments {
     test_file: PathBuf,
     /// The number to vary, as in moon.field.strength
     property: String,
+    /// One end of the range to try
     #[arg(value_parser = number)]
     from: f64,
+    /// The other end
     #[arg(value_parser = number)]
     to: f64,
     /// Gaps in the first, even pass. A range narrower than one of them can be missed

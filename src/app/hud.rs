@@ -10,8 +10,8 @@ use egui::{Align, Align2, Color32, FontId, Painter, Pos2, Rect, RichText, vec2};
 /// The height of a label of size 1, in a window 720 high.
 const LABEL_SIZE: f32 = 26.0;
 const MARGIN: f32 = 18.0;
-/// A label is cut to this many letters, which is more than a screen holds.
-const LONGEST_LABEL: usize = 4000;
+/// Labels are cut off after this many letters between them, which is more than a screen holds.
+const MOST_LETTERS: usize = 8000;
 const MOST_ERRORS: usize = 3;
 
 const BACKDROP: Color32 = Color32::from_rgba_premultiplied(14, 15, 32, 250);
@@ -54,6 +54,7 @@ fn card() -> egui::Frame {
 pub fn labels(painter: &Painter, screen: Rect, labels: &[Label]) {
     let scale = (screen.height() / 720.0).clamp(0.6, 3.0);
     let room = screen.shrink(MARGIN * scale);
+    let mut letters_left = MOST_LETTERS;
     for (anchor, _) in Anchor::ALL {
         let align = match anchor {
             Anchor::TopLeft => Align2::LEFT_TOP,
@@ -67,7 +68,8 @@ pub fn labels(painter: &Painter, screen: Rect, labels: &[Label]) {
         let lay_out = |label: &Label| {
             // Whole sizes keep a label that grows and shrinks from filling the font's texture.
             let size = (LABEL_SIZE * label.size * scale).round().clamp(4.0, 400.0 / painter.pixels_per_point());
-            let text = printable(&label.text).chars().take(LONGEST_LABEL).collect();
+            let text: String = printable(&label.text).chars().take(letters_left).collect();
+            letters_left -= text.chars().count();
             let mut job =
                 egui::text::LayoutJob::simple(text, FontId::proportional(size), Color32::PLACEHOLDER, room.width());
             job.halign = align.x();
@@ -79,10 +81,12 @@ pub fn labels(painter: &Painter, screen: Rect, labels: &[Label]) {
         for (text, color, size) in stack {
             // The one font is light, so it is drawn several times over: wide and dark, then narrow and bright.
             let ink = Color32::from_rgb(12, 12, 36);
-            for (spread, drop, copies, color) in [(0.075, 0.03, 12, ink), (0.018, 0.0, 4, color)] {
+            for (spread, drop, copies, color) in
+                [(0.055 * size + 0.9, 0.02 * size, 12, ink), (0.02 * size, 0.0, 4, color)]
+            {
                 for copy in 0..copies {
                     let offset = egui::Vec2::angled(std::f32::consts::TAU * copy as f32 / copies as f32) * spread;
-                    painter.galley(at + (offset + vec2(0.0, drop)) * size, text.clone(), color);
+                    painter.galley(at + offset + vec2(0.0, drop), text.clone(), color);
                 }
             }
             at.y += text.size().y;

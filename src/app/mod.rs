@@ -13,6 +13,8 @@ mod painter;
 mod scene;
 mod screenshot;
 mod shaders;
+#[cfg(test)]
+mod tests;
 mod view;
 mod window;
 

@@ -7,6 +7,8 @@ mod walls;
 
 pub use follow::usable_tilt;
 pub use free::Free;
+#[cfg(test)]
+pub use gimbal::Gimbal;
 
 use super::scene::{is_drawn, pose_at};
 use crate::geometry::{Aabb, BoundingVolume, Vec3};
@@ -39,8 +41,8 @@ pub struct Director {
     follow: Option<Follow>,
     walls: walls::Walls,
     tick: u64,
-    /// The entities seen from and looked at in the last frame, and its camera. `None` after a cut.
-    shown: Option<([Option<EntityId>; 2], Camera)>,
+    /// The entities seen from, looked at and followed in the last frame, and its camera. `None` after a cut.
+    shown: Option<([Option<EntityId>; 3], Camera)>,
     /// The camera being left, and how far the leaving has got, from 0 to 1.
     leaving: Option<(Camera, f32)>,
     /// With nobody to follow, what there was to see at the last cut.
@@ -94,12 +96,12 @@ impl Director {
             world.resolve(EntityId::LEVEL, &name.as_ref()?.0).filter(|id| world.get(*id).is_some())
         };
         let from = find(&settings.from);
-        let subjects = [from, from.and(find(&settings.look_at))];
+        let subjects = [from, from.and(find(&settings.look_at)), world.player().filter(|_| from.is_none())];
         let mut camera = match (subjects.map(|id| Some(pose_at(&world.physics[id?], moment.alpha))), &mut self.follow) {
-            ([Some(from), Some(target)], _) => {
+            ([Some(from), Some(target), _], _) => {
                 Camera::looking_at(from.translation, target.translation, from.rotation * Vec3::Y)
             }
-            ([Some(from), None], _) => Camera { position: from.translation, rotation: from.rotation, fov: 0.0 },
+            ([Some(from), None, _], _) => Camera { position: from.translation, rotation: from.rotation, fov: 0.0 },
             (_, Some(follow)) => follow.camera(world, &mut self.walls, moment.alpha, moment.look, moment.dt),
             (_, None) => overview(self.bounds.get_or_insert_with(|| bounds(world)), settings.fov, moment.aspect),
         };

@@ -48,9 +48,10 @@ impl Controls {
         if !is_pressed {
             self.held.retain(|held| *held != (source, button));
         } else if !self.held.contains(&(source, button)) {
+            if !self.tapped.contains(&button) && self.held.iter().all(|(_, held)| *held != button) {
+                self.tapped.push(button);
+            }
             self.held.push((source, button));
-            self.tapped.retain(|tapped| *tapped != button);
-            self.tapped.push(button);
         }
     }
 
@@ -101,8 +102,11 @@ impl Controls {
         self.bindings.buttons(action).iter().any(|button| self.held.iter().any(|(_, held)| held == button))
     }
 
+    /// Pressed since the last tick, and not merely joined to another of its buttons that was down all along.
     fn is_tapped(&self, action: &str) -> bool {
-        self.bindings.buttons(action).iter().any(|button| self.tapped.contains(&button.as_str()))
+        let buttons = self.bindings.buttons(action);
+        let is_old = |(_, held): &(Source, &str)| !self.tapped.contains(held) && buttons.iter().any(|it| it == held);
+        buttons.iter().any(|button| self.tapped.contains(&button.as_str())) && !self.held.iter().any(is_old)
     }
 
     fn axis(&self, less: &str, more: &str) -> f32 {

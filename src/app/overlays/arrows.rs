@@ -18,13 +18,14 @@ const ROWS: i32 = 15;
 fn points(camera: &Camera, focus: Vec3, is_on_player: bool) -> (Vec<(Vec3, f32)>, f32) {
     let (eye, forward) = (camera.position, camera.rotation * Vec3::NEG_Z);
     if is_on_player && focus.distance(eye) < AFAR {
-        // The lattice is fixed in the world, so that the player moves through it.
+        // The lattice is fixed in the world, so that the player moves through it, and misses the round
+        // numbers at which floors lie.
         let (middle, steps) = ((focus / GAP).round(), (REACH / GAP).ceil() as i32);
         let range = move || (-steps..=steps).map(|step| step as f32);
         let cells = range().flat_map(|x| range().flat_map(move |y| range().map(move |z| Vec3::new(x, y, z))));
         let fade =
             |point: Vec3| ((REACH - point.distance(focus)) / GAP).min((point.distance(eye) - 6.0) / GAP).min(1.0);
-        let points = cells.map(|cell| (middle + cell) * GAP).map(|point| (point, fade(point)));
+        let points = cells.map(|cell| (middle + cell + 0.5) * GAP).map(|point| (point, fade(point)));
         return (points.filter(|(_, opacity)| *opacity > 0.0).collect(), GAP);
     }
     let depth = (focus - eye).dot(forward).max(AFAR / 2.0);
@@ -42,13 +43,20 @@ pub fn add(world: &World, scripted: Scripted, focus: Vec3, color_of: &dyn Fn(Ent
     for (point, opacity) in points {
         let mut holders = Holders::new();
         let pull = world.fields.sample(point, &mut subject, scripted, Some(&mut holders));
-        if pull.winner.is_some() || pull.gravity != Vec3::ZERO {
-            has_level_gravity |= pull.winner.is_none();
-            let opacity = if pull.winner.is_some() { opacity } else { 0.6 * opacity };
-            arrow(point, pull.gravity, gap, pull.winner.map_or(LEVEL_COLOR, color_of), opacity, pen);
+        let holder = |is_wind| {
+            holders.iter().copied().find(|id| world.fields.get(*id).is_some_and(|it| it.def.additive == is_wind))
+        };
+        // Where a field fades into no gravity at all, what little there is is still the field's.
+        match pull.winner.or(holder(false).filter(|_| world.fields.base == Vec3::ZERO)) {
+            Some(field) => arrow(point, pull.gravity, gap, color_of(field), opacity, pen),
+            None if pull.gravity == Vec3::ZERO => {}
+            None => {
+                has_level_gravity = true;
+                arrow(point, pull.gravity, gap, LEVEL_COLOR, 0.6 * opacity, pen);
+            }
         }
-        if let Some(wind) = holders.iter().find(|id| world.fields.get(**id).is_some_and(|field| field.def.additive)) {
-            arrow(point, pull.wind, gap, color_of(*wind), opacity, pen);
+        if let Some(wind) = holder(true) {
+            arrow(point, pull.wind, gap, color_of(wind), opacity, pen);
         }
     }
     has_level_gravity
@@ -61,9 +69,9 @@ fn arrow(middle: Vec3, pull: Vec3, gap: f32, color: Vec3, opacity: f32, pen: &mu
         let across = pen.scene.camera.rotation * Vec3::X * (0.02 * gap);
         return pen.line([middle - across, middle + across], color, opacity, 4.0);
     }
-    let half = pull / strength * gap * (0.05 + 0.36 * strength / (strength + 10.0));
-    let side = half.cross(middle - pen.scene.camera.position).normalize_or_zero() * (0.35 * half.length());
-    for from in [-half, half * 0.3 + side, half * 0.3 - side] {
+    let half = pull / strength * gap * (0.05 + 0.3 * strength / (strength + 10.0));
+    let side = half.cross(middle - pen.scene.camera.position).normalize_or_zero() * (0.28 * half.length());
+    for from in [-half, half * 0.4 + side, half * 0.4 - side] {
         pen.line([middle + from, middle + half], color, opacity, 2.4);
     }
 }

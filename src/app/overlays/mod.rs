@@ -107,7 +107,9 @@ impl Overlays {
                 wires: field.map(field_wires).or_else(|| geometry.as_deref().map(shape_wires)).unwrap_or_default(),
             });
             match field {
-                Some(field) => pen.wires(&cage.wires, pose(id), color_of(id), if field.is_on { 0.55 } else { 0.12 }),
+                Some(field) if !field.is_on => pen.wires(&cage.wires, pose(id), color_of(id), 0.07),
+                Some(_) if winner == Some(Some(id)) => pen.wires(&cage.wires, pose(id), color_of(id), 0.55),
+                Some(_) => pen.wires(&cage.wires, pose(id), color_of(id), 0.28),
                 None => pen.wires(&cage.wires, pose(id), TRIGGER_COLOR, 0.1),
             }
             self.cages.insert(key, cage);

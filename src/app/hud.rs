@@ -175,12 +175,15 @@ fn error(ui: &mut egui::Ui, error: &Diagnostic) {
         ui.label(RichText::new(place).color(FAINT).font(FontId::monospace(14.0)));
         let (text, line) = (&span.source.text, span.line_range());
         let (start, end) = (span.range.start, span.range.end.min(line.end));
-        let before = &text[text.floor_char_boundary(start.saturating_sub(70)).max(line.start)..start];
+        let shown = text.floor_char_boundary(start.saturating_sub(60)).max(line.start)..text.floor_char_boundary(end + 60).min(line.end);
+        let dots = |hidden: &str| if hidden.trim().is_empty() { "" } else { "…" };
+        let before = dots(&text[line.start..shown.start]).to_owned() + &short(text[shown.start..start].trim_start());
+        let after = short(&text[end..shown.end]) + dots(&text[shown.end..line.end]);
         let mut job = egui::text::LayoutJob::default();
-        job.append(&short(before.trim_start()), 12.0, code(TEXT));
+        job.append(&before, 12.0, code(TEXT));
         let marked = if start == end { " ".into() } else { short(&text[start..end]) };
         job.append(&marked, 0.0, egui::TextFormat { underline: (2.0, RED).into(), ..code(RED) });
-        job.append(&short(&text[end..text.floor_char_boundary(end + 70).min(line.end)]), 0.0, code(TEXT));
+        job.append(&after, 0.0, code(TEXT));
         ui.label(job);
     }
     if !error.hint.is_empty() {

@@ -126,3 +126,18 @@ impl Surface {
         self.geometry.nearest(point, &mut self.hint).point
     }
 }
+
+/// All of a frame that needs no GPU: the camera, the scene, culling and batching.
+#[cfg(feature = "window")]
+#[derive(Default)]
+pub struct Frames(crate::app::View, crate::render::Batches);
+
+#[cfg(feature = "window")]
+impl Frames {
+    /// Returns how many instances there are, how many are in view, and the draw calls.
+    pub fn prepare(&mut self, game: &Game) -> [usize; 3] {
+        self.0.compose(&game.0, crate::app::Moment { alpha: 0.5, dt: 1.0 / 60.0, look: [0.0; 2], aspect: 16.0 / 9.0 });
+        let crate::render::Stats { instances, visible, draw_calls } = self.1.prepare(&self.0.scene, [1280, 720]);
+        [instances, visible, draw_calls]
+    }
+}

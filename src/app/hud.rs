@@ -175,7 +175,8 @@ fn error(ui: &mut egui::Ui, error: &Diagnostic) {
         ui.label(RichText::new(place).color(FAINT).font(FontId::monospace(14.0)));
         let (text, line) = (&span.source.text, span.line_range());
         let (start, end) = (span.range.start, span.range.end.min(line.end));
-        let shown = text.floor_char_boundary(start.saturating_sub(60)).max(line.start)..text.floor_char_boundary(end + 60).min(line.end);
+        let shown = text.floor_char_boundary(start.saturating_sub(60)).max(line.start)
+            ..text.floor_char_boundary(end + 60).min(line.end);
         let dots = |hidden: &str| if hidden.trim().is_empty() { "" } else { "…" };
         let before = dots(&text[line.start..shown.start]).to_owned() + &short(text[shown.start..start].trim_start());
         let after = short(&text[end..shown.end]) + dots(&text[shown.end..line.end]);
@@ -213,20 +214,23 @@ pub fn controls(egui: &egui::Context, bindings: &Bindings) {
     let tools = TOOLS.iter().map(|(keys, what)| (keys.to_string(), what.to_string())).collect();
     let area =
         egui::Area::new(egui::Id::unique("controls")).order(egui::Order::Foreground).interactable(false).fade_in(false);
+    // It shrinks to fit a small window.
+    let scale = (egui.content_rect().size() / vec2(860.0, 480.0)).min_elem().clamp(0.4, 1.0);
     area.anchor(Align2::CENTER_CENTER, [0.0; 2]).show(egui, |ui| {
-        card().inner_margin(20).show(ui, |ui| {
+        card().inner_margin(20.0 * scale).show(ui, |ui| {
+            ui.spacing_mut().interact_size *= scale;
             ui.with_layout(egui::Layout::left_to_right(Align::Min), |ui| {
                 for (title, rows) in [("Playing", rows), ("Tools", tools)] {
-                    egui::Grid::new(title).spacing([18.0, 7.0]).show(ui, |ui| {
-                        ui.label(RichText::new(title).color(TEXT).size(20.0));
+                    egui::Grid::new(title).spacing(vec2(18.0, 7.0) * scale).show(ui, |ui| {
+                        ui.label(RichText::new(title).color(TEXT).size(20.0 * scale));
                         ui.end_row();
                         for (keys, what) in rows {
-                            ui.label(RichText::new(what).color(TEXT).size(15.0));
-                            ui.label(RichText::new(keys).color(GOLD).size(15.0));
+                            ui.label(RichText::new(what).color(TEXT).size(15.0 * scale));
+                            ui.label(RichText::new(keys).color(GOLD).size(15.0 * scale));
                             ui.end_row();
                         }
                     });
-                    ui.add_space(16.0);
+                    ui.add_space(16.0 * scale);
                 }
             });
         });

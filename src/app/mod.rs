@@ -18,6 +18,8 @@ mod tests;
 mod view;
 mod window;
 
+pub use camera::Moment;
 pub use game::Game;
 pub use screenshot::Screenshot;
+pub use view::View;
 pub use window::play;

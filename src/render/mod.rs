@@ -24,4 +24,4 @@ pub use gpu::{Gpu, GpuError};
 pub use meshes::MeshWarning;
 pub use renderer::Renderer;
 pub use scene::{Camera, DropShadow, Geometry, Instance, Line, Scene, Sky, Sun, srgb};
-pub use shaders::{SHADERS, ShaderError};
+pub use shaders::SHADERS;

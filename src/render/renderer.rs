@@ -7,7 +7,7 @@ use super::shaders::{ShaderError, Sources};
 use super::targets::{self, Layered, Screen};
 use super::uniforms::{Frame, LineRecord};
 use super::view::View;
-use super::{Gpu, GpuError, Scene};
+use super::{Gpu, GpuError, Line, Scene};
 use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureView};
 
 pub struct Renderer {
@@ -164,9 +164,11 @@ impl Renderer {
         refill(gpu, &mut self.records, || self.batches.records().map(bytemuck::cast_slice));
 
         self.line_records.clear();
+        let scale = (size[1] as f32 / 720.0).max(1.0);
         for on_top in [false, true] {
             let lines = scene.lines.iter().filter(|line| line.on_top == on_top);
-            self.line_records.extend(lines.map(|line| LineRecord::new(line, &view)));
+            self.line_records
+                .extend(lines.map(|line| LineRecord::new(&Line { width: line.width * scale, ..*line }, &view)));
         }
         refill(gpu, &mut self.lines, || std::iter::once(bytemuck::cast_slice(&self.line_records)));
     }

@@ -168,7 +168,7 @@ pub struct Line {
     pub to: Vec3,
     pub color: Vec3,
     pub opacity: f32,
-    /// In pixels.
+    /// In pixels. It grows with a picture more than 720 high.
     pub width: f32,
     /// Shows through whatever is in front of it.
     pub on_top: bool,

@@ -11,11 +11,11 @@ pub use free::Free;
 pub use gimbal::Gimbal;
 
 use super::scene::{is_drawn, pose_at};
-use crate::geometry::{Aabb, BoundingVolume, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Pose, Vec3, frame};
 use crate::id::EntityId;
 use crate::level::EntityName;
 use crate::render::Camera;
-use crate::world::World;
+use crate::world::{Entity, World};
 use follow::Follow;
 
 /// Going over to another viewpoint takes this many times the level's `camera.ease`.
@@ -124,8 +124,17 @@ impl Director {
 
 /// Round everything that is drawn.
 pub fn bounds(world: &World) -> Aabb {
-    let drawn = world.entities().filter(|entity| is_drawn(&entity.def));
-    let all = drawn.map(|entity| world.physics[entity.id].bounds()).reduce(|all, one| all.merged(&one));
+    let mut files = std::collections::BTreeMap::new();
+    let own = |entity: &Entity| {
+        let object = &world.physics[entity.id];
+        let Some(model) = &entity.def.model else { return Some(object.bounds()) };
+        let read = || Some(Aabb::from_points(world.level.assets.mesh(&model.file).ok()?.positions.iter().copied()));
+        let in_file: Aabb = (*files.entry(model.file.to_string()).or_insert_with(read))?;
+        let pose = object.pose * Pose::from_parts(model.position, frame::from_degrees(model.rotation));
+        Some(in_file.scaled(model.scale).transform_by(&pose))
+    };
+    let all =
+        world.entities().filter(|entity| is_drawn(&entity.def)).filter_map(own).reduce(|all, one| all.merged(&one));
     all.unwrap_or(Aabb::new(Vec3::ZERO, Vec3::ZERO)).loosened(0.5)
 }
 

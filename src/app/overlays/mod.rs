@@ -8,12 +8,12 @@ use super::scene::{is_drawn, linear, pose_at};
 use crate::geometry::{Geometry, Pose, Shape, Vec3};
 use crate::gravity::{PlacedField, Scripted};
 use crate::id::EntityId;
-use crate::level::{Field, FieldSource};
+use crate::level::{Field, FieldSource, Level};
 use crate::render::{Line, Scene};
 use crate::world::{Entity, World};
 use outline::Wire;
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// Of each kind, only the nearest are outlined or listed.
 const MOST_OUTLINED: usize = 32;
@@ -45,6 +45,8 @@ pub struct LegendRow {
 pub struct Overlays {
     pub is_on: bool,
     pub legend: Vec<LegendRow>,
+    /// What arrows are drawn round in a level with no player, and the version of the level that it was found for.
+    middle: Option<(Weak<Level>, Vec3)>,
     /// Those drawn in the last frame, by entity and whether they are of its field.
     cages: HashMap<(EntityId, bool), Cage>,
 }
@@ -79,7 +81,9 @@ impl Overlays {
             return;
         }
         let pose = |id| pose_at(&world.physics[id], alpha);
-        let focus = world.player().map_or_else(|| camera::bounds(world).center(), |id| pose(id).translation);
+        self.middle.take_if(|(level, _)| level.as_ptr() != Arc::as_ptr(&world.level));
+        let middle = || (Arc::downgrade(&world.level), camera::bounds(world).center());
+        let focus = world.player().map_or_else(|| self.middle.get_or_insert_with(middle).1, |id| pose(id).translation);
         let mut pen = Pen { scene, on_top: false };
 
         let mut fields: Vec<_> = world.fields.iter().collect();

@@ -144,6 +144,14 @@ fn with_no_player_it_frames_all_that_is_drawn() {
 }
 
 #[test]
+fn a_model_is_framed_by_its_own_size() {
+    let rig = Rig::new("", r#"(position: (5, 0, 0), model: (file: "triangle.obj", scale: (-40, 20, 1)))"#);
+    let bounds = crate::app::camera::bounds(&rig.runtime.world());
+    assert_near(bounds.mins, Vec3::new(-35.5, -0.5, -0.5), 1e-4);
+    assert_near(bounds.maxs, Vec3::new(5.5, 20.5, 0.5), 1e-4);
+}
+
+#[test]
 fn the_free_camera_flies_where_it_looks_and_never_tips_over() {
     let mut free = Free::new(Camera::default());
     free.fly(Vec3::Z, [90.0, 0.0], 0.1);

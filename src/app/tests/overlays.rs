@@ -17,8 +17,9 @@ fn is_wire(line: &&Line) -> bool {
 
 #[test]
 fn a_cage_lies_on_its_fields_edge_and_goes_all_round() {
-    let rod: fn(Vec3) -> f32 = |at| at.distance(Vec3::X * at.x.clamp(-6.0, 6.0)) - 2.0;
-    let cases: [(&str, fn(Vec3) -> f32, Vec3); 5] = [
+    type Outside = fn(Vec3) -> f32;
+    let rod: Outside = |at| at.distance(Vec3::X * at.x.clamp(-6.0, 6.0)) - 2.0;
+    let cases: [(&str, Outside, Vec3); 5] = [
         ("field: (source: Point, range: 7)", |at| at.length() - 7.0, Vec3::splat(7.0)),
         ("field: (source: Segment(from: (-6, 0, 0), to: (6, 0, 0)), range: 2)", rod, Vec3::new(8.0, 2.0, 2.0)),
         (

@@ -15,7 +15,8 @@ std = "lua51+plumb"
 self = false
 max_line_length = 130
 include_files = { "**/*.lua" }
-exclude_files = { ".ci/tools", ".luals", "target" }
+-- The files in tests/errors are wrong on purpose.
+exclude_files = { ".ci/tools", ".luals", "target", "tests/errors" }
 
 files["**/*.test.lua"] = { read_globals = { "test" } }
 -- These hold levels as text, an entity to a line.

@@ -25,6 +25,8 @@ mod render;
 mod runtime;
 mod script;
 mod testing;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use cli::main;

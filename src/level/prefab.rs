@@ -40,11 +40,13 @@ impl<'a> Expander<'a> {
         let top = Nesting { owner: None, depth: 0, is_shared: true, must_be_whole: false };
         let mut counts = BTreeMap::new();
         let mut all = BTreeMap::new();
-        for (name, written) in self.prefabs {
+        let prefabs = self.prefabs;
+        if !prefabs.values().all(|written| self.fits(written, &mut counts)) {
+            return all;
+        }
+        for (name, written) in prefabs {
             let mut members = Vec::new();
-            if self.fits(written, &mut counts) {
-                self.unfold(written, top, &mut members);
-            }
+            self.unfold(written, top, &mut members);
             if let Some(root) = members.first_mut() {
                 Arc::make_mut(&mut root.def).prefab = Some(name.clone());
                 all.insert(name.clone(), members);
@@ -56,9 +58,11 @@ impl<'a> Expander<'a> {
     pub fn entities(&mut self, written: Vec<Written>) -> Vec<Placement> {
         let top = Nesting { owner: None, depth: 0, is_shared: false, must_be_whole: true };
         let mut counts = BTreeMap::new();
-        let fitting: Vec<Written> = written.into_iter().filter(|entity| self.fits(entity, &mut counts)).collect();
-        let mut placed = Vec::with_capacity(fitting.len());
-        for entity in fitting {
+        if !written.iter().all(|entity| self.fits(entity, &mut counts)) {
+            return Vec::new();
+        }
+        let mut placed = Vec::with_capacity(written.len());
+        for entity in written {
             self.unfold(&entity, top, &mut placed);
         }
         placed

@@ -90,7 +90,7 @@ fn tolerate(text: &str) -> Cow<'_, str> {
         bytes[at] = b'\n';
     }
     for (end, _) in text.match_indices('"') {
-        let extension = text.get(end.saturating_sub(5)..end).unwrap_or("").to_ascii_lowercase();
+        let extension = text[text.floor_char_boundary(end.saturating_sub(5))..end].to_ascii_lowercase();
         if [".ron", ".lua", ".glb", ".gltf", ".obj"].iter().any(|known| extension.ends_with(known)) {
             let start = text[..end].rfind(['"', '\n']).unwrap_or(end);
             bytes[start..end].iter_mut().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');

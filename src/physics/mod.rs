@@ -123,7 +123,7 @@ impl Physics {
         self.wake_around(id);
         let object = &mut self.objects[id.index()];
         (object.traits, object.geometry) = (traits, geometry);
-        if traits.role == Role::Scenery {
+        if traits.role != old.role && matches!(traits.role, Role::Scenery | Role::Mover) {
             (object.velocity, object.angular) = (Vec3::ZERO, Vec3::ZERO);
         }
         if old.role == Role::Body && traits.role != Role::Body && std::mem::take(&mut object.is_awake) {

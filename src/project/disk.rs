@@ -18,7 +18,7 @@ impl Storage for Disk {
             _ => error.to_string(),
         };
         // Asked before opening, because opening a pipe waits for a writer.
-        let metadata = std::fs::metadata(path).map_err(reason)?;
+        let metadata = std::fs::metadata(if path.is_empty() { "." } else { path }).map_err(reason)?;
         if !metadata.is_file() {
             return Err(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }.into());
         }

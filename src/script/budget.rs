@@ -15,7 +15,17 @@ const WORK_PER_ENTITY: u64 = 200;
 const BACKSTOP: Duration = Duration::from_millis(750);
 /// The clock is read once in this many steps.
 const CLOCK_EVERY: u64 = 16;
-pub const MEMORY: usize = 256 << 20;
+/// Past this, a callback that takes more is stopped at its line.
+const MEMORY: usize = 128 << 20;
+/// Past this, Lua itself refuses, which stops even one huge allocation but cannot say where it was.
+pub const HARD_MEMORY: usize = MEMORY * 5;
+
+pub fn out_of_memory() -> Problem {
+    Problem::new(
+        format!("scripts have used more than {} MB of memory", MEMORY >> 20),
+        "look for a table or a text that only ever grows",
+    )
+}
 
 #[derive(Default)]
 pub struct Budget {
@@ -26,6 +36,8 @@ pub struct Budget {
     limit: Cell<u64>,
     next_look: Cell<u64>,
     started: Cell<Option<Instant>>,
+    /// How much memory was in use when the running callback first found it past the limit.
+    excess_from: Cell<Option<usize>>,
     is_replaying: Cell<bool>,
     timeouts: RefCell<Vec<u64>>,
     expected: RefCell<Vec<u64>>,
@@ -49,6 +61,7 @@ impl Budget {
         self.limit.set((work + CALL_WORK).min(self.tick_limit.get().max(work + 1)).min(expected.unwrap_or(u64::MAX)));
         self.next_look.set(work + CLOCK_EVERY);
         self.started.set(None);
+        self.excess_from.set(None);
     }
 
     /// After a script has been stopped, the others get a full tick's work.
@@ -94,6 +107,16 @@ impl Budget {
             "this script ran for too long",
             "look for a loop that never ends, or spread the work over several ticks",
         ))
+    }
+
+    /// What one script has hoarded does not stop the others, so only growth past the limit fails.
+    pub fn check_memory(&self, used: usize, in_snapshots: usize) -> Result<(), Problem> {
+        if used <= MEMORY + in_snapshots || self.limit.get() == 0 {
+            return Ok(());
+        }
+        let from = self.excess_from.get().unwrap_or(used);
+        self.excess_from.set(Some(from));
+        if used > from + (1 << 20) { Err(out_of_memory()) } else { Ok(()) }
     }
 
     pub fn set_replaying(&self, is_replaying: bool) {

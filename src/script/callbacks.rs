@@ -60,18 +60,34 @@ const MOST_CHANGES_OF_LEVEL: usize = 8;
 impl Host {
     /// Calls a script's function from inside a binding. Its error is the binding's.
     pub fn call_nested<R: FromLuaMulti>(&self, function: &Function, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
-        if self.depth.get() >= DEEPEST_CALL {
-            return Err(Problem::new(
-                "scripts have called each other too deeply",
-                "look for a `send` or a `spawn` that leads back to itself",
-            )
-            .into());
-        }
+        self.check_depth()?;
         self.has_run.set(true);
         self.depth.set(self.depth.get() + 1);
         let result = function.call(arguments);
         self.depth.set(self.depth.get() - 1);
         result
+    }
+
+    pub fn check_depth(&self) -> Result<(), Problem> {
+        if self.depth.get() < DEEPEST_CALL {
+            return Ok(());
+        }
+        Err(Problem::new(
+            "scripts have called each other too deeply",
+            "look for a `send` or a `spawn` that leads back to itself",
+        ))
+    }
+
+    /// Asks for a change of level, unless that is what the last few levels each did as they started.
+    pub fn request(&self, request: Request) -> Result<(), Problem> {
+        if self.changes_of_level.get() >= MOST_CHANGES_OF_LEVEL {
+            return Err(Problem::new(
+                "levels keep restarting or loading each other as they start",
+                "do not call `restart` or `load` from every `on_start`",
+            ));
+        }
+        self.request.replace(Some(request));
+        Ok(())
     }
 
     /// Calls a script's function on the engine's behalf. An error suspends the script, and gives `None`.
@@ -213,17 +229,7 @@ impl Host {
         for round in 0.. {
             self.check_what_is_kept(lua);
             let Some(request) = self.request.take() else { break };
-            if round == MOST_CHANGES_OF_LEVEL {
-                let problem = Problem::new(
-                    "levels keep restarting or loading each other as they start",
-                    "do not call `restart` or `load` from every `on_start`",
-                );
-                let (diagnostic, script) = (
-                    self.world.borrow().level.locate(problem.about("script")),
-                    self.world.borrow().settings.script.clone(),
-                );
-                return self.fail(EntityId::LEVEL, &script.unwrap_or_default(), diagnostic);
-            }
+            self.changes_of_level.set(round + 1);
             let (world, modules, state) = match request {
                 Request::Restart => (self.world.borrow().restarted(), self.modules.borrow().clone(), Data::Nil),
                 Request::Load(level, modules, state) => (self.world.borrow().followed_by(level), modules, state),
@@ -232,6 +238,7 @@ impl Host {
             self.replace_state(lua, EntityId::LEVEL, &state).ok();
             self.start_all();
         }
+        self.changes_of_level.set(0);
         self.sweep_graveyard();
     }
 

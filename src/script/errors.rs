@@ -26,6 +26,12 @@ impl From<Located> for mlua::Error {
     }
 }
 
+/// A problem with the traceback of the running Lua, for errors that are not raised by a binding.
+pub fn here(lua: &mlua::Lua, problem: Problem) -> mlua::Error {
+    let traceback = lua.traceback(None, 0).map(|text| text.to_string_lossy()).unwrap_or_default();
+    mlua::Error::CallbackError { traceback, cause: Arc::new(problem.into()) }
+}
+
 fn root(error: &mlua::Error) -> &mlua::Error {
     match error {
         mlua::Error::CallbackError { cause, .. } | mlua::Error::WithContext { cause, .. } => root(cause),
@@ -47,10 +53,7 @@ pub fn problem_of(error: &mlua::Error) -> (Problem, Option<String>) {
                 .map_or((text.as_str(), None), |(message, rest)| (message, Some(rest.into())));
             (Problem::new(message, ""), traceback)
         }
-        mlua::Error::MemoryError(text) => {
-            let message = format!("scripts have used more than {} MB of memory", super::budget::MEMORY >> 20);
-            (Problem::new(message, "look for a table or a text that only ever grows"), Some(text.clone()))
-        }
+        mlua::Error::MemoryError(text) => (super::budget::out_of_memory(), Some(text.clone())),
         mlua::Error::BadArgument { pos, cause, .. } => {
             (Problem::new(format!("argument {pos} is of the wrong kind: {cause}"), ""), None)
         }

@@ -73,6 +73,8 @@ pub struct Host {
     /// Whether any script has run since file-level locals were last checked.
     pub has_run: Cell<bool>,
     pub request: RefCell<Option<Request>>,
+    /// How many times the level has changed since the last tick or call ended.
+    pub changes_of_level: Cell<usize>,
     pub output: RefCell<Vec<Output>>,
     pub acts: RefCell<Vec<Act>>,
     pub budget: Budget,
@@ -128,6 +130,7 @@ impl Host {
             has_begun: Cell::new(false),
             has_run: Cell::new(false),
             request: RefCell::default(),
+            changes_of_level: Cell::new(0),
             output: RefCell::default(),
             acts: RefCell::default(),
             budget: Budget::default(),

@@ -8,6 +8,7 @@ mod convert;
 mod data;
 mod errors;
 mod fast;
+mod fingerprint;
 mod frozen;
 mod host;
 mod modules;

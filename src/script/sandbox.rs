@@ -39,7 +39,7 @@ const PORTABLE_MATHS: [Maths; 14] = [
 
 pub const VECTOR_PARTS: [&str; 9] = ["x", "y", "z", "length", "normalized", "dot", "cross", "distance", "lerp"];
 
-/// Debug level 2 keeps the names of file-level locals, for errors. Level 0 makes comments and layout not count.
+/// Debug level 2 keeps the names of file-level locals, for errors.
 pub fn compiler(debug_level: u8) -> Compiler {
     let replaced = PORTABLE_MATHS.iter().map(|(name, _)| format!("math.{name}"));
     let wrapped = ["tostring", "getmetatable", "setmetatable"].map(String::from);
@@ -70,8 +70,14 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     host.helpers.get_or_init(|| Helpers { environment, copy, entity_methods, level_methods });
 
     let metered = host.clone();
-    lua.set_interrupt(move |_| Ok(metered.budget.spend(1).map(|()| VmState::Continue)?));
-    lua.set_memory_limit(budget::MEMORY)?;
+    lua.set_interrupt(move |lua| {
+        let allowed = metered
+            .budget
+            .spend(1)
+            .and_then(|()| metered.budget.check_memory(lua.used_memory(), metered.copied_bytes.get()));
+        allowed.map(|()| VmState::Continue).map_err(|problem| errors::here(lua, problem))
+    });
+    lua.set_memory_limit(budget::HARD_MEMORY)?;
     Ok((lua, host))
 }
 

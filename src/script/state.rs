@@ -63,7 +63,7 @@ impl Host {
             self.budget.unmetered(|| self.helpers().copy.call::<Table>(states)).expect("checked state can be copied");
         let bytes = lua.used_memory().saturating_sub(before);
         self.copied_bytes.set((self.copied_bytes.get() + bytes).min(lua.used_memory()));
-        lua.set_memory_limit(super::budget::MEMORY + self.copied_bytes.get()).ok();
+        lua.set_memory_limit(super::budget::HARD_MEMORY + self.copied_bytes.get()).ok();
         (copy, bytes)
     }
 

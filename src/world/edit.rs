@@ -212,7 +212,7 @@ impl World {
         let mut fresh: Vec<EntityId> = order.into_iter().map(|index| self.placed[index]).filter(is_fresh).collect();
         fresh.iter().for_each(|id| self.start_afresh(*id));
         fresh.extend(added);
-        fresh.sort_unstable_by_key(|id| if let Origin::Placed(index) = self[*id].origin { index } else { 0 });
+        fresh.sort_unstable_by_key(|id| self.place_in_file(*id));
         fresh.dedup();
         self.settle_all(&fresh);
 

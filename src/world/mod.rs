@@ -206,7 +206,12 @@ impl World {
     }
 
     pub fn player(&self) -> Option<EntityId> {
-        self.groups.players.first().copied()
+        self.groups.players.iter().copied().min_by_key(|id| self.place_in_file(*id))
+ }
+
+ /// Spawned entities come after all of the level's own.
+ fn place_in_file(&self, id: EntityId) -> usize {
+ if let entity::Origin::Placed(index) = self[id].origin { index } else { usize::MAX }
     }
 
     pub fn dt(&self) -> f32 {

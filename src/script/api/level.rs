@@ -82,7 +82,7 @@ pub const METHODS: &[Method] = &[
         changes: true,
         run: |call| {
             drop(call.world_mut()?);
-            call.host.request.replace(Some(Request::Restart));
+            call.host.request(Request::Restart)?;
             call.give(())
         },
     },
@@ -104,6 +104,7 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
     let (prefab, host) = (call.text(0)?, call.host);
     drop(call.world_mut()?);
     host.budget.spend(SPAWN_WORK)?;
+    host.check_depth()?;
     let mut given = match host.data_of(call.lua, call.argument(1))? {
         Data::Nil => Vec::new(),
         Data::Table(entries) => entries,
@@ -192,6 +193,6 @@ fn load(call: &Call) -> mlua::Result<MultiValue> {
     };
     let level = host.budget.off_the_clock(|| Level::load(&assets, &path)).map_err(first)?;
     let (modules, _) = host.prepare(call.lua, &level).map_err(first)?;
-    host.request.replace(Some(Request::Load(level, modules, state)));
+    host.request(Request::Load(level, modules, state))?;
     call.give(())
 }

@@ -29,7 +29,7 @@ for index = 1, 14 do
     local y = 1 - (2 * index - 1) / 14
     local out = vec(math.sqrt(1 - y * y) * math.cos(index * 2.4), y, math.sqrt(1 - y * y) * math.sin(index * 2.4)) * 8
     scenery = scenery .. string.format('(parent: "planet", position: %s, rotation: (%d, %d, 0), shape: %s),', tostring(out), index * 40, index * 70,
-        index % 2 == 0 and "Box(size: (2, 1, 3))" or 'Mesh(file: "cube.obj", scale: (3, 2, 1))')
+        index % 2 == 0 and "Box(size: (2, 1, 3))" or 'Mesh(file: "../levels/cube.obj", scale: (3, 2, 1))')
 end
 soak("a tumbling, travelling planet", [[(name: "planet", shape: Sphere(radius: 8), field: (source: Point, strength: 14), spin: (10, 18, 25),
     path: (keys: [(time: 0), (time: 10, position: (30, 0, 10), ease: InOut)])),]] .. scenery, "1, 10, 0", function(position)

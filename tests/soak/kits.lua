@@ -1,5 +1,5 @@
 -- The soak on real art, which is not in this repository. See `.ci/run`.
-local soak = require("../levels/soak")
+local soak = require("./soak")
 
 local function mesh(file, position, more)
     return string.format('(position: (%s), shape: Mesh(file: "../../../shared/meshes/%s", %s)),', position, file, more or "")
@@ -8,7 +8,6 @@ end
 local yard = [[(position: (0, 9, 0), shape: Box(size: (16, 18, 16)), hollow: true),]]
 local inside = soak.within(vec(0, 9, 0), vec(8, 9, 8))
 
--- The test's own overlap query counts a mesh's inside, and these have none that can be reached.
 soak("a platformer kit", yard .. mesh("kenney-platformer/platform-large.glb", "-4, 0, -4") .. mesh("kenney-platformer/platform.glb", "-1, 0.6, -2")
     .. mesh("kenney-platformer/platform-grass-large-round.glb", "4, 0, 4") .. mesh("kenney-arena/stairs.glb", "4, 0, -4", "scale: (3, 3, 3)")
     .. mesh("kenney-arena/stairs-corner.glb", "-4, 0, 4", "scale: (-3, 2, 3)") .. mesh("kenney-arena/wall-gate.glb", "0, 0, 6", "scale: (3, 3, 3)"),

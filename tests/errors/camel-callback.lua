@@ -1,0 +1,6 @@
+local thing = {}
+
+function thing:onTick()
+end
+
+return thing

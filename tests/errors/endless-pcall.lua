@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_tick()
+    while true do pcall(function() while true do end end) end
+end
+
+return thing

@@ -1,0 +1,8 @@
+local thing = {}
+local seen = {}
+
+function thing:on_tick()
+    seen[self] = true
+end
+
+return thing

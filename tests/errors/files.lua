@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_tick()
+    io.open("x")
+end
+
+return thing

@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_tick()
+    score = 1
+end
+
+return thing

@@ -1,0 +1,3 @@
+local thing = {}
+local hero = level:find("hero")
+return thing

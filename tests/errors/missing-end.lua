@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_tick()
+    if self.grounded then
+end
+
+return thing

@@ -1,0 +1,6 @@
+local thing = {}
+
+function thing:on_tuoch()
+end
+
+return thing

@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_tick()
+    levle:find("a")
+end
+
+return thing

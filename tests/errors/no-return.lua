@@ -1,0 +1,4 @@
+local thing = {}
+
+function thing:on_tick()
+end

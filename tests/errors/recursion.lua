@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_tick()
+    self:on_tick()
+end
+
+return thing

@@ -1,0 +1,2 @@
+local thing = require("./require-cycle")
+return thing

@@ -1,0 +1,2 @@
+local thing = require("./gotoo")
+return thing

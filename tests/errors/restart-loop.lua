@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_start()
+    level:restart()
+end
+
+return thing

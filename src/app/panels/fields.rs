@@ -1,0 +1,280 @@
+//! A row for every property, made from the schema. Nothing here knows any property by name, except to order them.
+
+use super::{FAINT, GOLD, TEXT, widgets};
+use crate::diagnostic::{Problem, printable};
+use crate::geometry::Vec3;
+use crate::id::EntityId;
+use crate::level::diff::Change;
+use crate::level::schema::{Choice, Property, SIGNED, Schema};
+use crate::level::value::Key;
+use crate::level::{EntityDef, Kind, Record, Settings, Value, check, paths, spell};
+use crate::world::World;
+use egui::{RichText, Ui};
+
+/// Where the controls start, in points from the panel's edge.
+const COLUMN: f32 = 128.0;
+/// The level's structure, which only its text can change.
+const HIDDEN: [&str; 6] = ["children", "include", "prefabs", "entities", "version", "prefab"];
+/// These hold what is tuned most, so they come first.
+const FIRST: [&str; 6] = ["params", "field", "gravity", "character", "magnet", "body"];
+/// A longer list starts folded, and shows only so many items.
+const SHORT_LIST: usize = 4;
+const LONGEST_LIST: usize = 200;
+
+pub struct Fields<'a> {
+    /// What the designer has asked for in this frame, checked as a file's text would be.
+    pub wishes: Vec<Result<Change, Problem>>,
+    world: &'a World,
+    id: EntityId,
+    path: Vec<Key>,
+    left: f32,
+}
+
+/// One property's place in the schema.
+#[derive(Clone, Copy)]
+struct About<'a> {
+    name: &'a str,
+    kind: Kind,
+    unit: &'static str,
+    doc: &'static str,
+}
+
+impl From<&Property> for About<'static> {
+    fn from(&Property { name, kind, unit, doc }: &Property) -> Self {
+        Self { name, kind, unit, doc }
+    }
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(world: &'a World, id: EntityId) -> Self {
+        Self { wishes: Vec::new(), world, id, path: Vec::new(), left: 0.0 }
+    }
+
+    fn schema(&self) -> &'static Schema {
+        if self.id == EntityId::LEVEL { Settings::schema() } else { EntityDef::schema() }
+    }
+
+    /// The keys that its text gives. Going by the text, a row never moves while it is being dragged.
+    pub fn main_keys(&mut self, ui: &mut Ui) {
+        self.keys(ui, true);
+    }
+
+    pub fn other_keys(&mut self, ui: &mut Ui) {
+        widgets::section(ui, "More properties", false, |ui| self.keys(ui, false));
+    }
+
+    fn keys(&mut self, ui: &mut Ui, wants_main: bool) {
+        self.left = ui.max_rect().left();
+        let defaults = (self.schema().defaults)();
+        let is_main = |key: &str| {
+            key == "gravity" || (key != "name" && self.world.written(self.id, &[key]).as_ref() != defaults.part(key))
+        };
+        let keys = self.schema().properties.iter().filter(|key| !HIDDEN.contains(&key.name));
+        let mut keys: Vec<&Property> = keys.filter(|key| is_main(key.name) == wants_main).collect();
+        keys.sort_by_key(|key| FIRST.iter().position(|first| *first == key.name).unwrap_or(FIRST.len()));
+        for key in keys {
+            self.property(ui, key.into(), &self.world.authored(self.id, &[key.name]).unwrap_or_default());
+        }
+    }
+
+    fn steps(&self) -> Vec<&str> {
+        self.path.iter().map(|step| &**step).collect()
+    }
+
+    fn folder(&self) -> &str {
+        paths::folder(self.world.placement(self.id).map_or(self.world.level.path(), |it| &it.origins[0].source.path))
+    }
+
+    fn wish_text(&mut self, ron: &str, kind: Kind) {
+        let value = check::parse_value(ron, kind, self.path.last().map_or("", |name| name), self.folder());
+        self.wishes.push(value.map(|value| Change { path: self.path.clone(), value }));
+    }
+
+    fn wish(&mut self, value: &Value, kind: Kind) {
+        self.wish_text(&spell::in_full(value, self.folder()), kind);
+    }
+
+    fn property(&mut self, ui: &mut Ui, about: About, value: &Value) {
+        self.path.push(about.name.to_owned().into());
+        ui.push_id(about.name, |ui| match (about.kind.required(), value) {
+            (_, Value::Record(_) | Value::Map(_) | Value::List(_)) => self.group(ui, about, value),
+            (kind, _) => {
+                ui.horizontal(|ui| {
+                    self.label(ui, about, value);
+                    self.control(ui, about, value);
+                });
+                if let (Kind::Choice(choice), Value::Variant(name, _)) = (kind, value) {
+                    let parts = choice().variants.iter().filter(|it| it.name == name).flat_map(|it| it.parts);
+                    self.indented(ui, parts.map(About::from), value);
+                }
+            }
+        });
+        self.path.pop();
+    }
+
+    fn indented<'p>(&mut self, ui: &mut Ui, parts: impl Iterator<Item = About<'p>>, value: &Value) {
+        let parts: Vec<About> = parts.collect();
+        if !parts.is_empty() {
+            ui.indent("parts", |ui| {
+                parts.iter().for_each(|part| self.property(ui, *part, value.part(part.name).unwrap_or(&Value::None)));
+            });
+        }
+    }
+
+    /// The name, in gold while it is tuned. Its menu goes back to the file's value, or removes it.
+    fn label(&mut self, ui: &mut Ui, about: About, value: &Value) {
+        let written = self.world.written(self.id, &self.steps()).unwrap_or_default();
+        let is_covered = |tuning: &crate::world::Tuning| tuning.target == self.id && tuning.change.overlaps(&self.path);
+        let is_tuned = written != *value && self.world.tuning.iter().any(is_covered);
+        let text = RichText::new(format!("{}{}", printable(about.name), if is_tuned { " •" } else { "" }));
+        let text = text.color(if is_tuned { GOLD } else if *value == Value::None { FAINT } else { TEXT });
+        let size = egui::vec2((self.left + COLUMN - ui.cursor().left() - 6.0).max(30.0), ui.spacing().interact_size.y);
+        let label = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            ui.set_min_size(size);
+            ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false).sense(egui::Sense::click()))
+        });
+        let in_file = || spell::briefly(&written, about.kind, self.folder());
+        let label = label.inner.on_hover_ui(|ui| {
+            ui.monospace(printable(&format!("{}.{}", self.world.label(self.id), self.path.join("."))));
+            (!about.doc.is_empty()).then(|| ui.label(about.doc.trim()));
+            is_tuned.then(|| ui.colored_label(GOLD, format!("Not saved. The file has {}. Right-click to go back.", in_file())));
+        });
+        label.context_menu(|ui| {
+            if ui.add_enabled(written != *value, egui::Button::new("Back to the file's value")).clicked() {
+                self.wish(&written, about.kind);
+            }
+            if matches!(about.kind, Kind::Optional(_) | Kind::Any) && ui.button("Set to None").clicked() {
+                self.wish(&Value::None, about.kind);
+            }
+        });
+    }
+
+    fn control(&mut self, ui: &mut Ui, About { kind, unit, .. }: About, value: &Value) {
+        let name = self.path.join(".");
+        let written = self.world.written(self.id, &self.steps()).unwrap_or_default();
+        let new = match (kind.required(), value) {
+            (Kind::Choice(choice), _) => return self.choice(ui, kind, choice(), value),
+            (Kind::Entity, _) | (_, Value::Entity(_)) => self.entity(ui, kind, value),
+            (Kind::Text | Kind::File, _) | (_, Value::Text(_)) => self.text(ui, kind, value),
+            (_, Value::Bool(flag)) => {
+                let mut flag = *flag;
+                ui.add(egui::Checkbox::without_text(&mut flag)).accessible_name(name);
+                Value::Bool(flag)
+            }
+            (inner, Value::Number(number)) => {
+                let limits = if let Kind::Number(limits) | Kind::Whole(limits) = inner { limits } else { SIGNED };
+                let anchor = written.number().unwrap_or(0.0);
+                Value::Number(widgets::number(ui, &name, *number, anchor, limits, unit, matches!(inner, Kind::Whole(_))))
+            }
+            (Kind::Color, Value::Triple(color)) => Value::Triple(widgets::color(ui, &name, *color, written.triple())),
+            (_, Value::Triple(triple)) => Value::Triple(widgets::triple(ui, &name, *triple, unit)),
+            _ => {
+                let is_added = ui.button("Add").accessible_name(format!("Add {name}")).clicked();
+                widgets::text(ui, &name, "", "None, or type it in RON").inspect(|ron| self.wish_text(ron, kind));
+                if is_added { example(kind) } else { Value::None }
+            }
+        };
+        if new != *value {
+            self.wish(&new, kind);
+        }
+    }
+
+    fn text(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Value {
+        let shown = match value {
+            Value::Text(text) => text.to_string(),
+            Value::File(path) => paths::relative(self.folder(), path),
+            _ => String::new(),
+        };
+        let is_optional = matches!(kind, Kind::Optional(_));
+        match widgets::text(ui, &self.path.join("."), &shown, if is_optional { "None" } else { "" }) {
+            None => value.clone(),
+            Some(text) if text.is_empty() && is_optional => Value::None,
+            Some(text) => Value::Text(text.into()),
+        }
+    }
+
+    fn entity(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Value {
+        let mut chosen = value.clone();
+        let shown = if let Value::Entity(name) = value { name } else { "None" };
+        let list = egui::ComboBox::from_id_salt("entity").selected_text(printable(shown)).show_ui(ui, |ui| {
+            matches!(kind, Kind::Optional(_)).then(|| ui.selectable_value(&mut chosen, Value::None, "None"));
+            for name in self.world.entities().filter_map(|entity| entity.def.name.as_ref()).take(5 * LONGEST_LIST) {
+                ui.selectable_value(&mut chosen, Value::Entity(name.clone()), printable(name));
+            }
+        });
+        list.response.accessible_name(self.path.join("."));
+        chosen
+    }
+
+    fn choice(&mut self, ui: &mut Ui, kind: Kind, choice: &Choice, value: &Value) {
+        let shown = if let Value::Variant(name, _) = value { name } else { "None" };
+        let none = matches!(kind, Kind::Optional(_)).then_some(("None", "Leave it out.", ""));
+        let list = egui::ComboBox::from_id_salt("choice").selected_text(shown).height(400.0).show_ui(ui, |ui| {
+            for (name, doc, example) in none.into_iter().chain(choice.variants.iter().map(|it| (it.name, it.doc, it.example))) {
+                if ui.selectable_label(name == shown, name).on_hover_text(doc.trim()).clicked() && name != shown {
+                    self.wish_text(if example.is_empty() { name } else { example }, kind);
+                }
+            }
+        });
+        list.response.accessible_name(self.path.join("."));
+    }
+
+    /// A record, a map or a list: a row that folds, over its parts.
+    fn group(&mut self, ui: &mut Ui, about: About, value: &Value) {
+        let items = if let Value::List(items) = value { &items[..] } else { &[] };
+        let is_open = items.len() <= SHORT_LIST && (self.path.len() <= 2 || !items.is_empty());
+        let fold = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with("fold"), is_open);
+        let inner = if let Kind::List(inner) | Kind::Map(inner) = about.kind.required() { *inner } else { Kind::Any };
+        let name = self.path.join(".");
+        let header = fold.show_header(ui, |ui| {
+            self.label(ui, about, value);
+            match value {
+                Value::List(_) => {
+                    if ui.small_button("+").accessible_name(format!("Add to {name}")).clicked() {
+                        let item = items.last().cloned().unwrap_or_else(|| example(inner));
+                        self.wish(&Value::List([items, &[item]].concat()), about.kind);
+                    }
+                    if !items.is_empty() && ui.small_button("−").accessible_name(format!("Shorten {name}")).clicked() {
+                        self.wish(&Value::List(items[..items.len() - 1].to_vec()), about.kind);
+                    }
+                }
+                Value::Map(_) => self.new_key(ui, inner),
+                _ => {}
+            }
+        });
+        header.body_unindented(|ui| match (about.kind.required(), value) {
+            (Kind::Record(schema), _) => self.indented(ui, schema().properties.iter().map(About::from), value),
+            (_, Value::List(_)) => {
+                let names: Vec<String> = (1..=items.len().min(LONGEST_LIST)).map(|place| place.to_string()).collect();
+                self.indented(ui, names.iter().map(|name| About { name, kind: inner, ..about }), value);
+            }
+            _ => self.indented(ui, value.parts().iter().map(|(name, _)| About { name, kind: inner, ..about }), value),
+        });
+    }
+
+    fn new_key(&mut self, ui: &mut Ui, kind: Kind) {
+        let Some(typed) = widgets::text(ui, &format!("Add to {}", self.path.join(".")), "", "add name: value") else { return };
+        let Some((key, ron)) = typed.split_once([':', '=']) else {
+            return self.wishes.push(Err(Problem::new(format!("`{typed}` has no value"), "write it like `power: 12`")));
+        };
+        self.path.push(key.trim().trim_matches('"').to_owned().into());
+        self.wish_text(ron.trim(), kind);
+        self.path.pop();
+    }
+}
+
+/// Something to start from, where there was nothing.
+fn example(kind: Kind) -> Value {
+    match kind.required() {
+        Kind::Record(schema) => (schema().defaults)(),
+        Kind::Number(limits) | Kind::Whole(limits) => Value::Number(10f64.clamp(limits.least, limits.most)),
+        Kind::Triple(limits) => Value::Triple(Vec3::splat(if limits.least > 0.0 { 1.0 } else { 0.0 })),
+        Kind::Direction => Value::Triple(Vec3::Y),
+        Kind::Color => Value::Triple(Vec3::splat(0.8)),
+        Kind::Bool => Value::Bool(true),
+        Kind::List(_) => Value::List(Vec::new()),
+        Kind::Map(_) => Value::Map(Vec::new()),
+        Kind::Any => Value::Number(0.0),
+        _ => Value::Text("new".into()),
+    }
+}

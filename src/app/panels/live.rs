@@ -1,0 +1,107 @@
+//! What the inspector shows that cannot be edited: why gravity is what it is, readings, and a script's state.
+
+use super::{FAINT, GREEN, TEXT, widgets};
+use crate::diagnostic::printable;
+use crate::id::EntityId;
+use crate::level::Value;
+use crate::runtime::Runtime;
+use crate::script::Data;
+use crate::world::{LEVEL_READINGS, READINGS, World, id_reference};
+use egui::{Label, RichText, Ui};
+
+const MOST_FIELDS: usize = 6;
+const MOST_STATE_ROWS: usize = 100;
+
+/// For the entity if anything pulls it, and otherwise for the player. Returns a field that was clicked.
+pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId> {
+    let world = runtime.world();
+    let is_pulled = world.get(id).is_some_and(|entity| entity.actor.is_some());
+    let id = if is_pulled { id } else { world.player().or(world.get(id).map(|_| id))? };
+    let (pull, verdicts) = runtime.scripts.with_fields(|it| (world.pull_on(id, it), world.explain_pull(id, it)));
+    let magnet = world[id].actor.as_ref().and_then(|actor| actor.cling.source);
+    let body = |ui: &mut Ui| {
+        let total = format!("{:.2} m/s² on {}, along {}", pull.total().length(), world.label(id), short(pull.total().normalize_or_zero()));
+        ui.add(Label::new(printable(&total)).truncate());
+        let mut clicked = None;
+        let mut row = |ui: &mut Ui, source: EntityId, counts: bool, reason: &str| {
+            ui.horizontal(|ui| {
+                let name = RichText::new(printable(&world.label(source))).color(if counts { GREEN } else { FAINT });
+                let link = ui.link(name).accessible_name(format!("Inspect {}", world.label(source)));
+                clicked = clicked.or(link.clicked().then_some(source));
+                ui.add(Label::new(RichText::new(printable(reason)).color(FAINT)).truncate());
+            });
+        };
+        magnet.into_iter().for_each(|source| row(ui, source, true, "its magnet holds it here, in place of all fields"));
+        for verdict in verdicts.iter().take(MOST_FIELDS) {
+            row(ui, verdict.id, verdict.counts && magnet.is_none(), &verdict.reason);
+        }
+        if pull.winner.is_none() {
+            row(ui, EntityId::LEVEL, true, "its own gravity: no field settles it here");
+        }
+        clicked
+    };
+    widgets::section(ui, "Gravity", true, body).flatten()
+}
+
+fn short(triple: crate::geometry::Vec3) -> String {
+    let [x, y, z] = triple.to_array().map(|part| (part * 100.0).round() / 100.0 + 0.0);
+    format!("({x}, {y}, {z})")
+}
+
+fn show(world: &World, value: &Value) -> String {
+    match value {
+        Value::Triple(triple) => short(*triple),
+        Value::Number(number) => ((number * 1000.0).round() / 1000.0).to_string(),
+        Value::List(items) if items.is_empty() => "nothing".into(),
+        Value::List(items) => items.iter().take(8).map(|item| show(world, item)).collect::<Vec<_>>().join(", "),
+        Value::Entity(name) => {
+            let id = world.resolve(EntityId::LEVEL, name).filter(|id| id_reference(*id) == *name);
+            id.map_or(name.to_string(), |id| world.label(id))
+        }
+        other => other.to_ron(""),
+    }
+}
+
+fn row(ui: &mut Ui, name: &str, value: &str) -> egui::Response {
+    let label = ui.horizontal(|ui| {
+        let left = ui.cursor().left();
+        let label = ui.colored_label(FAINT, printable(name));
+        ui.add_space((left + 128.0 - ui.cursor().left()).max(0.0));
+        let value: String = printable(value).chars().take(300).collect();
+        ui.add(Label::new(RichText::new(value).color(TEXT)).truncate());
+        label
+    });
+    label.inner
+}
+
+pub fn readings(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
+    let world = runtime.world();
+    let now = [("position", "m"), ("velocity", "m/s"), ("rotation", "°"), ("mode", "")];
+    let now = now.iter().filter(|_| id != EntityId::LEVEL).map(|(name, unit)| (*name, *unit, "As it is now."));
+    let readings = if id == EntityId::LEVEL { &LEVEL_READINGS[..] } else { &READINGS };
+    let is_telling = |name: &str| !name.starts_with("local_") && name != "alive" && name != "gravity";
+    let readings = readings.iter().map(|it| &it.property).filter(|it| is_telling(it.name));
+    widgets::section(ui, "Live values", true, |ui| {
+        for (name, unit, doc) in now.chain(readings.map(|it| (it.name, it.unit, it.doc))) {
+            let path: Vec<&str> = name.split('.').collect();
+            let value = runtime.scripts.with_fields(|scripted| world.read(id, &path, scripted)).unwrap_or_default();
+            row(ui, name, format!("{} {unit}", show(&world, &value)).trim_end()).on_hover_text(doc);
+        }
+    });
+}
+
+pub fn state(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
+    let world = runtime.world();
+    if id != EntityId::LEVEL && world[id].def.script.is_none() {
+        return;
+    }
+    widgets::section(ui, "Script state", true, |ui| match runtime.scripts.state(id) {
+        Data::Table(entries) if !entries.is_empty() => {
+            for (key, value) in entries.iter().take(MOST_STATE_ROWS) {
+                let [key, value] = [key, value].map(|data| data.show(&|id| world.label(id)));
+                row(ui, key.trim_matches('"'), &value);
+            }
+        }
+        _ => drop(ui.colored_label(FAINT, "empty")),
+    });
+}

@@ -3,6 +3,7 @@
 use super::camera::{Moment, usable_tilt};
 use super::hud::{self, Toast};
 use super::input::Controls;
+use super::panels::{Panels, Show};
 use super::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Notice, Session};
@@ -20,7 +21,11 @@ pub struct Game {
     pub session: Session,
     pub view: View,
     pub controls: Controls,
+    pub panels: Panels,
     pub is_mouse_captured: bool,
+    /// The panels took the mouse from the game, and give it back when they close.
+    is_mouse_lent: bool,
+    was_paused: bool,
     /// How much of the next tick is due, from 0 to 1. The picture is as far through the last one.
     alpha: f32,
     toast: Toast,
@@ -31,13 +36,20 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(mut session: Session, report: fn(&Notice)) -> Self {
-        session.watch(|| {});
+    /// With a `show`, that plays the game in place of the player.
+    pub fn new(mut session: Session, show: Option<Show>, report: fn(&Notice)) -> Self {
+        if show.is_none() {
+            session.watch(|| {});
+        }
+        session.keep_history(crate::runtime::HISTORY_BUDGET);
         Self {
             session,
             view: View::default(),
             controls: Controls::default(),
+            panels: Panels::new(show),
             is_mouse_captured: false,
+            is_mouse_lent: false,
+            was_paused: false,
             alpha: 0.0,
             toast: Toast::new("Click to look with the mouse. F1 shows the controls", 5.0),
             shows_controls: false,
@@ -50,6 +62,7 @@ impl Game {
     pub fn update(&mut self, dt: f32) {
         let dt = dt.min(LONGEST_CATCH_UP);
         self.toast.age(dt);
+        self.panels.update(&mut self.session, dt);
         self.poll();
         if let Some(runtime) = &self.session.runtime {
             let world = runtime.world();
@@ -65,27 +78,50 @@ impl Game {
 
     /// Decides how many ticks to run, and runs each.
     fn run_ticks(&mut self, dt: f32) {
-        let Some(runtime) = &mut self.session.runtime else { return };
+        let Some(tick) = self.session.runtime.as_ref().map(|runtime| runtime.world().dt()) else { return };
+        // While paused, looking only moves the camera, and resuming takes up the heading as it was.
+        if std::mem::replace(&mut self.was_paused, self.panels.clock.is_paused) && !self.panels.clock.is_paused {
+            self.controls.look = [0.0; 2];
+            self.controls.forget_taps();
+        }
+        let orbit = self.controls.look;
+        for _ in 0..std::mem::take(&mut self.panels.clock.steps) {
+            self.controls.look = [0.0; 2];
+            self.tick();
+            self.controls.look = orbit;
+        }
         let began = Instant::now();
-        self.alpha += dt / runtime.world().dt();
-        while self.alpha >= 1.0 && began.elapsed() < TICK_BUDGET {
-            let look = self.controls.submit(runtime, self.view.director.free.is_none());
-            self.view.director.looked(look);
-            runtime.tick();
-            self.view.director.keep_up(&runtime.world());
+        self.alpha += dt * self.panels.clock.pace() / tick;
+        while self.alpha >= 1.0 && !self.panels.clock.is_paused && began.elapsed() < TICK_BUDGET {
+            self.tick();
             self.alpha -= 1.0;
         }
-        self.alpha = self.alpha.fract();
+        self.alpha = if self.panels.clock.is_paused { 1.0 } else { self.alpha.fract() };
+    }
+
+    fn tick(&mut self) {
+        let (controls, director) = (&mut self.controls, &mut self.view.director);
+        if self.session.is_repeating_input() && controls.has_taps() && director.free.is_none() {
+            self.session.resume(false);
+        }
+        self.panels.tick(&mut self.session, |runtime| {
+            let look = controls.submit(runtime, director.free.is_none());
+            director.looked(look);
+        });
+        self.session.runtime.iter().for_each(|runtime| director.keep_up(&runtime.world()));
     }
 
     fn poll(&mut self) {
-        self.session.poll().into_iter().for_each(|notice| self.notify(notice));
+        let notices = [self.session.poll(), std::mem::take(&mut self.panels.notices)].concat();
+        notices.into_iter().for_each(|notice| self.notify(notice));
     }
 
     /// Everything that the designer is told passes through here.
     fn notify(&mut self, notice: Notice) {
         (self.report)(&notice);
+        self.panels.hear(&self.session, &notice);
         match &notice {
+            Notice::Remark(text) => self.toast = Toast::new(text, 2.0 + text.len() as f32 / 25.0),
             Notice::Reloaded(text) => self.toast = Toast::new(text, 2.5),
             Notice::Diagnostic(it) if !it.is_error => self.toast = Toast::new(&format!("warning: {}", it.message), 6.0),
             _ => {}
@@ -96,12 +132,15 @@ impl Game {
     pub fn compose(&mut self, dt: f32, aspect: f32) {
         let Some(runtime) = &self.session.runtime else { return };
         self.view.compose(runtime, Moment { alpha: self.alpha, dt, look: self.controls.look, aspect });
+        self.panels.draw(&mut self.session, &mut self.view.scene);
     }
 
     /// Draws all of the interface.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         self.hotkeys(ui.ctx());
-        // Panels go above this line, and the rest keeps to the room that they leave.
+        self.panels.ui(ui, &mut self.session);
+        self.share_mouse(ui.ctx());
+        // The rest keeps to the room that the panels leave.
         let screen = ui.available_rect_before_wrap();
         if let Some(runtime) = &self.session.runtime {
             hud::labels(ui.painter(), screen, &runtime.world().screen.labels);
@@ -118,9 +157,23 @@ impl Game {
         }
     }
 
-    /// A click on the game itself. `View::ray` says what is under it.
-    fn click(&mut self, _point: egui::Pos2, _screen: egui::Rect) {
-        self.is_mouse_captured = self.session.runtime.is_some();
+    fn share_mouse(&mut self, egui: &egui::Context) {
+        if !self.panels.want_mouse() {
+            self.is_mouse_captured |= std::mem::take(&mut self.is_mouse_lent);
+            return;
+        }
+        self.is_mouse_lent |= std::mem::take(&mut self.is_mouse_captured);
+        let drag = egui.input(|input| input.pointer.secondary_down().then(|| input.pointer.delta()));
+        drag.into_iter().for_each(|drag| self.controls.move_mouse(2.0 * drag.x, 2.0 * drag.y));
+    }
+
+    /// A click on the game itself.
+    fn click(&mut self, point: egui::Pos2, screen: egui::Rect) {
+        if self.panels.is_open {
+            self.panels.pick(&self.session, self.view.ray(point, screen));
+        } else {
+            self.is_mouse_captured = self.session.runtime.is_some() && !self.panels.want_mouse();
+        }
     }
 
     /// The tools' keys. `level::controls` keeps levels from binding them.
@@ -131,27 +184,35 @@ impl Game {
         if egui.input(|input| input.key_pressed(Key::Escape)) {
             (self.is_mouse_captured, self.shows_controls) = (false, false);
         }
-        let Some(runtime) = &mut self.session.runtime else { return };
+        let Some(runtime) = &self.session.runtime else { return };
         if pressed(Key::F4) {
             self.view.director.toggle_free(&runtime.world(), self.view.scene.camera);
             let is_free = self.view.director.free.is_some();
             self.toast =
                 Toast::new(if is_free { "Free camera. F4 goes back" } else { "Back to the game's camera" }, 2.0);
         }
-        if pressed(Key::F5) && runtime.submit(Entry::Console("level:restart()".into())).is_ok() {
+        if pressed(Key::F5) && self.session.submit(Entry::Console("level:restart()".into())).is_ok() {
             self.toast = Toast::new("Restarted", 1.5);
         }
     }
 
     /// Asked when the window's close button is pressed.
     pub fn may_close(&mut self) -> bool {
-        true
+        let may_close = self.panels.may_close(&mut self.session);
+        self.poll();
+        may_close
+    }
+
+    /// Whether the designer has since answered the question that `may_close` put.
+    pub fn wants_to_close(&mut self) -> bool {
+        self.panels.edits.wants_to_close && self.may_close()
     }
 
     pub fn title(&self) -> String {
         let Some(world) = self.session.runtime.as_ref().map(|runtime| runtime.world()) else { return "Plumb".into() };
         let name = if world.settings.name.is_empty() { world.level.path() } else { &world.settings.name };
-        format!("{} - Plumb", crate::diagnostic::printable(name))
+        let mark = if self.session.unsaved().is_empty() { "" } else { " *" };
+        format!("{}{mark} - Plumb", crate::diagnostic::printable(name))
     }
 
     pub fn shaders_changed(&mut self, result: Result<(), Diagnostic>) {

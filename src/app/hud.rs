@@ -23,9 +23,19 @@ const GOLD: Color32 = Color32::from_rgb(255, 208, 96);
 const TOOLS: &[(&str, &str)] = &[
     ("Click, Esc", "Capture and free the mouse"),
     ("F1", "These controls"),
+    ("Tab", "Inspector and timeline"),
+    ("P", "Pause, or play from here"),
+    ("Shift+P", "Repeat the recorded input"),
+    ("Comma, period", "Step; with Shift, by marks"),
+    ("Ctrl+S, Z, Y", "Save tuning, undo, redo"),
+    ("F2", "Console"),
     ("F3", "Gravity overlays"),
     ("F4", "Free camera"),
     ("F5", "Restart"),
+    ("F6", "Slow motion"),
+    ("F7", "Stats"),
+    ("F8", "Save a recording"),
+    ("F9", "Save the run as a test"),
 ];
 
 /// Gives a context its fonts, without which it draws only boxes, and its theme.

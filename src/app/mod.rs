@@ -10,6 +10,7 @@ mod hud;
 mod input;
 mod overlays;
 mod painter;
+mod panels;
 mod scene;
 mod screenshot;
 mod shaders;
@@ -20,6 +21,7 @@ mod window;
 
 pub use camera::Moment;
 pub use game::Game;
+pub use panels::Show;
 pub use screenshot::Screenshot;
 pub use view::View;
 pub use window::play;

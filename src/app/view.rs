@@ -41,7 +41,6 @@ impl View {
     }
 
     /// The start and unit direction of the ray under a point of `screen`, which is all of the picture.
-    #[allow(dead_code)]
     pub fn ray(&self, point: egui::Pos2, screen: egui::Rect) -> (Vec3, Vec3) {
         let (camera, shares) = (&self.scene.camera, (point - screen.min) / screen.size());
         (camera.position, direction_through(camera, shares.into(), screen.aspect_ratio()))

@@ -150,6 +150,9 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.game.wants_to_close() {
+            return event_loop.exit();
+        }
         let is_due = Instant::now() >= self.next_frame;
         if let Some(display) = self.display.as_ref().filter(|_| is_due) {
             display.window.request_redraw();

@@ -1,6 +1,7 @@
 //! `plumb play`: a level in a window.
 
 use super::{Finish, LevelChoice, Settings, picture};
+use std::path::PathBuf;
 
 #[derive(clap::Args, Default)]
 pub struct Arguments {
@@ -9,6 +10,18 @@ pub struct Arguments {
     /// The window's size in pixels [default: 1280x720, or more on a dense screen]
     #[arg(long, value_name = "WxH", value_parser = picture::size)]
     size: Option<[u32; 2]>,
+    /// Record the run into this file as it is played
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["replay", "test"])]
+    record: Option<PathBuf>,
+    /// Watch a recording, and stop at the first tick that differs
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Watch a test from this file, and stop at the tick where it fails
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["replay", "level", "tour"])]
+    test: Option<PathBuf>,
+    /// With --test, the test of this name, or else the first whose name holds it [default: the first]
+    #[arg(long, value_name = "TEXT", requires = "test")]
+    filter: Option<String>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -21,13 +34,38 @@ impl Arguments {
 
 #[cfg(feature = "window")]
 pub fn run(arguments: &Arguments) -> Finish {
+    use crate::app::{Game, Show};
+    use crate::project::path_text;
+    let (show, session) = if let Some(file) = &arguments.test {
+        let options = crate::testing::Options { verify: false, settings: arguments.settings.list.clone() };
+        let filter = arguments.filter.as_deref().unwrap_or_default();
+        let (show, session) = Show::test(&super::disk_assets(), &path_text(file), filter, options)?;
+        (Some(show), session)
+    } else if let Some(file) = &arguments.replay {
+        let (playback, runtime) = super::replay::start(file, &arguments.level, &arguments.settings)?;
+        let (show, session) = Show::recording(&path_text(file), playback, runtime);
+        (Some(show), session)
+    } else {
+        (None, open(arguments)?)
+    };
+    crate::app::play(Game::new(session, show, super::terminal::notice), arguments.size).map_err(|error| vec![error])?;
+    Ok(super::Status::Fine)
+}
+
+#[cfg(feature = "window")]
+fn open(arguments: &Arguments) -> Result<crate::project::Session, Vec<crate::diagnostic::Diagnostic>> {
     let (assets, path) = arguments.level.open()?;
     // A level that is there but broken opens, and comes alive when it is mended. A mistyped name should not.
     assets.bytes(&path).map_err(|problem| vec![problem.into()])?;
-    let session = crate::project::Session::open(assets, &path, arguments.settings.list.clone());
-    let game = crate::app::Game::new(session, super::terminal::notice);
-    crate::app::play(game, arguments.size).map_err(|error| vec![error])?;
-    Ok(super::Status::Fine)
+    let mut session = crate::project::Session::open(assets, &path, arguments.settings.list.clone());
+    let file = arguments.record.as_deref().map(crate::project::path_text);
+    match session.record(file.as_deref()) {
+        Err(problem) if file.is_some() => return Err(vec![problem.into()]),
+        // Nobody asked for a recording yet, so the game can do without.
+        Err(problem) => super::terminal::diagnostic(&crate::diagnostic::Diagnostic::from(problem).warning()),
+        Ok(()) => {}
+    }
+    Ok(session)
 }
 
 #[cfg(not(feature = "window"))]

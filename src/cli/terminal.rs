@@ -35,7 +35,7 @@ pub fn notice(notice: &Notice) {
     match notice {
         Notice::Print(text) => line(text),
         Notice::Diagnostic(it) => diagnostic(it),
-        Notice::Reloaded(text) => remark(text),
+        Notice::Reloaded(text) | Notice::Remark(text) => remark(text),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The file system, as levels see it.
 
-use crate::level::assets::{Contents, Storage};
+use crate::level::assets::{Assets, Contents, Storage};
 use crate::level::paths;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
@@ -9,6 +9,18 @@ use std::path::Path;
 const LARGEST_FILE: u64 = 1 << 30;
 
 pub struct Disk;
+
+impl Disk {
+    /// The levels and scripts that are no longer as `assets` has them.
+    pub fn changed_texts(assets: &Assets) -> Vec<(String, Contents)> {
+        let is_text = |path: &str| [".ron", ".lua"].iter().any(|ending| path.to_lowercase().ends_with(ending));
+        let texts = assets.files().into_iter().filter(|(path, _)| is_text(path));
+        let changed = |(path, old): (String, Contents)| {
+            Some(assets.storage().read(&path)).filter(|now| *now != old).map(|now| (path, now))
+        };
+        texts.filter_map(changed).collect()
+    }
+}
 
 impl Storage for Disk {
     fn read(&self, path: &str) -> Contents {

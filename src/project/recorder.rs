@@ -62,6 +62,10 @@ impl Session {
         Ok(())
     }
 
+    pub fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
     fn heading(&self, path: &str, level: &str) -> String {
         recording::heading(&path_from(paths::folder(path), level), &self.settings)
     }

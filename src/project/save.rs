@@ -77,13 +77,7 @@ impl Session {
 
 /// The level as its files now are, if any has changed.
 fn reread(level: &Level) -> Option<Result<Arc<Level>, Vec<Diagnostic>>> {
-    let texts = level.assets.files().into_iter().filter(|(path, _)| {
-        [".ron", ".lua"].iter().any(|ending| path.to_lowercase().ends_with(ending)) || path == level.path()
-    });
-    let changes = texts.filter_map(|(path, old)| {
-        Some(level.assets.storage().read(&path)).filter(|now| *now != old).map(|now| (path, now))
-    });
-    let changes: Vec<_> = changes.collect();
+    let changes = Disk::changed_texts(&level.assets);
     (!changes.is_empty()).then(|| Level::load(&level.assets.with_changes(changes), level.path()))
 }
 

@@ -21,6 +21,8 @@ pub enum Notice {
     /// An error or a warning.
     Diagnostic(Diagnostic),
     Reloaded(String),
+    /// What one of the tools has done.
+    Remark(String),
 }
 
 /// The level file being played, and the version of the files that it runs on.
@@ -45,6 +47,7 @@ pub struct Session {
     pub(super) timeline: Option<Timeline>,
     pub(super) recorder: Option<Recorder>,
     pub(super) repeat: Repeat,
+    pub(super) edit_count: u64,
     target: Arc<Target>,
     prepared: Option<Receiver<Prepared>>,
     pub(super) held_back: Option<(Instant, Vec<Diagnostic>)>,
@@ -77,6 +80,7 @@ impl Session {
             timeline: None,
             recorder: None,
             repeat: Repeat::default(),
+            edit_count: 0,
             target: Arc::new(Mutex::new((path.to_owned(), assets))),
             prepared: None,
             held_back: None,

@@ -31,6 +31,11 @@ impl Session {
         self.timeline.as_ref()
     }
 
+    /// Goes up with every tuning, reload and console line, so that what was foreseen is known to be stale.
+    pub fn edit_count(&self) -> u64 {
+        self.edit_count
+    }
+
     pub fn is_in_past(&self) -> bool {
         self.timeline.as_ref().is_some_and(Timeline::is_in_past)
     }
@@ -77,6 +82,7 @@ impl Session {
     /// Applies input or an edit. In the past, input is ignored, and an edit leaves the recorded future as it is.
     pub fn submit(&mut self, entry: Entry) -> Result<Reply, Vec<Diagnostic>> {
         let (started, Some(runtime)) = (Instant::now(), &mut self.runtime) else { return Ok(Reply::default()) };
+        self.edit_count += u64::from(!entry.is_input());
         // A window reports its input every frame, and only changes are worth keeping.
         let is_news = match &entry {
             Entry::Stick(stick) => runtime.world().input.stick != *stick,

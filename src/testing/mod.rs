@@ -7,4 +7,4 @@ mod suite;
 pub mod sweep;
 
 pub use case::{Failure, Options, TestRun};
-pub use suite::{Outcome, Planned, plan, run_all};
+pub use suite::{Outcome, Planned, choose, plan, run_all};

@@ -1,7 +1,7 @@
 //! Many tests, on every core, reported in order.
 
 use super::{Failure, Options, TestRun};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::level::Assets;
 use crate::runtime::Runtime;
 use crate::script::{Output, Test};
@@ -51,6 +51,22 @@ pub fn plan(assets: &Arc<Assets>, file: &str) -> Result<(Vec<Planned>, Vec<Strin
         .into_iter()
         .filter_map(|output| if let Output::Print(line) = output { Some(line) } else { None });
     Ok((planned.collect(), printed.collect()))
+}
+
+/// The test named `filter`, or else the first whose name holds it.
+pub fn choose(assets: &Arc<Assets>, file: &str, filter: &str) -> Result<Planned, Diagnostic> {
+    if file.ends_with(".ron") {
+        return Err(Problem::new(format!("`{file}` is not a test file"), "play a level without `--test`").into());
+    }
+    let (tests, _) = plan(assets, file)?;
+    let chosen = tests.iter().find(|test| test.name == filter).or(tests.iter().find(|test| test.name.contains(filter)));
+    let problem = match tests.is_empty() {
+        true => Problem::new(format!("`{file}` has no tests"), "write `test(name, level, function(t) ... end)`"),
+        false => {
+            Problem::new(format!("no test's name holds `{filter}`"), suggest(filter, tests.iter().map(|it| &*it.name)))
+        }
+    };
+    chosen.cloned().ok_or_else(|| problem.into())
 }
 
 impl Planned {

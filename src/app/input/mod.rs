@@ -77,6 +77,15 @@ impl Controls {
         (self.held, self.tapped, self.sticks) = Default::default();
     }
 
+    /// Whether anything has been pressed since the last tick.
+    pub fn has_taps(&self) -> bool {
+        !self.tapped.is_empty()
+    }
+
+    pub fn forget_taps(&mut self) {
+        self.tapped.clear();
+    }
+
     pub fn move_mouse(&mut self, right: f32, down: f32) {
         self.look = [self.look[0] + right * MOUSE_SPEED, self.look[1] - down * MOUSE_SPEED];
     }

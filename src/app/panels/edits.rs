@@ -39,7 +39,8 @@ pub struct Edits {
 pub fn unsaved(session: &Session) -> Vec<String> {
     let mut lines = Vec::new();
     for (level, edits) in session.unsaved() {
-        lines.extend(edits.iter().map(|it| format!("{}={}", it.property(&level), spell::in_full(&it.change.value, ""))));
+        lines
+            .extend(edits.iter().map(|it| format!("{}={}", it.property(&level), spell::in_full(&it.change.value, ""))));
     }
     lines
 }
@@ -51,7 +52,8 @@ fn in_a_line(error: &Diagnostic) -> String {
 impl Edits {
     pub fn tune(&mut self, session: &mut Session, id: EntityId, after: Change) {
         let Some(world) = session.runtime.as_ref().map(|runtime| runtime.world()) else { return };
-        let before = Change { path: after.path.clone(), value: world.authored(id, &after.steps()).unwrap_or(Value::None) };
+        let before =
+            Change { path: after.path.clone(), value: world.authored(id, &after.steps()).unwrap_or(Value::None) };
         let property = format!("{}.{}", world.label(id), after.path.join("."));
         drop(world);
         if before == after || !self.apply(session, id, &after) {
@@ -146,7 +148,9 @@ impl Edits {
             ui.heading("Save your tuning?");
             ui.add_space(6.0);
             egui::ScrollArea::vertical().max_height(200.0).show(ui, |ui| {
-                lines.iter().for_each(|line| drop(ui.label(egui::RichText::new(printable(line)).color(GOLD).monospace())));
+                lines
+                    .iter()
+                    .for_each(|line| drop(ui.label(egui::RichText::new(printable(line)).color(GOLD).monospace())));
             });
             self.refusal.iter().for_each(|refusal| drop(ui.colored_label(RED, refusal)));
             ui.add_space(8.0);

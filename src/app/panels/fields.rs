@@ -127,7 +127,13 @@ impl<'a> Fields<'a> {
         let is_covered = |tuning: &crate::world::Tuning| tuning.target == self.id && tuning.change.overlaps(&self.path);
         let is_tuned = written != *value && self.world.tuning.iter().any(is_covered);
         let text = RichText::new(format!("{}{}", printable(about.name), if is_tuned { " •" } else { "" }));
-        let text = text.color(if is_tuned { GOLD } else if *value == Value::None { FAINT } else { TEXT });
+        let text = text.color(if is_tuned {
+            GOLD
+        } else if *value == Value::None {
+            FAINT
+        } else {
+            TEXT
+        });
         let size = egui::vec2((self.left + COLUMN - ui.cursor().left() - 6.0).max(30.0), ui.spacing().interact_size.y);
         let label = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_size(size);
@@ -137,7 +143,9 @@ impl<'a> Fields<'a> {
         let label = label.inner.on_hover_ui(|ui| {
             ui.monospace(printable(&format!("{}.{}", self.world.label(self.id), self.path.join("."))));
             (!about.doc.is_empty()).then(|| ui.label(about.doc.trim()));
-            is_tuned.then(|| ui.colored_label(GOLD, format!("Not saved. The file has {}. Right-click to go back.", in_file())));
+            is_tuned.then(|| {
+                ui.colored_label(GOLD, format!("Not saved. The file has {}. Right-click to go back.", in_file()))
+            });
         });
         label.context_menu(|ui| {
             if ui.add_enabled(written != *value, egui::Button::new("Back to the file's value")).clicked() {
@@ -164,7 +172,15 @@ impl<'a> Fields<'a> {
             (inner, Value::Number(number)) => {
                 let limits = if let Kind::Number(limits) | Kind::Whole(limits) = inner { limits } else { SIGNED };
                 let anchor = written.number().unwrap_or(0.0);
-                Value::Number(widgets::number(ui, &name, *number, anchor, limits, unit, matches!(inner, Kind::Whole(_))))
+                Value::Number(widgets::number(
+                    ui,
+                    &name,
+                    *number,
+                    anchor,
+                    limits,
+                    unit,
+                    matches!(inner, Kind::Whole(_)),
+                ))
             }
             (Kind::Color, Value::Triple(color)) => Value::Triple(widgets::color(ui, &name, *color, written.triple())),
             (_, Value::Triple(triple)) => Value::Triple(widgets::triple(ui, &name, *triple, unit)),
@@ -210,7 +226,9 @@ impl<'a> Fields<'a> {
         let shown = if let Value::Variant(name, _) = value { name } else { "None" };
         let none = matches!(kind, Kind::Optional(_)).then_some(("None", "Leave it out.", ""));
         let list = egui::ComboBox::from_id_salt("choice").selected_text(shown).height(400.0).show_ui(ui, |ui| {
-            for (name, doc, example) in none.into_iter().chain(choice.variants.iter().map(|it| (it.name, it.doc, it.example))) {
+            for (name, doc, example) in
+                none.into_iter().chain(choice.variants.iter().map(|it| (it.name, it.doc, it.example)))
+            {
                 if ui.selectable_label(name == shown, name).on_hover_text(doc.trim()).clicked() && name != shown {
                     self.wish_text(if example.is_empty() { name } else { example }, kind);
                 }
@@ -223,7 +241,8 @@ impl<'a> Fields<'a> {
     fn group(&mut self, ui: &mut Ui, about: About, value: &Value) {
         let items = if let Value::List(items) = value { &items[..] } else { &[] };
         let is_open = items.len() <= SHORT_LIST && (self.path.len() <= 2 || !items.is_empty());
-        let fold = egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with("fold"), is_open);
+        let fold =
+            egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with("fold"), is_open);
         let inner = if let Kind::List(inner) | Kind::Map(inner) = about.kind.required() { *inner } else { Kind::Any };
         let name = self.path.join(".");
         let header = fold.show_header(ui, |ui| {
@@ -234,7 +253,8 @@ impl<'a> Fields<'a> {
                         let item = items.last().cloned().unwrap_or_else(|| example(inner));
                         self.wish(&Value::List([items, &[item]].concat()), about.kind);
                     }
-                    if !items.is_empty() && ui.small_button("−").accessible_name(format!("Shorten {name}")).clicked() {
+                    if !items.is_empty() && ui.small_button("−").accessible_name(format!("Shorten {name}")).clicked()
+                    {
                         self.wish(&Value::List(items[..items.len() - 1].to_vec()), about.kind);
                     }
                 }
@@ -253,7 +273,9 @@ impl<'a> Fields<'a> {
     }
 
     fn new_key(&mut self, ui: &mut Ui, kind: Kind) {
-        let Some(typed) = widgets::text(ui, &format!("Add to {}", self.path.join(".")), "", "add name: value") else { return };
+        let Some(typed) = widgets::text(ui, &format!("Add to {}", self.path.join(".")), "", "add name: value") else {
+            return;
+        };
         let Some((key, ron)) = typed.split_once([':', '=']) else {
             return self.wishes.push(Err(Problem::new(format!("`{typed}` has no value"), "write it like `power: 12`")));
         };

@@ -93,7 +93,10 @@ fn traits(world: &World, id: EntityId) -> String {
 
 impl Panels {
     pub(super) fn inspector(&mut self, ui: &mut Ui, session: &mut Session) {
-        egui::Panel::bottom("saving").frame(egui::Frame::new()).resizable(false).show(ui, |ui| self.saving(ui, session));
+        egui::Panel::bottom("saving")
+            .frame(egui::Frame::new())
+            .resizable(false)
+            .show(ui, |ui| self.saving(ui, session));
         let Some(runtime) = &session.runtime else { return };
         let world = runtime.world();
         self.inspector.chooser(ui, &world);

@@ -20,7 +20,12 @@ pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId>
     let (pull, verdicts) = runtime.scripts.with_fields(|it| (world.pull_on(id, it), world.explain_pull(id, it)));
     let magnet = world[id].actor.as_ref().and_then(|actor| actor.cling.source);
     let body = |ui: &mut Ui| {
-        let total = format!("{:.2} m/s² on {}, along {}", pull.total().length(), world.label(id), short(pull.total().normalize_or_zero()));
+        let total = format!(
+            "{:.2} m/s² on {}, along {}",
+            pull.total().length(),
+            world.label(id),
+            short(pull.total().normalize_or_zero())
+        );
         ui.add(Label::new(printable(&total)).truncate());
         let mut clicked = None;
         let mut row = |ui: &mut Ui, source: EntityId, counts: bool, reason: &str| {

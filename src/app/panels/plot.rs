@@ -29,9 +29,16 @@ impl Plot {
         let Some(id) = subject else { return };
         while self.samples.pop_back_if(|(frame, _)| *frame >= runtime.frame()).is_some() {}
         let object = &world.physics[id];
-        let up = world[id].actor.as_ref().map_or(crate::geometry::Vec3::Y, |actor| -actor.felt.normalize_or(-actor.pilot.up));
+        let up = world[id]
+            .actor
+            .as_ref()
+            .map_or(crate::geometry::Vec3::Y, |actor| -actor.felt.normalize_or(-actor.pilot.up));
         let before = self.samples.back().map_or(0.0, |(_, [_, height])| *height);
-        let height = if world.base(id).is_some() { 0.0 } else { before + (object.position() - object.previous.translation).dot(up) };
+        let height = if world.base(id).is_some() {
+            0.0
+        } else {
+            before + (object.position() - object.previous.translation).dot(up)
+        };
         self.samples.push_back((runtime.frame(), [world.velocity(id).length(), height]));
         if self.samples.len() > MOST_SAMPLES {
             self.samples.pop_front();
@@ -53,7 +60,9 @@ impl Plot {
             painter.text(area.left_top(), Align2::LEFT_TOP, name, FontId::proportional(11.0), FAINT);
             painter.vline(x(now), rect.y_range(), (1.0, TEXT));
             ui.horizontal(|ui| {
-                for (series, (name, unit, color)) in [("speed", "m/s", BLUE), ("height", "m", GOLD)].into_iter().enumerate() {
+                for (series, (name, unit, color)) in
+                    [("speed", "m/s", BLUE), ("height", "m", GOLD)].into_iter().enumerate()
+                {
                     let values = || shown.iter().map(|(_, values)| values[series]);
                     let (low, top) = (values().fold(0.0, f32::min), values().fold(0.0, f32::max));
                     let y = |value: f32| area.bottom() - area.height() * (value - low) / (top - low).max(1.0);

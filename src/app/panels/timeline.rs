@@ -156,7 +156,8 @@ impl Track<'_> {
         if let Some(pointer) = response.hover_pos().filter(|pointer| near(*pointer).next().is_some()) {
             response.clone().on_hover_ui_at_pointer(|ui| {
                 for mark in near(pointer).take(8) {
-                    let text = RichText::new(format!("{}  {}", mark.frame, printable(&mark.text))).color(color_of(mark));
+                    let text =
+                        RichText::new(format!("{}  {}", mark.frame, printable(&mark.text))).color(color_of(mark));
                     ui.add(egui::Label::new(text).extend());
                 }
             });

@@ -28,9 +28,9 @@ impl Default for Trails {
 
 impl Trails {
     pub fn update(&mut self, session: &mut Session, followed: Option<EntityId>) {
-        let moment = followed.zip(session.runtime.as_ref()).map(|(id, runtime)| {
-            (id, runtime.frame(), (self.seconds / runtime.world().dt()).round() as u64)
-        });
+        let moment = followed
+            .zip(session.runtime.as_ref())
+            .map(|(id, runtime)| (id, runtime.frame(), (self.seconds / runtime.world().dt()).round() as u64));
         let wanted = moment.map(|moment| (moment, session.edit_count()));
         let before = std::mem::replace(&mut self.made_for, wanted);
         match moment {

@@ -44,6 +44,10 @@ impl Capture {
         let Some(runtime) = session.runtime.as_ref().filter(|_| recording.ticks() > 0) else {
             return Err(Problem::new("nothing has been played yet", "play first, then save the test").into());
         };
+        if !runtime.world().level.assets.storage().can_change() {
+            let hint = "`plumb new` makes a project with files of its own";
+            return Err(Problem::new("the built-in tour has no files for a test to name", hint).into());
+        }
         Ok(Self {
             recording,
             assets: runtime.world().level.assets.clone(),

@@ -6,9 +6,10 @@ use crate::geometry::{Build, Geometry, Shape, Vec3};
 use crate::gravity::{Holders, Subject};
 use crate::level::{Assets, Level};
 use crate::project::{Disk, Notice, Session, path_text};
-use crate::runtime::{Entry, Runtime};
+use crate::runtime::{Entry, HISTORY_BUDGET, Runtime};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use crate::physics::{rapier_settings, set_thread_count};
 
@@ -20,92 +21,105 @@ fn assets_of(files: Files) -> Arc<Assets> {
     Assets::new(Arc::new(files.collect::<BTreeMap<String, Arc<[u8]>>>()))
 }
 
-fn number(runtime: &mut Runtime, lua: &str) -> f64 {
-    let output = runtime.take_output();
-    assert!(output.is_empty(), "{output:?}");
-    runtime.submit(Entry::Console(lua.into())).expect("valid Lua").text.parse().expect("a number")
-}
-
-/// A level that runs from memory.
-pub struct Game(Runtime);
+/// A level being played, as `plumb play` plays it.
+pub struct Game(Session);
 
 impl Game {
     pub fn new(files: Files) -> Self {
-        let level = Level::load(&assets_of(files), files[0].0).expect("a valid level");
-        Self(Runtime::new(level, &[]).expect("valid scripts").0)
+        Self(Session::open(assets_of(files), files[0].0, Vec::new()))
+    }
+
+    /// Runs from files, and watches them.
+    pub fn watching(level: &std::path::Path) -> Self {
+        let mut session = Session::open(Assets::new(Arc::new(Disk)), &path_text(level), Vec::new());
+        session.watch(|| {});
+        Self(session)
+    }
+
+    fn runtime(&self) -> &Runtime {
+        assert!(self.0.errors.is_empty(), "{:?}", self.0.errors);
+        self.0.runtime.as_ref().expect("a valid level")
+    }
+
+    fn submit(&mut self, entry: Entry) -> String {
+        self.0.submit(entry).expect("a valid entry").text
     }
 
     pub fn tick(&mut self) {
         self.0.tick();
     }
 
+    /// Applies any save that is ready, and returns whether there was one.
+    pub fn poll(&mut self) -> bool {
+        self.0.poll().iter().any(|notice| matches!(notice, Notice::Reloaded(_)))
+    }
+
     pub fn hold_stick(&mut self, right: f32, forward: f32) {
-        self.0.submit(Entry::Stick([right, forward])).expect("input is never refused");
+        self.submit(Entry::Stick([right, forward]));
+    }
+
+    pub fn look(&mut self, right: f32) {
+        self.submit(Entry::Look([right, 0.0]));
+    }
+
+    pub fn hold(&mut self, action: &str, is_held: bool) {
+        self.submit(Entry::Action(action.into(), is_held));
+    }
+
+    /// `setting` is written as for `--set`.
+    pub fn tune(&mut self, setting: &str) {
+        let (id, change) = self.runtime().read_setting(&setting.parse().expect("a setting")).expect("a property");
+        self.submit(Entry::Tune(id, change));
     }
 
     pub fn reload(&mut self, files: Files) {
         let changes = files.iter().map(|(name, text)| (name.to_string(), Ok(Arc::from(text.as_bytes()))));
-        let assets = self.0.world().level.assets.with_changes(changes);
-        self.0.submit(Entry::Reload(Level::load(&assets, files[0].0).expect("a valid level"))).expect("valid scripts");
+        let assets = self.runtime().world().level.assets.with_changes(changes);
+        self.submit(Entry::Reload(Level::load(&assets, files[0].0).expect("a valid level")));
     }
 
-    /// Empties the journal, as a run that keeps no history does.
-    pub fn forget_the_past(&mut self) {
-        self.0.journal.forget_before(self.0.journal.cursor());
+    pub fn keep_history(&mut self) {
+        self.0.keep_history(HISTORY_BUDGET);
+    }
+
+    /// Returns the frame that it reached.
+    pub fn seek(&mut self, frame: u64) -> u64 {
+        self.0.seek(frame);
+        self.runtime().frame()
+    }
+
+    /// Where the player will go.
+    pub fn trail(&mut self, ticks: u64) -> Vec<Vec3> {
+        let player = self.runtime().world().player().expect("a player");
+        self.0.trail(player, ticks, Duration::MAX).points
     }
 
     pub fn hash(&self) -> u64 {
-        self.0.hash()
+        self.runtime().hash()
     }
 
     /// The value of a Lua expression.
     pub fn number(&mut self, lua: &str) -> f64 {
-        number(&mut self.0, lua)
+        self.runtime();
+        self.submit(Entry::Console(lua.into())).parse().expect("a number")
     }
 
     /// Where the awake bodies are.
     pub fn awake(&self) -> Vec<Vec3> {
-        let physics = &self.0.world().physics;
+        let physics = &self.runtime().world().physics;
         (0..physics.awake_count()).map(|index| physics.awake_body(index).position()).collect()
     }
 
     /// Where the characters are.
     pub fn characters(&self) -> Vec<Vec3> {
-        let world = self.0.world();
+        let world = self.runtime().world();
         world.entities().filter(|entity| entity.is_striding()).map(|entity| world.pose(entity.id).translation).collect()
     }
 
     pub fn fields_holding(&self, point: Vec3) -> usize {
-        let mut holders = Holders::new();
-        self.0.world().fields.sample(point, &mut Subject::default(), &|_, _| Vec3::ZERO, Some(&mut holders));
+        let (mut holders, world) = (Holders::new(), self.runtime().world());
+        world.fields.sample(point, &mut Subject::default(), &|_, _| Vec3::ZERO, Some(&mut holders));
         holders.len()
-    }
-}
-
-/// A level that runs from files, and watches them.
-pub struct Editing(Session);
-
-impl Editing {
-    pub fn open(level: &std::path::Path) -> Self {
-        let mut session = Session::open(Assets::new(Arc::new(Disk)), &path_text(level), Vec::new());
-        session.watch(|| {});
-        Self(session)
-    }
-
-    /// Applies any save and runs a tick. Returns whether there was a save.
-    pub fn frame(&mut self) -> bool {
-        let has_reloaded = self.0.poll().iter().any(|notice| matches!(notice, Notice::Reloaded(_)));
-        assert!(self.0.errors.is_empty(), "{:?}", self.0.errors);
-        self.runtime().tick();
-        has_reloaded
-    }
-
-    pub fn number(&mut self, lua: &str) -> f64 {
-        number(self.runtime(), lua)
-    }
-
-    fn runtime(&mut self) -> &mut Runtime {
-        self.0.runtime.as_mut().expect("a valid level")
     }
 }
 
@@ -127,17 +141,22 @@ impl Surface {
     }
 }
 
-/// All of a frame that needs no GPU: the camera, the scene, culling and batching.
+/// All of a frame's work that comes before the GPU's.
 #[cfg(feature = "window")]
 #[derive(Default)]
-pub struct Frames(crate::app::View, crate::render::Batches);
+pub struct Frame {
+    builder: crate::app::SceneBuilder,
+    scene: crate::render::Scene,
+    batches: crate::render::Batches,
+}
 
 #[cfg(feature = "window")]
-impl Frames {
-    /// Returns how many instances there are, how many are in view, and the draw calls.
-    pub fn prepare(&mut self, game: &Game) -> [usize; 3] {
-        self.0.compose(&game.0, crate::app::Moment { alpha: 0.5, dt: 1.0 / 60.0, look: [0.0; 2], aspect: 16.0 / 9.0 });
-        let crate::render::Stats { instances, visible, draw_calls } = self.1.prepare(&self.0.scene, [1280, 720]);
-        [instances, visible, draw_calls]
+impl Frame {
+    /// Looks at the origin. Returns how many things are in view, and the number of draw calls.
+    pub fn prepare(&mut self, game: &Game, eye: Vec3) -> (usize, usize) {
+        self.scene.camera = crate::render::Camera::looking_at(eye, Vec3::ZERO, Vec3::Y);
+        self.builder.build(&game.runtime().world(), 0.5, &mut self.scene);
+        let stats = self.batches.prepare(&self.scene, [1920, 1080]);
+        (stats.visible, stats.draw_calls)
     }
 }

@@ -5,6 +5,7 @@ use crate::measure::{median, side_by_side, wall_seconds};
 use crate::report::{Target, note, ratio, time, times};
 use crate::scenes::{LANDED, Planet, after, lines, spiral, triple};
 use plumb::bench::{Game, set_thread_count};
+use rapier3d::prelude::PhysicsWorld;
 use std::path::Path;
 use std::process::Command;
 
@@ -24,27 +25,61 @@ pub fn thousand() {
 }
 
 pub fn ten_thousand() {
-    let (planet, small) = (Planet::with_crates(10_000), Planet::with_crates(1000));
+    let planet = Planet::with_crates(10_000);
     let (mut alone, mut shared) = (after(LANDED, planet.game()), after(LANDED, planet.game()));
-    let (mut floor, mut small_floor) = (landed_floor(&planet), landed_floor(&small));
-    let (rounds, ticks) = (30, 4);
-    let mut samples = [const { Vec::new() }; 5];
-    for _ in 0..rounds {
-        let [ours, bare, bare_small] =
-            side_by_side(1, ticks, [&mut || alone.tick(), &mut || floor.tick(), &mut || small_floor.tick()]);
-        let bare_wall = wall_seconds(|| floor.tick());
+    let (mut floor, ticks) = (landed_floor(&planet), 4);
+    let mut samples = [const { Vec::new() }; 3];
+    for _ in 0..40 {
+        let [ours, bare] = side_by_side(1, ticks, [&mut || alone.tick(), &mut || floor.tick()]);
         set_thread_count(2);
         let two = wall_seconds(|| (0..ticks).for_each(|_| shared.tick())) / ticks as f64;
         set_thread_count(1);
-        samples.iter_mut().zip([ours, bare, bare_small, two, bare_wall]).for_each(|(list, cost)| list.push(cost));
+        samples.iter_mut().zip([ours, bare, two]).for_each(|(list, cost)| list.push(cost));
     }
-    let [ours, bare, bare_small, two, bare_wall] = samples.map(median);
+    let [ours, bare, two] = samples.map(median);
     planet.check_landed(&alone.awake());
     planet.check_landed(&floor.awake());
     assert_eq!(alone.hash(), shared.hash(), "the number of threads changes nothing");
     ratio("10,000 awake crates / the floor", [ours, bare], time, Target::AtMost(1.15));
-    ratio("the same on two threads, with the same hash / the floor", [two, bare_wall], time, Target::AtMost(0.8));
-    note(format!("the floor takes {} as long as with 1,000", times(bare / bare_small)));
+    ratio("the same on two threads, with the same hash / the floor", [two, bare], time, Target::AtMost(0.8));
+}
+
+/// Why the floor grows faster than the count. Ten small worlds in turn need as much memory as one large one, and
+/// have none of its long lists or deep trees.
+pub fn growth() {
+    let (small, large) = (Planet::with_crates(1000), Planet::with_crates(10_000));
+    let (mut one, mut big) = (landed_floor(&small), landed_floor(&large));
+    let mut ten = [(); 10].map(|()| landed_floor(&small));
+    let [base, in_turn, whole] = side_by_side(
+        20,
+        4,
+        [&mut || (0..10).for_each(|_| one.tick()), &mut || ten.iter_mut().for_each(Floor::tick), &mut || big.tick()],
+    );
+    note(format!("ten ticks of a floor with 1,000 crates: {}", time(base)));
+    note(format!("one tick each of ten such floors: {}", times(in_turn / base)));
+    note(format!("one tick of a floor with 10,000: {}", times(whole / base)));
+
+    type Setting = (&'static str, fn(&mut PhysicsWorld));
+    let settings: [Setting; 6] = [
+        ("no contact recycling", |world| world.integration_parameters.contact_recycling = false),
+        ("no contact clustering", |world| world.integration_parameters.contact_clustering = false),
+        ("adaptive broad-phase margins", |world| world.broad_phase.adaptive_change_detection_margin = true),
+        ("no continuous collisions", |world| world.integration_parameters.max_ccd_substeps = 0),
+        ("no stabilisation", |world| world.integration_parameters.num_internal_stabilization_iterations = 0),
+        ("two substeps, not four", |world| world.integration_parameters.num_solver_iterations = 2),
+    ];
+    for (name, set) in settings {
+        let [mut few, mut many] = [&small, &large].map(landed_floor);
+        set(&mut few.world);
+        set(&mut many.world);
+        let [few, many, usual] =
+            side_by_side(8, 3, [&mut || (0..10).for_each(|_| few.tick()), &mut || many.tick(), &mut || big.tick()]);
+        note(format!(
+            "{name}: 10,000 take {} the usual, and {} ten ticks of 1,000",
+            times(many / usual),
+            times(many / few)
+        ));
+    }
 }
 
 /// Godot times its own first 600 ticks, fall included, so this does the same.

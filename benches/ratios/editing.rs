@@ -4,7 +4,7 @@ use crate::measure::{median, percentile, wall_seconds};
 use crate::memory::town;
 use crate::report::{Target, figure, note, time};
 use crate::scenes::{hills, lines, obj, ordinary, write_to};
-use plumb::bench::Editing;
+use plumb::bench::Game;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -28,12 +28,15 @@ pub fn test_start() {
 
 /// Plays at 60 frames a second, as the window does, until a save has been applied and a tick has run with it.
 /// The first frame is due after `wait`. Returns the seconds of work in the longest.
-fn play_until_reloaded(editing: &mut Editing, wait: f64) -> f64 {
+fn play_until_reloaded(game: &mut Game, wait: f64) -> f64 {
     let (start, mut longest) = (Instant::now(), 0.0f64);
     for frame in 0..3600 {
         std::thread::sleep(Duration::from_secs_f64(wait + f64::from(frame) * FRAME).saturating_sub(start.elapsed()));
         let mut has_reloaded = false;
-        longest = longest.max(wall_seconds(|| has_reloaded = editing.frame()));
+        longest = longest.max(wall_seconds(|| {
+            has_reloaded = game.poll();
+            game.tick();
+        }));
         if has_reloaded {
             return longest;
         }
@@ -41,9 +44,10 @@ fn play_until_reloaded(editing: &mut Editing, wait: f64) -> f64 {
     panic!("the save was never applied");
 }
 
-fn idle(editing: &mut Editing, frames: usize) {
+fn idle(game: &mut Game, frames: usize) {
     for _ in 0..frames {
-        editing.frame();
+        game.poll();
+        game.tick();
         std::thread::sleep(Duration::from_secs_f64(FRAME));
     }
 }
@@ -52,8 +56,9 @@ pub fn save_to_effect() {
     let (folder, files) = (tempfile::tempdir().expect("a temporary folder"), town(1000));
     write_to(folder.path(), &files);
     let (level, draft) = (folder.path().join("level.ron"), folder.path().join("draft"));
-    let mut editing = Editing::open(&level);
-    idle(&mut editing, 30);
+    let mut game = Game::watching(&level);
+    game.keep_history();
+    idle(&mut game, 30);
     let mut waits = Vec::new();
     for strength in 2..102 {
         let text = files[0].1.replacen("strength: 1,", &format!("strength: {strength},"), 1);
@@ -64,10 +69,10 @@ pub fn save_to_effect() {
                 _ => std::fs::write(&draft, text).and_then(|()| std::fs::rename(&draft, &level)),
             }
             .expect("a temporary folder");
-            play_until_reloaded(&mut editing, FRAME * f64::from(strength % 25) / 25.0);
+            play_until_reloaded(&mut game, FRAME * f64::from(strength % 25) / 25.0);
         }));
-        assert_eq!(editing.number("level:find('e1').field.strength"), f64::from(strength));
-        idle(&mut editing, 3);
+        assert_eq!(game.number("level:find('e1').field.strength"), f64::from(strength));
+        idle(&mut game, 3);
     }
     let what = "save to effect, 1,000 entities, 95th percentile of 100";
     figure(what, percentile(waits.clone(), 95), time, Target::AtMost(0.05));
@@ -81,16 +86,17 @@ pub fn changed_mesh() {
         "Level(entities: [(shape: Mesh(file: \"hills.obj\")), (character: (), player: true, position: (0, 1, 0)), {crates}])"
     );
     write_to(folder.path(), &vec![("level.ron", level), ("hills.obj", obj(&ground))]);
-    let mut editing = Editing::open(&folder.path().join("level.ron"));
-    idle(&mut editing, 120);
+    let mut game = Game::watching(&folder.path().join("level.ron"));
+    game.keep_history();
+    idle(&mut game, 120);
     let (mut longest, mut waits) = (0.0f64, Vec::new());
     let height = "level:raycast(vec(50, 10, 50), vec(0, -1, 0), 20).point.y";
     for _ in 0..3 {
-        let before = editing.number(height);
+        let before = game.number(height);
         ground.0.iter_mut().for_each(|point| point.y -= 0.1);
         write_to(folder.path(), &vec![("hills.obj", obj(&ground))]);
-        waits.push(wall_seconds(|| longest = longest.max(play_until_reloaded(&mut editing, 0.0))));
-        assert!((before - editing.number(height) - 0.1).abs() < 1e-3, "the ground has sunk");
+        waits.push(wall_seconds(|| longest = longest.max(play_until_reloaded(&mut game, 0.0))));
+        assert!((before - game.number(height) - 0.1).abs() < 1e-3, "the ground has sunk");
     }
     figure("longest frame while 500,000 changed triangles load", longest, time, Target::AtMost(FRAME));
     note(format!("they appear after {}", time(median(waits))));

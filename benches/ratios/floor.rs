@@ -13,13 +13,14 @@ impl Floor {
         let mut world = PhysicsWorld::new();
         world.gravity = Vector::ZERO;
         world.integration_parameters = plumb::bench::rapier_settings();
-        world.insert_collider(ColliderBuilder::ball(planet.radius), None);
         let half = CRATE_SIZE / 2.0;
         let add = |place: &Vector| {
             let body = RigidBodyBuilder::dynamic().translation(*place).can_sleep(planet.can_sleep);
             world.insert(body, ColliderBuilder::cuboid(half, half, half).mass(1.0)).0
         };
-        Self { crates: planet.crates.iter().map(add).collect(), world }
+        let crates = planet.crates.iter().map(add).collect();
+        world.insert_collider(ColliderBuilder::ball(planet.radius), None);
+        Self { crates, world }
     }
 
     pub fn tick(&mut self) {

@@ -5,9 +5,11 @@
 
 mod characters;
 mod crates;
+mod drawing;
 mod editing;
 mod floor;
 mod heap;
+mod history;
 mod measure;
 mod memory;
 mod ordinary;
@@ -22,6 +24,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("awake", crates::thousand),
     ("godot", crates::against_godot),
     ("crowd", crates::ten_thousand),
+    ("growth", crates::growth),
     ("asleep", crates::asleep),
     ("fields", crates::among_fields),
     ("nearest", surface::nearest),
@@ -30,11 +33,13 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("characters", characters::walking),
     ("ordinary", ordinary::against_floor),
     ("loading", memory::loading),
+    ("drawing", drawing::prepare),
     ("allocations", memory::steady_tick),
     ("hour", memory::hour_of_play),
     ("start", editing::test_start),
     ("save", editing::save_to_effect),
     ("remesh", editing::changed_mesh),
+    ("rewind", history::rewind),
 ];
 
 fn main() {

@@ -102,7 +102,6 @@ pub fn hour_of_play() {
         for number in 1..=RELOADS {
             (0..60 * 3600 / RELOADS).for_each(|_| game.tick());
             game.reload(&version(number));
-            game.forget_the_past();
             held.push(heap::live());
         }
         game
@@ -110,5 +109,6 @@ pub fn hour_of_play() {
     check_running(&mut game);
     let most = |tenth: usize| held[tenth * RELOADS / 10..][..RELOADS / 10].iter().copied().fold(0.0, f64::max);
     ratio("memory in the last tenth of an hour / the second", [most(9), most(1)], megabytes, Target::AtMost(1.1));
+    note(format!("by tenths: {}", (0..10).map(most).map(megabytes).collect::<Vec<_>>().join(", ")));
     note(format!("{} spawns and {RELOADS} reloads", game.number("level:find('fountain').state.sprayed")));
 }

@@ -63,7 +63,7 @@ impl Index {
 
     /// The keys of every box that meets `region`, and of some that nearly do.
     pub fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
-        self.tree.intersect_aabb(region)
+        self.tree.leaves(|node| meets(node, region))
     }
 
     pub fn passing<'a>(&'a self, test: impl Fn(&BvhNode) -> bool + 'a) -> impl Iterator<Item = u32> + 'a {
@@ -73,4 +73,10 @@ impl Index {
     pub fn bytes(&self) -> usize {
         self.tree.heap_memory_size() + size_of_val(&self.boxes[..])
     }
+}
+
+/// Parry's own test is a call, with a branch for each side.
+#[inline]
+pub fn meets(node: &BvhNode, region: &Aabb) -> bool {
+    (node.mins() - region.maxs).max(region.mins - node.maxs()).max_element() <= 0.0
 }

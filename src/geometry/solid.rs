@@ -1,5 +1,6 @@
 //! A shape made ready for collisions and nearest-point queries.
 
+use super::piece::squared_distance_to_triangle;
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;
@@ -179,7 +180,7 @@ impl Geometry {
             (None, Some(mesh)) => mesh,
             (None, None) => return Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y),
         };
-        let squared = |index: u32| mesh.triangle(index).project_local_point(point, true).point.distance_squared(point);
+        let squared = |index: u32| squared_distance_to_triangle(point, corners(mesh, index));
         *hint = (*hint).min(mesh.num_triangles() as u32 - 1);
         let best = mesh.bvh().find_best(
             squared(*hint) * 1.0001 + 1e-9,
@@ -216,7 +217,13 @@ impl Geometry {
 }
 
 fn triangle(mesh: &TriMesh, index: u32) -> Piece {
-    Piece::Triangle(mesh.indices()[index as usize].map(|corner| mesh.vertices()[corner as usize]))
+    Piece::Triangle(corners(mesh, index))
+}
+
+#[inline]
+fn corners(mesh: &TriMesh, index: u32) -> [Vec3; 3] {
+    let ([a, b, c], points) = (mesh.indices()[index as usize], mesh.vertices());
+    [points[a as usize], points[b as usize], points[c as usize]]
 }
 
 fn no_surface() -> Problem {

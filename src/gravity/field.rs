@@ -1,7 +1,7 @@
 //! One field: where it reaches, and which way it pulls.
 
 use super::{Scripted, Subject};
-use crate::geometry::{Aabb, BoundingVolume, Geometry, Outline, Pose, Spline, Vec3, nearest_on_segment};
+use crate::geometry::{Aabb, BoundingVolume, Geometry, Outline, Pose, Quat, Shape, Spline, Vec3, nearest_on_segment};
 use crate::id::EntityId;
 use crate::level::{Falloff, Field, FieldSource};
 use std::sync::Arc;
@@ -76,7 +76,13 @@ impl PlacedField {
         self.is_on && subject.id != Some(self.id) && self.affects(subject)
     }
 
+    fn to_local(&self, point: Vec3) -> Vec3 {
+        let offset = point - self.pose.translation;
+        if self.pose.rotation == Quat::IDENTITY { offset } else { self.pose.rotation.inverse() * offset }
+    }
+
     /// The direction toward the source and the distance from it, in the field's own frame.
+    #[inline]
     fn to_source(&self, local: Vec3, hint: &mut u32) -> (Vec3, f32) {
         let nearest = match (&self.def.source, &self.surface, &self.spline) {
             (FieldSource::Direction { direction }, ..) => {
@@ -96,16 +102,19 @@ impl PlacedField {
     }
 
     pub fn distance(&self, point: Vec3) -> f32 {
-        self.to_source(self.pose.inverse_transform_point(point), &mut 0).1
+        self.to_source(self.to_local(point), &mut 0).1
     }
 
     fn depth_within(&self, local: Vec3) -> f32 {
-        self.within.as_ref().map_or(f32::MAX, |within| -within.gap(local).distance)
+        match (&self.def.within, &self.within) {
+            (Some(Shape::Sphere { radius }), _) => radius - local.length(),
+            (_, within) => within.as_ref().map_or(f32::MAX, |within| -within.gap(local).distance),
+        }
     }
 
     /// How far `point` is inside the field's edge. Negative outside.
     pub fn depth(&self, point: Vec3, hint: &mut u32) -> f32 {
-        let local = self.pose.inverse_transform_point(point);
+        let local = self.to_local(point);
         let depth = self.depth_within(local);
         self.def.range.filter(|_| depth >= 0.0).map_or(depth, |range| depth.min(range - self.to_source(local, hint).1))
     }
@@ -114,14 +123,17 @@ impl PlacedField {
         self.depth(point, hint) >= 0.0
     }
 
+    #[inline]
     pub fn read(&self, point: Vec3, hint: &mut u32, scripted: Scripted) -> Option<Reading> {
         let Field { strength, range, falloff, fade, .. } = self.def;
-        let local = self.pose.inverse_transform_point(point);
+        let local = self.to_local(point);
         let depth = Some(self.depth_within(local)).filter(|depth| *depth >= 0.0)?;
         let (direction, distance) = self.to_source(local, hint);
         let depth = Some(range.map_or(depth, |range| depth.min(range - distance))).filter(|depth| *depth >= 0.0)?;
         let direction = if self.is_scripted() {
             scripted(self.id, point).normalize_or_zero()
+        } else if self.pose.rotation == Quat::IDENTITY {
+            direction
         } else {
             self.pose.rotation * direction
         };

@@ -162,11 +162,25 @@ impl Fields {
     ) -> Pull {
         let region = Aabb::new(point, point);
         let mut near: SmallVec<[&PlacedField; 8]> = SmallVec::new();
-        let mut consider =
-            |slot: u32| near.extend(self.slots[slot as usize].as_deref().filter(|field| field.acts_on(subject)));
+        let mut consider = |slot: u32| {
+            if let Some(field) = self.slots[slot as usize].as_deref().filter(|field| field.acts_on(subject)) {
+                near.push(field);
+            }
+        };
         self.unbounded.iter().copied().for_each(&mut consider);
         if !self.bounded.is_empty() {
             self.bounded.within(&region).for_each(consider);
+        }
+        // The commonest case by far, and the same as the rest would give.
+        if let [only] = near[..]
+            && !only.def.additive
+        {
+            let Some(Reading { id, pull, weight, .. }) = only.read(point, &mut subject.hint, scripted) else {
+                return Pull { gravity: self.base, ..Pull::default() };
+            };
+            holders.into_iter().for_each(|holders| holders.push(id));
+            let gravity = pull * weight + self.base * (1.0 - weight);
+            return Pull { gravity, wind: Vec3::ZERO, winner: (weight >= 0.5).then_some(id) };
         }
         near.sort_unstable_by_key(|field| (!field.def.additive, -field.def.priority, field.id));
 
@@ -182,7 +196,9 @@ impl Fields {
             }
             let mut readings: SmallVec<[Reading; 4]> = SmallVec::new();
             for field in tier {
-                readings.extend(field.read(point, &mut subject.hint, scripted));
+                if let Some(reading) = field.read(point, &mut subject.hint, scripted) {
+                    readings.push(reading);
+                }
             }
             if let Some(holders) = &mut holders {
                 holders.extend(readings.iter().map(|reading| reading.id));

@@ -12,6 +12,7 @@ mod prefab;
 pub mod rules;
 pub mod schema;
 pub mod spell;
+mod split;
 pub mod syntax;
 mod typing;
 pub mod value;

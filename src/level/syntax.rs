@@ -1,5 +1,6 @@
 //! RON text as a tree in which every value knows its place.
 
+use super::split;
 use super::value::list_index;
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, text};
 use ron2::ast::{self, Expr, StructBody};
@@ -7,6 +8,9 @@ use ron2::error::ErrorKind;
 use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
+
+/// Above this many bytes, a file is parsed in pieces.
+const LONG_TEXT: usize = 16 << 10;
 
 #[derive(Clone, Debug, Default)]
 pub struct Node {
@@ -68,7 +72,25 @@ impl Node {
 }
 
 pub fn parse(source: &Arc<Source>) -> Result<Node, Diagnostic> {
-    parse_span(&source.span(0..source.text.len()))
+    let in_pieces = (source.text.len() > LONG_TEXT).then(|| parse_in_pieces(source)).flatten();
+    in_pieces.map_or_else(|| parse_span(&source.span(0..source.text.len())), Ok)
+}
+
+/// The same tree as parsing it whole, for a fraction of the memory. `None` leaves any error to be found that way.
+fn parse_in_pieces(source: &Arc<Source>) -> Option<Node> {
+    let text = tolerate(&source.text);
+    let read = |piece: &str, offset| Reader { source, offset }.node(ast::parse_document(piece).ok()?.value?).ok();
+    let lists = split::top_lists(&text)?;
+    let mut outline = text.as_bytes().to_vec();
+    lists.iter().for_each(|list| outline[list.range.start + 1..list.range.end - 1].fill(b' '));
+    let mut root = read(std::str::from_utf8(&outline).ok()?, 0)?;
+    let Form::Keyed(_, entries) = &mut root.form else { return None };
+    for list in lists {
+        let at = entries.binary_search_by_key(&list.range.start, |entry| entry.value.range.start).ok()?;
+        let items = list.items.into_iter().map(|item| read(&text[item.clone()], item.start));
+        entries[at].value.form = Form::List(items.collect::<Option<_>>()?);
+    }
+    Some(root)
 }
 
 /// Ranges in the result count from the start of the file, not of the span.
@@ -146,16 +168,14 @@ impl Reader<'_> {
                     Some(StructBody::Fields(body)) => Form::Keyed(name, self.entries(body.fields)?),
                 }
             }
-            Expr::Map(map) => {
-                Form::Map(map.entries.into_iter().map(|entry| self.map_entry(entry)).collect::<Result<_, _>>()?)
-            }
+            Expr::Map(map) => Form::Map(gather(map.entries.into_iter().map(|entry| self.map_entry(entry)))?),
             Expr::Error(broken) => return Err(self.explain(&broken.error)),
         };
         Ok(Node { form, range })
     }
 
     fn nodes<'e>(&self, exprs: impl Iterator<Item = Expr<'e>>) -> Result<Vec<Node>, Diagnostic> {
-        exprs.map(|expr| self.node(expr)).collect()
+        gather(exprs.map(|expr| self.node(expr)))
     }
 
     fn entries(&self, fields: Vec<ast::StructField>) -> Result<Vec<Entry>, Diagnostic> {
@@ -163,7 +183,7 @@ impl Reader<'_> {
             let key_range = self.range(&field.name.span);
             Ok(Entry { key: field.name.name.into_owned(), key_range, value: self.node(field.value)? })
         };
-        fields.into_iter().map(entry).collect()
+        gather(fields.into_iter().map(entry))
     }
 
     fn map_entry(&self, entry: ast::MapEntry) -> Result<Entry, Diagnostic> {
@@ -217,6 +237,15 @@ impl Reader<'_> {
     }
 }
 
+/// `collect` would keep the parser's own, far larger, buffer.
+fn gather<T>(items: impl Iterator<Item = Result<T, Diagnostic>>) -> Result<Vec<T>, Diagnostic> {
+    let mut gathered = Vec::with_capacity(items.size_hint().0);
+    for item in items {
+        gathered.push(item?);
+    }
+    Ok(gathered)
+}
+
 fn read_number(raw: &str) -> Option<f64> {
     raw.parse().ok().or_else(|| {
         let plain = raw.replace('_', "");
@@ -228,4 +257,44 @@ fn read_number(raw: &str) -> Option<f64> {
         };
         Some(sign * size)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const LEVEL: &str = r#"#![enable(implicit_some)]
+        Level(include: [], name: "a [b, c]", // so, [no list
+            entities: [ // first
+                (name: "é \"x\", ]", tags: ["a", "b"], params: { "k": [1, 2] }),
+                Some(1) , // last
+            ],
+            more: [1, 2])
+    "#;
+
+    fn both_ways(text: &str) -> [Option<String>; 2] {
+        let source = Source::new("level.ron", text);
+        let whole = parse_span(&source.span(0..source.text.len())).ok();
+        [parse_in_pieces(&source), whole].map(|tree| tree.map(|tree| format!("{tree:?}")))
+    }
+
+    #[test]
+    fn a_level_with_comments_and_awkward_text_parses_in_pieces() {
+        let [in_pieces, whole] = both_ways(LEVEL);
+        assert!(whole.is_some());
+        assert_eq!(in_pieces, whole);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn pieces_never_give_another_tree(edits in prop::collection::vec((0..200usize, r#"[\[\](){},"'/*#r\\\n 1]{0,2}"#), 1..4)) {
+            let mut letters: Vec<String> = LEVEL.chars().map(String::from).collect();
+            edits.into_iter().for_each(|(at, new)| letters[at + 20] = new);
+            let [in_pieces, whole] = both_ways(&letters.concat());
+            prop_assert!(in_pieces.is_none() || in_pieces == whole);
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! What physics knows of an entity, and how any two meet.
 
-use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Quat, Vec3};
 use crate::id::EntityId;
 use crate::level::{Body, Collide};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
@@ -142,9 +142,11 @@ impl Object {
     }
 
     fn bounds_at(&self, pose: &Pose) -> Aabb {
-        self.geometry
-            .as_ref()
-            .map_or(Aabb::new(pose.translation, pose.translation), |geometry| geometry.bounds.transform_by(pose))
+        match &self.geometry {
+            None => Aabb::new(pose.translation, pose.translation),
+            Some(geometry) if pose.rotation == Quat::IDENTITY => geometry.bounds.translated(pose.translation),
+            Some(geometry) => geometry.bounds.transform_by(pose),
+        }
     }
 
     /// Covers both where it was and where it is.

@@ -2,7 +2,7 @@
 
 use super::convert::{self, VARIANT};
 use super::data::Data;
-use super::host::{Act, Caller, Host, id_of};
+use super::host::{Act, Caller, Host, handle, id_of};
 use super::{api, fast};
 use crate::diagnostic::{Problem, suggest};
 use crate::id::EntityId;
@@ -10,11 +10,28 @@ use crate::level::value::snake_case;
 use crate::level::{Value, paths};
 use crate::world::World;
 use mlua::{AnyUserData, IntoLua, LightUserData, Lua, LuaString, MetaMethod, UserData, UserDataMethods};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 
 /// What reading and writing a property count for in the budget: about their cost in empty loop rounds.
 const READ_WORK: u64 = 10;
 const WRITE_WORK: u64 = 100;
+
+/// The properties' names, by the address of Lua's one copy of each. Borrowing a key's text from mlua allocates.
+pub struct Names(BTreeMap<usize, (&'static str, LuaString)>);
+
+impl Names {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        let any_entity = EntityId { serial: 1, slot: 0 };
+        let names = [EntityId::LEVEL, any_entity].into_iter().flat_map(World::property_names).chain(["state"]);
+        let entry = |name| lua.create_string(name).map(|text| (text.to_pointer().addr(), (name, text)));
+        names.map(entry).collect::<mlua::Result<_>>().map(Self)
+    }
+
+    fn get(&self, key: &LuaString) -> Option<&'static str> {
+        self.0.get(&key.to_pointer().addr()).map(|(name, _)| *name)
+    }
+}
 
 /// A property that has parts, such as `entity.field`. It reads and writes through to the entity.
 struct Part {
@@ -92,12 +109,11 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
 
 impl Host {
     fn index(self: &Rc<Self>, lua: &Lua, id: EntityId, key: &LuaString) -> mlua::Result<mlua::Value> {
-        let name = key.to_str()?;
         drop(self.world()?);
         let own = self.module_of(id).and_then(|module| module.table.get::<mlua::Value>(key).ok()).unwrap_or_default();
         if own.is_function() && self.caller.get() == Caller::Test {
             // Called directly, it would change the world behind the journal's back.
-            let (host, method) = (self.clone(), name.to_string());
+            let (host, method) = (self.clone(), key.to_string_lossy());
             let send = move |lua: &Lua, (_, mut arguments): (mlua::Value, mlua::MultiValue)| {
                 arguments.push_front(method.as_str().into_lua(lua)?);
                 api::call_from_test(lua, &host, id, "send", &arguments)
@@ -107,16 +123,23 @@ impl Host {
         if own.is_function() {
             return Ok(own);
         }
-        if &*name == "state" {
+        let name = self.helpers().names.get(key);
+        if name == Some("state") {
             return self.state_of(lua, id);
         }
         let methods =
             if id == EntityId::LEVEL { &self.helpers().level_methods } else { &self.helpers().entity_methods };
-        match methods.raw_get(key)? {
-            mlua::Value::Nil if World::property_names(id).any(|known| *known == *name) => self.read(lua, id, &[&name]),
-            mlua::Value::Nil if own.is_nil() => Err(self.no_such_key(id, &name, false).into()),
-            mlua::Value::Nil => Ok(own),
-            method => Ok(method),
+        match (methods.raw_get(key)?, name) {
+            (mlua::Value::Nil, Some("player")) if id == EntityId::LEVEL => {
+                self.budget.spend(READ_WORK)?;
+                Ok(self.world()?.player().map(handle).unwrap_or_default())
+            }
+            (mlua::Value::Nil, Some(name)) if World::property_names(id).any(|known| known == name) => {
+                self.read(lua, id, &[name])
+            }
+            (mlua::Value::Nil, _) if own.is_nil() => Err(self.no_such_key(id, &key.to_string_lossy(), false).into()),
+            (mlua::Value::Nil, _) => Ok(own),
+            (method, _) => Ok(method),
         }
     }
 

@@ -52,6 +52,7 @@ pub struct Helpers {
     pub copy: Function,
     pub entity_methods: Table,
     pub level_methods: Table,
+    pub names: super::access::Names,
 }
 
 pub struct Host {

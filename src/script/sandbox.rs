@@ -67,7 +67,8 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
     access::install(&lua, &host)?;
     let (entity_methods, level_methods) = (api::bind(&lua, &host, api::ENTITY)?, api::bind(&lua, &host, api::LEVEL)?);
-    host.helpers.get_or_init(|| Helpers { environment, copy, entity_methods, level_methods });
+    let names = access::Names::new(&lua)?;
+    host.helpers.get_or_init(|| Helpers { names, environment, copy, entity_methods, level_methods });
 
     let metered = host.clone();
     lua.set_interrupt(move |lua| {

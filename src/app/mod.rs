@@ -19,10 +19,9 @@ mod tests;
 mod view;
 mod window;
 
-pub use camera::Moment;
 pub use game::Game;
 pub use panels::Show;
 pub use scene::SceneBuilder;
 pub use screenshot::Screenshot;
-pub use view::View;
+
 pub use window::play;

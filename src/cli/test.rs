@@ -138,7 +138,7 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
                 tally.add(
                     file,
                     "(loading the file)",
-                    &Outcome { result, printed: Vec::new(), ticks: 0, seconds: 0.0, applied: Vec::new() },
+                    &Outcome { result, printed: Vec::new(), seconds: 0.0, applied: Vec::new() },
                 );
             }
         }

@@ -4,7 +4,7 @@ use super::piece::squared_distance_to_triangle;
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;
-use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{SharedShape, TriMesh, TriMeshFlags};
 use std::sync::Arc;
 

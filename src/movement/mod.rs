@@ -16,5 +16,5 @@ mod swimming;
 mod walking;
 
 pub use pilot::{Intent, Pilot};
-pub use stride::{Footing, Outcome, Push, Stride, Surroundings, Walker};
+pub use stride::{Footing, Outcome, Stride, Surroundings, Walker};
 pub use swimming::Immersion;

@@ -18,7 +18,7 @@ mod textures;
 mod uniforms;
 mod view;
 
-pub use batch::{Batches, Stats};
+pub use batch::Batches;
 pub use figures::{Character, MagnetSign};
 pub use gpu::{Gpu, GpuError};
 pub use meshes::MeshWarning;

@@ -19,7 +19,11 @@ fn on_one_line(mut rest: &str) -> String {
             length
         } else if "\"'`".contains(first) {
             let mut is_escaped = false;
-            let closes = |letter: char| { let is_end = letter == first && !is_escaped; is_escaped = letter == '\\' && !is_escaped; is_end };
+            let closes = |letter: char| {
+                let is_end = letter == first && !is_escaped;
+                is_escaped = letter == '\\' && !is_escaped;
+                is_end
+            };
             let length = rest[1..].find(closes).map_or(rest.len(), |at| at + 2);
             line += &rest[..length];
             length
@@ -29,7 +33,7 @@ fn on_one_line(mut rest: &str) -> String {
         };
         rest = &rest[length..];
     }
-    
+
     line
 }
 
@@ -37,7 +41,9 @@ fn on_one_line(mut rest: &str) -> String {
 fn long_bracket(text: &str) -> Option<usize> {
     let inner = text.strip_prefix('[')?;
     let level = inner.len() - inner.trim_start_matches('=').len();
-    inner[level..].starts_with('[').then(|| text.find(&format!("]{}]", "=".repeat(level))).map_or(text.len(), |at| at + level + 2))
+    inner[level..]
+        .starts_with('[')
+        .then(|| text.find(&format!("]{}]", "=".repeat(level))).map_or(text.len(), |at| at + level + 2))
 }
 
 #[cfg(test)]
@@ -48,7 +54,10 @@ mod tests {
     fn only_code_counts() {
         let plain = of("local a = '--\\'' return function() return a, [[--\nx]] end");
         assert!(plain.is_some());
-        assert_eq!(of("-- it's\nlocal a = '--\\'' --[=[ ]] \n ]=]\n\nreturn function()\n  return a, [[--\nx]]\nend"), plain);
+        assert_eq!(
+            of("-- it's\nlocal a = '--\\'' --[=[ ]] \n ]=]\n\nreturn function()\n  return a, [[--\nx]]\nend"),
+            plain
+        );
         assert_ne!(of("local a = '-- \\'' return function() return a, [[--\nx]] end"), plain);
         assert_ne!(of("local a = '--\\'' return function() return a, [[--\ny]] end"), plain);
     }

@@ -121,8 +121,7 @@ impl Modules {
 
     /// Whether a script, or anything that it requires, does something else in `new`. Comments and layout do not count.
     pub fn differs(&self, new: &Modules, path: &str) -> bool {
-        let code =
-            |modules: &Modules, path: &str| super::fingerprint::of(&modules.assets.source(path).ok()?.text);
+        let code = |modules: &Modules, path: &str| super::fingerprint::of(&modules.assets.source(path).ok()?.text);
         let is_shared = self.get(path).zip(new.get(path)).is_some_and(|(old, new)| Rc::ptr_eq(&old, &new));
         !is_shared && self.closure(path).iter().any(|part| code(self, part) != code(new, part))
     }

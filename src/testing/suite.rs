@@ -23,13 +23,12 @@ pub struct Planned {
     pub file: String,
     pub index: usize,
     pub name: String,
-    pub line: usize,
 }
 
 pub struct Outcome {
     pub result: Result<(), Failure>,
     pub printed: Vec<String>,
-    pub ticks: u64,
+
     pub seconds: f64,
     /// Which of the settings applied to its level.
     pub applied: Vec<bool>,
@@ -39,13 +38,8 @@ pub struct Outcome {
 pub fn plan(assets: &Arc<Assets>, file: &str) -> Result<(Vec<Planned>, Vec<String>), Diagnostic> {
     let runtime = Runtime::empty();
     let cases = Test::load(&runtime.scripts, assets, file)?.cases().into_iter().enumerate();
-    let planned = cases.map(|(index, case)| Planned {
-        assets: assets.clone(),
-        file: file.into(),
-        index,
-        line: case.span.line(),
-        name: case.name,
-    });
+    let planned =
+        cases.map(|(index, case)| Planned { assets: assets.clone(), file: file.into(), index, name: case.name });
     let printed = runtime
         .take_output()
         .into_iter()
@@ -72,11 +66,11 @@ pub fn choose(assets: &Arc<Assets>, file: &str, filter: &str) -> Result<Planned,
 impl Planned {
     pub fn run(&self, options: &Options) -> Outcome {
         let started = Instant::now();
-        let (result, printed, ticks, applied) = match TestRun::start(&self.assets, &self.file, self.index, options) {
-            Err(failure) => (Err(failure), Vec::new(), 0, vec![true; options.settings.len()]),
+        let (result, printed, applied) = match TestRun::start(&self.assets, &self.file, self.index, options) {
+            Err(failure) => (Err(failure), Vec::new(), vec![true; options.settings.len()]),
             Ok((mut run, mut runtime)) => loop {
                 if let Some(result) = run.advance(&mut runtime) {
-                    break (result, run.printed, runtime.frame(), run.applied);
+                    break (result, run.printed, run.applied);
                 }
                 run.printed.truncate(MOST_PRINTED);
                 if !options.verify {
@@ -84,7 +78,7 @@ impl Planned {
                 }
             },
         };
-        Outcome { result, printed, ticks, seconds: started.elapsed().as_secs_f64(), applied }
+        Outcome { result, printed, seconds: started.elapsed().as_secs_f64(), applied }
     }
 }
 

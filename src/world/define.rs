@@ -146,15 +146,18 @@ impl World {
         let (old, velocity) = (self[id].mode, self.velocity(id));
         let (was_striding, was_at_home) =
             (self.groups.characters.contains(&id), !self[id].is_free() && old != Mode::Trailer);
-        if self[id].actor.is_some() && !matches!(mode, Mode::Walking | Mode::Spider) { self.leave_base(id); }
- self[id].mode = mode; self[id].drift = Vec3::ZERO;
+        if self[id].actor.is_some() && !matches!(mode, Mode::Walking | Mode::Spider) {
+            self.leave_base(id);
+        }
+        self[id].mode = mode;
+        self[id].drift = Vec3::ZERO;
         if self[id].is_free() || mode == Mode::Trailer {
             self.detach(id);
         } else if !was_at_home {
             self.rehome(id);
         }
         self.refresh_with(id, geometry.unwrap_or_else(|| self.physics[id].geometry.clone()));
-        
+
         if self[id].is_striding() && !was_striding {
             self.face_as(id, self.physics[id].pose.rotation);
         }

@@ -23,7 +23,7 @@ pub use entity::Entity;
 pub use events::{Detail, Event, EventKind};
 pub use properties::{LEVEL_READINGS, READINGS, id_reference};
 pub use screen::{Anchor, Label, Line};
-pub use step::{Stage, Stopwatch};
+pub use step::Stage;
 
 use crate::diagnostic::{Diagnostic, Problem, Span, suggest};
 use crate::geometry::Pose;
@@ -207,11 +207,11 @@ impl World {
 
     pub fn player(&self) -> Option<EntityId> {
         self.groups.players.iter().copied().min_by_key(|id| self.place_in_file(*id))
- }
+    }
 
- /// Spawned entities come after all of the level's own.
- fn place_in_file(&self, id: EntityId) -> usize {
- if let entity::Origin::Placed(index) = self[id].origin { index } else { usize::MAX }
+    /// Spawned entities come after all of the level's own.
+    fn place_in_file(&self, id: EntityId) -> usize {
+        if let entity::Origin::Placed(index) = self[id].origin { index } else { usize::MAX }
     }
 
     pub fn dt(&self) -> f32 {

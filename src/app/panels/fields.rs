@@ -241,8 +241,11 @@ impl<'a> Fields<'a> {
     fn group(&mut self, ui: &mut Ui, about: About, value: &Value) {
         let items = if let Value::List(items) = value { &items[..] } else { &[] };
         let is_open = items.len() <= SHORT_LIST && (self.path.len() <= 2 || !items.is_empty());
-        let fold =
-            egui::collapsing_header::CollapsingState::load_with_default_open(ui.ctx(), ui.id().with("fold"), is_open);
+        let fold = egui::collapsing_header::CollapsingState::load_with_default_open(
+            ui.ctx(),
+            ui.scope_id().with("fold"),
+            is_open,
+        );
         let inner = if let Kind::List(inner) | Kind::Map(inner) = about.kind.required() { *inner } else { Kind::Any };
         let name = self.path.join(".");
         let header = fold.show_header(ui, |ui| {

@@ -26,7 +26,7 @@ impl Panels {
         let (first, last) = range.into_inner();
         let [shortest, longest] = SPAN.map(|seconds| (seconds / dt) as u64);
         // The window of a long history stays put under a drag, and otherwise follows the frame on show.
-        let id = ui.id().with("window");
+        let id = ui.scope_id().with("window");
         let mut end = ui.data(|data| data.get_temp(id)).filter(|_| now < last).unwrap_or(last);
         end = end.clamp(now, now + longest).min(last).max(last.min(first + longest));
         ui.data_mut(|data| data.insert_temp(id, end));

@@ -103,7 +103,7 @@ pub fn color(ui: &mut Ui, name: &str, value: Vec3, written: Option<Vec3>) -> Vec
 
 /// Returns the text once it has been entered, if it is not `value`.
 pub fn text(ui: &mut Ui, name: &str, value: &str, hint: &str) -> Option<String> {
-    let id = ui.id().with(("text", name));
+    let id = ui.scope_id().with(("text", name));
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| value.into());
     let field = egui::TextEdit::singleline(&mut text).id(id).hint_text(hint).desired_width(ui.available_width() - 4.0);
     let response = ui.add(field).accessible_name(name);

@@ -141,7 +141,9 @@ impl Call<'_> {
             mlua::Value::Integer(number) => number.to_string(),
             mlua::Value::Vector(vector) => Data::Vector(to_vec3(*vector)).show(&|_| String::new()),
             mlua::Value::Nil => "nil".into(),
- mlua::Value::String(text) if text.as_bytes().len() > 40 => format!("{} bytes of text", text.as_bytes().len()),
+            mlua::Value::String(text) if text.as_bytes().len() > 40 => {
+                format!("{} bytes of text", text.as_bytes().len())
+            }
             mlua::Value::LightUserData(_) => "an entity".into(),
             other => format!("a {}", other.type_name()),
         };

@@ -17,6 +17,9 @@ const LONGEST_CATCH_UP: f32 = 0.25;
 /// A level too heavy for real time runs slow rather than freezing the window: a frame ticks for no longer than this.
 const TICK_BUDGET: Duration = Duration::from_millis(50);
 
+/// Half widths of the picture in a second, as it slides aside for a panel.
+const SLIDE_SPEED: f32 = 2.0;
+
 pub struct Game {
     pub session: Session,
     pub view: View,
@@ -28,6 +31,8 @@ pub struct Game {
     was_paused: bool,
     /// How much of the next tick is due, from 0 to 1. The picture is as far through the last one.
     alpha: f32,
+    /// The middle of the room that the panels leave, as `Scene::centre` has it.
+    room_centre: glamx::Vec2,
     toast: Toast,
     shows_controls: bool,
     shader_error: Option<Diagnostic>,
@@ -51,6 +56,7 @@ impl Game {
             is_mouse_lent: false,
             was_paused: false,
             alpha: 0.0,
+            room_centre: glamx::Vec2::ZERO,
             toast: Toast::new("Click to look with the mouse. F1 shows the controls", 5.0),
             shows_controls: false,
             shader_error: None,
@@ -132,6 +138,8 @@ impl Game {
     pub fn compose(&mut self, dt: f32, aspect: f32) {
         let Some(runtime) = &self.session.runtime else { return };
         self.view.compose(runtime, Moment { alpha: self.alpha, dt, look: self.controls.look, aspect });
+        let centre = &mut self.view.scene.centre;
+        *centre = centre.move_towards(self.room_centre, dt * SLIDE_SPEED);
         self.panels.draw(&mut self.session, &mut self.view.scene);
     }
 
@@ -141,7 +149,9 @@ impl Game {
         self.panels.ui(ui, &mut self.session);
         self.share_mouse(ui.ctx());
         // The rest keeps to the room that the panels leave.
-        let screen = ui.available_rect_before_wrap();
+        let (screen, whole) = (ui.available_rect_before_wrap(), ui.ctx().content_rect());
+        let offset = (screen.center() - whole.center()) / whole.size().max(egui::Vec2::splat(1.0));
+        self.room_centre = (glamx::Vec2::new(offset.x, -offset.y) * 2.0).map(|part| part.clamp(-0.8, 0.8));
         if let Some(runtime) = &self.session.runtime {
             hud::labels(ui.painter(), screen, &runtime.world().screen.labels);
             hud::legend(ui.painter(), screen, &self.view.overlays.legend);
@@ -153,7 +163,7 @@ impl Game {
         let errors: Vec<_> = self.session.errors.iter().chain(&self.shader_error).collect();
         hud::errors(ui.ctx(), screen, &errors, self.session.runtime.is_some());
         if let Some(point) = hud::click_on_game(ui.ctx(), screen) {
-            self.click(point, ui.ctx().content_rect());
+            self.click(point, whole);
         }
     }
 
@@ -163,7 +173,9 @@ impl Game {
             return;
         }
         self.is_mouse_lent |= std::mem::take(&mut self.is_mouse_captured);
-        let drag = egui.input(|input| input.pointer.secondary_down().then(|| input.pointer.delta()));
+        // The frame of the press may also hold the way there.
+        let is_dragging = |pointer: &egui::PointerState| pointer.secondary_down() && !pointer.secondary_pressed();
+        let drag = egui.input(|input| is_dragging(&input.pointer).then(|| input.pointer.delta()));
         drag.into_iter().for_each(|drag| self.controls.move_mouse(2.0 * drag.x, 2.0 * drag.y));
     }
 

@@ -43,6 +43,7 @@ impl View {
     /// The start and unit direction of the ray under a point of `screen`, which is all of the picture.
     pub fn ray(&self, point: egui::Pos2, screen: egui::Rect) -> (Vec3, Vec3) {
         let (camera, shares) = (&self.scene.camera, (point - screen.min) / screen.size());
+        let shares = shares - egui::vec2(self.scene.centre.x, -self.scene.centre.y) / 2.0;
         (camera.position, direction_through(camera, shares.into(), screen.aspect_ratio()))
     }
 }

@@ -1,6 +1,6 @@
 //! RON text as a tree in which every value knows its place.
 
-use super::split;
+use super::scan;
 use super::value::list_index;
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, text};
 use ron2::ast::{self, Expr, StructBody};
@@ -80,7 +80,7 @@ pub fn parse(source: &Arc<Source>) -> Result<Node, Diagnostic> {
 fn parse_in_pieces(source: &Arc<Source>) -> Option<Node> {
     let text = tolerate(&source.text);
     let read = |piece: &str, offset| Reader { source, offset }.node(ast::parse_document(piece).ok()?.value?).ok();
-    let lists = split::top_lists(&text)?;
+    let lists = scan::top_lists(&text)?;
     let mut outline = text.as_bytes().to_vec();
     lists.iter().for_each(|list| outline[list.range.start + 1..list.range.end - 1].fill(b' '));
     let mut root = read(std::str::from_utf8(&outline).ok()?, 0)?;
@@ -102,9 +102,10 @@ pub fn parse_span(span: &Span) -> Result<Node, Diagnostic> {
     reader.node(document.value.ok_or_else(|| empty().at(span.source.span(0..0)))?)
 }
 
-/// Mends what people type and RON refuses, without moving any byte: lone CRs, and backslashes in paths.
+/// Mends what people type and RON refuses, without moving any byte: lone CRs, backslashes in paths, and `.5`.
 fn tolerate(text: &str) -> Cow<'_, str> {
-    if !text.contains(['\\', '\r']) {
+    let has_bare_point = text.match_indices('.').any(|(at, _)| scan::is_bare_point(text.as_bytes(), at));
+    if !has_bare_point && !text.contains(['\\', '\r']) {
         return text.into();
     }
     let mut bytes = text.as_bytes().to_vec();
@@ -117,6 +118,10 @@ fn tolerate(text: &str) -> Cow<'_, str> {
             let start = text[..end].rfind(['"', '\n']).unwrap_or(end);
             bytes[start..end].iter_mut().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');
         }
+    }
+    if has_bare_point {
+        // This only makes it one token. Its value is read from the source.
+        scan::bare_points(&bytes).into_iter().for_each(|at| bytes[at] = b'0');
     }
     String::from_utf8(bytes).map_or(text.into(), Cow::Owned)
 }
@@ -144,8 +149,9 @@ impl Reader<'_> {
         let form = match expr {
             Expr::Unit(_) => Form::Tuple(None, Vec::new()),
             Expr::Bool(flag) => Form::Bool(flag.value),
-            Expr::Number(number) => Form::Number(
-                read_number(&number.raw).ok_or_else(|| refuse("this is not a number", "write it like `1.5`"))?,
+            Expr::Number(_) => Form::Number(
+                read_number(&self.source.text[range.clone()])
+                    .ok_or_else(|| refuse("this is not a number", "write it like `1.5`"))?,
             ),
             Expr::String(text) => Form::Text(text.value.replace("\r\n", "\n")),
             Expr::Char(_) | Expr::Byte(_) | Expr::Bytes(_) => {
@@ -284,6 +290,16 @@ mod tests {
         let [in_pieces, whole] = both_ways(LEVEL);
         assert!(whole.is_some());
         assert_eq!(in_pieces, whole);
+    }
+
+    #[test]
+    fn a_point_needs_a_digit_on_one_side_only_and_text_is_left_alone() {
+        let text = "[.5, -.25, 40., /* \" /* 1. */ */ 2., // \"\n \"a 1. \\\" .5\", r#\"\" 3. \"#, 7.]";
+        let list = parse(&Source::new("level.ron", text)).unwrap();
+        let items: Vec<String> = list.items().iter().map(|item| format!("{:?}", item.form)).collect();
+        let expected =
+            r#"Number(0.5) Number(-0.25) Number(40.0) Number(2.0) Text("a 1. \" .5") Text("\" 3. ") Number(7.0)"#;
+        assert_eq!(items.join(" "), expected);
     }
 
     proptest! {

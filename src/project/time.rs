@@ -3,6 +3,7 @@
 use super::{Notice, Session};
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
+use crate::level::Mode;
 use crate::runtime::{Entry, Reply, Runtime, Timeline, Trail};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -12,6 +13,24 @@ use std::time::{Duration, Instant};
 pub struct Repeat {
     input: VecDeque<(u64, Entry)>,
     until: u64,
+    /// Ticks by which it may yet run over, so that a jump that now lasts longer is seen to its landing.
+    overtime: u64,
+}
+
+const OVERTIME_SECONDS: u64 = 5;
+
+impl Repeat {
+    fn run_over(&mut self, runtime: &Runtime) {
+        let world = runtime.world();
+        if runtime.frame() == self.until
+            && self.overtime > 0
+            && world
+                .player()
+                .is_some_and(|id| world.base(id).is_none() && matches!(world[id].mode, Mode::Falling | Mode::Rolling))
+        {
+            (self.until, self.overtime) = (self.until + 1, self.overtime - 1);
+        }
+    }
 }
 
 impl Session {
@@ -51,6 +70,7 @@ impl Session {
         }
         let before = runtime.world().level.clone();
         self.drive(Runtime::tick);
+        self.runtime.iter().for_each(|runtime| self.repeat.run_over(runtime));
         if let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_mut())
             && runtime.world().level.path() != before.path()
         {
@@ -124,10 +144,11 @@ impl Session {
     /// Makes the frame on show the present. The input that followed it is played again, or else dropped.
     pub fn resume(&mut self, repeats_input: bool) {
         let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_mut()) else { return };
-        let Repeat { input, until } = std::mem::take(&mut self.repeat);
+        let Repeat { input, until, .. } = std::mem::take(&mut self.repeat);
         if repeats_input {
             let input = runtime.recorded_input().cloned().chain(input).collect();
-            self.repeat = Repeat { input, until: until.max(runtime.journal.frames_played) };
+            let overtime = OVERTIME_SECONDS * u64::from(runtime.world().settings.tick_rate);
+            self.repeat = Repeat { input, until: until.max(runtime.journal.frames_played), overtime };
         }
         let (started, writer) = (Instant::now(), self.recorder.as_mut().and_then(|it| it.writer.as_mut()));
         timeline.resume(runtime, |runtime| writer.into_iter().for_each(|writer| writer.note_cut(runtime)));

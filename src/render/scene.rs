@@ -7,6 +7,8 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     pub camera: Camera,
+    /// Where in the picture the camera's forward falls, from -1 to 1 rightward and upward.
+    pub centre: glamx::Vec2,
     pub sun: Sun,
     pub sky: Sky,
     /// In seconds. It moves the water.

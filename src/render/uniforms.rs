@@ -39,7 +39,7 @@ impl Frame {
             pixel: view.pixel,
             up: view.axes.y_axis.into(),
             near: NEAR,
-            back: view.axes.z_axis.into(),
+            back: view.behind_middle().into(),
             time: scene.time,
             sunward: view.sun_axes.z_axis.into(),
             stars: scene.sky.stars.clamp(0.0, 1.0),

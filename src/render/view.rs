@@ -19,6 +19,7 @@ pub struct View {
     pub axes: Mat3,
     /// Tangents of half the field of view, across and up.
     pub spread: Vec2,
+    centre: Vec2,
     /// The width of a pixel at one metre.
     pub pixel: f32,
     /// As `axes`, with back pointing to the sun.
@@ -48,14 +49,14 @@ impl View {
             let centre = eye - (to_sun * axes.z_axis * (0.65 * reach)).as_dvec3();
             ((centre / texel).round() * texel - eye).as_vec3()
         });
-        let sides =
-            [(axes.x_axis, spread.x), (-axes.x_axis, spread.x), (axes.y_axis, spread.y), (-axes.y_axis, spread.y)]
-                .map(|(side, spread)| (side + axes.z_axis * spread).normalize().extend(0.0));
+        let (more, less) = (spread * (1.0 - scene.centre), spread * (1.0 + scene.centre));
+        let sides = [(axes.x_axis, more.x), (-axes.x_axis, less.x), (axes.y_axis, more.y), (-axes.y_axis, less.y)]
+            .map(|(side, spread)| (side + axes.z_axis * spread).normalize().extend(0.0));
         let centre = sun_axes * shadow_centres[1];
         let walls = [across, -across, sun_axes.y_axis, -sun_axes.y_axis]
             .map(|out| out.extend(-out.dot(centre) - SHADOW_REACH[1]));
         let planes = std::array::from_fn(|row| std::array::from_fn(|plane| [sides, walls][plane / 4][plane % 4][row]));
-        Self { position: camera.position, axes, spread, pixel, sun_axes, planes, shadow_centres }
+        Self { position: camera.position, axes, spread, centre: scene.centre, pixel, sun_axes, planes, shadow_centres }
     }
 
     /// Whether a sphere touches the camera's view, and whether it lies in the light that reaches a shadow map.
@@ -70,9 +71,18 @@ impl View {
         (inside & 0xF == 0xF, inside >> 4 == 0xF)
     }
 
+    /// Back from the middle of the picture, one metre deep.
+    pub fn behind_middle(&self) -> Vec3 {
+        self.axes * (self.centre * self.spread).extend(1.0)
+    }
+
     pub fn to_clip(&self) -> Mat4 {
-        Mat4::from_cols(Vec4::X / self.spread.x, Vec4::Y / self.spread.y, Vec4::NEG_W, Vec4::Z * NEAR)
-            * Mat4::from_mat3(self.axes.transpose())
+        Mat4::from_cols(
+            Vec4::X / self.spread.x,
+            Vec4::Y / self.spread.y,
+            -self.centre.extend(0.0).extend(1.0),
+            Vec4::Z * NEAR,
+        ) * Mat4::from_mat3(self.axes.transpose())
     }
 
     /// Depth is 1 nearest the sun, as it is nearest the camera.

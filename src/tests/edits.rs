@@ -47,7 +47,8 @@ const KEYS: &[&[&str]] = &[
         "follow: (owner: \"anchor\", local_offset: (0, 2, 0)),",
     ],
 ];
-const SETTINGS: &[&str] = &["", "gravity: (0, 0, 0),", "gravity: (3, 0, 0), ties: Nearest, tick_rate: 30,"];
+/// Not `Nearest`, which jumps between two fields at the same place on the least rounding.
+const SETTINGS: &[&str] = &["", "gravity: (0, 0, 0),", "gravity: (3, 0, 0), ties: Blend, tick_rate: 30,"];
 const LAMPS: &[&str] = &[
     "[(name: \"bulb\", position: (0, 2, 0)), (position: (0, 3, 0))]",
     "[(position: (1, 0, 0), shape: Sphere(radius: 0.2))]",

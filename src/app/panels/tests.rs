@@ -159,6 +159,18 @@ fn a_missed_jump_is_rewound_tuned_saved_and_kept_as_a_test() {
 }
 
 #[test]
+fn repeated_input_runs_on_to_a_landing_that_now_comes_later() {
+    let mut desk = Desk::new(GAP, Project::jump);
+    desk.click("Previous mark");
+    desk.click("Inspect moon");
+    desk.enter("field.strength", "4");
+    desk.click("Repeat input");
+    desk.run_until_paused();
+    // 2 × 6 / 4 s in the air, from tick 42.
+    assert!(desk.runtime().frame().abs_diff(42 + 180) <= 2, "{}", desk.runtime().frame());
+}
+
+#[test]
 fn a_drag_is_one_undo() {
     let mut desk = Desk::new(GAP, |_| {});
     desk.enter("Search", "MOO");
@@ -180,7 +192,8 @@ fn each_kind_of_property_has_a_control_that_works() {
     let params = r#"params: { "power": 12, "on": true, "say": "hi", "door": Entity("far"), "aim": (0, 1, 0) },"#;
     let mut desk = Desk::new(&GAP.replace("\"near\",", &format!("\"near\", {params}")), |_| {});
     desk.click("Search");
-    desk.click("near");
+    let in_list = desk.harness.query_all_by_label("near").next().unwrap().rect().center();
+    desk.drag(&[in_list]);
     desk.enter("params.power", "2,5");
     desk.click("params.on");
     desk.enter("params.say", "\"x\"");
@@ -231,11 +244,16 @@ fn looking_at_things_changes_nothing() {
 #[test]
 fn a_click_on_the_game_picks_what_is_under_it() {
     let mut desk = Desk::new(GAP, |project| project.ticks(5));
+    desk.harness.run_steps(20);
+    // The camera's forward is in the middle of what the inspector and the timeline leave.
+    let centre = desk.game().view.scene.centre;
+    let middle = Pos2::new(640.0 * (1.0 + centre.x), 700.0 * (1.0 - centre.y));
+    assert!((middle.x - (1280.0 - 350.0) / 2.0).abs() < 2.0 && middle.y < 690.0, "{middle}");
     for (name, point) in [("far", [0.0, 0.0, -14.0]), ("near", [-2.0, 0.0, 0.0]), ("hero", [0.0, 1.0, 0.0])] {
         let camera = desk.game().view.scene.camera;
         let seen = camera.rotation.inverse() * (crate::geometry::Vec3::from(point) - camera.position);
         let scale = 700.0 / (camera.fov.to_radians() / 2.0).tan() / -seen.z;
-        desk.drag(&[Pos2::new(640.0 + seen.x * scale, 700.0 - seen.y * scale)]);
+        desk.drag(&[middle + vec2(seen.x, -seen.y) * scale]);
         let found = desk.runtime().world().find(name);
         assert_eq!(desk.game().panels.inspector.selected, found, "{name}");
     }
@@ -278,6 +296,7 @@ fn the_console_runs_lua_and_the_panels_show_what_scripts_do() {
     desk.tap(Key::P);
     desk.harness.run_steps(60);
     assert!(desk.shows("hero: landed near") && desk.shows("characters"));
+    desk.tap(Key::P);
     // 6² / (2 × 20) m.
     assert!(desk.shows("height 0.0 m, top 0.9"));
 }

@@ -18,7 +18,7 @@ fn draw_calls_grow_with_meshes_and_not_with_instances() {
     let mut batches = Batches::default();
     // Three models, each for the camera and two shadow maps, and the sky.
     for count in [3, 10_000] {
-        let expected = Stats { instances: count, visible: count, draw_calls: 10 };
+        let expected = crate::render::batch::Stats { instances: count, visible: count, draw_calls: 10 };
         assert_eq!(batches.prepare(&crowd(count, &card), SIZE), expected);
     }
 }
@@ -51,13 +51,14 @@ proptest::proptest! {
         size in [0.1f32..90.0, 0.1f32..90.0, 0.1f32..90.0],
         turn in [-3f32..3.0, -3f32..3.0, -3f32..3.0],
         fov in 20f32..120.0,
+        middle in [-0.8f32..0.8, -0.8f32..0.8],
     ) {
         let camera = Camera { position: size.into(), rotation: Quat::from_scaled_axis(turn.into()), fov };
         let spread = (fov.to_radians() * 0.5).tan();
-        let ray = Vec3::new(screen[0] * spread * 4.0 / 3.0, screen[1] * spread, -1.0);
+        let ray = Vec3::new((screen[0] - middle[0]) * spread * 4.0 / 3.0, (screen[1] - middle[1]) * spread, -1.0);
         let centre = camera.position + camera.rotation * ray * distance + Vec3::from(size) * 0.5;
         let instances = vec![thing(Geometry::Box, centre.into(), size, GREY)];
-        let scene = Scene { camera, instances, ..Scene::default() };
+        let scene = Scene { camera, centre: middle.into(), instances, ..Scene::default() };
         assert_eq!(Batches::default().prepare(&scene, SIZE).visible, 1);
     }
 }

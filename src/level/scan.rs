@@ -1,7 +1,4 @@
-//! Finds where a long level's lists can be cut, so that their items are parsed one at a time.
-//!
-//! The parser's tree takes over a hundred times the memory of its text. This only counts brackets, and anything
-//! unusual makes it give up, which leaves the text to be parsed whole.
+//! Quick looks at a level's text, ahead of the parser.
 
 use std::ops::Range;
 
@@ -13,6 +10,8 @@ pub struct List {
     pub items: Vec<Range<usize>>,
 }
 
+/// Where a long level's lists can be cut, so that their items are parsed one at a time: the parser's tree takes over a
+/// hundred times the memory of its text. Anything unusual makes this give up, which leaves the text to be parsed whole.
 pub fn top_lists(text: &str) -> Option<Vec<List>> {
     let (mut lists, mut open) = (Vec::new(), None::<List>);
     let (bytes, mut at, mut depth) = (text.as_bytes(), 0, 0usize);
@@ -44,6 +43,39 @@ pub fn top_lists(text: &str) -> Option<Vec<List>> {
         at += 1;
     }
     Some(lists)
+}
+
+/// Whether the point at `at` is that of `.5` or `5.`, which RON allows and the parser does not.
+pub fn is_bare_point(bytes: &[u8], at: usize) -> bool {
+    let [before, after] = [at.wrapping_sub(1), at + 1].map(|at| bytes.get(at).copied().unwrap_or(b' '));
+    let is_apart = |byte: u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && byte != b'.';
+    (before.is_ascii_digit() && is_apart(after)) || (after.is_ascii_digit() && is_apart(before))
+}
+
+/// Every such point outside text and comments.
+pub fn bare_points(bytes: &[u8]) -> Vec<usize> {
+    let find = |from: usize, end: &[u8]| bytes[from..].windows(end.len()).position(|it| it == end).map(|at| from + at);
+    let (mut found, mut at, mut comments) = (Vec::new(), 0, 0usize);
+    while at < bytes.len() {
+        match (&bytes[at..], comments) {
+            ([b'/', b'*', ..], _) => (at, comments) = (at + 1, comments + 1),
+            ([b'*', b'/', ..], 1..) => (at, comments) = (at + 1, comments - 1),
+            (_, 1..) => {}
+            ([b'/', b'/', ..], _) => at = find(at, b"\n").unwrap_or(bytes.len()),
+            ([b'"', ..], _) => {
+                let hashes = bytes[..at].iter().rev().take_while(|byte| **byte == b'#').count();
+                let end = match bytes[..at - hashes].last() {
+                    Some(b'r') => find(at + 1, &[b"\"", &bytes[at - hashes..at]].concat()),
+                    _ => closing_quote(bytes, at),
+                };
+                at = end.unwrap_or(bytes.len());
+            }
+            ([b'.', ..], _) if is_bare_point(bytes, at) => found.push(at),
+            _ => {}
+        }
+        at += 1;
+    }
+    found
 }
 
 fn closing_quote(bytes: &[u8], mut at: usize) -> Option<usize> {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use crate::physics::{rapier_settings, set_thread_count};
+pub use crate::physics::{rapier_world, set_thread_count};
 
 /// Each file's name and text. The first is the level.
 type Files<'a> = &'a [(&'a str, String)];

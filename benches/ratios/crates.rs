@@ -63,7 +63,7 @@ pub fn growth() {
     let settings: [Setting; 6] = [
         ("no contact recycling", |world| world.integration_parameters.contact_recycling = false),
         ("no contact clustering", |world| world.integration_parameters.contact_clustering = false),
-        ("adaptive broad-phase margins", |world| world.broad_phase.adaptive_change_detection_margin = true),
+        ("fixed broad-phase margins", |world| world.broad_phase.adaptive_change_detection_margin = false),
         ("no continuous collisions", |world| world.integration_parameters.max_ccd_substeps = 0),
         ("no stabilisation", |world| world.integration_parameters.num_internal_stabilization_iterations = 0),
         ("two substeps, not four", |world| world.integration_parameters.num_solver_iterations = 2),

@@ -10,9 +10,7 @@ pub struct Floor {
 
 impl Floor {
     pub fn new(planet: &Planet) -> Self {
-        let mut world = PhysicsWorld::new();
-        world.gravity = Vector::ZERO;
-        world.integration_parameters = plumb::bench::rapier_settings();
+        let mut world = plumb::bench::rapier_world();
         let half = CRATE_SIZE / 2.0;
         let add = |place: &Vector| {
             let body = RigidBodyBuilder::dynamic().translation(*place).can_sleep(planet.can_sleep);

@@ -1,6 +1,6 @@
 //! A spatial index of boxes, some of which move.
 
-use super::{Aabb, BoundingVolume};
+use super::{Aabb, BoundingVolume, Vec3};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 /// Slack round a box that has moved, so that small moves do not touch the tree.
@@ -32,6 +32,17 @@ impl Index {
         self.is_deferred = false;
     }
 
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Whether `within` would give this key for the point.
+    #[inline]
+    pub fn touches(&self, key: u32, point: Vec3) -> bool {
+        self.boxes[key as usize]
+            .is_some_and(|bounds| (bounds.mins - point).max(point - bounds.maxs).max_element() <= 0.0)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
@@ -54,11 +65,14 @@ impl Index {
         }
     }
 
-    pub fn remove(&mut self, key: u32) {
-        if self.boxes.get_mut(key as usize).and_then(Option::take).is_some() {
+    /// Returns whether it was there.
+    pub fn remove(&mut self, key: u32) -> bool {
+        let was_there = self.boxes.get_mut(key as usize).and_then(Option::take).is_some();
+        if was_there {
             self.count -= 1;
             self.tree.remove(key);
         }
+        was_there
     }
 
     /// The keys of every box that meets `region`, and of some that nearly do.

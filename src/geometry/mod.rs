@@ -3,6 +3,7 @@
 pub mod frame;
 mod index;
 pub mod mesh;
+mod nearest;
 mod piece;
 mod shape;
 mod solid;

@@ -1,5 +1,6 @@
 //! A shape made ready for collisions and nearest-point queries.
 
+use super::nearest::NearestTree;
 use super::piece::squared_distance_to_triangle;
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
 use crate::diagnostic::Problem;
@@ -103,6 +104,8 @@ pub struct Geometry {
     outline: Option<Outline>,
     /// The faces of a mesh body's hull.
     hull: Option<TriMesh>,
+    /// Over the triangles, where there is no outline.
+    tree: NearestTree,
 }
 
 impl Geometry {
@@ -138,7 +141,10 @@ impl Geometry {
             (_, Some(outline @ Outline::Convex(_))) => outline.gap(centre).distance.abs(),
             _ => bounds.half_extents().min_element(),
         };
-        Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull })
+        let searched = hull.as_ref().or(collider.as_trimesh()).filter(|_| outline.is_none());
+        let tree =
+            searched.map(|mesh| NearestTree::new(mesh.triangles().map(|it| it.local_aabb()))).unwrap_or_default();
+        Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull, tree })
     }
 
     fn triangles(&self) -> Option<&TriMesh> {
@@ -181,13 +187,7 @@ impl Geometry {
             (None, None) => return Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y),
         };
         let squared = |index: u32| squared_distance_to_triangle(point, corners(mesh, index));
-        *hint = (*hint).min(mesh.num_triangles() as u32 - 1);
-        let best = mesh.bvh().find_best(
-            squared(*hint) * 1.0001 + 1e-9,
-            |node, _| point.clamp(node.mins(), node.maxs()).distance_squared(point),
-            |index, _| Some(squared(index)),
-        );
-        *hint = best.map_or(*hint, |(index, _)| index);
+        *hint = self.tree.nearest(point, (*hint).min(mesh.num_triangles() as u32 - 1), squared);
         triangle(mesh, *hint).gap_to_point(point)
     }
 

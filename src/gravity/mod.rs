@@ -3,15 +3,17 @@
 mod explain;
 mod field;
 pub mod lint;
+mod lookup;
 pub mod magnet;
 
 pub use explain::Verdict;
 pub use field::PlacedField;
 
-use crate::geometry::{Aabb, BoundingVolume, Index, Pose, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Pose, Vec3};
 use crate::id::EntityId;
 use crate::level::{Text, Ties};
 use field::Reading;
+use lookup::Lookup;
 use smallvec::SmallVec;
 
 /// Gives the direction of a scripted field at a point. It may only read.
@@ -45,13 +47,13 @@ impl Pull {
     }
 }
 
-pub type Holders = SmallVec<[EntityId; 2]>;
+pub type Holders = SmallVec<[EntityId; 6]>;
 
 #[derive(Clone)]
 pub struct Fields {
     /// By entity slot.
     slots: Vec<Option<Box<PlacedField>>>,
-    bounded: Index,
+    bounded: Lookup,
     unbounded: Vec<u32>,
     scripted: usize,
     pub base: Vec3,
@@ -66,7 +68,7 @@ impl Fields {
     pub fn new(base: Vec3, ties: Ties) -> Self {
         Self {
             slots: Vec::new(),
-            bounded: Index::deferred(),
+            bounded: Lookup::new(),
             unbounded: Vec::new(),
             scripted: 0,
             base,
@@ -96,7 +98,7 @@ impl Fields {
         let id = field.id;
         self.remove(id);
         match field.bounds() {
-            Some(bounds) => self.bounded.set(id.slot, bounds),
+            Some(bounds) => self.bounded.insert(id.slot, bounds),
             None => self.unbounded.push(id.slot),
         }
         self.disturb(field.bounds());
@@ -126,7 +128,7 @@ impl Fields {
         field.pose = *pose;
         let after = field.bounds();
         if let Some(bounds) = after {
-            self.bounded.set(id.slot, bounds);
+            self.bounded.move_to(id.slot, bounds);
         }
         self.disturb(before.zip(after).map(|(before, after)| before.merged(&after)));
     }
@@ -160,17 +162,14 @@ impl Fields {
         scripted: Scripted,
         mut holders: Option<&mut Holders>,
     ) -> Pull {
-        let region = Aabb::new(point, point);
-        let mut near: SmallVec<[&PlacedField; 8]> = SmallVec::new();
+        let mut near: SmallVec<[&PlacedField; 16]> = SmallVec::new();
         let mut consider = |slot: u32| {
             if let Some(field) = self.slots[slot as usize].as_deref().filter(|field| field.acts_on(subject)) {
                 near.push(field);
             }
         };
         self.unbounded.iter().copied().for_each(&mut consider);
-        if !self.bounded.is_empty() {
-            self.bounded.within(&region).for_each(consider);
-        }
+        self.bounded.near(point, subject.id, consider);
         // The commonest case by far, and the same as the rest would give.
         if let [only] = near[..]
             && !only.def.additive
@@ -194,7 +193,7 @@ impl Fields {
                 holders.extend(tier.iter().filter(|field| field.holds(point, &mut subject.hint)).map(|field| field.id));
                 continue;
             }
-            let mut readings: SmallVec<[Reading; 4]> = SmallVec::new();
+            let mut readings: SmallVec<[Reading; 8]> = SmallVec::new();
             for field in tier {
                 if let Some(reading) = field.read(point, &mut subject.hint, scripted) {
                     readings.push(reading);

@@ -18,22 +18,31 @@ const ROCKING_REST: f32 = 0.1;
 /// On one contact point a crate rocks for ever. This stills it; half as much does not.
 const ROCKING_DAMPING: f32 = 40.0;
 
-pub fn rapier_settings() -> IntegrationParameters {
-    IntegrationParameters { normalized_max_linear_velocity: TOP_SPEED, ..IntegrationParameters::default() }
+/// An empty world with our settings.
+pub fn rapier_world() -> PhysicsWorld {
+    let mut world = PhysicsWorld::new();
+    world.gravity = Vec3::ZERO;
+    world.integration_parameters.normalized_max_linear_velocity = TOP_SPEED;
+    // Slack in proportion to a body's size, so that one that only rocks leaves the tree alone.
+    world.broad_phase.adaptive_change_detection_margin = true;
+    world
 }
 
 pub struct Rapier {
     pub world: PhysicsWorld,
     /// Rapier only moves bodies, so it stays empty and idle until a level has one.
     pub is_running: bool,
+    /// If a collider's index is used again before the next step, rapier never frees its pairs. These hold such indices.
+    stand_ins: Vec<ColliderHandle>,
 }
 
 impl Rapier {
     pub fn new() -> Self {
-        let mut world = PhysicsWorld::new();
-        world.gravity = Vec3::ZERO;
-        world.integration_parameters = rapier_settings();
-        Self { world, is_running: false }
+        Self { world: rapier_world(), is_running: false, stand_ins: Vec::new() }
+    }
+
+    pub fn free_indices(&mut self) {
+        self.stand_ins.drain(..).for_each(|handle| drop(self.world.remove_collider(handle)));
     }
 
     /// Tells rapier where a mover or a character will be when the next step ends.
@@ -70,7 +79,7 @@ impl Clone for Rapier {
             ccd_solver: from.ccd_solver.clone(),
             ..PhysicsWorld::new()
         };
-        Self { world, is_running: self.is_running }
+        Self { world, is_running: self.is_running, stand_ins: self.stand_ins.clone() }
     }
 }
 
@@ -119,6 +128,7 @@ impl Physics {
             (None, Some(collider)) => drop(world.remove_collider(collider)),
             (None, None) => return,
         }
+        self.rapier.stand_ins.push(world.insert_collider(ColliderBuilder::ball(NEAR).enabled(false), None));
         self.forget_rapier_meetings(id);
     }
 

@@ -138,7 +138,15 @@ impl Physics {
         approaching.dedup();
         approaching.retain(|&(a, b)| {
             let Some((own, other)) = self.get(a).zip(self.get(b)) else { return false };
-            let pair = own.collider.zip(other.collider).and_then(|(a, b)| self.rapier.world.contact_pair(a, b));
+            // Rapier searches all the pairs of the first, so that must not be the ground.
+            let [first, second] = if own.traits.role == Role::Body
+                && (other.traits.role != Role::Body || own.contacts <= other.contacts)
+            {
+                [own, other]
+            } else {
+                [other, own]
+            };
+            let pair = first.collider.zip(second.collider).and_then(|(a, b)| self.rapier.world.contact_pair(a, b));
             let Some(pair) = pair.filter(|pair| pair.has_any_active_contact()) else { return false };
             let mut first = None;
             self.contacts_in(pair, own, MET, |contact| first = first.or(Some(contact)));

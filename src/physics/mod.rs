@@ -10,7 +10,7 @@ mod step;
 mod touches;
 mod vicinity;
 
-pub use bodies::rapier_settings;
+pub use bodies::rapier_world;
 pub use contacts::{Bump, Contact};
 pub use object::{Object, Relation, Role, Traits};
 pub use step::set_thread_count;

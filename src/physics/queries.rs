@@ -33,7 +33,7 @@ impl Physics {
         if self.body_count > 0 {
             for (_, collider) in self.rapier.world.intersect_aabb_conservative(*region, QueryFilter::default()) {
                 let object = &self.objects[collider.user_data as usize];
-                if object.traits.role == Role::Body {
+                if object.traits.role == Role::Body && collider.is_enabled() {
                     visit(object);
                 }
             }

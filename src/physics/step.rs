@@ -53,6 +53,7 @@ impl Physics {
         let world = &mut self.rapier.world;
         with_threads(self.awake.len(), || world.step_with_events(&hooks, &log));
         self.meetings.changes = log.into_changes();
+        self.rapier.free_indices();
         self.read_back();
         self.undo_crossings(scratch);
         self.update_meetings();

@@ -177,4 +177,22 @@ proptest! {
             prop_assert!(found.distance(expected) < tolerance, "at {at}: {found} against {expected}");
         }
     }
+
+    #[test]
+    fn a_subject_that_wanders_among_many_fields_feels_what_a_newcomer_would(
+        fields in prop::collection::vec(field(&REACHES[..6]), 40), ties in ties(), steps in prop::collection::vec(point(0.6), 120),
+    ) {
+        let fields: Vec<String> = fields.iter().enumerate().map(|(index, it)| it.replace("parent: \"world\"", &format!("name: \"f{index}\""))).collect();
+        let (mut game, mut at) = (game(&fields, ties, Vec3::ZERO), Vec3::ZERO);
+        for (index, step) in steps.into_iter().enumerate() {
+            at += step;
+            let change = ["position = vec(1, 0, 0)", "field.range = 20", "field = nil"][index / 10 % 3];
+            if index % 10 == 0 {
+                game.lua(&format!("level:find('f{}').{change}", index / 10));
+            }
+            let world = game.runtime.world();
+            let [wanderer, newcomer] = [world.find("world"), None].map(|id| world.fields.sample(at, &mut Subject { id, ..Subject::default() }, &|_, _| Vec3::ZERO, None));
+            prop_assert_eq!(wanderer, newcomer, "at {}", at);
+        }
+    }
 }

@@ -15,7 +15,7 @@ use proptest::test_runner::{Config, RngSeed};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-fn seeded(cases: u32) -> Config {
+pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 

@@ -142,7 +142,7 @@ function entity_methods:engage_magnet() end
 ---Lets go.
 function entity_methods:release_magnet() end
 
----Sets where `respawn` puts it: that position, or else where it is now.
+---Sets where `respawn` puts it: that position, or else where it is now, which moves with what it stands on.
 ---@param position? Vector
 function entity_methods:set_checkpoint(position) end
 
@@ -223,8 +223,9 @@ function level_methods:raycast(from, direction, distance, ignore) end
 ---@return Entity[]
 function level_methods:overlap(position, shape, rotation) end
 
----Starts the level again, with no state, when this tick ends.
-function level_methods:restart() end
+---Starts the level again when this tick ends. All state is cleared, and `level.state` starts as a copy of `state`.
+---@param state? table
+function level_methods:restart(state) end
 
 ---Goes to another level when this tick ends. Its `level.state` starts as a copy of `state`.
 ---@param file string

@@ -67,6 +67,7 @@ pub fn lookalike_hint(letter: char) -> Option<&'static str> {
         '−' | '–' | '—' => Some("this is a typographic dash: type a plain minus, -"),
         '\u{a0}' | '\u{202f}' | '\u{3000}' => Some("this is a non-breaking or wide space: type a plain one"),
         '\u{200b}' | '\u{feff}' => Some("there is an invisible character here: delete it"),
+        '\u{1b}' => Some("this is a terminal's colour code: copy the text again without colours"),
         '，' | '（' | '）' | '：' => Some("this is full-width punctuation: type the plain kind"),
         _ => None,
     }

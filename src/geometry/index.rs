@@ -1,4 +1,5 @@
-//! A spatial index of boxes, some of which move.
+//! A spatial index of boxes, some of which move. Those have a tree of their own, which keeps moving them cheap and
+//! leaves the larger tree as good as it was built.
 
 use super::{Aabb, BoundingVolume, Vec3};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
@@ -8,9 +9,13 @@ const SLACK: f32 = 0.3;
 
 #[derive(Clone, Default)]
 pub struct Index {
-    tree: Bvh,
-    boxes: Vec<Option<Aabb>>,
-    count: usize,
+    still: Bvh,
+    moving: Bvh,
+    /// By key, each with whether it has moved.
+    boxes: Vec<Option<(Aabb, bool)>>,
+    /// How many are still, and how many have moved.
+    counts: [usize; 2],
+    version: u64,
     is_deferred: bool,
 }
 
@@ -21,76 +26,89 @@ impl Index {
     }
 
     pub fn build(&mut self) {
-        let leaves = self.boxes.iter().enumerate().filter_map(|(key, bounds)| Some((key, (*bounds)?)));
-        self.tree = match self.count {
+        let leaves = self.boxes.iter().enumerate().filter_map(|(key, entry)| Some((key, (*entry)?.0)));
+        self.still = match self.still_count() {
             ..=2 => leaves.fold(Bvh::new(), |mut tree, (key, bounds)| {
                 tree.insert(bounds, key as u32);
                 tree
             }),
             _ => Bvh::from_iter(BvhBuildStrategy::Binned, leaves),
         };
-        self.is_deferred = false;
-    }
-
-    pub fn len(&self) -> usize {
-        self.count
-    }
-
-    /// Whether `within` would give this key for the point.
-    #[inline]
-    pub fn touches(&self, key: u32, point: Vec3) -> bool {
-        self.boxes[key as usize]
-            .is_some_and(|bounds| (bounds.mins - point).max(point - bounds.maxs).max_element() <= 0.0)
+        (self.is_deferred, self.version) = (false, self.version + 1);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.count == 0
+        self.counts == [0; 2]
     }
 
-    pub fn set(&mut self, key: u32, mut bounds: Aabb) {
+    pub fn still_count(&self) -> usize {
+        self.counts[0]
+    }
+
+    /// Goes up whenever the still boxes change.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn set(&mut self, key: u32, bounds: Aabb) {
         if self.boxes.len() <= key as usize {
             self.boxes.resize(key as usize + 1, None);
         }
-        if let Some(old) = self.boxes[key as usize] {
-            if old.contains(&bounds) {
-                return;
-            }
-            self.remove(key);
-            bounds.loosen(SLACK);
-        }
-        self.boxes[key as usize] = Some(bounds);
-        self.count += 1;
-        if !self.is_deferred {
-            self.tree.insert(bounds, key);
+        match self.boxes[key as usize] {
+            Some((old, _)) if old.contains(&bounds) => {}
+            Some(_) if !self.is_deferred => self.insert(key, bounds.loosened(SLACK), true),
+            _ => self.insert(key, bounds, false),
         }
     }
 
-    /// Returns whether it was there.
-    pub fn remove(&mut self, key: u32) -> bool {
-        let was_there = self.boxes.get_mut(key as usize).and_then(Option::take).is_some();
-        if was_there {
-            self.count -= 1;
-            self.tree.remove(key);
+    fn insert(&mut self, key: u32, bounds: Aabb, has_moved: bool) {
+        self.remove(key);
+        self.boxes[key as usize] = Some((bounds, has_moved));
+        self.counts[usize::from(has_moved)] += 1;
+        self.version += u64::from(!has_moved);
+        if !self.is_deferred {
+            if has_moved { &mut self.moving } else { &mut self.still }.insert(bounds, key);
         }
-        was_there
+    }
+
+    pub fn remove(&mut self, key: u32) {
+        if let Some((_, has_moved)) = self.boxes.get_mut(key as usize).and_then(Option::take) {
+            self.counts[usize::from(has_moved)] -= 1;
+            self.version += u64::from(!has_moved);
+            if has_moved { &mut self.moving } else { &mut self.still }.remove(key);
+        }
     }
 
     /// The keys of every box that meets `region`, and of some that nearly do.
     pub fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
-        self.tree.leaves(|node| meets(node, region))
+        self.passing(move |node| meets(node.mins(), node.maxs(), region))
     }
 
-    pub fn passing<'a>(&'a self, test: impl Fn(&BvhNode) -> bool + 'a) -> impl Iterator<Item = u32> + 'a {
-        self.tree.leaves(test)
+    pub fn still_within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
+        self.still.leaves(|node| meets(node.mins(), node.maxs(), region))
+    }
+
+    pub fn moving_within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
+        self.moving.leaves(|node| meets(node.mins(), node.maxs(), region))
+    }
+
+    /// Whether `within` would give this key.
+    #[inline]
+    pub fn is_within(&self, key: u32, region: &Aabb) -> bool {
+        self.boxes[key as usize].is_some_and(|(bounds, _)| meets(bounds.mins, bounds.maxs, region))
+    }
+
+    pub fn passing<'a>(&'a self, test: impl Fn(&BvhNode) -> bool + Copy + 'a) -> impl Iterator<Item = u32> + 'a {
+        self.still.leaves(test).chain(self.moving.leaves(test))
     }
 
     pub fn bytes(&self) -> usize {
-        self.tree.heap_memory_size() + size_of_val(&self.boxes[..])
+        self.still.heap_memory_size() + self.moving.heap_memory_size() + size_of_val(&self.boxes[..])
     }
 }
 
-/// Parry's own test is a call, with a branch for each side.
+/// Parry's own test is a call, with a branch for each side. Finding the greatest part would mind NaN, at a cost.
 #[inline]
-pub fn meets(node: &BvhNode, region: &Aabb) -> bool {
-    (node.mins() - region.maxs).max(region.mins - node.maxs()).max_element() <= 0.0
+fn meets(low: Vec3, high: Vec3, region: &Aabb) -> bool {
+    (low.cmple(region.maxs) & high.cmpge(region.mins)).all()
 }

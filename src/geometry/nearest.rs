@@ -1,105 +1,164 @@
-//! Finds the nearest of many things. A node's boxes are laid out to be measured all at once, which makes a search of a
-//! mesh several times quicker than in parry's binary tree.
+//! Finds the nearest of many triangles. Boxes and triangles are laid out to be measured eight at once, with no branch
+//! and no pointer to follow, which is several times quicker than a search of parry's binary tree.
 
 use super::{Aabb, Vec3};
 
 const WIDTH: usize = 8;
 
-#[derive(Clone)]
+type Triangle = [Vec3; 3];
+/// A point for each lane, by axis.
+type Points = [[f32; WIDTH]; 3];
+
+fn in_lane(points: &Points, lane: usize) -> Vec3 {
+    Vec3::new(points[0][lane], points[1][lane], points[2][lane])
+}
+
+fn across_lanes(point: impl Fn(usize) -> Vec3) -> Points {
+    std::array::from_fn(|axis| std::array::from_fn(|lane| point(lane)[axis]))
+}
+
+/// The corners of eight triangles. Where there are fewer, the last is repeated.
+struct Leaf([Points; 3]);
+
 struct Node {
-    /// For each axis, the low and the high side of each child. An unused child is infinitely far from everything.
-    lows: [[f32; WIDTH]; 3],
-    highs: [[f32; WIDTH]; 3],
-    /// Nodes, or in the lowest nodes the things themselves.
+    /// Each child's box. An unused child is infinitely far from everything.
+    lows: Points,
+    highs: Points,
     children: [u32; WIDTH],
+    /// Whether the children are leaves, and not nodes.
     is_lowest: bool,
 }
 
-/// The root is last.
 #[derive(Default)]
-pub struct NearestTree(Vec<Node>);
+pub struct NearestTree {
+    /// The root is last.
+    nodes: Vec<Node>,
+    leaves: Vec<Leaf>,
+}
 
-/// A thing's number, and the square of its distance.
-pub type Found = (u32, f32);
+/// The square of a distance, a leaf and a lane. Of two that are equally near the first wins, whichever was found first.
+type Found = (f32, u32, usize);
 
 impl NearestTree {
-    pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
+    pub fn new(mut triangles: Vec<Triangle>) -> Self {
         let mut tree = Self::default();
-        tree.add(&mut (0..).zip(boxes).collect::<Vec<_>>());
+        tree.add_node(&mut triangles);
         tree
     }
 
-    /// Adds a node over `things`, and returns its number and bounds.
-    fn add(&mut self, things: &mut [(u32, Aabb)]) -> (u32, Aabb) {
-        let (is_lowest, far) = (things.len() <= WIDTH, [[f32::INFINITY; WIDTH]; 3]);
-        let mut node = Node { lows: far, highs: far, children: [0; WIDTH], is_lowest };
-        // Whole multiples of the width leave only the last of the lowest nodes part empty.
-        let size = if is_lowest { 1 } else { things.len().div_ceil(WIDTH).next_multiple_of(WIDTH) };
-        gather(things, size);
-        let mut whole = Aabb::new_invalid();
-        for (lane, group) in things.chunks_mut(size).enumerate() {
-            let (child, bounds) = if is_lowest { group[0] } else { self.add(group) };
-            node.children[lane] = child;
-            for axis in 0..3 {
-                (node.lows[axis][lane], node.highs[axis][lane]) = (bounds.mins[axis], bounds.maxs[axis]);
-            }
-            whole = Aabb::new(whole.mins.min(bounds.mins), whole.maxs.max(bounds.maxs));
+    /// Returns its number and its bounds.
+    fn add_node(&mut self, triangles: &mut [Triangle]) -> (u32, Aabb) {
+        let size = WIDTH.pow(triangles.len().saturating_sub(1).max(WIDTH).ilog(WIDTH));
+        gather(triangles, size);
+        let (mut children, mut boxes) = ([0; WIDTH], [Aabb::new(Vec3::INFINITY, Vec3::NEG_INFINITY); WIDTH]);
+        for (lane, group) in triangles.chunks_mut(size).enumerate() {
+            (children[lane], boxes[lane]) = if size == WIDTH { self.add_leaf(group) } else { self.add_node(group) };
         }
-        self.0.push(node);
-        (self.0.len() as u32 - 1, whole)
+        let (lows, highs) = (across_lanes(|lane| boxes[lane].mins), across_lanes(|lane| boxes[lane].maxs));
+        self.nodes.push(Node { lows, highs, children, is_lowest: size == WIDTH });
+        let whole = boxes.iter().fold(boxes[0], |all, one| Aabb::new(all.mins.min(one.mins), all.maxs.max(one.maxs)));
+        (self.nodes.len() as u32 - 1, whole)
     }
 
-    /// `guess` bounds the search. Of things equally near, the first wins, so the guess never changes the answer.
-    pub fn nearest(&self, point: Vec3, guess: u32, squared_distance: impl Fn(u32) -> f32) -> u32 {
-        let mut best = (guess, squared_distance(guess));
-        self.0.last().into_iter().for_each(|root| self.search(root, point.to_array(), &squared_distance, &mut best));
-        best.0
+    fn add_leaf(&mut self, group: &[Triangle]) -> (u32, Aabb) {
+        let corners = [0, 1, 2].map(|corner| across_lanes(|lane| group[lane.min(group.len() - 1)][corner]));
+        self.leaves.push(Leaf(corners));
+        (self.leaves.len() as u32 - 1, Aabb::from_points(group.iter().flatten().copied()))
     }
 
-    fn search(&self, node: &Node, point: [f32; 3], squared_distance: &impl Fn(u32) -> f32, best: &mut Found) {
+    /// `hint` remembers a leaf that bounds the next search. It changes the cost and never the answer.
+    pub fn nearest(&self, point: Vec3, hint: &mut u32) -> Option<Triangle> {
+        let guess = (*hint).min((self.leaves.len() as u32).checked_sub(1)?);
+        let mut best = self.measure(guess, point);
+        self.search(self.nodes.last()?, point, guess, &mut best);
+        *hint = best.1;
+        Some(self.leaves[best.1 as usize].0.each_ref().map(|corner| in_lane(corner, best.2)))
+    }
+
+    fn search(&self, node: &Node, point: Vec3, measured: u32, best: &mut Found) {
         let mut squares = [0.0; WIDTH];
-        for ((lows, highs), at) in node.lows.iter().zip(&node.highs).zip(point) {
+        for ((lows, highs), at) in node.lows.iter().zip(&node.highs).zip(point.to_array()) {
             for lane in 0..WIDTH {
                 let outside = greater(greater(lows[lane] - at, at - highs[lane]), 0.0);
                 squares[lane] += outside * outside;
             }
         }
         // A box and what it holds round differently.
-        let reach = |best: &Found| (best.1 * 1.0001 + 1e-9).min(f32::MAX);
+        let reach = |best: &Found| lesser(best.0 * 1.0001 + 1e-9, f32::MAX);
         let mut lanes = (0..WIDTH).fold(0u32, |lanes, lane| lanes | u32::from(squares[lane] <= reach(best)) << lane);
         // The nearest box first, so that a poor guess is soon bettered.
-        let mut lane = (0..WIDTH).fold(0, |least, lane| if squares[lane] < squares[least] { lane } else { least });
+        let mut lane = least(&squares);
         while lanes != 0 {
-            let child = node.children[lane];
-            if squares[lane] <= reach(best) {
-                if node.is_lowest {
-                    let found = (child, squared_distance(child));
-                    *best = if (found.1, found.0) < (best.1, best.0) { found } else { *best };
-                } else {
-                    self.search(&self.0[child as usize], point, squared_distance, best);
+            match node.children[lane] {
+                _ if squares[lane] > reach(best) => {}
+                child if !node.is_lowest => self.search(&self.nodes[child as usize], point, measured, best),
+                leaf if leaf != measured => {
+                    *best = Some(self.measure(leaf, point)).filter(|found| *found < *best).unwrap_or(*best)
                 }
+                _ => {}
             }
             lanes &= !(1 << lane);
             lane = lanes.trailing_zeros() as usize;
         }
     }
+
+    fn measure(&self, leaf: u32, point: Vec3) -> Found {
+        let ([a, b, c], mut squares) = (&self.leaves[leaf as usize].0, [0.0; WIDTH]);
+        for (lane, square) in squares.iter_mut().enumerate() {
+            *square = squared_distance(point, [in_lane(a, lane), in_lane(b, lane), in_lane(c, lane)]);
+        }
+        let lane = least(&squares);
+        (squares[lane], leaf, lane)
+    }
 }
 
-/// `f32::max` also minds NaN, which takes three instructions for one.
+/// It has no branch, so that the compiler does several at once.
+#[inline(always)]
+pub fn squared_distance(point: Vec3, [a, b, c]: Triangle) -> f32 {
+    let face = (b - a).cross(c - a);
+    let (first, second, third) =
+        (edge(point - a, b - a, face), edge(point - b, c - b, face), edge(point - c, a - c, face));
+    let height = (point - a).dot(face);
+    let to_face = height * (height / face.length_squared());
+    let to_edges = lesser(lesser(first.0, second.0), third.0);
+    if lesser(lesser(first.1, second.1), third.1) > 0.0 { lesser(to_face, to_edges) } else { to_edges }
+}
+
+/// The square of the distance to an edge, and a number that is positive on the face's side of it.
+#[inline(always)]
+fn edge(offset: Vec3, along: Vec3, face: Vec3) -> (f32, f32) {
+    let share = offset.dot(along) / greater(along.length_squared(), f32::MIN_POSITIVE);
+    ((offset - along * lesser(greater(share, 0.0), 1.0)).length_squared(), along.cross(offset).dot(face))
+}
+
+/// `f32::max` and `min` also mind NaN, which takes three instructions for one.
+#[inline(always)]
 fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
-/// Orders `things` so that each run of `size` lies close together.
-fn gather(things: &mut [(u32, Aabb)], size: usize) {
-    if size == 1 || things.len() <= size {
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
+}
+
+/// The first lane that holds the least.
+fn least(lanes: &[f32; WIDTH]) -> usize {
+    let least = lanes.iter().copied().fold(f32::INFINITY, lesser);
+    (0..WIDTH).fold(0u32, |found, lane| found | u32::from(lanes[lane] == least) << lane).trailing_zeros() as usize
+        % WIDTH
+}
+
+/// Orders `triangles` so that each run of `size` lies close together.
+fn gather(triangles: &mut [Triangle], size: usize) {
+    if triangles.len() <= size {
         return;
     }
-    let centres = Aabb::from_points(things.iter().map(|(_, bounds)| bounds.center()));
-    let (axis, middle) = (centres.extents().max_position(), things.len().div_ceil(size) / 2 * size);
-    let place = |(_, bounds): &(u32, Aabb)| bounds.mins[axis] + bounds.maxs[axis];
-    things.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)));
-    let (low, high) = things.split_at_mut(middle);
+    let spread = Aabb::from_points(triangles.iter().map(|[a, b, c]| *a + *b + *c)).extents();
+    let (axis, middle) = (spread.max_position(), triangles.len().div_ceil(size) / 2 * size);
+    let place = |[a, b, c]: &Triangle| a[axis] + b[axis] + c[axis];
+    triangles.select_nth_unstable_by(middle, |a, b| place(a).total_cmp(&place(b)));
+    let (low, high) = triangles.split_at_mut(middle);
     gather(low, size);
     gather(high, size);
 }
@@ -109,21 +168,26 @@ mod tests {
     use super::*;
     use proptest::prelude::*;
 
-    proptest! {
-        #![proptest_config(crate::tests::seeded(200))]
+    /// Whole coordinates make ties and flat triangles common.
+    fn point(reach: i8) -> impl Strategy<Value = Vec3> {
+        [-reach..=reach, -reach..=reach, -reach..=reach].prop_map(|parts| Vec3::from(parts.map(f32::from)))
+    }
 
-        /// Whole coordinates make ties common.
+    proptest! {
+        #![proptest_config(crate::tests::seeded(100))]
+
         #[test]
-        fn any_guess_finds_what_a_scan_finds(
-            places in prop::collection::vec([-6..6i8, -6..6, -2..2], 1..700),
-            point in [-9..9i8, -9..9, -9..9],
-            guess in any::<prop::sample::Index>(),
+        fn any_hint_finds_what_a_scan_finds(
+            places in prop::collection::vec((point(9), point(1), point(1)), 1..700),
+            from in point(14),
+            mut hint in 0..100u32,
         ) {
-            let [places, point] = [places, vec![point]].map(|list| list.iter().map(|it| Vec3::from(it.map(f32::from))).collect::<Vec<_>>());
-            let tree = NearestTree::new(places.iter().map(|place| Aabb::new(*place, *place)));
-            let squared = |index: u32| places[index as usize].distance_squared(point[0]);
-            let first_nearest = (0..places.len() as u32).min_by(|a, b| squared(*a).total_cmp(&squared(*b)));
-            prop_assert_eq!(Some(tree.nearest(point[0], guess.index(places.len()) as u32, squared)), first_nearest);
+            let triangles: Vec<Triangle> = places.into_iter().map(|(at, b, c)| [at, at + b, at + c]).collect();
+            let scanned = triangles.iter().map(|it| squared_distance(from, *it)).fold(f32::MAX, f32::min);
+            let tree = NearestTree::new(triangles);
+            let found = tree.nearest(from, &mut hint).unwrap();
+            prop_assert_eq!(squared_distance(from, found), scanned);
+            prop_assert_eq!(Some(found), tree.nearest(from, &mut 0));
         }
     }
 }

@@ -3,7 +3,7 @@
 //! General convex queries iterate to a tolerance, and their normals wobble on large flat faces. These do not.
 
 use super::{Aabb, BoundingVolume, Pose, Vec3};
-use glamx::{Vec2, Vec4};
+use glamx::Vec2;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Piece {
@@ -169,28 +169,6 @@ pub fn nearest_on_segment(point: Vec3, [from, to]: [Vec3; 2]) -> Vec3 {
     }
 }
 
-/// A search of a mesh asks this of dozens of triangles, so it takes the three edges at once, one to a lane.
-#[inline]
-pub fn squared_distance_to_triangle(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let lanes = |a: Vec3, b: Vec3, c: Vec3| {
-        [Vec4::new(a.x, b.x, c.x, a.x), Vec4::new(a.y, b.y, c.y, a.y), Vec4::new(a.z, b.z, c.z, a.z)]
-    };
-    let ([x, y, z], [to_x, to_y, to_z]) = (lanes(a, b, c), lanes(b, c, a));
-    let [edge_x, edge_y, edge_z] = [to_x - x, to_y - y, to_z - z];
-    let [x, y, z] = [point.x - x, point.y - y, point.z - z];
-    let face = (b - a).cross(c - a);
-    let inward =
-        (edge_y * z - edge_z * y) * face.x + (edge_z * x - edge_x * z) * face.y + (edge_x * y - edge_y * x) * face.z;
-    if inward.cmpgt(Vec4::ZERO).all() {
-        let height = (point - a).dot(face);
-        return height * (height / face.length_squared());
-    }
-    let squared_length = (edge_x * edge_x + edge_y * edge_y + edge_z * edge_z).max(Vec4::splat(f32::MIN_POSITIVE));
-    let share = ((edge_x * x + edge_y * y + edge_z * z) / squared_length).clamp(Vec4::ZERO, Vec4::ONE);
-    let [x, y, z] = [x - edge_x * share, y - edge_y * share, z - edge_z * share];
-    (x * x + y * y + z * z).min_element()
-}
-
 /// The nearest points of two segments, the first one's first.
 fn nearest_between(first: [Vec3; 2], second: [Vec3; 2]) -> (Vec3, Vec3) {
     let (along, other) = (first[1] - first[0], second[1] - second[0]);
@@ -293,9 +271,9 @@ mod tests {
             use parry3d::query::PointQuery;
             let [a, b, c, from] = points;
             let truth = parry3d::shape::Triangle::new(a, b, c).distance_to_local_point(from, true);
-            prop_assert!((squared_distance_to_triangle(from, [a, b, c]).sqrt() - truth).abs() < 1e-4);
+            prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, c]).sqrt() - truth).abs() < 1e-4);
             let to_edge = nearest_on_segment(from, [a, b]).distance(from);
-            prop_assert!((squared_distance_to_triangle(from, [a, b, b]).sqrt() - to_edge).abs() < 1e-4);
+            prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, b]).sqrt() - to_edge).abs() < 1e-4);
         }
 
         #[test]

@@ -1,7 +1,7 @@
 //! A shape made ready for collisions and nearest-point queries.
 
 use super::nearest::NearestTree;
-use super::piece::squared_distance_to_triangle;
+
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;
@@ -142,8 +142,9 @@ impl Geometry {
             _ => bounds.half_extents().min_element(),
         };
         let searched = hull.as_ref().or(collider.as_trimesh()).filter(|_| outline.is_none());
-        let tree =
-            searched.map(|mesh| NearestTree::new(mesh.triangles().map(|it| it.local_aabb()))).unwrap_or_default();
+        let tree = searched
+            .map(|mesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect()))
+            .unwrap_or_default();
         Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull, tree })
     }
 
@@ -179,16 +180,13 @@ impl Geometry {
     }
 
     /// The nearest point of the surface, in the shape's own frame. On a mesh the distance is never negative.
-    /// `hint` remembers a triangle that bounds the next search; it changes the cost and never the answer.
+    /// `hint` speeds up the next search; it never changes the answer.
     pub fn nearest(&self, point: Vec3, hint: &mut u32) -> Gap {
-        let mesh = match (&self.outline, self.triangles()) {
-            (Some(outline), _) => return outline.gap(point),
-            (None, Some(mesh)) => mesh,
-            (None, None) => return Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y),
-        };
-        let squared = |index: u32| squared_distance_to_triangle(point, corners(mesh, index));
-        *hint = self.tree.nearest(point, (*hint).min(mesh.num_triangles() as u32 - 1), squared);
-        triangle(mesh, *hint).gap_to_point(point)
+        if let Some(outline) = &self.outline {
+            return outline.gap(point);
+        }
+        let triangle = self.tree.nearest(point, hint).map(Piece::Triangle);
+        triangle.map_or_else(|| Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y), |it| it.gap_to_point(point))
     }
 
     /// Negative inside, meshes included.
@@ -217,13 +215,7 @@ impl Geometry {
 }
 
 fn triangle(mesh: &TriMesh, index: u32) -> Piece {
-    Piece::Triangle(corners(mesh, index))
-}
-
-#[inline]
-fn corners(mesh: &TriMesh, index: u32) -> [Vec3; 3] {
-    let ([a, b, c], points) = (mesh.indices()[index as usize], mesh.vertices());
-    [points[a as usize], points[b as usize], points[c as usize]]
+    Piece::Triangle(mesh.indices()[index as usize].map(|corner| mesh.vertices()[corner as usize]))
 }
 
 fn no_surface() -> Problem {

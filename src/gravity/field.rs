@@ -53,7 +53,11 @@ impl PlacedField {
         let in_range = source_bounds.zip(def.range).map(|(bounds, range)| bounds.loosened(range));
         let limits = in_range.into_iter().chain(within.as_ref().map(|within| within.bounds()));
         let local_bounds = limits.min_by(|a, b| a.volume().total_cmp(&b.volume())).map(|bounds| bounds.loosened(1e-3));
-        Self { id, def: def.clone(), pose, is_on: def.enabled, surface, spline, within, local_bounds }
+        let mut def = def.clone();
+        if let FieldSource::Direction { direction } = &mut def.source {
+            *direction = direction.normalize_or_zero();
+        }
+        Self { id, is_on: def.enabled, def, pose, surface, spline, within, local_bounds }
     }
 
     pub fn bounds(&self) -> Option<Aabb> {
@@ -85,10 +89,7 @@ impl PlacedField {
     #[inline]
     fn to_source(&self, local: Vec3, hint: &mut u32) -> (Vec3, f32) {
         let nearest = match (&self.def.source, &self.surface, &self.spline) {
-            (FieldSource::Direction { direction }, ..) => {
-                let direction = direction.normalize_or_zero();
-                return (direction, local.dot(direction).abs());
-            }
+            (FieldSource::Direction { direction }, ..) => return (*direction, local.dot(*direction).abs()),
             (FieldSource::Surface, Some(surface), _) => {
                 let gap = surface.nearest(local, hint);
                 return (-gap.normal * gap.distance.signum(), gap.distance.abs());

@@ -19,8 +19,7 @@ pub fn warnings(
     let mut planets: Vec<&PlacedField> = Vec::new();
     for field in fields.iter().filter(|field| !field.def.additive) {
         let centre = field.bounds().map(|bounds| crate::geometry::Aabb::new(bounds.center(), bounds.center()));
-        let mut near = Vec::new();
-        centre.iter().for_each(|centre| fields.bounded.near(centre.center(), None, |slot| near.push(slot)));
+        let near = centre.iter().flat_map(|centre| fields.bounded.within(centre));
         let mut others =
             fields.unbounded.iter().copied().chain(near).filter_map(|slot| fields.slots[slot as usize].as_deref());
         let stay_together = |over: &PlacedField| over.bounds().is_none() || !(moves(over.id) || moves(field.id));

@@ -9,7 +9,7 @@ pub mod magnet;
 pub use explain::Verdict;
 pub use field::PlacedField;
 
-use crate::geometry::{Aabb, BoundingVolume, Pose, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Index, Pose, Vec3};
 use crate::id::EntityId;
 use crate::level::{Text, Ties};
 use field::Reading;
@@ -53,7 +53,8 @@ pub type Holders = SmallVec<[EntityId; 6]>;
 pub struct Fields {
     /// By entity slot.
     slots: Vec<Option<Box<PlacedField>>>,
-    bounded: Lookup,
+    bounded: Index,
+    lookup: Lookup,
     unbounded: Vec<u32>,
     scripted: usize,
     pub base: Vec3,
@@ -68,7 +69,8 @@ impl Fields {
     pub fn new(base: Vec3, ties: Ties) -> Self {
         Self {
             slots: Vec::new(),
-            bounded: Lookup::new(),
+            bounded: Index::deferred(),
+            lookup: Lookup::default(),
             unbounded: Vec::new(),
             scripted: 0,
             base,
@@ -98,7 +100,7 @@ impl Fields {
         let id = field.id;
         self.remove(id);
         match field.bounds() {
-            Some(bounds) => self.bounded.insert(id.slot, bounds),
+            Some(bounds) => self.bounded.set(id.slot, bounds),
             None => self.unbounded.push(id.slot),
         }
         self.disturb(field.bounds());
@@ -128,7 +130,7 @@ impl Fields {
         field.pose = *pose;
         let after = field.bounds();
         if let Some(bounds) = after {
-            self.bounded.move_to(id.slot, bounds);
+            self.bounded.set(id.slot, bounds);
         }
         self.disturb(before.zip(after).map(|(before, after)| before.merged(&after)));
     }
@@ -169,7 +171,9 @@ impl Fields {
             }
         };
         self.unbounded.iter().copied().for_each(&mut consider);
-        self.bounded.near(point, subject.id, consider);
+        if !self.bounded.is_empty() {
+            self.lookup.near(&self.bounded, point, subject.id, consider);
+        }
         // The commonest case by far, and the same as the rest would give.
         if let [only] = near[..]
             && !only.def.additive
@@ -230,8 +234,9 @@ fn combine(ties: Ties, readings: &mut [Reading]) -> Option<(Vec3, f32, EntityId)
         return Some((only.pull * only.weight, only.weight, only.id));
     }
     // Sorting by what they are, and not by who they are, makes even the rounding independent of the level's order.
-    let order = |reading: &Reading| [reading.distance, reading.pull.x, reading.pull.y, reading.pull.z, reading.weight];
-    readings.sort_unstable_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal));
+    let order = |reading: &Reading| [reading.pull.x, reading.pull.y, reading.pull.z, reading.weight];
+    let by_the_rest = |a: &Reading, b: &Reading| order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal);
+    readings.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then_with(|| by_the_rest(a, b)));
     let nearest = readings.first()?.id;
     let weight = readings.iter().map(|reading| reading.weight).fold(0.0, f32::max);
     Some(match ties {
@@ -250,8 +255,9 @@ fn combine(ties: Ties, readings: &mut [Reading]) -> Option<(Vec3, f32, EntityId)
             let (mut direction, mut strength, mut total) = (Vec3::ZERO, 0.0, 0.0);
             for reading in readings.iter() {
                 let share = reading.weight / reading.distance.max(1e-4).powi(2);
-                direction += reading.pull.normalize_or_zero() * share;
-                strength += reading.pull.length() * share;
+                let length = reading.pull.length();
+                direction += reading.pull * if length > 0.0 { share / length } else { 0.0 };
+                strength += length * share;
                 total += share;
             }
             let direction = Some(direction / total).filter(|mean| mean.length() > 1e-6);

@@ -250,6 +250,7 @@ impl<'a> Checker<'a> {
             Form::None => "nothing".into(),
             Form::Bool(flag) => flag.to_string(),
             Form::Number(number) => number.to_string(),
+            Form::Text(text) if matches!(kind.required(), Kind::Color) && text.len() < 40 => format!("\"{text}\""),
             Form::Text(_) => "text".into(),
             Form::List(_) => "a list".into(),
             Form::Tuple(Some(word), _) | Form::Keyed(Some(word), _) => format!("`{word}`"),

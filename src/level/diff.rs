@@ -83,13 +83,34 @@ pub fn match_entities(old: &[Placement], new: &[Placement]) -> Vec<Option<usize>
     }
 }
 
+/// The same for two versions of a prefab, whose first members are always one. The others keep their owner and parent.
+pub fn match_members(old: &[Placement], new: &[Placement]) -> Vec<Option<usize>> {
+    let mut matching = Matching { old, new, found: vec![None; new.len()], taken: vec![false; old.len()] };
+    matching.pair(0, 0);
+    let place = |entity: &Placement, old_index_of: OldIndexOf| {
+        Some((old_index_of(entity.owner?)?, old_index_of(entity.parent?)?, entity.own_name.clone()))
+    };
+    // Unnamed children that have not changed go first, so that removing one does not shift the rest.
+    while matching.by_key(|list, index, old_index_of| {
+        Some((place(&list[index], old_index_of)?, fingerprint_of(&list[index].def)))
+    }) > 0
+        || matching.by_key(|list, index, old_index_of| place(&list[index], old_index_of)) > 0
+    {}
+    matching.found
+}
+
+fn fingerprint_of(def: &EntityDef) -> u64 {
+    let (mut value, mut digest) = (def.to_value(), Digest::default());
+    value.take("name");
+    value.digest(&mut digest);
+    digest.finish()
+}
+
 /// Covers the owners too, since the children of two copies of a prefab differ in nothing else.
 fn fingerprint(list: &[Placement], index: usize) -> u64 {
     let mut digest = Digest::default();
     for at in std::iter::successors(Some(index), |at| list[*at].owner) {
-        let mut value = list[at].def.to_value();
-        value.take("name");
-        value.digest(&mut digest);
+        digest.word(fingerprint_of(&list[at].def));
     }
     digest.finish()
 }

@@ -2,9 +2,12 @@
 
 use super::load::Report;
 use super::{Assets, DEEPEST, EntityDef, Level, Placement, Record, Text, Typed, Value, rules};
-use crate::diagnostic::{Problem, suggest};
+use crate::diagnostic::{Problem, closest, suggest};
 use crate::geometry::Shape;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Each guess looks at every tag.
+const MOST_TAGS_GUESSED: usize = 20;
 
 pub fn link(level: &mut Level, report: &mut Report) {
     let mut names = BTreeMap::new();
@@ -36,6 +39,7 @@ pub fn link(level: &mut Level, report: &mut Report) {
     for entity in level.entities.iter_mut().chain(level.prefabs.values_mut().flatten()) {
         load_meshes(&level.assets, entity, report);
     }
+    warn_of_idle_keys(level, report);
     let mut players = level.entities.iter().filter(|entity| entity.def.player);
     if let Some(second) = players.nth(1) {
         let problem = Problem::new(
@@ -43,6 +47,24 @@ pub fn link(level: &mut Level, report: &mut Report) {
             "input steers them all, and the camera follows the first",
         );
         report.add(|| second.locate(problem.about("player")).warning());
+    }
+}
+
+fn warn_of_idle_keys(level: &Level, report: &mut Report) {
+    let all = || level.entities.iter().chain(level.prefabs.values().flatten());
+    let tags =
+        std::cell::LazyCell::new(|| all().flat_map(|it| &it.def.tags).map(|tag| &**tag).collect::<BTreeSet<_>>());
+    for entity in &level.entities {
+        rules::idle_key(&entity.def).into_iter().for_each(|problem| report.add(|| entity.locate(problem).warning()));
+    }
+    // A script may give a tag that the text does not, so only a near miss counts.
+    let affected =
+        all().flat_map(|entity| entity.def.field.iter().flat_map(|it| &it.affects).map(move |tag| (entity, tag)));
+    for (entity, tag) in affected.filter(|(_, tag)| !tags.contains(&***tag)).take(MOST_TAGS_GUESSED) {
+        if closest(tag, tags.iter().copied()).is_some() {
+            let problem = Problem::new(format!("nothing has the tag `{tag}`"), suggest(tag, tags.iter().copied()));
+            report.add(|| entity.locate(problem.about("field.affects")).warning());
+        }
     }
 }
 

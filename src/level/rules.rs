@@ -54,6 +54,27 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
     found
 }
 
+/// Keys that do nothing as they stand. A script may yet put them to use, so an entity that has one is left alone.
+pub fn idle_key(def: &EntityDef) -> Option<Problem> {
+    let is_actor = def.body.is_some() || def.character.is_some();
+    let is_moved = def.path.is_some() || def.follow.is_some() || def.spin.is_some() || def.velocity != Vec3::ZERO;
+    match () {
+        _ if def.script.is_some() || def.mode.is_some() => None,
+        _ if def.player && !is_actor && !is_moved => Some(
+            Problem::new("input cannot move this player", "add `character: ()` to walk, or `body: ()` to roll")
+                .about("player"),
+        ),
+        _ if def.body.is_some() && def.path.is_some() && !def.player => Some(
+            Problem::new(
+                "a body falls, and does not follow its path",
+                "remove `body` for a platform, or say which is meant with `mode`",
+            )
+            .about("path"),
+        ),
+        _ => None,
+    }
+}
+
 /// Says what the entity lacks, if it cannot take `mode`.
 pub fn mode_problem(def: &EntityDef, mode: Mode) -> Option<Problem> {
     let (lacks, example) = match mode {

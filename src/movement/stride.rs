@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 const STILL: f32 = 0.001;
 /// Up is left alone when it is this near to true, in radians.
 const UPRIGHT: f32 = 1e-4;
+/// Up changes by less than this in a tick, in radians, where only the motion of a base changes it.
+const CARRIED_TURN: f32 = 0.05;
 /// A surface this near is being touched.
 pub const TOUCHING: f32 = SKIN * 2.5;
 
@@ -166,7 +168,7 @@ impl Stride<'_> {
     pub fn run(&mut self) {
         let start = self.position;
         self.follow_gravity();
-        self.align();
+        let upright = start + self.align();
         self.crouch();
         self.separate();
         let is_free = matches!(self.mode, Mode::Flying | Mode::Spider);
@@ -191,8 +193,8 @@ impl Stride<'_> {
         self.outcome.ground = ground.map(|ground| ground.hit.contact());
         let is_on_same_base =
             ground.is_some_and(|ground| self.walker.footing.is_some_and(|it| it.base == ground.hit.other));
-        if is_on_same_base && self.walker.walk == Vec3::ZERO && self.position.distance(start) < STILL {
-            (self.position, self.outcome.is_idle) = (start, true);
+        if is_on_same_base && self.walker.walk == Vec3::ZERO && self.position.distance(upright) < STILL {
+            (self.position, self.outcome.is_idle) = (upright, upright == start);
         }
         self.walker.pushed = Vec3::ZERO;
         self.sense_contacts();
@@ -247,24 +249,29 @@ impl Stride<'_> {
         walker.vertical = vertical;
     }
 
-    fn align(&mut self) {
+    /// Returns how far that moved its centre.
+    fn align(&mut self) -> Vec3 {
         let tipped = std::mem::take(&mut self.walker.tipped);
         let off = frame::angle_between(self.pilot.up, self.walker.vertical);
         if off < UPRIGHT {
-            return;
+            return Vec3::ZERO;
         }
         let before = (self.position, self.pilot.up, self.pilot.heading, self.walker.facing);
         let most = self.settings.align_speed.to_radians() * self.dt + tipped;
         let half = self.capsule().half;
         self.walker.turn(self.pilot, frame::turn_toward(self.pilot.up, self.walker.vertical, most, self.pilot.heading));
         // It turns about its centre, except to undo the tipping of its base, when its feet stay where they are.
-        if tipped > 0.0 {
-            self.position += (self.capsule().half - half) * (tipped / off.min(most)).min(1.0);
-        }
+        // Being carried across a curved field counts as tipping, or it would creep over the base.
+        let about_feet =
+            if tipped > 0.0 && off < tipped + CARRIED_TURN { 1.0 } else { (tipped / off.min(most)).min(1.0) };
+        let shift = (self.capsule().half - half) * about_feet;
+        self.position += shift;
         // A small turn is mended by the separation that follows. A large one may not fit in a narrow place.
         if off.min(most) * half.length() > SKIN && self.push_out(|_| true).is_some() {
             (self.position, self.pilot.up, self.pilot.heading, self.walker.facing) = before;
+            return Vec3::ZERO;
         }
+        shift
     }
 
     fn crouch(&mut self) {

@@ -40,7 +40,7 @@ pub struct Traits {
     pub bounce: f32,
     pub mass: f32,
     pub body: Option<Body>,
-    /// The body, character or owner that it moves with, and so never collides with.
+    /// The body, character or owner that it moves with or was shot by, and so never collides with.
     pub carrier: Option<EntityId>,
 }
 

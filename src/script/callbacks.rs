@@ -1,9 +1,9 @@
 //! Calling into scripts, and what happens when one fails.
 
 use super::Scripts;
-use super::data::{Data, to_vec3, to_vector};
+use super::data::{to_vec3, to_vector};
 use super::host::{Caller, Host, Output, Request, Ticking, handle};
-use super::modules::Module;
+use super::modules::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
 use crate::geometry::Vec3;
 use crate::id::EntityId;
@@ -188,6 +188,23 @@ impl Host {
         }
     }
 
+    /// A warning for each function that a running timer names, and that the scripts had until this reload.
+    fn orphaned_timers(&self, old: &Modules) -> Vec<Diagnostic> {
+        let mut orphans = std::collections::BTreeMap::new();
+        for (id, name) in self.world.borrow().timers.pending() {
+            let has_it = |module: &Rc<Module>| module.table.get::<Function>(&**name).is_ok();
+            let module =
+                self.module_of(*id).filter(|it| !has_it(it) && old.get(it.path()).as_ref().is_some_and(has_it));
+            orphans.extend(module.map(|module| ((module.path().to_owned(), name.clone()), module)));
+        }
+        let warn = |((_, name), module): ((String, Text), Rc<Module>)| {
+            let message = format!("a running timer calls `{name}`, which this script no longer has");
+            let hint = "`on_start` does not run again: restart with F5, or set the new timer in `on_reload`";
+            Problem::new(message, hint).at(module.source.line_span(1)).warning()
+        };
+        orphans.into_iter().map(warn).collect()
+    }
+
     pub fn field_direction(&self, id: EntityId, point: Vec3) -> Vec3 {
         let source = self.world.borrow().fields.get(id).map(|field| field.def.source.clone());
         let Some((module, function)) = source.and_then(|source| match source {
@@ -231,7 +248,7 @@ impl Host {
             let Some(request) = self.request.take() else { break };
             self.changes_of_level.set(round + 1);
             let (world, modules, state) = match request {
-                Request::Restart => (self.world.borrow().restarted(), self.modules.borrow().clone(), Data::Nil),
+                Request::Restart(state) => (self.world.borrow().restarted(), self.modules.borrow().clone(), state),
                 Request::Load(level, modules, state) => (self.world.borrow().followed_by(level), modules, state),
             };
             self.replace_world(lua, world, modules);
@@ -325,10 +342,11 @@ impl Scripts {
             }
         }
         while let Some((id, name)) = { host.world.borrow_mut().timers.next_due(now) } {
-            match host.method(id, &name) {
-                Ok((module, function)) => drop(host.call::<()>(id, &module, &function, handle(id))),
-                // An edit has removed the method, and so the timer has nothing left to do.
-                Err(_) => host.world.borrow_mut().timers.cancel(id, name),
+            // An edit may have removed the method, and the reload has then said so.
+            let Ok((module, function)) = host.method(id, &name) else { continue };
+            if host.call::<()>(id, &module, &function, handle(id)).is_none() && host.is_present(id) {
+                // The script is suspended. Its timers wait for the save that mends it.
+                host.world.borrow_mut().timers.retry(id, name, now);
             }
         }
         let version = host.world.borrow().scripted_version;
@@ -370,7 +388,7 @@ impl Scripts {
     /// Swaps in a new version of the level and its code, or changes nothing. Returns what changed, and the warnings.
     pub fn reload(&self, level: Arc<Level>) -> Result<(Edited, Vec<Diagnostic>), Vec<Diagnostic>> {
         let (host, lua) = (&self.host, &self.lua);
-        let (modules, warnings) = host.prepare(lua, &level)?;
+        let (modules, mut warnings) = host.prepare(lua, &level)?;
         // Scripts that other scripts assigned are named nowhere in the level.
         let assigned: Vec<String> = host
             .world
@@ -414,6 +432,7 @@ impl Scripts {
             host.notify(id, ON_RELOAD, handle(id));
         }
         host.finish_turn(lua);
+        warnings.extend(host.orphaned_timers(&old));
         Ok((edited, warnings))
     }
 

@@ -74,7 +74,7 @@ pub fn syntax_error(source: &Arc<Source>, error: &mlua::Error) -> mlua::Error {
     let (line, message) = numbered.unwrap_or((1, &text));
     let mut span = source.line_span(line.min(source.text.trim_end().lines().count()));
     let lookalike = span.text().char_indices().find_map(|(at, letter)| Some((at, text::lookalike_hint(letter)?)));
-    let hint = match lookalike.filter(|_| message.contains("Unicode")) {
+    let hint = match lookalike.filter(|_| message.contains("Unicode") || message.contains('\u{1b}')) {
         Some((at, hint)) => {
             span = source.span(span.range.start + at..span.range.start + at + 1);
             hint

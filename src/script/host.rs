@@ -42,7 +42,7 @@ pub enum Output {
 
 /// A change of level, which waits until no callback is running.
 pub enum Request {
-    Restart,
+    Restart(Data),
     Load(Arc<Level>, Rc<Modules>, Data),
 }
 

@@ -272,7 +272,8 @@ impl Host {
         for entity in level.entities.iter().chain(level.prefabs.values().flatten()) {
             let module =
                 entity.def.script.as_ref().and_then(|path| load(path, &|problem| entity.locate(problem), &mut found));
-            let missing = module.and_then(|module| missing_field_function(entity, &module));
+            let missing = module
+                .and_then(|module| missing_field_function(entity, &module).or_else(|| untouchable(entity, &module)));
             found.extend(missing.filter(|error| found.len() < 100 && !found.contains(error)));
         }
         for module in scripts.values().flatten() {
@@ -294,6 +295,17 @@ fn missing_field_function(entity: &Placement, module: &Module) -> Option<Diagnos
         let hint = suggest(method, module.function_names().iter().map(String::as_str));
         entity
             .locate(Problem::new(format!("`{}` has no function `{method}`", module.path()), hint).about("field.source"))
+    })
+}
+
+fn untouchable(entity: &Placement, module: &Module) -> Option<Diagnostic> {
+    let def = &entity.def;
+    let is_only_drawn = def.model.is_some() && def.shape.is_none() && def.character.is_none() && def.mode.is_none();
+    (is_only_drawn && module.table.get::<Function>("on_touch").is_ok()).then(|| {
+        let hint = "a model is only drawn: add a shape too, as in `shape: Sphere(radius: 0.5)`";
+        entity
+            .locate(Problem::new("nothing can touch this entity, so `on_touch` never runs", hint).about("model"))
+            .warning()
     })
 }
 

@@ -249,7 +249,10 @@ fn inline_source(file: &Arc<Source>, text: String) -> Arc<Source> {
 fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &mlua::Value) -> mlua::Result<Table> {
     let name = kind.to_string()?;
     let (kind, _) = EventKind::ALL.into_iter().find(|(_, known)| *known == name).ok_or_else(|| {
-        Problem::new(format!("there is no event `{name}`"), suggest(&name, EventKind::ALL.map(|(_, known)| known)))
+        Problem::new(
+            format!("there is no event `{name}`"),
+            suggest(name.trim_start_matches("on_"), EventKind::ALL.map(|(_, known)| known)),
+        )
     })?;
     let id = entity.as_light_userdata().map(id_of).ok_or_else(|| {
         Problem::new(

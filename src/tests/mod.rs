@@ -37,11 +37,12 @@ impl Game {
         Self::new(&[("a.ron", level)])
     }
 
-    fn try_save(&mut self, files: &[(&str, &str)]) -> Result<(), Vec<Diagnostic>> {
+    /// Returns the warnings.
+    fn try_save(&mut self, files: &[(&str, &str)]) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let old = self.runtime.world().level.clone();
         let assets =
             old.assets.with_changes(files.iter().map(|(name, text)| (name.to_string(), Ok(text.as_bytes().into()))));
-        self.runtime.submit(Entry::Reload(Level::load(&assets, old.path())?)).map(drop)
+        self.runtime.submit(Entry::Reload(Level::load(&assets, old.path())?)).map(|reply| reply.warnings)
     }
 
     fn save(&mut self, name: &str, text: &str) {

@@ -234,3 +234,65 @@ fn only_a_changed_mesh_is_read_again() {
     assert!(Arc::ptr_eq(&before, &geometry(&game)));
     assert_eq!(game.lua("level:raycast(vec(5.2, 10, 0.1), vec(0, -1, 0), 20).distance"), "7");
 }
+
+const TWO_DOORS: &str = r#"Level(entities: [(name: "a", script: "it.lua"), (name: "b", script: "it.lua")])"#;
+const DOOR: &str = r#"local it = {}
+function it:on_start() self:after(self.name == "a" and 0.6 or 0.2, "open") self:every(10, "creak") end
+function it:open() assert(self.name == "a", "typo") print(self.name) end
+function it:creak() print("creak") end
+return it"#;
+
+#[test]
+fn the_timers_of_a_suspended_script_wait_for_the_save() {
+    let mut game = Game::new(&[("a.ron", TWO_DOORS), ("it.lua", DOOR)]);
+    game.run(120);
+    assert_eq!(game.said().len(), 1);
+    game.edit("it.lua", r#"assert(self.name == "a", "typo")"#, "");
+    game.run(120);
+    assert_eq!(game.said(), ["b", "a"]);
+}
+
+#[test]
+fn a_timer_whose_method_is_renamed_warns_once_and_comes_back_with_the_name() {
+    let mut game = Game::new(&[("a.ron", TWO_DOORS), ("it.lua", &DOOR.replace("assert", "tostring"))]);
+    game.run(60);
+    game.said();
+    let renamed = DOOR.replace("creak", "groan");
+    let warnings = game.try_save(&[("it.lua", &renamed)]).unwrap();
+    assert!(warnings.len() == 1 && warnings[0].message.contains("calls `creak`"), "{warnings:?}");
+    assert_eq!(game.try_save(&[("it.lua", &(renamed + "\n"))]), Ok(Vec::new()));
+    game.run(600);
+    game.save("it.lua", DOOR);
+    game.run(600);
+    assert_eq!(game.said(), ["creak", "creak"]);
+}
+
+#[test]
+fn a_prefab_s_children_come_and_go_in_what_was_spawned() {
+    let level = |children: &str| format!(r#"Level(prefabs: {{ "lamp": (children: [{children}]) }})"#);
+    let [first, second] = [1, 2].map(|y| format!(r#"(tags: ["bulb"], position: (0, {y}, 0)),"#));
+    let mut game = Game::of(&level(&format!(r#"{first} {second} (name: "old"), (name: "lost"),"#)));
+    game.lua("level:spawn('lamp', { name = 'x', position = vec(5, 0, 0) }) level:find('x/lost'):despawn()");
+    game.lua("level:tagged('bulb')[2].state.mark = 7");
+    let arm = r#"(name: "arm", position: (1, 0, 0), children: [(name: "hand", position: (0, 0, 1))]),"#;
+    game.save("a.ron", &level(&format!(r#"{arm} {second} (name: "lost", friction: 1),"#)));
+    assert_eq!(game.lua("level:find('x/old'), level:find('x/lost'), #level:tagged('bulb')"), "nil\tnil\t1");
+    assert_eq!(game.lua("level:tagged('bulb')[1].state.mark, level:tagged('bulb')[1].position"), "7\tvec(5, 2, 0)");
+    game.lua("level:find('x').position = vec(9, 0, 0)");
+    assert_near(game.position("x/arm/hand"), [10.0, 0.0, 1.0], 1e-6);
+    game.edit("a.ron", "(0, 0, 1)", "(0, 0, 3)");
+    assert_near(game.position("x/arm/hand"), [10.0, 0.0, 3.0], 1e-6);
+    game.lua("level:find('x'):despawn()");
+    assert_eq!(game.runtime.world().count(), 0);
+}
+
+#[test]
+fn a_model_with_no_shape_warns_that_it_cannot_be_touched() {
+    let script = "return { on_touch = function() end }";
+    let level = r#"Level(entities: [(model: (file: "a.obj"), solid: false, script: "it.lua")])"#;
+    let mut game =
+        Game::new(&[("a.ron", "Level()"), ("it.lua", script), ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3")]);
+    assert!(game.try_save(&[("a.ron", level)]).unwrap()[0].message.starts_with("nothing can touch"));
+    let with_shape = level.replace("solid:", "shape: Sphere(radius: 1), solid:");
+    assert_eq!(game.try_save(&[("a.ron", &with_shape)]), Ok(Vec::new()));
+}

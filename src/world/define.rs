@@ -194,6 +194,9 @@ impl World {
         };
         let carrier = match (entity.mode, parent) {
             (Mode::Trailer, _) => self.leader(id).or(Some(id)),
+            (Mode::Projectile, _) => {
+                entity.parent.filter(|shooter| self.get(*shooter).is_some_and(|it| it.actor.is_some()))
+            }
             (_, Some((parent, _))) if parent.is_free() => Some(parent.id),
             (_, parent) => parent.and_then(|(_, traits)| traits.carrier),
         };

@@ -107,7 +107,7 @@ impl World {
         }
     }
 
-    fn merge_edit(
+    pub(super) fn merge_edit(
         &mut self,
         id: EntityId,
         changes: Vec<Change>,
@@ -136,29 +136,6 @@ impl World {
         }
         edited.changed.push((id, changes.clone()));
         self.apply_edit(Edit { id, def, geometry, changes, parent });
-    }
-
-    /// A changed prefab changes what has been spawned from it too, but not where it is or what the spawn overrode.
-    fn edit_spawned(&mut self, old: &Level, edited: &mut Edited) {
-        let spawned: Vec<EntityId> =
-            self.entities().map(|entity| entity.id).filter(|id| self.is_spawned(*id)).collect();
-        let level = self.level.clone();
-        for id in spawned {
-            let Origin::Spawned { prefab, member, overridden } = &self[id].origin else { continue };
-            let Some((before, after)) = old.prefabs.get(prefab).zip(level.prefabs.get(prefab)) else { continue };
-            let Some((before, after)) =
-                before.get(*member).zip(after.get(*member)).filter(|(a, b)| a.own_name == b.own_name)
-            else {
-                continue;
-            };
-            let mut changes = diff::changes(&*before.def, &*after.def);
-            let is_placing = |change: &Change| {
-                ["name", "parent", "velocity"].contains(&&*change.path[0])
-                    || (*member == 0 && ["position", "rotation"].contains(&&*change.path[0]))
-            };
-            changes.retain(|change| !is_placing(change) && !overridden.iter().any(|path| change.overlaps(path)));
-            self.merge_edit(id, changes, &after.def, None, edited);
-        }
     }
 
     fn apply_edit(&mut self, Edit { id, def, geometry, changes, parent }: Edit) {

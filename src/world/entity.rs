@@ -62,7 +62,14 @@ pub struct Actor {
     pub cling: Cling,
     pub pilot: Pilot,
     pub walker: Walker,
-    pub checkpoint: Option<Pose>,
+    pub checkpoint: Option<Checkpoint>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Checkpoint {
+    pub pose: Pose,
+    /// What it stood on when this was set, and where that then was.
+    pub base: Option<(EntityId, Pose)>,
 }
 
 impl Entity {

@@ -35,7 +35,7 @@ impl World {
             actor.walker.digest(&mut digest);
             digest
                 .number(actor.cling.touched.map_or(-1.0, |(_, when)| when))
-                .pose(&actor.checkpoint.unwrap_or_default());
+                .pose(&actor.checkpoint.map(|it| it.pose).unwrap_or_default());
         }
         digest.finish()
     }

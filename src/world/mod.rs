@@ -4,6 +4,7 @@ mod bodies;
 mod characters;
 mod define;
 mod edit;
+mod edit_spawned;
 mod entity;
 mod events;
 mod hash;

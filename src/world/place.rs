@@ -1,5 +1,6 @@
 //! Parents, frames and teleports.
 
+use super::entity::Checkpoint;
 use super::{Entity, World};
 use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Quat, Vec3, frame};
@@ -215,15 +216,21 @@ impl World {
     }
 
     pub fn set_checkpoint(&mut self, id: EntityId, position: Option<Vec3>) -> Result<(), Problem> {
-        let position = position.unwrap_or(self.pose(id).translation);
-        let actor = self.actor_or_problem(id, "have a checkpoint")?;
-        actor.checkpoint = Some(Pose::from_parts(position, frame::standing(actor.pilot.up, actor.pilot.heading)));
+        let Pilot { up, heading, .. } = self.actor_or_problem(id, "have a checkpoint")?.pilot;
+        let pose = Pose::from_parts(position.unwrap_or(self.pose(id).translation), frame::standing(up, heading));
+        let base = self.base(id).filter(|_| position.is_none()).map(|base| (base, self.pose(base)));
+        self[id].actor_mut().checkpoint = Some(Checkpoint { pose, base });
         Ok(())
     }
 
     /// Puts it at rest at its checkpoint, or where it started.
     pub fn respawn(&mut self, id: EntityId) -> Result<(), Problem> {
-        let checkpoint = self.actor_or_problem(id, "respawn")?.checkpoint;
+        let checkpoint = self.actor_or_problem(id, "respawn")?.checkpoint.map(|Checkpoint { pose, base }| {
+            let moved = base
+                .and_then(|(base, then)| Some((self.physics.get(base)?.pose, then)))
+                .filter(|(now, then)| now != then);
+            moved.map_or(pose, |(now, then)| now * then.inv_mul(&pose))
+        });
         let pose =
             checkpoint.unwrap_or_else(|| self.in_frame(self[id].parent, super::spawn::authored_pose(&self[id].def)));
         self.release_magnet(id);

@@ -59,6 +59,17 @@ impl Timers {
         }
     }
 
+    /// Has a timer that could not be served come due again in the next tick, unless it has been set anew or repeats.
+    pub fn retry(&mut self, target: EntityId, method: Text, now: f64) {
+        if !self.slots.contains_key(&(target, method.clone())) {
+            self.set(target, method, now, now, None);
+        }
+    }
+
+    pub fn pending(&self) -> impl Iterator<Item = &(EntityId, Text)> {
+        self.slots.keys()
+    }
+
     pub fn next_due(&mut self, now: f64) -> Option<(EntityId, Text)> {
         let (_, timer) = self.queue.first_key_value().filter(|((due, _), _)| *due <= microseconds(now) + 1)?;
         let Timer { target, method, due, period } = timer.clone();

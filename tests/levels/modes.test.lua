@@ -278,3 +278,19 @@ test("every touch gets its untouch", [[Level(gravity: (0, 0, 0), entities: [
     zone:despawn()
     counts(3, 3)
 end)
+
+test("a projectile passes through its shooter and strikes the next character", [[Level(
+    prefabs: { "shot": (shape: Sphere(radius: 0.1), mode: Projectile) },
+    entities: [
+        (position: (0, -0.5, 0), shape: Box(size: (40, 1, 40))),
+        (name: "hero", character: (), position: (0, 0.9, 0)),
+        (name: "foe", character: (), position: (0, 0.9, -6)),
+    ],
+)]], function(t)
+    local shooter = level:find("hero")
+    local start = shooter.position
+    local shot = level:spawn("shot", { parent = shooter, position = start, velocity = vec(0, 0, -20) })
+    t:wait(1)
+    t:near(shooter.position, start, 1e-4)
+    t:equal(t:events("hit_wall", shot)[1].other, level:find("foe"))
+end)

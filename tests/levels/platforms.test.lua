@@ -226,3 +226,33 @@ test("a fast ball keeps its bounce off a moving wall", [[Level(gravity: (0, 0, 0
     t:wait(0.5)
     t:near(level:find("ball").velocity, vec(70, 0, 0), 0.5)
 end)
+
+for _, spin in ipairs({ 4, 45, 180 }) do
+    test("a rider keeps its place on a turntable that leans in a planet's gravity, at " .. spin, ([[Level(entities: [
+        (field: (source: Point)),
+        (name: "disc", position: (0, 13, -8), shape: Cylinder(radius: 2.5, height: 0.3), spin: (0, %s, 0)),
+        (name: "hero", player: true, character: (), position: (-1, 14.2, -8)),
+    ])]]):format(spin), function(t)
+        local rider, disc = level.player, level:find("disc")
+        -- The centre of the capsule's lower cap, which leaning does not move.
+        local function foot() return disc:to_local(rider.position - rider.up * 0.5) end
+        t:wait(2)
+        local place = foot()
+        t:during(100, function() t:near(foot(), place, 0.005) end)
+    end)
+end
+
+test("a checkpoint moves with the deck that it was set on", [[Level(entities: [
+    (name: "deck", position: (0, -0.5, 0), shape: Box(size: (4, 1, 4)), velocity: (4, 0, 0)),
+    (name: "hero", player: true, character: (), position: (1, 0.9, 0)),
+])]], function(t)
+    local rider, deck = level.player, level:find("deck")
+    t:wait(0.5)
+    rider:set_checkpoint()
+    t:move(0, 1)
+    t:wait(3)
+    t:move(0, 0)
+    rider:respawn()
+    t:wait(1)
+    t:near(deck:to_local(rider.position), vec(1, 1.4, 0), 0.02)
+end)

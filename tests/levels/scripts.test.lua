@@ -170,3 +170,12 @@ test("what a timer spawns gets that tick's on_tick", [[Level(script: "sower.lua"
     t:ticks(8)
     t:equal(level.state.seed.state.ticks, 3)
 end)
+
+test("a restart carries only the state that it is given", "Level()", function(t)
+    level:restart({ coins = 7 })
+    t:ticks(1)
+    t:equal(level.state, { coins = 7 })
+    level:restart()
+    t:ticks(1)
+    t:equal(level.state, {})
+end)

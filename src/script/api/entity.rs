@@ -126,7 +126,7 @@ pub const METHODS: &[Method] = &[
         name: "set_checkpoint",
         parameters: "position?: Vector",
         returns: "",
-        doc: "Sets where `respawn` puts it: that position, or else where it is now.",
+        doc: "Sets where `respawn` puts it: that position, or else where it is now, which moves with what it stands on.",
         changes: true,
         run: |call| call.give(call.world_mut()?.set_checkpoint(call.id, call.optional(0, super::Call::vector)?)?),
     },

@@ -76,13 +76,13 @@ pub const METHODS: &[Method] = &[
     },
     Method {
         name: "restart",
-        parameters: "",
+        parameters: "state?: table",
         returns: "",
-        doc: "Starts the level again, with no state, when this tick ends.",
+        doc: "Starts the level again when this tick ends. All state is cleared, and `level.state` starts as a copy of `state`.",
         changes: true,
         run: |call| {
             drop(call.world_mut()?);
-            call.host.request(Request::Restart)?;
+            call.host.request(Request::Restart(carried_state(call, 0)?))?;
             call.give(())
         },
     },
@@ -179,12 +179,16 @@ fn overlap(call: &Call) -> mlua::Result<MultiValue> {
     handles(call, found)
 }
 
+fn carried_state(call: &Call, argument: usize) -> mlua::Result<Data> {
+    match call.host.data_of(call.lua, call.argument(argument))? {
+        state @ (Data::Nil | Data::Table(_)) => Ok(state),
+        _ => Err(call.refuse(argument, "a table").into()),
+    }
+}
+
 fn load(call: &Call) -> mlua::Result<MultiValue> {
     let (host, path) = (call.host, paths::join(&call.host.folder(call.lua), &call.text(0)?));
-    let state = host.data_of(call.lua, call.argument(1))?;
-    if !matches!(state, Data::Nil | Data::Table(_)) {
-        return Err(call.refuse(1, "a table").into());
-    }
+    let state = carried_state(call, 1)?;
     let assets = call.world_mut()?.level.assets.clone();
     host.budget.spend(LOAD_WORK)?;
     let first = |errors: Vec<crate::diagnostic::Diagnostic>| match errors.into_iter().find(|it| it.is_error) {

@@ -1,0 +1,2 @@
+[32mlocal[0m it = {}
+return it

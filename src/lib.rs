@@ -2,6 +2,8 @@
 //!
 //! The product is the `plumb` command, and [`main`] is this crate's only promise.
 
+// Much of the tuning code is used by the window alone. The full build still reports whatever nothing uses.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 // An error is a whole diagnostic, and is never on a hot path.
 #![allow(clippy::result_large_err)]
 

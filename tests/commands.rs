@@ -85,7 +85,8 @@ fn ten_processes_give_one_hash_wherever_the_project_is_kept() {
 #[test]
 fn files_as_people_save_them_give_the_same_result() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 8] = [
+    type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let savers: [Saver; 8] = [
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.replace('\n', "\r").into(),

@@ -27,6 +27,7 @@ impl From<Located> for mlua::Error {
 }
 
 /// A problem with the traceback of the running Lua, for errors that are not raised by a binding.
+#[expect(clippy::arc_with_non_send_sync, reason = "mlua's type asks for an `Arc`")]
 pub fn here(lua: &mlua::Lua, problem: Problem) -> mlua::Error {
     let traceback = lua.traceback(None, 0).map(|text| text.to_string_lossy()).unwrap_or_default();
     mlua::Error::CallbackError { traceback, cause: Arc::new(problem.into()) }

@@ -54,7 +54,8 @@ impl World {
     pub(super) fn take_actions(&mut self) -> Vec<(Text, bool)> {
         let actions = std::mem::take(&mut self.input.pending);
         for (action, _) in actions.iter().filter(|(_, is_pressed)| *is_pressed) {
-            for id in self.groups.players.to_vec() {
+            for index in 0..self.groups.players.len() {
+                let id = self.groups.players[index];
                 match &**action {
                     "jump" if self[id].is_striding() || self[id].mode == crate::level::Mode::Rolling => {
                         self[id].actor_mut().pilot.ask_jump(false)

@@ -164,11 +164,7 @@ impl Call<'_> {
     }
 
     fn vector(&self, index: usize) -> Result<Vec3, Problem> {
-        let vector = self
-            .argument(index)
-            .as_vector()
-            .map(|vector| to_vec3(vector))
-            .ok_or_else(|| self.refuse(index, "a vector"))?;
+        let vector = self.argument(index).as_vector().map(to_vec3).ok_or_else(|| self.refuse(index, "a vector"))?;
         let is_sane = vector.abs().cmple(Vec3::splat(SIGNED.most as f32)).all();
         if is_sane { Ok(vector) } else { Err(self.refuse(index, "a finite vector within a million")) }
     }

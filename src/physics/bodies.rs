@@ -89,7 +89,11 @@ impl Physics {
         // For each new pair, rapier searches all the pairs of whichever came first. That must not be the ground.
         let mut slots: Vec<u32> = (0..self.objects.len() as u32).collect();
         slots.sort_by_key(|slot| self.objects[*slot as usize].traits.role != Role::Body);
-        slots.into_iter().for_each(|slot| self.add_to_rapier(slot));
+        for slot in slots {
+            if !self.lie_dormant(slot) {
+                self.add_to_rapier(slot);
+            }
+        }
     }
 
     pub(super) fn belongs_in_rapier(&self, slot: u32) -> bool {

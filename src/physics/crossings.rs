@@ -18,6 +18,11 @@ impl Physics {
                 });
             }
         }
+        // A body that was knocked hard in this step may have reached scenery that rapier did not have.
+        self.admit_near_bodies(
+            |body| body.previous.translation - body.position(),
+            |body, scenery| pairs.push((body, scenery)),
+        );
         for slot in self.fast.drain(..) {
             let region = self.objects[slot as usize].swept_bounds();
             let kinematic = self

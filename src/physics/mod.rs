@@ -3,6 +3,7 @@
 mod bodies;
 mod contacts;
 mod crossings;
+mod dormant;
 mod hooks;
 mod object;
 mod queries;
@@ -29,6 +30,7 @@ pub struct Physics {
     obstacles: Index,
     sensors: Index,
     body_count: usize,
+    dormant_count: usize,
     awake: Vec<u32>,
     /// Those other than bodies that have moved in this tick.
     moving: Vec<u32>,
@@ -61,6 +63,7 @@ impl Physics {
             obstacles: Index::deferred(),
             sensors: Index::deferred(),
             body_count: 0,
+            dormant_count: 0,
             awake: Vec::new(),
             moving: Vec::new(),
             stirred: Vec::new(),
@@ -122,7 +125,8 @@ impl Physics {
         let (old, was_simulated) = (object.traits, object.collider.is_some());
         self.wake_around(id);
         let object = &mut self.objects[id.index()];
-        (object.traits, object.geometry) = (traits, geometry);
+        (object.traits, object.geometry, object.searched_at) = (traits, geometry, Vec3::INFINITY);
+        self.dormant_count -= usize::from(std::mem::take(&mut object.is_dormant));
         if traits.role != old.role && matches!(traits.role, Role::Scenery | Role::Mover) {
             (object.velocity, object.angular) = (Vec3::ZERO, Vec3::ZERO);
         }
@@ -167,6 +171,7 @@ impl Physics {
         let object = &mut self.objects[id.index()];
         (object.pose, object.previous) = (pose, pose);
         self.reindex(id.slot);
+        self.admit(id.slot);
         if self.objects[id.index()].collider.is_some() {
             self.teleport_in_rapier(id.slot);
             self.wake(id);

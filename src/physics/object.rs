@@ -84,6 +84,10 @@ pub struct Object {
     pub(super) is_stirred: bool,
     pub(super) is_awake: bool,
     pub(super) is_moving: bool,
+    /// Scenery that rapier has not been told of.
+    pub(super) is_dormant: bool,
+    /// Where a body last looked for such scenery.
+    pub(super) searched_at: Vec3,
     /// How many things it is in contact with, and how many of those are curved.
     pub(super) contacts: u32,
     pub(super) curved_contacts: u32,
@@ -105,6 +109,8 @@ impl Object {
             is_stirred: false,
             is_awake: false,
             is_moving: false,
+            is_dormant: false,
+            searched_at: Vec3::INFINITY,
             contacts: 0,
             curved_contacts: 0,
         }

@@ -48,6 +48,8 @@ impl Physics {
                 self.wake_cargo(self.moving[index]);
             }
         }
+        let dt = self.dt;
+        self.admit_near_bodies(|body| body.velocity * dt, |_, _| {});
         let hooks = Hooks { objects: &self.objects, obstacles: &self.obstacles };
         let log = PairLog::new(std::mem::take(&mut self.meetings.changes));
         let world = &mut self.rapier.world;

@@ -294,3 +294,36 @@ test("a projectile passes through its shooter and strikes the next character", [
     t:near(shooter.position, start, 1e-4)
     t:equal(t:events("hit_wall", shot)[1].other, level:find("foe"))
 end)
+
+for _, speed in ipairs({ 5, 60, 900 }) do
+    test("a ball that is knocked aside at " .. speed .. " m/s stops at a thin wall that no body has been near", ([[Level(
+        gravity: (0, 0, 0),
+        entities: [
+            (name: "wall", position: (0, 5, 0), shape: Box(size: (400, 0.05, 400))),
+            (name: "ball", shape: Sphere(radius: 0.25), body: (mass: 0.1)),
+            (position: (-0.36, -0.36, 0), shape: Sphere(radius: 0.25), body: (mass: 0.1), velocity: (%s, 0, 0)),
+        ],
+    )]]):format(speed), function(t)
+        local ball = level:find("ball")
+        t:wait_until(function()
+            assert(ball.position.y < 5, "it went through")
+            return #t:events("bump", level:find("wall")) > 0
+        end, 6)
+    end)
+end
+
+test("far scenery that is moved under a body, or removed, is felt at once", [[Level(entities: [
+    (name: "floor", position: (100, 0, 0), shape: Box(size: (4, 1, 4))),
+    (name: "gone", position: (0, -30, 0), shape: Box(size: (4, 1, 4))),
+    (name: "ball", position: (0, 2, 0), shape: Sphere(radius: 0.5), body: ()),
+])]], function(t)
+    local ball = level:find("ball")
+    t:ticks(1)
+    level:find("floor").position = vec(0, 0, 0)
+    level:find("gone"):despawn()
+    t:wait(2)
+    t:near(ball.position.y, 1, 0.01)
+    level:find("floor"):despawn()
+    t:wait(3)
+    t:near(ball.position.y, 1 - 9.81 * 9 / 2, 0.5)
+end)

@@ -129,9 +129,15 @@ pub struct Toast {
     seconds_left: f32,
 }
 
+fn shortened(text: &str, most: usize) -> String {
+    text.char_indices()
+        .nth(most)
+        .map_or(text.into(), |(end, _)| format!("{}… The terminal has the rest.", &text[..end]))
+}
+
 impl Toast {
     pub fn new(text: &str, seconds: f32) -> Self {
-        Self { text: printable(text).chars().take(300).collect(), seconds_left: seconds }
+        Self { text: printable(&shortened(text, 500)).into(), seconds_left: seconds }
     }
 
     pub fn age(&mut self, dt: f32) {
@@ -167,7 +173,7 @@ pub fn errors(egui: &egui::Context, screen: Rect, errors: &[&Diagnostic], is_run
                 count => format!("The terminal has {count} more. "),
             };
             let next = if is_running {
-                "The rest runs on. Fix it and save."
+                "Fix it and save. You keep your place."
             } else {
                 "Fix it and save, and the level starts."
             };

@@ -2,6 +2,7 @@
 
 use super::stride::{Stride, TOUCHING};
 use crate::geometry::{Vec3, frame};
+use crate::level::Mode;
 use crate::physics::{Capsule, Hit, SKIN};
 use smallvec::SmallVec;
 
@@ -70,7 +71,7 @@ impl Stride<'_> {
 
     /// Whether the character is going over an edge that has no step below it.
     pub fn is_leaving_brink(&self, ground: &Ground, velocity: Vec3) -> bool {
-        if !ground.is_brink() || self.flatten(velocity).dot(ground.hit.normal) <= 1e-3 {
+        if !ground.is_brink() || self.mode == Mode::Spider || self.flatten(velocity).dot(ground.hit.normal) <= 1e-3 {
             return false;
         }
         let (radius, vertical) = (self.settings.radius / 20.0, self.walker.vertical);

@@ -215,7 +215,8 @@ impl Stride<'_> {
             matches!(self.mode, Mode::Walking | Mode::Spider) && self.velocity.dot(self.walker.vertical) <= 0.0;
         let ground = can_stand.then(|| self.find_ground(self.settings.step_height)).flatten();
         if let Some(ground) = ground {
-            self.walker.walk = frame::flatten(self.velocity, self.walker.vertical);
+            let relative = if self.velocity == Vec3::ZERO { Vec3::ZERO } else { self.velocity - ground.hit.velocity };
+            self.walker.walk = self.flatten(relative);
             (self.velocity, self.pilot.airborne_for) = (self.walker.walk + ground.hit.velocity, 0.0);
             self.outcome.ground = Some(ground.hit.contact());
         }

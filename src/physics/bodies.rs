@@ -121,29 +121,27 @@ impl Physics {
         object.body = body.map(|body| world.insert_body(body.pose(object.pose).user_data(slot.into())));
         let collider = if object.body.is_some() { collider } else { collider.position(object.pose) };
         object.collider = Some(world.insert_collider(collider, object.body));
-        self.update_in_rapier(slot, false);
+        self.update_in_rapier(slot);
     }
 
     pub(super) fn remove_from_rapier(&mut self, slot: u32) {
         let object = &mut self.objects[slot as usize];
-        let (id, world) = (object.id, &mut self.rapier.world);
+        let world = &mut self.rapier.world;
         match (object.body.take(), object.collider.take()) {
             (Some(body), _) => drop(world.remove_body(body)),
             (None, Some(collider)) => drop(world.remove_collider(collider)),
             (None, None) => return,
         }
         self.rapier.stand_ins.push(world.insert_collider(ColliderBuilder::ball(NEAR).enabled(false), None));
-        self.forget_rapier_meetings(id);
     }
 
-    pub(super) fn update_in_rapier(&mut self, slot: u32, is_reshaped: bool) {
+    pub(super) fn update_in_rapier(&mut self, slot: u32) {
         let object = &self.objects[slot as usize];
         let (Some(handle), Some(geometry)) = (object.collider, &object.geometry) else { return };
         let (traits, world) = (object.traits, &mut self.rapier.world);
         let collider = &mut world.colliders[handle];
-        if is_reshaped {
-            collider.set_shape(geometry.collider.clone());
-        }
+        // Only this makes rapier look at resting contacts again, and so see a new friction.
+        collider.set_shape(geometry.collider.clone());
         collider.set_friction(traits.friction);
         collider.set_restitution(traits.bounce);
         collider.set_restitution_combine_rule(CoefficientCombineRule::Max);

@@ -46,6 +46,8 @@ pub struct Meetings {
     /// The contacts that have ended in this tick.
     pub parted: Vec<(EntityId, Vec3)>,
     pub changes: Vec<(u32, u32, bool)>,
+    /// Those with a new collider. Rapier will report the contacts that they keep, and not those that they lose.
+    pub reshaped: Vec<EntityId>,
 }
 
 impl Meetings {
@@ -124,6 +126,13 @@ impl Physics {
     }
 
     pub(super) fn update_meetings(&mut self) {
+        while let Some(id) = self.meetings.reshaped.pop() {
+            for (other, _) in self.meetings.of(id) {
+                if self.active_pair(&self[id], &self[other]).is_none() {
+                    self.testify(id, other, true, false);
+                }
+            }
+        }
         let mut changes = std::mem::take(&mut self.meetings.changes);
         let mut approaching = std::mem::take(&mut self.meetings.approaching);
         for (a, b, has_started) in changes.drain(..) {
@@ -138,21 +147,19 @@ impl Physics {
         approaching.dedup();
         approaching.retain(|&(a, b)| {
             let Some((own, other)) = self.get(a).zip(self.get(b)) else { return false };
-            // Rapier searches all the pairs of the first, so that must not be the ground.
-            let [first, second] = if own.traits.role == Role::Body
-                && (other.traits.role != Role::Body || own.contacts <= other.contacts)
-            {
-                [own, other]
-            } else {
-                [other, own]
-            };
-            let pair = first.collider.zip(second.collider).and_then(|(a, b)| self.rapier.world.contact_pair(a, b));
-            let Some(pair) = pair.filter(|pair| pair.has_any_active_contact()) else { return false };
+            let Some(pair) = self.active_pair(own, other) else { return false };
             let mut first = None;
             self.contacts_in(pair, own, MET, |contact| first = first.or(Some(contact)));
             first.map(|contact| self.meet(a, contact, true)).is_none()
         });
         (self.meetings.changes, self.meetings.approaching) = (changes, approaching);
+    }
+
+    fn active_pair(&self, a: &Object, b: &Object) -> Option<&ContactPair> {
+        // Rapier searches all the pairs of the first, so that must not be the ground.
+        let is_first = a.traits.role == Role::Body && (b.traits.role != Role::Body || a.contacts <= b.contacts);
+        let [first, second] = if is_first { [a, b] } else { [b, a] };
+        self.rapier.world.contact_pair(first.collider?, second.collider?).filter(|pair| pair.has_any_active_contact())
     }
 
     fn contacts_in(&self, pair: &ContactPair, own: &Object, within: f32, mut visit: impl FnMut(Contact)) {

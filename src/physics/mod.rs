@@ -1,6 +1,7 @@
 //! Where everything is, and stepping, sweeps and contacts as data. Only this module knows rapier.
 
 mod bodies;
+mod cargo;
 mod contacts;
 mod crossings;
 mod dormant;
@@ -138,11 +139,18 @@ impl Physics {
         self.obstacles.remove(id.slot);
         self.sensors.remove(id.slot);
         self.reindex(id.slot);
-        if was_simulated && old.role == traits.role && self.belongs_in_rapier(id.slot) {
-            self.update_in_rapier(id.slot, is_reshaped);
+        let stays = was_simulated && old.role == traits.role && self.belongs_in_rapier(id.slot);
+        if stays && !is_reshaped {
+            self.update_in_rapier(id.slot);
         } else {
+            // Given a new shape, rapier would keep the old one's contact points for as long as nothing moved.
             self.remove_from_rapier(id.slot);
             self.add_to_rapier(id.slot);
+            if stays {
+                self.meetings.reshaped.push(id);
+            } else {
+                self.forget_rapier_meetings(id);
+            }
         }
         self.wake(id);
         self.wake_around(id);

@@ -2,9 +2,7 @@
 
 use super::hooks::{Hooks, PairLog};
 use super::{Physics, Role, Vicinity};
-use crate::id::EntityId;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use smallvec::SmallVec;
 use std::cell::{Cell, OnceCell};
 use std::sync::OnceLock;
 
@@ -57,6 +55,7 @@ impl Physics {
         self.meetings.changes = log.into_changes();
         self.rapier.free_indices();
         self.read_back();
+        self.hold_cargo();
         self.undo_crossings(scratch);
         self.update_meetings();
     }
@@ -84,17 +83,5 @@ impl Physics {
             object.is_awake
         });
         self.awake = awake;
-    }
-
-    /// Wakes what a mover carries, however slowly it moves.
-    fn wake_cargo(&mut self, slot: u32) {
-        let Some(collider) = self.objects[slot as usize].collider else { return };
-        let world = &self.rapier.world;
-        let pairs = world.contact_pairs_with(collider).filter(|pair| pair.has_any_active_contact());
-        let others = pairs.filter_map(|pair| {
-            world.colliders.get(if pair.collider1 == collider { pair.collider2 } else { pair.collider1 })
-        });
-        let cargo: SmallVec<[EntityId; 16]> = others.map(|other| self.objects[other.user_data as usize].id).collect();
-        cargo.into_iter().for_each(|body| self.wake(body));
     }
 }

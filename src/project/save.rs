@@ -41,6 +41,27 @@ impl Session {
         levels
     }
 
+    /// Runs something that may end unsaved tuning, and says which it ended.
+    pub(super) fn minding_tuning<T>(&mut self, cause: &str, run: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.unsaved();
+        let result = run(self);
+        let after = self.unsaved();
+        let is_kept = |edit: &Edit| {
+            after.iter().flat_map(|(_, edits)| edits).any(|it| it.change == edit.change)
+                || self.runtime.as_ref().is_some_and(|it| edit.is_written_anywhere(&it.world().level))
+        };
+        let edits = before.iter().flat_map(|(level, edits)| edits.iter().map(move |edit| (level, edit)));
+        let lost: Vec<String> =
+            edits.filter(|(_, edit)| !is_kept(edit)).map(|(level, edit)| edit.setting(level)).collect();
+        for setting in lost {
+            self.warn(Problem::new(
+                format!("the unsaved tuning {setting} has ended, because {cause}"),
+                "tune it again if you still want it",
+            ));
+        }
+        result
+    }
+
     /// Writes all tuning into the files that it belongs in, and returns their paths.
     pub fn save_tuning(&mut self) -> Result<Vec<String>, Diagnostic> {
         let mut saved = Vec::new();

@@ -168,13 +168,17 @@ impl Session {
         }
         let applied = level.and_then(|level| match self.runtime {
             None => self.begin(level),
-            Some(_) => self.submit(Entry::Reload(level)).map(|reply| {
-                let is_new = |warning: &Diagnostic| {
-                    running.iter().flat_map(|level| &level.warnings).all(|known| known.message != warning.message)
-                };
-                self.notices.extend(reply.warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
-                reply.text
-            }),
+            Some(_) => self
+                .minding_tuning("a save changed that property or removed its entity", |it| {
+                    it.submit(Entry::Reload(level))
+                })
+                .map(|reply| {
+                    let is_new = |warning: &Diagnostic| {
+                        running.iter().flat_map(|level| &level.warnings).all(|known| known.message != warning.message)
+                    };
+                    self.notices.extend(reply.warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
+                    reply.text
+                }),
         });
         match applied {
             Ok(summary) => {

@@ -19,6 +19,11 @@ pub struct Repeat {
 
 const OVERTIME_SECONDS: u64 = 5;
 
+/// History is spaced by what it would cost to replay. A test must not depend on how busy its machine is.
+fn cost_since(started: Instant) -> f64 {
+    if cfg!(test) { 5e-5 } else { started.elapsed().as_secs_f64() }
+}
+
 impl Repeat {
     fn run_over(&mut self, runtime: &Runtime) {
         let world = runtime.world();
@@ -88,7 +93,7 @@ impl Session {
             self.after_entries(started);
             return Some(result);
         }
-        let seconds = started.elapsed().as_secs_f64();
+        let seconds = cost_since(started);
         self.recorder.iter_mut().flat_map(|it| &mut it.writer).for_each(|writer| writer.note_tick(runtime));
         match &mut self.timeline {
             Some(timeline) => timeline.after_tick(runtime, seconds),
@@ -121,7 +126,7 @@ impl Session {
 
     fn after_entries(&mut self, started: Instant) {
         let (false, Some(runtime)) = (self.is_in_past(), &mut self.runtime) else { return };
-        let seconds = started.elapsed().as_secs_f64();
+        let seconds = cost_since(started);
         self.recorder.iter_mut().flat_map(|it| &mut it.writer).for_each(|writer| writer.note_entries(runtime));
         match &mut self.timeline {
             Some(timeline) => timeline.after_entries(runtime, seconds),
@@ -143,6 +148,10 @@ impl Session {
 
     /// Makes the frame on show the present. The input that followed it is played again, or else dropped.
     pub fn resume(&mut self, repeats_input: bool) {
+        self.minding_tuning("its entity had not been spawned at this tick", |it| it.cut_history(repeats_input));
+    }
+
+    fn cut_history(&mut self, repeats_input: bool) {
         let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_mut()) else { return };
         let Repeat { input, until, .. } = std::mem::take(&mut self.repeat);
         if repeats_input {

@@ -130,7 +130,9 @@ const ABSENT: [(&[&str], &str); 5] = [
 fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
     let code = line.map_or("", Span::text);
     let words = || {
-        code.split(|letter: char| !letter.is_alphanumeric() && !"_.:".contains(letter))
+        let unquoted = code.split('"').step_by(2);
+        unquoted
+            .flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric() && !"_.:".contains(letter)))
             .filter_map(|path| path.split(['.', ':']).next())
     };
     let absent =
@@ -158,7 +160,7 @@ fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
         (Some((word, hint)), _) if message.contains("nil") => {
             return Problem::new(format!("there is no `{word}` here"), hint).about(word);
         }
-        (_, Some((word, meant))) if message.contains("nil") => {
+        (_, Some((word, meant))) if message.contains("nil") && message.contains("attempt to") => {
             return Problem::new(message, format!("did you mean `{meant}`?")).about(word);
         }
         _ if message.contains("attempt to index nil") => {

@@ -186,6 +186,24 @@ impl World {
             if walker.is_pinned || !self.physics.may_move(has_base_moved, phase == Phase::Bodies) {
                 continue;
             }
+            let vertical = walker.vertical;
+            // A lift can squeeze it through the crate that it stands on, too.
+            let crate_under =
+                walker.footing.filter(|it| phase == Phase::Movers && self.physics[it.base].traits.role == Role::Body);
+            if let Some(lift) = crate_under
+                .filter(|it| Some(it.base) != walker.crusher)
+                .and_then(|it| self.physics.bearer(it.base, vertical))
+            {
+                let anchor = lift.previous.inverse_transform_point(rider.capsule.centre);
+                let borne =
+                    Rider { footing: Some(Footing { base: lift.id, anchor, base_pose: lift.previous }), ..rider };
+                if borne
+                    .ride(&self.physics, phase, &mut self.scratch.vicinity)
+                    .is_some_and(|it| it.pushed.dot(vertical) < -SKIN / 10.0)
+                {
+                    return Some((id, lift.id));
+                }
+            }
             match rider.ride(&self.physics, phase, &mut self.scratch.vicinity) {
                 Some(Ride { squeezed_by: Some(mover), .. }) if phase == Phase::Movers && self[id].is_striding() => {
                     return Some((id, mover));
@@ -220,13 +238,20 @@ impl World {
 
     /// Lets `mover` pass through. A character that a second mover then squeezes stays where it is for this tick.
     pub(super) fn crush(&mut self, id: EntityId, mover: EntityId, is_moving_on: bool) {
+        let between = self.crate_between(id, mover);
         let walker = &mut self[id].actor_mut().walker;
         if walker.crusher.is_some() || !is_moving_on {
             walker.is_pinned = true;
         } else {
-            walker.crusher = Some(mover);
+            walker.crusher = between.or(Some(mover));
             self.emit(id, EventKind::Crushed, Detail::Other(mover));
         }
+    }
+
+    /// The body that a character stands on, if `mover` is bearing that.
+    pub(super) fn crate_between(&self, id: EntityId, mover: EntityId) -> Option<EntityId> {
+        let base = self.physics[id].base.filter(|base| self.physics[*base].traits.role == Role::Body)?;
+        self.physics.bearer(base, self[id].actor().walker.vertical).filter(|it| it.id == mover).map(|_| base)
     }
 
     fn forget_crusher(&mut self, id: EntityId) {

@@ -104,6 +104,8 @@ impl World {
         match (driver, response) {
             (Some(step), Some(response @ (Blocked::Stop | Blocked::Reverse))) => {
                 step.is_undone = true;
+                // Or else it would coast on into the character.
+                self.crate_between(id, mover).into_iter().for_each(|body| self.physics.set_velocity(body, Vec3::ZERO));
                 self[step.id].travel =
                     Travel { is_reversed: step.before.is_reversed != (response == Blocked::Reverse), ..step.before };
                 self.drive_home(step.id);

@@ -127,6 +127,9 @@ impl World {
         self.enrol_script(id, None, def.script.as_deref());
         self.refresh_with(id, placement.geometry.clone());
         self.refresh_field(id);
+        if def.water.is_some() {
+            self.fields.disturb(Some(self.physics[id].bounds()));
+        }
         if def.velocity != Vec3::ZERO {
             self.set_velocity(id, def.velocity);
         }

@@ -33,7 +33,7 @@ impl World {
         // The window after a touch is measured up to the press, which came before this tick.
         let actions = self.take_actions();
         self.tick += 1;
-        self.physics.begin_tick();
+
         self.screen.expire(self.time());
         actions
     }
@@ -42,6 +42,8 @@ impl World {
     pub fn step(cell: &RefCell<World>, scripted: Scripted, lap: Stopwatch) {
         let (disturbed, mut sensed) = {
             let world = &mut *cell.borrow_mut();
+            // Not before the scripts, which must still see how fast each mover went in the last tick.
+            world.physics.begin_tick();
             world.step_movers();
             world.wake_steered_bodies();
             (world.fields.take_disturbed(), std::mem::take(&mut world.scratch.sensed))

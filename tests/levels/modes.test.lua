@@ -327,3 +327,54 @@ test("far scenery that is moved under a body, or removed, is felt at once", [[Le
     t:wait(3)
     t:near(ball.position.y, 1 - 9.81 * 9 / 2, 0.5)
 end)
+
+for _, can_sleep in ipairs({ "true", "false" }) do
+    local function resting(name, tilt, body)
+        test(name .. ", with can_sleep " .. can_sleep, ([[Level(
+            prefabs: { "pond": (shape: Box(size: (9, 9, 9)), water: (buoyancy: 2)) },
+            entities: [
+                (name: "world", rotation: (0, 0, %s)),
+                (name: "floor", parent: "world", position: (8, -0.5, 0), shape: Box(size: (30, 1, 30)), friction: 1),
+                (name: "crate", parent: "world", position: (0, 0.5, 0), shape: Box(size: (1, 1, 1)), friction: 0,
+                    body: (can_sleep: %s)),
+            ],
+        )]]):format(tilt, can_sleep), function(t)
+            t:wait(3)
+            body(t, level:find("crate"), level:find("floor"))
+        end)
+    end
+    resting("a resting crate falls when its floor shrinks away, and lands when it returns", 0, function(t, crate, ground)
+        ground.shape.size = vec(2, 1, 2)
+        t:wait(0.5)
+        t:near(crate.velocity.y, -9.81 / 2, 0.01)
+        ground.position, ground.shape.size = vec(0, -5, 0), vec(30, 1, 30)
+        t:wait(2)
+        t:equal(#t:events("landed", crate), 2)
+    end)
+    resting("it rises with a floor that grows, which is no new bump", 0, function(t, crate, ground)
+        ground.shape.size = vec(30, 1.2, 30)
+        t:wait(2)
+        t:near(crate.position.y, 0.6, 0.01)
+        t:equal(#t:events("bump", crate), 1)
+    end)
+    resting("it slides when its slope turns to ice", 15, function(t, crate, ground)
+        ground.friction = 0
+        t:wait(1)
+        t:near(crate.velocity:length(), 9.81 * math.sin(math.rad(15)), 0.05)
+    end)
+    resting("it floats in water that is spawned round it", 0, function(t, crate)
+        level:spawn("pond")
+        t:wait(6)
+        t:near(crate.position.y, 4.5, 0.1)
+    end)
+end
+
+for heading = 0, 80, 20 do
+    test("a spider rounds a thin plate at 30 Hz, heading " .. heading, ([[Level(tick_rate: 30, entities: [
+        (shape: Box(size: (8, 0.05, 8))),
+        (player: true, character: (), mode: Spider, position: (0, 0.95, 0), rotation: (0, %s, 0)),
+    ])]]):format(heading), function(t)
+        t:move(0, 1)
+        t:during(10, function() assert(level.player.position:length() < 8, "it fell off") end)
+    end)
+end

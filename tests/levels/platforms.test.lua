@@ -256,3 +256,52 @@ test("a checkpoint moves with the deck that it was set on", [[Level(entities: [
     t:wait(1)
     t:near(deck:to_local(rider.position), vec(1, 1.4, 0), 0.02)
 end)
+
+local deck = '(name: "deck", position: (0, -0.5, 0), shape: Box(size: (8, 1, 8)), %s),'
+local crate = '(name: "crate", position: (%s, 0.5, 0), shape: Box(size: (2, 1, 2)), body: (mass: 50)),'
+
+for _, rate in ipairs({ 30, 60, 240 }) do
+    local text = "Level(tick_rate: " .. rate .. ", entities: [" .. deck .. crate:format(2.5) .. "])"
+    test("a crate keeps its place on a turntable at " .. rate .. " Hz", text:format("spin: (0, 45, 0)"), function(t)
+        local function place() return level:find("deck"):to_local(level:find("crate").position) end
+        t:wait(2)
+        local before = place()
+        t:wait(20)
+        t:near(place(), before, 0.01)
+    end)
+    -- Friction gives 4.9 m/s², and 100°/s at 2.5 m needs 7.6.
+    test("and is flung off one that is too fast at " .. rate .. " Hz", text:format("spin: (0, 100, 0)"), function(t)
+        t:wait_until(function() return level:find("crate").position.y < -1 end, 6)
+    end)
+end
+
+local function crate_on_lift(blocked)
+    return "Level(entities: [" .. crate:format(0)
+        .. deck:format("path: (blocked: " .. blocked .. ", repeat: Once, keys: [(time: 0), (time: 2, position: (0, 2.9, 0))])")
+        .. '(position: (0, 5.1, 0), shape: Box(size: (9, 0.2, 9))), (name: "hero", character: (), position: (0, 1.9, 0))])'
+end
+
+test("a lift stops for a rider who stands on a crate", crate_on_lift("Stop"), function(t)
+    local rider, under = level:find("hero"), level:find("crate")
+    t:during(4, function() t:near(rider.position.y - under.position.y, 1.4, 0.04) end)
+    t:near(rider.position.y, 5 - 0.9, 0.05)
+end)
+
+test("or crushes them, once", crate_on_lift("Crush"), function(t)
+    t:wait(4)
+    t:equal(#t:events("crushed", level:find("hero")), 1)
+end)
+
+test("on_tick sees how fast a deck goes, and keeping a rider's velocity changes nothing",
+    "Level(entities: [" .. deck:format("path: (keys: [(time: 0), (time: 10, position: (100, 0, 0))])")
+        .. '(name: "hero", character: (), position: (0, 0.9, 0), script: "steady.lua")])', function(t)
+    local rider = level:find("hero")
+    t:wait(2)
+    t:near(rider.state.base_velocity, vec(10, 0, 0), 0.01)
+    t:near(level:find("deck"):to_local(rider.position).x, 0, 0.01)
+    rider.mode = "flying"
+    t:ticks(1)
+    rider.mode = "walking"
+    t:wait(1)
+    t:near(level:find("deck"):to_local(rider.position).x, 0, 0.05)
+end)

@@ -19,6 +19,12 @@ struct Gesture {
     after: Change,
 }
 
+impl Gesture {
+    fn remark(&self, change: &Change) -> String {
+        format!("tuned {}={}", self.property, spell::in_full(&change.value, ""))
+    }
+}
+
 #[derive(Default)]
 pub struct Edits {
     /// Why the last change or save was refused.
@@ -33,16 +39,13 @@ pub struct Edits {
     /// What `--set` gave is not worth a question.
     has_tuned: bool,
     frames_until_save: Option<u8>,
+    /// What an undo or a redo has set, until it is said.
+    unsaid: Vec<String>,
 }
 
 /// Each unsaved value, as `--set` would take it.
 pub fn unsaved(session: &Session) -> Vec<String> {
-    let mut lines = Vec::new();
-    for (level, edits) in session.unsaved() {
-        lines
-            .extend(edits.iter().map(|it| format!("{}={}", it.property(&level), spell::in_full(&it.change.value, ""))));
-    }
-    lines
+    session.unsaved().iter().flat_map(|(level, edits)| edits.iter().map(|edit| edit.setting(level))).collect()
 }
 
 fn in_a_line(error: &Diagnostic) -> String {
@@ -79,10 +82,11 @@ impl Edits {
     pub fn finish_gesture(&mut self, egui: &egui::Context, notices: &mut Vec<Notice>) {
         if !egui.input(|input| input.pointer.any_down())
             && std::mem::take(&mut self.is_in_gesture)
-            && let Some(Gesture { property, after, .. }) = self.done.last()
+            && let Some(gesture) = self.done.last()
         {
-            notices.push(Notice::Remark(format!("tuned {property}={}", spell::in_full(&after.value, ""))));
+            self.unsaid.push(gesture.remark(&gesture.after));
         }
+        notices.extend(self.unsaid.drain(..).map(Notice::Remark));
     }
 
     pub fn next_undo(&self) -> Option<&str> {
@@ -97,14 +101,20 @@ impl Edits {
     pub fn undo(&mut self, session: &mut Session) {
         let Some(gesture) = self.done.pop() else { return };
         self.is_in_gesture = false;
-        self.apply(session, gesture.id, &gesture.before);
+        self.go_back_to(session, &gesture, &gesture.before);
         self.undone.push(gesture);
     }
 
     pub fn redo(&mut self, session: &mut Session) {
         let Some(gesture) = self.undone.pop() else { return };
-        self.apply(session, gesture.id, &gesture.after);
+        self.go_back_to(session, &gesture, &gesture.after);
         self.done.push(gesture);
+    }
+
+    fn go_back_to(&mut self, session: &mut Session, gesture: &Gesture, change: &Change) {
+        if self.apply(session, gesture.id, change) {
+            self.unsaid.push(gesture.remark(change));
+        }
     }
 
     /// A text box takes two frames to give up its value.

@@ -211,8 +211,9 @@ impl<'a> Fields<'a> {
 
     fn entity(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Value {
         let mut chosen = value.clone();
-        let shown = if let Value::Entity(name) = value { name } else { "None" };
-        let list = egui::ComboBox::from_id_salt("entity").selected_text(printable(shown)).show_ui(ui, |ui| {
+        let label = |name: &str| self.world.resolve(self.id, name).map_or(name.into(), |id| self.world.label(id));
+        let shown = if let Value::Entity(name) = value { label(name) } else { "None".into() };
+        let list = egui::ComboBox::from_id_salt("entity").selected_text(printable(&shown)).show_ui(ui, |ui| {
             matches!(kind, Kind::Optional(_)).then(|| ui.selectable_value(&mut chosen, Value::None, "None"));
             for name in self.world.entities().filter_map(|entity| entity.def.name.as_ref()).take(5 * LONGEST_LIST) {
                 ui.selectable_value(&mut chosen, Value::Entity(name.clone()), printable(name));

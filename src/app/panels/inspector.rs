@@ -31,7 +31,9 @@ impl Inspector {
         let holds = |text: &str| text.to_lowercase().contains(&wanted);
         let is_found = |entity: &&crate::world::Entity| {
             let def = &entity.def;
-            wanted.is_empty() || def.name.iter().chain(&def.prefab).chain(&def.tags).any(|text| holds(text))
+            let own_name = world.placement(entity.id).and_then(|it| it.own_name.as_ref());
+            wanted.is_empty()
+                || def.name.iter().chain(own_name).chain(&def.prefab).chain(&def.tags).any(|text| holds(text))
         };
         let mut found: Vec<EntityId> = world.entities().filter(is_found).map(|entity| entity.id).collect();
         let exact = world.find(self.search.trim());
@@ -47,6 +49,7 @@ impl Inspector {
         let search = ui.add(search.desired_width(f32::INFINITY)).accessible_name("Search");
         if std::mem::take(&mut self.wants_search) {
             search.request_focus();
+            self.search.clear();
         }
         self.is_listing |= search.has_focus();
         if !self.is_listing {

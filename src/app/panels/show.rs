@@ -98,10 +98,20 @@ impl Show {
         }
         test.assets = test.assets.with_changes(changes);
         session.errors.clear();
-        match Self::test(&test.assets, &test.file, &test.run.case.name, test.options.clone()) {
+        // Tuning goes on as `--set` would have it, which takes a name.
+        let (named, nameless): (Vec<_>, Vec<_>) =
+            super::edits::unsaved(session).into_iter().partition(|it| !it.starts_with('('));
+        let mut options = test.options.clone();
+        options.settings.retain(|setting| session.runtime.as_ref().is_some_and(|it| !it.has_subject(setting)));
+        options.settings.extend(named.iter().filter_map(|setting| setting.parse().ok()));
+        match Self::test(&test.assets, &test.file, &test.run.case.name, options) {
             Ok(restarted) => {
                 (*self, *session) = restarted;
-                notices.push(Notice::Remark("a file was saved, so the test starts again".into()));
+                let lost = nameless.iter().map(|setting| format!(", without the unsaved tuning {setting}"));
+                notices.push(Notice::Remark(format!(
+                    "a file was saved, so the test starts again{}",
+                    lost.collect::<String>()
+                )));
                 true
             }
             Err(errors) => {

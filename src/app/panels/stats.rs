@@ -39,7 +39,7 @@ impl Stats {
         let Some(runtime) = session.runtime.as_ref().filter(|_| self.is_open) else { return };
         let (corner, style) = (ui.available_rect_before_wrap().right_top() + vec2(-12.0, 12.0), ui.style().clone());
         let area = egui::Area::new(egui::Id::unique("stats")).pivot(egui::Align2::RIGHT_TOP).fixed_pos(corner);
-        let total: f64 = self.costs.stages.iter().map(|(_, seconds)| seconds).sum();
+        let total: f64 = self.costs.stages.iter().fold(0.0, |total, (_, seconds)| total + seconds);
         let row = |ui: &mut Ui, name: &str, seconds: f64, color: Color32| {
             ui.label(printable(name));
             ui.label(RichText::new(format!("{:>7.1} µs", seconds * 1e6)).monospace());

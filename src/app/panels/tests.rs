@@ -332,7 +332,9 @@ fn a_watched_test_stops_at_its_failing_tick_and_starts_again_when_saved() {
     desk.run_until_paused();
     assert_eq!(desk.runtime().frame(), 25);
 
+    desk.enter("character.jump_speed", "8");
     std::fs::write(&file, text.replace("false", "true")).unwrap();
     desk.harness.run_steps(60);
     assert!(desk.shows("the test passed at tick 25") && !desk.shows("too slow"));
+    assert!(desk.value("hero.character.jump_speed") == "8" && desk.shows("1 unsaved"));
 }

@@ -66,6 +66,18 @@ impl Edit {
         self.place.value(level).0.at(&self.change.steps()).unwrap_or_default() == self.change.value
     }
 
+    /// For when the edit is of another version of the level, in which its place may mean something else.
+    pub fn is_written_anywhere(&self, level: &Level) -> bool {
+        let steps = self.change.steps();
+        let defs = level.entities.iter().chain(level.prefabs.values().flatten()).map(|it| it.def.at(&steps));
+        defs.chain([level.settings.at(&steps)]).any(|value| value.unwrap_or_default() == self.change.value)
+    }
+
+    /// As in `moon.field.strength=4`.
+    pub fn setting(&self, level: &Level) -> String {
+        format!("{}={}", self.property(level), super::spell::in_full(&self.change.value, ""))
+    }
+
     /// As in `moon.field.strength`.
     pub fn property(&self, level: &Level) -> String {
         let name = self.place.placement(level).and_then(|placement| placement.def.name.as_deref());

@@ -96,3 +96,29 @@ fn links_and_permissions_stay() {
     assert_eq!(std::fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o664);
     assert_eq!(std::fs::read_dir(project.path("")).unwrap().count(), 4);
 }
+
+#[test]
+fn tuning_never_ends_without_a_warning() {
+    let warnings = |project: &mut Project| -> Vec<String> {
+        let warning =
+            |notice| if let crate::project::Notice::Diagnostic(it) = notice { Some(it.message) } else { None };
+        project.session.poll().into_iter().filter_map(warning).collect()
+    };
+    let mut project = Project::new(super::BUSY);
+    project.tune("planet.field.strength=7");
+    project.edit("level.ron", &super::BUSY.replace("strength: 12", "strength: 33"));
+    assert!(warnings(&mut project)[0].contains("planet.field.strength=7 has ended"));
+
+    project.ticks(10);
+    project.submit(crate::runtime::Entry::Console("level:spawn('crate', { name = 'late' })".into()));
+    project.ticks(10);
+    project.tune("late.bounce=0.75");
+    project.tune("ball.bounce=0.5");
+    project.session.seek(5);
+    project.session.resume(false);
+    let said = warnings(&mut project);
+    assert!(said.len() == 1 && said[0].contains("(prefab crate).bounce=0.75 has ended"), "{said:?}");
+
+    project.session.save_tuning().unwrap();
+    assert!(warnings(&mut project).is_empty());
+}

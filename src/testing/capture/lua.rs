@@ -14,12 +14,16 @@ const KEYWORDS: &str =
 
 const EXPECT: &str = r#"-- The player must have had this event, with the entity of this name, at about this tick.
 local function expect(t, kind, name, tick)
+    local instead = "and it has not come"
     for _, event in ipairs(t:events(kind, level.player)) do
-        if event.other.name == name and math.abs(event.tick - tick) <= SLACK then
-            return
+        if event.other.name == name then
+            if math.abs(event.tick - tick) <= SLACK then
+                return
+            end
+            instead = "but it came at tick " .. event.tick
         end
     end
-    error("expected `" .. kind .. "` with " .. (name or "something") .. " at about tick " .. tick, 2)
+    error("expected `" .. kind .. "` with " .. (name or "something") .. " at about tick " .. tick .. ", " .. instead, 2)
 end
 "#;
 

@@ -80,7 +80,8 @@ impl Capture {
         let mut observer = Observer::default();
         let runtime = self.run(path, &script, |runtime| observer.watch(runtime))?;
         let strayed = self.played_end.zip(player_position(&runtime)).map(|(played, again)| played.distance(again));
-        script.remarks.extend(match strayed {
+        // It matters most, so it goes first.
+        script.remarks.splice(..0, match strayed {
             Some(metres) if metres > outcome::PLAYER_TOLERANCE => Some(format!(
                 "Under the latest values from the start, this input ends {metres:.1} m from where it did in play. The checks are of that run."
             )),

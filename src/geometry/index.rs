@@ -4,7 +4,7 @@
 use super::{Aabb, BoundingVolume, Vec3};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
-/// Slack round a box that has moved, so that small moves do not touch the tree.
+/// Slack round a box that has moved, so that small moves do not touch the tree. There is more on the side that it is going to.
 const SLACK: f32 = 0.3;
 
 #[derive(Clone, Default)]
@@ -56,7 +56,10 @@ impl Index {
         }
         match self.boxes[key as usize] {
             Some((old, _)) if old.contains(&bounds) => {}
-            Some(_) if !self.is_deferred => self.insert(key, bounds.loosened(SLACK), true),
+            Some((old, _)) if !self.is_deferred => {
+                let onward = bounds.translated((bounds.center() - old.center()).clamp_length_max(SLACK * 2.0));
+                self.insert(key, bounds.merged(&onward).loosened(SLACK), true);
+            }
             _ => self.insert(key, bounds, false),
         }
     }

@@ -110,8 +110,9 @@ impl Physics {
         self.forget_meetings(id);
         let object = &self.objects[id.index()];
         for (is_listed, list) in [(object.is_moving, &mut self.moving), (object.is_stirred, &mut self.stirred)] {
-            if is_listed {
-                list.retain(|slot| *slot != id.slot);
+            // What was made last tends to go first.
+            if let Some(at) = is_listed.then(|| list.iter().rposition(|slot| *slot == id.slot)).flatten() {
+                list.remove(at);
             }
         }
         self.objects[id.index()] = Object::new(EntityId::LEVEL, Pose::IDENTITY);
@@ -185,6 +186,17 @@ impl Physics {
             self.wake(id);
             self.wake_around(id);
         }
+    }
+
+    /// `teleport`, for something that is no obstacle and does not turn.
+    pub fn shift_trigger(&mut self, id: EntityId, position: Vec3) {
+        let object = &mut self.objects[id.index()];
+        let pose = Pose::from_parts(position, object.pose.rotation);
+        if object.geometry.is_some() && object.traits.is_sensor() {
+            self.sensors.set(id.slot, object.bounds_at(&pose));
+        }
+        (object.pose, object.previous) = (pose, pose);
+        self.stir(id);
     }
 
     /// Moves a mover over this tick. Its velocity follows from how far it has come.

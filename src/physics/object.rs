@@ -147,7 +147,8 @@ impl Object {
         self.bounds_at(&self.pose)
     }
 
-    fn bounds_at(&self, pose: &Pose) -> Aabb {
+    #[inline]
+    pub(super) fn bounds_at(&self, pose: &Pose) -> Aabb {
         match &self.geometry {
             None => Aabb::new(pose.translation, pose.translation),
             Some(geometry) if pose.rotation == Quat::IDENTITY => geometry.bounds.translated(pose.translation),

@@ -54,6 +54,8 @@ const ON_ACTION: usize = 16;
 
 /// Callbacks that call callbacks, through `send` and `spawn`, use the machine's stack as well as Lua's.
 const DEEPEST_CALL: usize = 40;
+/// A callback that fails after spawning more than this has them taken back.
+const STORM: u32 = 500;
 /// `on_start` may load another level, whose own may do the same.
 const MOST_CHANGES_OF_LEVEL: usize = 8;
 
@@ -106,14 +108,28 @@ impl Host {
             self.budget.enter();
         }
         let started = (is_outermost && self.timings.borrow().is_some()).then(std::time::Instant::now);
+        let first_new = self.world.borrow().next_serial();
         let result = self.call_nested(function, arguments);
         if let Some((timings, started)) = self.timings.borrow_mut().as_mut().zip(started) {
             *timings.entry(module.path().into()).or_default() += started.elapsed().as_secs_f64();
         }
-        if is_outermost && result.is_err() {
+        let Err(error) = result else { return result.ok() };
+        self.fail(id, module.path(), self.explain(&error, Some((module, function))));
+        if is_outermost {
             self.budget.forgive();
+            self.undo_spawn_storm(first_new);
         }
-        result.map_err(|error| self.fail(id, module.path(), self.explain(&error, Some((module, function))))).ok()
+        None
+    }
+
+    /// A loop that runs away leaves thousands of things in one place, and physics would try every pair of them.
+    fn undo_spawn_storm(&self, first_new: u32) {
+        let Ok(mut world) = self.world_mut() else { return };
+        if world.next_serial() - first_new > STORM {
+            let new: Vec<EntityId> =
+                world.entities().map(|entity| entity.id).filter(|id| id.serial >= first_new).collect();
+            new.into_iter().rev().for_each(|id| self.reached.borrow_mut().extend(world.despawn(id)));
+        }
     }
 
     fn fail(&self, id: EntityId, path: &str, mut diagnostic: Diagnostic) {

@@ -296,3 +296,12 @@ fn a_model_with_no_shape_warns_that_it_cannot_be_touched() {
     let with_shape = level.replace("solid:", "shape: Sphere(radius: 1), solid:");
     assert_eq!(game.try_save(&[("a.ron", &with_shape)]), Ok(Vec::new()));
 }
+
+#[test]
+fn a_spawn_storm_is_taken_back() {
+    let script = "return { on_tick = function() for _ = 1, 600 do level:spawn('rock') end error('stop', 0) end }";
+    let level = r#"Level(prefabs: { "rock": (shape: Sphere(radius: 1), body: ()) }, entities: [(script: "it.lua")])"#;
+    let mut game = Game::new(&[("a.ron", level), ("it.lua", script)]);
+    game.run(2);
+    assert_eq!((game.said(), game.runtime.world().count()), (vec!["error: stop".into()], 1));
+}

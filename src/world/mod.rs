@@ -173,6 +173,11 @@ impl World {
         self.count
     }
 
+    /// Whatever is made from now on has this serial or a later one.
+    pub fn next_serial(&self) -> u32 {
+        self.next_serial
+    }
+
     pub fn find(&self, name: &str) -> Option<EntityId> {
         self.names.get(name).copied()
     }

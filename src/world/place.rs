@@ -125,6 +125,22 @@ impl World {
 
     /// Velocity and magnet are kept, the base is left, and nothing on the way is touched.
     pub fn set_position(&mut self, id: EntityId, position: Vec3) {
+        // Scripts move loose triggers and ornaments by the thousand, and nothing rides on or hangs from those.
+        let entity = &self[id];
+        let is_loose = entity.mode == Mode::Still
+            && !entity.is_attached
+            && entity.attached.is_empty()
+            && entity.def.path.is_none();
+        if is_loose
+            && entity.def.field.is_none()
+            && entity.def.water.is_none()
+            && !self.physics[id].traits.is_obstacle()
+            && entity.actor.is_none()
+        {
+            let entity = &mut self[id];
+            (entity.home.translation, entity.untouched_since) = (position, None);
+            return self.physics.shift_trigger(id, position);
+        }
         self.teleport(id, Pose::from_parts(position, self.pose(id).rotation), Riders::CarriedIfNear);
     }
 

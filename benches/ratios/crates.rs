@@ -94,7 +94,7 @@ pub fn against_godot() {
     let mut godot = Command::new("godot3-server");
     godot.env("N", "1000").arg("--path").arg(folder.path()).args(["--fixed-fps", "60", "-s", "planet.gd"]);
     let (mut theirs, mut ours) = (Vec::new(), Vec::new());
-    for _ in 0..3 {
+    for _ in 0..7 {
         let Ok(output) = godot.output() else { return note("skipped: godot3-server is not installed") };
         let output = String::from_utf8_lossy(&output.stdout);
         let cost = output.lines().find_map(|line| line.strip_prefix("us_per_tick ")?.trim().parse::<f64>().ok());

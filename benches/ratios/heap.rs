@@ -4,14 +4,14 @@ use mimalloc::MiMalloc;
 use std::alloc::{GlobalAlloc, Layout};
 use std::backtrace::Backtrace;
 use std::cell::{Cell, RefCell};
-use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
-/// Off while anything is timed, so that counting costs neither side.
-static IS_COUNTING: AtomicBool = AtomicBool::new(false);
 static LIVE: AtomicIsize = AtomicIsize::new(0);
 static PEAK: AtomicIsize = AtomicIsize::new(0);
 
 thread_local! {
+    /// Off while anything is timed. Only for this thread, since another may still be freeing an earlier scene.
+    static IS_COUNTING: Cell<bool> = const { Cell::new(false) };
     static IS_TRACING: Cell<bool> = const { Cell::new(false) };
     static TRACES: RefCell<Vec<Backtrace>> = const { RefCell::new(Vec::new()) };
 }
@@ -19,7 +19,7 @@ thread_local! {
 pub struct Counting;
 
 fn note(growth: isize) {
-    if !IS_COUNTING.load(Relaxed) {
+    if !IS_COUNTING.get() {
         return;
     }
     PEAK.fetch_max(LIVE.fetch_add(growth, Relaxed) + growth, Relaxed);
@@ -57,9 +57,9 @@ unsafe impl GlobalAlloc for Counting {
 pub fn counted<T>(work: impl FnOnce() -> T) -> T {
     LIVE.store(0, Relaxed);
     PEAK.store(0, Relaxed);
-    IS_COUNTING.store(true, Relaxed);
+    IS_COUNTING.set(true);
     let result = work();
-    IS_COUNTING.store(false, Relaxed);
+    IS_COUNTING.set(false);
     result
 }
 

@@ -37,7 +37,7 @@ pub fn loading() {
     let towns = [100_000, 10_000].map(town);
     let load = |files: &Files| after(1, Game::new(files));
     let mut samples = [Vec::new(), Vec::new()];
-    for _ in 0..5 {
+    for _ in 0..9 {
         for (files, samples) in towns.iter().zip(&mut samples) {
             let mut game = None;
             samples.push(seconds(|| game = Some(load(files))));

@@ -23,9 +23,6 @@ use clap::{Args, Parser, Subcommand};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-/// Scripts that call each other use the machine's stack, and some systems give the main thread little.
-const STACK: usize = 16 << 20;
-
 /// Play, tune and test levels with planetary gravity. With no command, it plays the tour.
 #[derive(Parser)]
 #[command(name = "plumb", version)]
@@ -94,7 +91,8 @@ pub fn main(tour: Folders) -> ExitCode {
     let finish = if needs_main_thread {
         run()
     } else {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn(run).expect("a thread can be started");
+        let thread =
+            std::thread::Builder::new().stack_size(crate::script::STACK).spawn(run).expect("a thread can be started");
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     };
     let status = finish.unwrap_or_else(|errors| {

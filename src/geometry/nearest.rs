@@ -1,5 +1,5 @@
 //! Finds the nearest of many triangles. Boxes and triangles are laid out to be measured eight at once, with no branch
-//! and no pointer to follow, which is several times quicker than a search of parry's binary tree.
+//! and no pointer to follow, which takes about half the time of a search of parry's binary tree.
 
 use super::{Aabb, Vec3};
 

@@ -1,7 +1,6 @@
 //! A shape made ready for collisions and nearest-point queries.
 
 use super::nearest::NearestTree;
-
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;

@@ -20,6 +20,12 @@ impl Change {
         self.path.iter().map(|step| &**step).collect()
     }
 
+    /// Whether it only says which copy of a prefab this is and where, for the member at that place in the prefab.
+    pub fn is_placing(&self, member: usize) -> bool {
+        let key = &*self.path[0];
+        ["name", "parent", "velocity"].contains(&key) || (member == 0 && ["position", "rotation"].contains(&key))
+    }
+
     /// Whether one of the two properties is, or holds, the other.
     pub fn overlaps(&self, path: &[Key]) -> bool {
         self.path.iter().zip(path).all(|(a, b)| a == b)

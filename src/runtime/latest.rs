@@ -53,10 +53,7 @@ fn prefab_place(world: &World, id: EntityId, change: &Change) -> Option<Place> {
     let (prefab, member) = world.level.prefabs.iter().find_map(|(name, members)| {
         Some((name.clone(), members.iter().position(|member| std::ptr::eq(member, placement))?))
     })?;
-    let key = &*change.path[0];
-    let is_placing =
-        ["name", "parent", "velocity"].contains(&key) || (member == 0 && ["position", "rotation"].contains(&key));
-    (!is_placing).then_some(Place::Prefab(prefab, member))
+    (!change.is_placing(member)).then_some(Place::Prefab(prefab, member))
 }
 
 impl Target {

@@ -35,6 +35,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+/// The stack for any thread that runs scripts, in bytes. Scripts that call each other use the machine's stack, and
+/// some systems give the main thread little.
+pub const STACK: usize = 16 << 20;
+
 /// One Lua machine, bound to one world.
 pub struct Scripts {
     host: Rc<Host>,

@@ -12,8 +12,6 @@ use std::time::Instant;
 
 /// A test that prints in every tick of a long run keeps only this many lines.
 const MOST_PRINTED: usize = 100_000;
-/// Scripts that call each other use the machine's stack.
-const STACK: usize = 16 << 20;
 
 /// A test that is to be run.
 #[derive(Clone)]
@@ -103,7 +101,10 @@ pub fn run_all<T: Sync, R: Send>(
                     sender.send((index, work(item))).ok();
                 }
             };
-            std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, worker).expect("a thread can be started");
+            std::thread::Builder::new()
+                .stack_size(crate::script::STACK)
+                .spawn_scoped(scope, worker)
+                .expect("a thread can be started");
         }
         drop(sender);
         let (mut early, mut due) = (BTreeMap::new(), 0);

@@ -188,12 +188,9 @@ impl World {
             }
             let vertical = walker.vertical;
             // A lift can squeeze it through the crate that it stands on, too.
-            let crate_under =
-                walker.footing.filter(|it| phase == Phase::Movers && self.physics[it.base].traits.role == Role::Body);
-            if let Some(lift) = crate_under
-                .filter(|it| Some(it.base) != walker.crusher)
-                .and_then(|it| self.physics.bearer(it.base, vertical))
-            {
+            let lift = (phase == Phase::Movers).then(|| self.crate_on_lift(id)).flatten();
+            if let Some((_, lift)) = lift.filter(|(body, _)| Some(*body) != walker.crusher) {
+                let lift = &self.physics[lift];
                 let anchor = lift.previous.inverse_transform_point(rider.capsule.centre);
                 let borne =
                     Rider { footing: Some(Footing { base: lift.id, anchor, base_pose: lift.previous }), ..rider };
@@ -248,10 +245,14 @@ impl World {
         }
     }
 
-    /// The body that a character stands on, if `mover` is bearing that.
+    /// The body that a character stands on, and the mover that is bearing that.
+    fn crate_on_lift(&self, id: EntityId) -> Option<(EntityId, EntityId)> {
+        let body = self.physics[id].base.filter(|base| self.physics[*base].traits.role == Role::Body)?;
+        Some((body, self.physics.bearer(body, self[id].actor().walker.vertical)?.id))
+    }
+
     pub(super) fn crate_between(&self, id: EntityId, mover: EntityId) -> Option<EntityId> {
-        let base = self.physics[id].base.filter(|base| self.physics[*base].traits.role == Role::Body)?;
-        self.physics.bearer(base, self[id].actor().walker.vertical).filter(|it| it.id == mover).map(|_| base)
+        self.crate_on_lift(id).filter(|(_, lift)| *lift == mover).map(|(body, _)| body)
     }
 
     fn forget_crusher(&mut self, id: EntityId) {

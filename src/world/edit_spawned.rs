@@ -9,13 +9,27 @@ use crate::level::{Level, Placement, Text};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-/// Two versions of a prefab's members.
+/// What a save did to a prefab. It is the same for every copy.
 struct Revision<'a> {
     name: &'a Text,
-    before: &'a [Placement],
     after: &'a [Placement],
-    /// For each new member, the old one that it continues.
+    /// For each new member, the old one that it continues, and how the two differ.
     matches: Vec<Option<usize>>,
+    changes: Vec<Vec<Change>>,
+    /// The new members, parents first.
+    order: Vec<usize>,
+}
+
+impl<'a> Revision<'a> {
+    fn new(name: &'a Text, before: &[Placement], after: &'a [Placement]) -> Self {
+        let matches = diff::match_members(before, after);
+        let changes_of = |(index, was): (usize, &Option<usize>)| {
+            let all = was.iter().flat_map(|was| diff::changes(&*before[*was].def, &*after[index].def));
+            all.filter(|change| !change.is_placing(index)).collect()
+        };
+        let changes = matches.iter().enumerate().map(changes_of).collect();
+        Self { name, after, matches, changes, order: parents_first(after) }
+    }
 }
 
 impl World {
@@ -23,7 +37,7 @@ impl World {
         let level = self.level.clone();
         for (name, copies) in self.spawned_copies() {
             let Some((before, after)) = old.prefabs.get(&name).zip(level.prefabs.get(&name)) else { continue };
-            let revision = Revision { name: &name, before, after, matches: diff::match_members(before, after) };
+            let revision = Revision::new(&name, before, after);
             copies.values().for_each(|members| self.revise(&revision, members, edited));
         }
     }
@@ -40,24 +54,20 @@ impl World {
     }
 
     fn revise(&mut self, revision: &Revision, members: &BTreeMap<usize, EntityId>, edited: &mut Edited) {
-        let Revision { name, before, after, matches } = revision;
+        let Revision { name, after, matches, changes, order } = revision;
         for (_, id) in members.iter().filter(|(member, _)| !matches.contains(&Some(**member))) {
             edited.removed.extend(self.despawn(*id));
         }
         let living = |was: &Option<usize>| members.get(&(*was)?).copied().filter(|id| self.get(*id).is_some());
         let mut ids: Vec<Option<EntityId>> = matches.iter().map(living).collect();
-        for index in parents_first(after) {
+        for &index in order {
             let placement = &after[index];
             match (matches[index], ids[index]) {
-                (Some(was), Some(id)) => {
+                (Some(_), Some(id)) => {
                     let Origin::Spawned { member, overridden, .. } = &mut self[id].origin else { continue };
                     *member = index;
-                    let is_placing = |change: &Change| {
-                        ["name", "parent", "velocity"].contains(&&*change.path[0])
-                            || (index == 0 && ["position", "rotation"].contains(&&*change.path[0]))
-                    };
-                    let mut changes = diff::changes(&*before[was].def, &*placement.def);
-                    changes.retain(|it| !is_placing(it) && !overridden.iter().any(|path| it.overlaps(path)));
+                    let mut changes = changes[index].clone();
+                    changes.retain(|it| !overridden.iter().any(|path| it.overlaps(path)));
                     self.merge_edit(id, changes, &placement.def, None, edited);
                 }
                 (None, _) => {

@@ -33,7 +33,6 @@ impl World {
         // The window after a touch is measured up to the press, which came before this tick.
         let actions = self.take_actions();
         self.tick += 1;
-
         self.screen.expire(self.time());
         actions
     }

@@ -7,9 +7,6 @@ use crate::runtime::recording::ENDING;
 use crate::testing::capture::Capture;
 use std::thread::JoinHandle;
 
-/// Scripts that call each other use the machine's stack.
-const STACK: usize = 16 << 20;
-
 #[derive(Default)]
 pub struct Keeper {
     writing: Option<JoinHandle<Result<Vec<Notice>, Diagnostic>>>,
@@ -50,7 +47,7 @@ impl Keeper {
                 let saved = [vec![format!("saved the test {path}, which passes")], test.remarks].concat();
                 Ok(vec![Notice::Remark(saved.join("\n"))])
             };
-            let thread = std::thread::Builder::new().stack_size(STACK).spawn(write);
+            let thread = std::thread::Builder::new().stack_size(crate::script::STACK).spawn(write);
             thread.map_err(|error| Problem::new(format!("cannot start writing: {error}"), "try again").into())
         });
         self.writing = started.map_err(|error| notices.push(Notice::Diagnostic(error.warning()))).ok();

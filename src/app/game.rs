@@ -1,14 +1,16 @@
 //! The loop: saves, then ticks, then the picture, then the interface. It knows neither winit nor the GPU.
 
 use super::camera::{Moment, usable_tilt};
+use super::clock::Clock;
 use super::hud::{self, Toast};
 use super::input::Controls;
-use super::panels::{Panels, Show};
+use super::panels::Panels;
+use super::show::Show;
 use super::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Notice, Session};
 use crate::render::MeshWarning;
-use crate::runtime::Entry;
+use crate::runtime::{Entry, Runtime};
 use egui::Key;
 use std::time::{Duration, Instant};
 
@@ -24,7 +26,9 @@ pub struct Game {
     pub session: Session,
     pub view: View,
     pub controls: Controls,
-    pub panels: Panels,
+    pub clock: Clock,
+    /// The designer's tools. A game plays without them.
+    pub panels: Option<Panels>,
     pub is_mouse_captured: bool,
     /// The panels took the mouse from the game, and give it back when they close.
     is_mouse_lent: bool,
@@ -34,6 +38,8 @@ pub struct Game {
     /// The middle of the room that the panels leave, as `Scene::centre` has it.
     room_centre: glamx::Vec2,
     toast: Toast,
+    /// What the clock has had to say since the last poll.
+    notices: Vec<Notice>,
     shows_controls: bool,
     shader_error: Option<Diagnostic>,
     /// Writes to the terminal.
@@ -51,7 +57,9 @@ impl Game {
             session,
             view: View::default(),
             controls: Controls::default(),
-            panels: Panels::new(show),
+            clock: Clock::new(show),
+            panels: Some(Panels::default()),
+            notices: Vec::new(),
             is_mouse_captured: false,
             is_mouse_lent: false,
             was_paused: false,
@@ -68,7 +76,10 @@ impl Game {
     pub fn update(&mut self, dt: f32) {
         let dt = dt.min(LONGEST_CATCH_UP);
         self.toast.age(dt);
-        self.panels.update(&mut self.session, dt);
+        self.clock.update(&mut self.session, dt, &mut self.notices);
+        if let Some(panels) = &mut self.panels {
+            panels.update(&mut self.session, dt);
+        }
         self.poll();
         if let Some(runtime) = &self.session.runtime {
             let world = runtime.world();
@@ -86,23 +97,23 @@ impl Game {
     fn run_ticks(&mut self, dt: f32) {
         let Some(tick) = self.session.runtime.as_ref().map(|runtime| runtime.world().dt()) else { return };
         // While paused, looking only moves the camera, and resuming takes up the heading as it was.
-        if std::mem::replace(&mut self.was_paused, self.panels.clock.is_paused) && !self.panels.clock.is_paused {
+        if std::mem::replace(&mut self.was_paused, self.clock.is_paused) && !self.clock.is_paused {
             self.controls.look = [0.0; 2];
             self.controls.forget_taps();
         }
         let orbit = self.controls.look;
-        for _ in 0..std::mem::take(&mut self.panels.clock.steps) {
+        for _ in 0..std::mem::take(&mut self.clock.steps) {
             self.controls.look = [0.0; 2];
             self.tick();
             self.controls.look = orbit;
         }
         let began = Instant::now();
-        self.alpha += dt * self.panels.clock.pace() / tick;
-        while self.alpha >= 1.0 && !self.panels.clock.is_paused && began.elapsed() < TICK_BUDGET {
+        self.alpha += dt * self.clock.pace() / tick;
+        while self.alpha >= 1.0 && !self.clock.is_paused && began.elapsed() < TICK_BUDGET {
             self.tick();
             self.alpha -= 1.0;
         }
-        self.alpha = if self.panels.clock.is_paused { 1.0 } else { self.alpha.fract() };
+        self.alpha = if self.clock.is_paused { 1.0 } else { self.alpha.fract() };
     }
 
     fn tick(&mut self) {
@@ -110,22 +121,35 @@ impl Game {
         if self.session.is_repeating_input() && controls.has_taps() && director.free.is_none() {
             self.session.resume(false);
         }
-        self.panels.tick(&mut self.session, |runtime| {
+        let steer = |runtime: &mut Runtime| {
             let look = controls.submit(runtime, director.free.is_none());
             director.looked(look);
-        });
+        };
+        if self.clock.tick(&mut self.session, steer, &mut self.notices)
+            && let Some(panels) = &mut self.panels
+        {
+            panels.note_tick(&self.session);
+        }
         self.session.runtime.iter().for_each(|runtime| director.keep_up(&runtime.world()));
     }
 
     fn poll(&mut self) {
-        let notices = [self.session.poll(), std::mem::take(&mut self.panels.notices)].concat();
-        notices.into_iter().for_each(|notice| self.notify(notice));
+        let mut notices = self.session.poll();
+        notices.append(&mut self.notices);
+        if let Some(panels) = &mut self.panels {
+            notices.append(&mut panels.notices);
+        }
+        for notice in notices {
+            self.notify(notice);
+        }
     }
 
     /// Everything that the designer is told passes through here.
     fn notify(&mut self, notice: Notice) {
         (self.report)(&notice);
-        self.panels.hear(&self.session, &notice);
+        if let Some(panels) = &mut self.panels {
+            panels.hear(&self.session, &notice);
+        }
         match &notice {
             Notice::Remark(text) => self.toast = Toast::new(text, 2.0 + text.len() as f32 / 25.0),
             Notice::Reloaded(text) => self.toast = Toast::new(text, 2.5),
@@ -140,13 +164,17 @@ impl Game {
         self.view.compose(runtime, Moment { alpha: self.alpha, dt, look: self.controls.look, aspect });
         let centre = &mut self.view.scene.centre;
         *centre = centre.move_towards(self.room_centre, dt * SLIDE_SPEED);
-        self.panels.draw(&mut self.session, &mut self.view.scene);
+        if let Some(panels) = &mut self.panels {
+            panels.draw(&mut self.session, &self.clock, &mut self.view.scene);
+        }
     }
 
     /// Draws all of the interface.
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         self.hotkeys(ui.ctx());
-        self.panels.ui(ui, &mut self.session);
+        if let Some(panels) = &mut self.panels {
+            panels.ui(ui, &mut self.session, &mut self.clock);
+        }
         self.share_mouse(ui.ctx());
         // The rest keeps to the room that the panels leave.
         let (screen, whole) = (ui.available_rect_before_wrap(), ui.ctx().content_rect());
@@ -168,7 +196,7 @@ impl Game {
     }
 
     fn share_mouse(&mut self, egui: &egui::Context) {
-        if !self.panels.want_mouse() {
+        if !self.panels.as_ref().is_some_and(Panels::want_mouse) {
             self.is_mouse_captured |= std::mem::take(&mut self.is_mouse_lent);
             return;
         }
@@ -181,10 +209,11 @@ impl Game {
 
     /// A click on the game itself.
     fn click(&mut self, point: egui::Pos2, screen: egui::Rect) {
-        if self.panels.is_open {
-            self.panels.pick(&self.session, self.view.ray(point, screen));
+        if let Some(panels) = self.panels.as_mut().filter(|panels| panels.is_open) {
+            panels.pick(&self.session, self.view.ray(point, screen));
         } else {
-            self.is_mouse_captured = self.session.runtime.is_some() && !self.panels.want_mouse();
+            self.is_mouse_captured =
+                self.session.runtime.is_some() && !self.panels.as_ref().is_some_and(Panels::want_mouse);
         }
     }
 
@@ -210,14 +239,14 @@ impl Game {
 
     /// Asked when the window's close button is pressed.
     pub fn may_close(&mut self) -> bool {
-        let may_close = self.panels.may_close(&mut self.session);
+        let may_close = self.panels.as_mut().is_none_or(|panels| panels.may_close(&mut self.session));
         self.poll();
         may_close
     }
 
     /// Whether the designer has since answered the question that `may_close` put.
     pub fn wants_to_close(&mut self) -> bool {
-        self.panels.edits.wants_to_close && self.may_close()
+        self.panels.as_ref().is_some_and(|panels| panels.edits.wants_to_close) && self.may_close()
     }
 
     pub fn title(&self) -> String {

@@ -4,6 +4,7 @@
 //! loop, and `view` turns a world into a picture's worth of data for it and for `screenshot` alike.
 
 mod camera;
+mod clock;
 mod display;
 mod game;
 mod hud;
@@ -14,14 +15,14 @@ mod panels;
 mod scene;
 mod screenshot;
 mod shaders;
+mod show;
 #[cfg(test)]
 mod tests;
 mod view;
 mod window;
 
 pub use game::Game;
-pub use panels::Show;
 pub use scene::SceneBuilder;
 pub use screenshot::Screenshot;
-
+pub use show::Show;
 pub use window::play;

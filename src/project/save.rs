@@ -41,6 +41,11 @@ impl Session {
         levels
     }
 
+    /// Each unsaved value, as `--set` would take it.
+    pub fn unsaved_settings(&self) -> Vec<String> {
+        self.unsaved().iter().flat_map(|(level, edits)| edits.iter().map(|edit| edit.setting(level))).collect()
+    }
+
     /// Runs something that may end unsaved tuning, and says which it ended.
     pub(super) fn minding_tuning<T>(&mut self, cause: &str, run: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.unsaved();

@@ -43,11 +43,6 @@ pub struct Edits {
     unsaid: Vec<String>,
 }
 
-/// Each unsaved value, as `--set` would take it.
-pub fn unsaved(session: &Session) -> Vec<String> {
-    session.unsaved().iter().flat_map(|(level, edits)| edits.iter().map(|edit| edit.setting(level))).collect()
-}
-
 fn in_a_line(error: &Diagnostic) -> String {
     printable(&format!("{}: {}", error.message, error.hint)).into()
 }
@@ -150,7 +145,7 @@ impl Edits {
         if !self.is_asking {
             return;
         }
-        let (lines, style) = (unsaved(session), ui.style().clone());
+        let (lines, style) = (session.unsaved_settings(), ui.style().clone());
         let frame = egui::Frame::popup(&style).fill(super::BACKDROP).inner_margin(18);
         let modal = egui::Modal::new(egui::Id::unique("unsaved")).frame(frame).show(ui.ctx(), |ui| {
             ui.set_style(style);

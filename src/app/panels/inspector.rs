@@ -140,7 +140,7 @@ impl Panels {
             if redo.on_hover_text(format!("{} (Ctrl+Y)", self.edits.next_redo().unwrap_or(""))).clicked() {
                 self.edits.redo(session);
             }
-            let unsaved = edits::unsaved(session);
+            let unsaved = session.unsaved_settings();
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 let save = ui.add_enabled(!unsaved.is_empty(), Button::new("Save"));
                 if save.on_hover_text("Write the tuned values into the level's text (Ctrl+S)").clicked() {

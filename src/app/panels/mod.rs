@@ -1,6 +1,5 @@
 //! The designer's tools, over the running game. They change the world only through the session.
 
-mod clock;
 mod console;
 mod edits;
 mod fields;
@@ -9,7 +8,6 @@ mod keep;
 mod live;
 mod plot;
 mod pointing;
-mod show;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -17,12 +15,10 @@ mod timeline;
 mod trails;
 mod widgets;
 
-pub use show::Show;
-
+use super::clock::Clock;
 use crate::geometry::Vec3;
 use crate::project::{Notice, Session};
 use crate::render::Scene;
-use crate::runtime::Runtime;
 use egui::{Color32, Key, Modifiers};
 
 const BACKDROP: Color32 = Color32::from_rgb(20, 22, 38);
@@ -39,7 +35,6 @@ const RED: Color32 = Color32::from_rgb(255, 112, 104);
 pub struct Panels {
     /// The inspector and the timeline.
     pub is_open: bool,
-    pub clock: clock::Clock,
     pub edits: edits::Edits,
     /// What the designer should be told, until the game takes it.
     pub notices: Vec<Notice>,
@@ -55,10 +50,6 @@ pub struct Panels {
 }
 
 impl Panels {
-    pub fn new(show: Option<Show>) -> Self {
-        Self { clock: clock::Clock::new(show), ..Self::default() }
-    }
-
     /// Whether they need the pointer, so that the game must not hold it.
     pub fn want_mouse(&self) -> bool {
         self.is_open || self.console.is_open || self.edits.is_asking
@@ -66,16 +57,13 @@ impl Panels {
 
     /// Call once a frame, before any tick.
     pub fn update(&mut self, session: &mut Session, dt: f32) {
-        self.clock.update(session, dt, &mut self.notices);
         self.keeper.poll(false, &mut self.notices);
         self.stats.update(session, dt);
     }
 
-    /// Runs a tick. `steer` is called first, if the player's own input counts.
-    pub fn tick(&mut self, session: &mut Session, steer: impl FnOnce(&mut Runtime)) {
-        if self.clock.tick(session, steer, &mut self.notices)
-            && let Some(runtime) = &session.runtime
-        {
+    /// Call after each tick that is new, as opposed to one from the history.
+    pub fn note_tick(&mut self, session: &Session) {
+        if let Some(runtime) = &session.runtime {
             let selected = self.inspector.subject(&runtime.world());
             self.console.note_events(runtime, selected);
             self.plot.note_tick(runtime, selected);
@@ -87,14 +75,14 @@ impl Panels {
     }
 
     /// Adds the trails, and the mark on what is selected.
-    pub fn draw(&mut self, session: &mut Session, scene: &mut Scene) {
+    pub fn draw(&mut self, session: &mut Session, clock: &Clock, scene: &mut Scene) {
         let Some(runtime) = &session.runtime else { return };
         let selected = self.inspector.subject(&runtime.world());
         if self.is_open && self.inspector.selected.is_some() {
             pointing::outline(&runtime.world(), selected, scene);
         }
         let followed = runtime.world().player().unwrap_or(selected);
-        self.trails.update(session, self.clock.is_paused.then_some(followed));
+        self.trails.update(session, clock.is_paused.then_some(followed));
         self.trails.draw(scene);
     }
 
@@ -111,20 +99,23 @@ impl Panels {
         self.edits.may_close(session)
     }
 
-    pub fn ui(&mut self, ui: &mut egui::Ui, session: &mut Session) {
+    pub fn ui(&mut self, ui: &mut egui::Ui, session: &mut Session, clock: &mut Clock) {
         if session.runtime.is_none() {
             return;
         }
         if !ui.ctx().text_edit_focused() {
-            self.hotkeys(ui.ctx(), session);
+            self.hotkeys(ui.ctx(), session, clock);
         }
-        self.typing_hotkeys(ui.ctx(), session);
-        self.follow_pause();
+        self.typing_hotkeys(ui.ctx(), session, clock);
+        self.follow_pause(clock);
         let frame = egui::Frame::new().fill(BACKDROP).inner_margin(egui::Margin::symmetric(10, 8));
         let outer = ui.style().clone();
         widgets::set_style(ui.style_mut());
-        if self.is_open || self.clock.is_unusual(session) {
-            egui::Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| self.timeline(ui, session));
+        if self.is_open || clock.is_unusual(session) {
+            egui::Panel::bottom("timeline")
+                .frame(frame)
+                .resizable(false)
+                .show(ui, |ui| self.timeline(ui, session, clock));
         }
         if self.is_open {
             let panel = egui::Panel::right("inspector").frame(frame).default_size(350.0).size_range(330.0..=700.0);
@@ -140,15 +131,15 @@ impl Panels {
         ui.set_style(outer);
     }
 
-    fn follow_pause(&mut self) {
-        match (std::mem::replace(&mut self.was_paused, self.clock.is_paused), self.clock.is_paused) {
+    fn follow_pause(&mut self, clock: &Clock) {
+        match (std::mem::replace(&mut self.was_paused, clock.is_paused), clock.is_paused) {
             (false, true) => (self.is_open_for_pause, self.is_open) = (!self.is_open, true),
-            (true, false) if self.is_open_for_pause && self.clock.is_by_hand => self.is_open = false,
+            (true, false) if self.is_open_for_pause && clock.is_by_hand => self.is_open = false,
             _ => {}
         }
     }
 
-    fn hotkeys(&mut self, egui: &egui::Context, session: &mut Session) {
+    fn hotkeys(&mut self, egui: &egui::Context, session: &mut Session, clock: &mut Clock) {
         // By place and not by letter, since Shift changes the letter on most layouts.
         let presses = egui.input(|input| {
             let press = |event: &egui::Event| match *event {
@@ -161,13 +152,13 @@ impl Panels {
         });
         for (key, is_repeat, modifiers) in presses {
             match (key, modifiers.shift) {
-                (Key::Comma, false) => self.clock.step(session, -1),
-                (Key::Period, false) => self.clock.step(session, 1),
-                (Key::Comma, true) => self.clock.go_to_mark(session, false),
-                (Key::Period, true) => self.clock.go_to_mark(session, true),
+                (Key::Comma, false) => clock.step(session, -1),
+                (Key::Period, false) => clock.step(session, 1),
+                (Key::Comma, true) => clock.go_to_mark(session, false),
+                (Key::Period, true) => clock.go_to_mark(session, true),
                 _ if is_repeat => {}
-                (Key::P, true) if session.is_in_past() => self.clock.repeat_input(session),
-                (Key::P, _) => self.clock.toggle_pause(session),
+                (Key::P, true) if session.is_in_past() => clock.repeat_input(session),
+                (Key::P, _) => clock.toggle_pause(session),
                 (Key::Tab, _) if !modifiers.alt && !modifiers.command => {
                     (self.is_open, self.is_open_for_pause) = (!self.is_open, false);
                     // Or else egui would give a button the keyboard, and the next jump would press it.
@@ -185,13 +176,13 @@ impl Panels {
     }
 
     /// The keys that work in a text box too.
-    fn typing_hotkeys(&mut self, egui: &egui::Context, session: &mut Session) {
+    fn typing_hotkeys(&mut self, egui: &egui::Context, session: &mut Session, clock: &mut Clock) {
         let pressed = |modifiers, key| egui.input_mut(|input| input.consume_key(modifiers, key));
         if pressed(Modifiers::NONE, Key::F2) {
             self.console.toggle();
         }
         if pressed(Modifiers::NONE, Key::F6) {
-            self.clock.next_speed();
+            clock.next_speed();
         }
         self.stats.is_open ^= pressed(Modifiers::NONE, Key::F7);
         if pressed(Modifiers::NONE, Key::F8) {

@@ -1,7 +1,6 @@
 //! The panels in the whole game loop, worked by clicks, drags and keys.
 
-use super::Show;
-use crate::app::{Game, hud};
+use crate::app::{Game, Show, hud};
 use crate::level::{Assets, Value};
 use crate::project::tests::{GAP, Project};
 use crate::project::{Disk, Session, read_recording};
@@ -35,7 +34,7 @@ impl Desk {
     fn of(project: Project, session: Session, show: Option<Show>) -> Self {
         let is_paused = show.is_none();
         let mut game = Game::new(session, show, |_| {});
-        game.panels.clock.is_paused = is_paused;
+        game.clock.is_paused = is_paused;
         let frame = |ui: &mut egui::Ui, game: &mut Game| {
             game.update(1.0 / 60.0 + 1e-6);
             game.compose(1.0 / 60.0, 1280.0 / 1400.0);
@@ -109,7 +108,7 @@ impl Desk {
 
     fn run_until_paused(&mut self) {
         for _ in 0..1000 {
-            if self.game().panels.clock.is_paused {
+            if self.game().clock.is_paused {
                 return self.harness.run_steps(3);
             }
             self.harness.step();
@@ -131,7 +130,7 @@ fn a_missed_jump_is_rewound_tuned_saved_and_kept_as_a_test() {
     let strength = desk.value("moon.field.strength");
     assert!((8.0..11.0).contains(&strength.parse::<f32>().unwrap()), "{strength}");
     assert!(desk.shows("lands on far") && desk.shows("1 unsaved") && desk.shows("strength •"));
-    let trails = &desk.harness.state().panels.trails;
+    let trails = &desk.harness.state().panels.as_ref().unwrap().trails;
     assert!(trails.old.landings.is_empty() && trails.old.points.last().unwrap().y < -5.0);
     assert!(desk.game().title().contains('*'));
 
@@ -139,7 +138,7 @@ fn a_missed_jump_is_rewound_tuned_saved_and_kept_as_a_test() {
     assert_eq!(desk.project.read("level.ron"), GAP.replace("strength: 20", &format!("strength: {strength}")));
     assert!(!desk.shows("unsaved") && desk.runtime().frame() == frame);
 
-    let foreseen = desk.game().panels.trails.new.points[150 - frame as usize];
+    let foreseen = desk.game().panels.as_ref().unwrap().trails.new.points[150 - frame as usize];
     desk.click("Repeat input");
     desk.run_until_paused();
     let hero = desk.runtime().world().player().unwrap();
@@ -255,7 +254,7 @@ fn a_click_on_the_game_picks_what_is_under_it() {
         let scale = 700.0 / (camera.fov.to_radians() / 2.0).tan() / -seen.z;
         desk.drag(&[middle + vec2(seen.x, -seen.y) * scale]);
         let found = desk.runtime().world().find(name);
-        assert_eq!(desk.game().panels.inspector.selected, found, "{name}");
+        assert_eq!(desk.game().panels.as_ref().unwrap().inspector.selected, found, "{name}");
     }
     assert!(!desk.game().is_mouse_captured && desk.shows("20.00 m/s² on hero") && desk.shows("wins"));
 }

@@ -1,7 +1,7 @@
 //! The bar along the bottom: pausing, stepping, speed, and a track to scrub.
 
-use super::clock::SPEEDS;
 use super::{BLUE, FAINT, GOLD, GREEN, Panels, RED, TEXT, WELL, keep};
+use crate::app::clock::{Clock, SPEEDS};
 use crate::diagnostic::printable;
 use crate::project::Session;
 use crate::runtime::{Mark, MarkKind};
@@ -13,12 +13,12 @@ const SPAN: [f32; 2] = [5.0, 30.0];
 const NEAR: f32 = 4.0;
 
 impl Panels {
-    pub(super) fn timeline(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub(super) fn timeline(&mut self, ui: &mut Ui, session: &mut Session, clock: &mut Clock) {
         ui.horizontal(|ui| {
-            self.transport(ui, session);
+            Self::transport(ui, session, clock);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.keeping(ui, session);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status(ui, session));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status(ui, session, clock));
             });
         });
         let Some((timeline, runtime)) = session.timeline().zip(session.runtime.as_ref()) else { return };
@@ -41,11 +41,10 @@ impl Panels {
                 sought = Some(frame);
             }
         }
-        sought.into_iter().for_each(|frame| self.clock.seek(session, frame));
+        sought.into_iter().for_each(|frame| clock.seek(session, frame));
     }
 
-    fn transport(&mut self, ui: &mut Ui, session: &mut Session) {
-        let clock = &mut self.clock;
+    fn transport(ui: &mut Ui, session: &mut Session, clock: &mut Clock) {
         let button = |ui: &mut Ui, icon: &str, name: &str, key: &str| {
             let button = ui.add(Button::new(icon).min_size(vec2(28.0, 22.0)));
             button.accessible_name(name).on_hover_text(format!("{name} ({key})")).clicked()
@@ -95,17 +94,17 @@ impl Panels {
         ui.add(length.prefix("trail ").suffix(" s")).accessible_name("Trail length");
     }
 
-    fn status(&self, ui: &mut Ui, session: &Session) {
+    fn status(&self, ui: &mut Ui, session: &Session, clock: &Clock) {
         let Some(runtime) = &session.runtime else { return };
         let dt = runtime.world().dt();
         ui.label(RichText::new(format!("tick {}", runtime.frame())).monospace().color(FAINT));
-        let (color, text) = match (&self.clock.show, self.trails.new.landings.first()) {
-            (Some(show), _) if !session.is_in_past() || !self.clock.is_paused => match &show.verdict {
+        let (color, text) = match (&clock.show, self.trails.new.landings.first()) {
+            (Some(show), _) if !session.is_in_past() || !clock.is_paused => match &show.verdict {
                 Some((is_good, text)) if !session.is_in_past() => (if *is_good { GREEN } else { RED }, text.clone()),
                 _ => (TEXT, show.title.clone()),
             },
             (_, Some((ticks, place))) => (GREEN, format!("lands on {place} in {:.2} s", *ticks as f32 * dt)),
-            _ if self.clock.is_paused => (FAINT, "no landing ahead".into()),
+            _ if clock.is_paused => (FAINT, "no landing ahead".into()),
             _ if session.is_repeating_input() => (GOLD, "repeating your input; any key takes over".into()),
             _ => return,
         };

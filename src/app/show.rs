@@ -100,7 +100,7 @@ impl Show {
         session.errors.clear();
         // Tuning goes on as `--set` would have it, which takes a name.
         let (named, nameless): (Vec<_>, Vec<_>) =
-            super::edits::unsaved(session).into_iter().partition(|it| !it.starts_with('('));
+            session.unsaved_settings().into_iter().partition(|it| !it.starts_with('('));
         let mut options = test.options.clone();
         options.settings.retain(|setting| session.runtime.as_ref().is_some_and(|it| !it.has_subject(setting)));
         options.settings.extend(named.iter().filter_map(|setting| setting.parse().ok()));

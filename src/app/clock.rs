@@ -1,6 +1,6 @@
 //! Decides how time passes: paused, slowed, stepped, or led by a test or a recording.
 
-use super::Show;
+use super::show::Show;
 use crate::project::{Notice, Session};
 use crate::runtime::Runtime;
 

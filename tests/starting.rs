@@ -1,21 +1,11 @@
 //! A designer's first minutes, far from the checkout: `plumb new`, the default level and the built-in tour.
 
+#[path = "support/commands.rs"]
+mod commands;
+
+use commands::{expect, plumb};
 use std::fs;
 use std::path::Path;
-use std::process::Command;
-
-/// The exit status, and both streams together.
-fn plumb(folder: &Path, arguments: &[&str]) -> (i32, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_plumb")).current_dir(folder).args(arguments).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-}
-
-#[track_caller]
-fn expect(folder: &Path, arguments: &[&str], status: i32, text: &str) -> String {
-    let (found, said) = plumb(folder, arguments);
-    assert!(found == status && said.contains(text), "{arguments:?} gave {found}:\n{said}");
-    said
-}
 
 #[test]
 fn a_new_project_checks_runs_and_passes_with_no_arguments() {

@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Finish {
 
 #[cfg(feature = "window")]
 fn open(arguments: &Arguments) -> Result<crate::project::Session, Vec<crate::diagnostic::Diagnostic>> {
-    let (assets, path) = arguments.level.open()?;
+    let (assets, path) = arguments.level.open_at_title()?;
     // A level that is there but broken opens, and comes alive when it is mended. A mistyped name should not.
     assets.bytes(&path).map_err(|problem| vec![problem.into()])?;
     let mut session = crate::project::Session::open(assets, &path, arguments.settings.list.clone());

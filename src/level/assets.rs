@@ -131,6 +131,12 @@ impl Assets {
         })
     }
 
+    /// Whether there is such a file. One that is not there is not remembered, so nothing watches or records it.
+    pub fn has(&self, path: &str) -> bool {
+        let known = self.pinned().files.get(path).map(Result::is_ok);
+        known.unwrap_or_else(|| self.storage.read(path).is_ok() && self.bytes(path).is_ok())
+    }
+
     pub fn source(&self, path: &str) -> Result<Arc<Source>, Problem> {
         let bytes = self.bytes(path)?;
         if bytes.len() > LARGEST_TEXT {

@@ -2,6 +2,7 @@
 
 use super::check::Checker;
 use super::prefab::{Expander, Written};
+use super::project::Project;
 use super::syntax::{self, Form, Node};
 use super::{
     Assets, DEEPEST, EntityDef, FORMAT_VERSION, Kind, Level, Record, Settings, Text, Typed, Value, link, paths,
@@ -50,12 +51,13 @@ impl Level {
     /// As much of the level as makes sense, and all that is reported if any of it is an error.
     pub fn salvage(assets: &Arc<Assets>, source: Arc<Source>) -> (Arc<Level>, Vec<Diagnostic>) {
         let mut loader = Loader { assets, report: Report::default(), gathered: Gathered::default(), open: Vec::new() };
-        let settings = loader.file(&source).unwrap_or_default();
+        let (project, settings) = loader.main_file(&source);
         let Loader { mut report, gathered, .. } = loader;
         let mut level = Level {
             assets: assets.clone(),
             span: source.span(0..source.text.len()),
             settings: Arc::new(settings),
+            project,
             prefabs: BTreeMap::new(),
             entities: Vec::new(),
             included: gathered.files.iter().cloned().collect(),
@@ -96,9 +98,39 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn file(&mut self, source: &Arc<Source>) -> Option<Settings> {
+    /// The level's own keys go on top of its project's `defaults`.
+    fn main_file(&mut self, source: &Arc<Source>) -> (Option<Arc<Project>>, Settings) {
+        let project = Project::above(self.assets, paths::folder(&source.path)).unwrap_or_else(|errors| {
+            errors.into_iter().for_each(|error| self.give_up(error));
+            None
+        });
+        let mut settings = Value::Record(Vec::new());
+        if let Some(Project { span, defaults: Some(defaults), .. }) = project.as_deref() {
+            // This may be the very file that the project includes in every level.
+            self.gathered.files.insert(source.path.clone());
+            settings = self.keys(&span.source, defaults);
+            self.gathered.files.remove(&source.path);
+        }
+        match project.as_ref().filter(|project| project.path() == source.path) {
+            Some(itself) => {
+                self.gathered.is_partial = true;
+                itself.missing_levels(self.assets).into_iter().for_each(|error| self.give_up(error));
+            }
+            None if self.gathered.is_partial && paths::file_name(&source.path) == super::project::PROJECT_FILE => {}
+            None => self.file(source).into_iter().for_each(|own| settings.merge(own)),
+        }
+        let typed =
+            Settings::from_value(&settings).map_err(|problem| self.report.add(|| problem.at(source.span(0..0))));
+        (project, typed.unwrap_or_default())
+    }
+
+    fn file(&mut self, source: &Arc<Source>) -> Option<Value> {
         let root = syntax::parse(source).and_then(|root| check_heading(source, root));
         let root = root.map_err(|error| self.give_up(error)).ok()?;
+        Some(self.keys(source, &root))
+    }
+
+    fn keys(&mut self, source: &Arc<Source>, root: &Node) -> Value {
         let mut checker = Checker::new(paths::folder(&source.path), &source.text);
         let (mut lists, mut own) = (BTreeMap::new(), Vec::new());
         for entry in root.entries() {
@@ -126,7 +158,7 @@ impl Loader<'_> {
         for (problem, range) in checker.problems {
             self.report.add(|| problem.at(source.span(range)));
         }
-        Settings::from_value(&settings).map_err(|problem| self.report.add(|| problem.at(source.span(0..0)))).ok()
+        settings
     }
 
     fn give_up(&mut self, error: Diagnostic) {

@@ -9,6 +9,7 @@ mod link;
 mod load;
 pub mod paths;
 mod prefab;
+pub mod project;
 pub mod rules;
 mod scan;
 pub mod schema;
@@ -40,6 +41,8 @@ pub struct Level {
     /// The whole of the main file.
     pub span: Span,
     pub settings: Arc<Settings>,
+    /// The project whose `defaults` lie under its own keys.
+    pub project: Option<Arc<project::Project>>,
     /// Each prefab's entities, the root first.
     pub prefabs: BTreeMap<Text, Vec<Placement>>,
     pub entities: Vec<Placement>,
@@ -71,7 +74,8 @@ impl Level {
 
     /// Points a problem with one of the level's own keys at its text.
     pub fn locate(&self, problem: Problem) -> Diagnostic {
-        locate(std::slice::from_ref(&self.span), problem)
+        let defaults = self.project.as_ref().and_then(|project| project.defaults_span());
+        locate(&Vec::from_iter([self.span.clone()].into_iter().chain(defaults)), problem)
     }
 }
 

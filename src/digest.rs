@@ -1,6 +1,8 @@
 //! A hash that is the same in every process, on every platform and with every compiler.
 
+use crate::id::EntityId;
 use glamx::{Pose3, Quat, Vec3};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 #[derive(Clone, Copy, Default)]
 pub struct Digest(u64);
@@ -46,7 +48,41 @@ impl Digest {
         self.bytes(text.as_bytes())
     }
 
+    /// Only the serial, which says all that a script can tell.
+    pub fn id(&mut self, id: impl Into<Option<EntityId>>) -> &mut Self {
+        self.word(id.into().map_or(0, |id| u64::from(id.serial) + 1))
+    }
+
     pub fn finish(&self) -> u64 {
         self.0
+    }
+}
+
+/// A hash that is worked out when it is first asked for. Any thread may ask.
+#[derive(Default)]
+pub struct Memo(AtomicU64);
+
+impl Memo {
+    pub fn get_or(&self, work_out: impl FnOnce() -> u64) -> u64 {
+        // A hash that happens to be 0 is only worked out again.
+        match self.0.load(Relaxed) {
+            0 => {
+                let hash = work_out();
+                self.0.store(hash, Relaxed);
+                hash
+            }
+            known => known,
+        }
+    }
+
+    #[inline]
+    pub fn forget(&mut self) {
+        *self.0.get_mut() = 0;
+    }
+}
+
+impl Clone for Memo {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
     }
 }

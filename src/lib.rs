@@ -16,6 +16,7 @@ mod diagnostic;
 mod digest;
 mod geometry;
 mod gravity;
+mod hashes;
 mod id;
 mod level;
 mod movement;
@@ -26,6 +27,7 @@ mod reference;
 mod render;
 mod runtime;
 mod script;
+mod store;
 mod testing;
 #[cfg(test)]
 mod tests;

@@ -232,7 +232,7 @@ impl Game {
             self.toast =
                 Toast::new(if is_free { "Free camera. F4 goes back" } else { "Back to the game's camera" }, 2.0);
         }
-        if pressed(Key::F5) && self.session.submit(Entry::Console("level:restart()".into())).is_ok() {
+        if pressed(Key::F5) && self.session.submit(Entry::Restart).is_ok() {
             self.toast = Toast::new("Restarted", 1.5);
         }
     }

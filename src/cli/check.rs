@@ -84,8 +84,8 @@ fn check_file(assets: &Arc<Assets>, file: &str, settings: &Settings) -> Checked 
 }
 
 fn check_tests(assets: &Arc<Assets>, file: &str) -> Vec<Diagnostic> {
-    let runtime = Runtime::empty();
-    let cases = match Test::load(&runtime.scripts, assets, file) {
+    let mut runtime = Runtime::empty();
+    let cases = match Test::load(&mut runtime.scripts, assets, file) {
         Ok(test) => test.cases(),
         Err(error) => return vec![error],
     };
@@ -102,7 +102,7 @@ fn check_tests(assets: &Arc<Assets>, file: &str) -> Vec<Diagnostic> {
 
 fn check_level(assets: &Arc<Assets>, source: Arc<Source>, settings: &Settings) -> Checked {
     let (level, mut found) = Level::salvage(assets, source);
-    let (runtime, included) = (Runtime::empty(), level.included.clone());
+    let (mut runtime, included) = (Runtime::empty(), level.included.clone());
     if !found.is_empty() {
         found.extend(runtime.scripts.check(&level).unwrap_or_else(|errors| errors));
         return Checked { found, included };

@@ -53,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     (0..arguments.ticks).for_each(|_| runtime.tick());
     let (world, point) = (runtime.world(), Vec3::new(arguments.x, arguments.y, arguments.z));
     let mut subject = Subject { tags: &arguments.tags, ..Subject::default() };
-    let (pull, verdicts) = runtime.scripts.with_fields(|scripted| {
+    let ((pull, verdicts), field_error) = runtime.scripts.try_with_fields(|scripted| {
         (world.fields.sample(point, &mut subject, scripted, None), world.fields.explain(point, &subject, scripted))
     });
     if arguments.json {
@@ -85,6 +85,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     let errors = runtime
         .take_output()
         .into_iter()
-        .filter_map(|output| if let Output::Error(error) = output { Some(error) } else { None });
+        .filter_map(|output| if let Output::Error(error) = output { Some(error) } else { None })
+        .chain(field_error);
     Ok(if errors.inspect(terminal::diagnostic).count() > 0 { Status::Failed } else { Status::Fine })
 }

@@ -2,6 +2,7 @@
 //! leaves the larger tree as good as it was built.
 
 use super::{Aabb, BoundingVolume, Vec3};
+use crate::store::Shared;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
 
 /// Slack round a box that has moved, so that small moves do not touch the tree. There is more on the side that it is going to.
@@ -9,14 +10,29 @@ const SLACK: f32 = 0.3;
 
 #[derive(Clone, Default)]
 pub struct Index {
-    still: Bvh,
+    still: Shared<Still>,
+    /// Its leaves are places in `moved`, since a tree takes memory by its highest leaf and is copied in each snapshot.
     moving: Bvh,
-    /// By key, each with whether it has moved.
-    boxes: Vec<Option<(Aabb, bool)>>,
-    /// How many are still, and how many have moved.
-    counts: [usize; 2],
+    moved: Vec<(u32, Aabb)>,
+    free_places: Vec<u32>,
+    still_count: usize,
     version: u64,
     is_deferred: bool,
+}
+
+/// What only changes when a box comes, goes or first moves.
+#[derive(Clone, Default)]
+struct Still {
+    tree: Bvh,
+    /// By key.
+    places: Vec<Place>,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Nowhere,
+    Still(Aabb),
+    Moved(u32),
 }
 
 impl Index {
@@ -26,8 +42,11 @@ impl Index {
     }
 
     pub fn build(&mut self) {
-        let leaves = self.boxes.iter().enumerate().filter_map(|(key, entry)| Some((key, (*entry)?.0)));
-        self.still = match self.still_count() {
+        let leaves = self.still.places.iter().enumerate().filter_map(|(key, place)| match place {
+            Place::Still(bounds) => Some((key, *bounds)),
+            _ => None,
+        });
+        self.still.tree = match self.still_count {
             ..=2 => leaves.fold(Bvh::new(), |mut tree, (key, bounds)| {
                 tree.insert(bounds, key as u32);
                 tree
@@ -38,11 +57,11 @@ impl Index {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.counts == [0; 2]
+        self.still_count == 0 && self.moved.len() == self.free_places.len()
     }
 
     pub fn still_count(&self) -> usize {
-        self.counts[0]
+        self.still_count
     }
 
     /// Goes up whenever the still boxes change.
@@ -50,36 +69,66 @@ impl Index {
         self.version
     }
 
+    fn place(&self, key: u32) -> Place {
+        self.still.places.get(key as usize).copied().unwrap_or(Place::Nowhere)
+    }
+
     pub fn set(&mut self, key: u32, bounds: Aabb) {
-        if self.boxes.len() <= key as usize {
-            self.boxes.resize(key as usize + 1, None);
-        }
-        match self.boxes[key as usize] {
-            Some((old, _)) if old.contains(&bounds) => {}
-            Some((old, _)) if !self.is_deferred => {
-                let onward = bounds.translated((bounds.center() - old.center()).clamp_length_max(SLACK * 2.0));
-                self.insert(key, bounds.merged(&onward).loosened(SLACK), true);
+        let with_slack = |old: Aabb| {
+            let onward = bounds.translated((bounds.center() - old.center()).clamp_length_max(SLACK * 2.0));
+            bounds.merged(&onward).loosened(SLACK)
+        };
+        match self.place(key) {
+            Place::Still(old) if old.contains(&bounds) => {}
+            Place::Moved(place) if self.moved[place as usize].1.contains(&bounds) => {}
+            Place::Moved(place) => {
+                self.moving.remove(place);
+                self.insert_moved(place, key, with_slack(self.moved[place as usize].1));
             }
-            _ => self.insert(key, bounds, false),
+            Place::Still(old) if !self.is_deferred => {
+                self.remove(key);
+                let place = self.free_places.pop().unwrap_or_else(|| {
+                    self.moved.push((key, old));
+                    self.moved.len() as u32 - 1
+                });
+                self.still.places[key as usize] = Place::Moved(place);
+                self.insert_moved(place, key, with_slack(old));
+            }
+            Place::Still(_) | Place::Nowhere => self.insert_still(key, bounds),
         }
     }
 
-    fn insert(&mut self, key: u32, bounds: Aabb, has_moved: bool) {
+    fn insert_moved(&mut self, place: u32, key: u32, bounds: Aabb) {
+        self.moved[place as usize] = (key, bounds);
+        self.moving.insert(bounds, place);
+    }
+
+    fn insert_still(&mut self, key: u32, bounds: Aabb) {
         self.remove(key);
-        self.boxes[key as usize] = Some((bounds, has_moved));
-        self.counts[usize::from(has_moved)] += 1;
-        self.version += u64::from(!has_moved);
-        if !self.is_deferred {
-            if has_moved { &mut self.moving } else { &mut self.still }.insert(bounds, key);
+        let Still { tree, places } = &mut *self.still;
+        if places.len() <= key as usize {
+            places.resize(key as usize + 1, Place::Nowhere);
         }
+        places[key as usize] = Place::Still(bounds);
+        if !self.is_deferred {
+            tree.insert(bounds, key);
+        }
+        (self.still_count, self.version) = (self.still_count + 1, self.version + 1);
     }
 
     pub fn remove(&mut self, key: u32) {
-        if let Some((_, has_moved)) = self.boxes.get_mut(key as usize).and_then(Option::take) {
-            self.counts[usize::from(has_moved)] -= 1;
-            self.version += u64::from(!has_moved);
-            if has_moved { &mut self.moving } else { &mut self.still }.remove(key);
+        match self.place(key) {
+            Place::Nowhere => return,
+            Place::Still(_) => {
+                self.still.tree.remove(key);
+                (self.still_count, self.version) = (self.still_count - 1, self.version + 1);
+            }
+            Place::Moved(place) => {
+                self.moving.remove(place);
+                self.free_places.push(place);
+            }
         }
+        self.still.places[key as usize] = Place::Nowhere;
     }
 
     /// The keys of every box that meets `region`, and of some that nearly do.
@@ -88,25 +137,27 @@ impl Index {
     }
 
     pub fn still_within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
-        self.still.leaves(|node| meets(node.mins(), node.maxs(), region))
+        self.still.tree.leaves(|node| meets(node.mins(), node.maxs(), region))
     }
 
     pub fn moving_within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = u32> + 'a {
-        self.moving.leaves(|node| meets(node.mins(), node.maxs(), region))
+        self.moving.leaves(|node| meets(node.mins(), node.maxs(), region)).map(|place| self.moved[place as usize].0)
     }
 
-    /// Whether `within` would give this key.
+    /// Whether `still_within` would give this key.
     #[inline]
     pub fn is_within(&self, key: u32, region: &Aabb) -> bool {
-        self.boxes[key as usize].is_some_and(|(bounds, _)| meets(bounds.mins, bounds.maxs, region))
+        matches!(self.place(key), Place::Still(bounds) if meets(bounds.mins, bounds.maxs, region))
     }
 
     pub fn passing<'a>(&'a self, test: impl Fn(&BvhNode) -> bool + Copy + 'a) -> impl Iterator<Item = u32> + 'a {
-        self.still.leaves(test).chain(self.moving.leaves(test))
+        self.still.tree.leaves(test).chain(self.moving.leaves(test).map(|place| self.moved[place as usize].0))
     }
 
-    pub fn bytes(&self) -> usize {
-        self.still.heap_memory_size() + self.moving.heap_memory_size() + size_of_val(&self.boxes[..])
+    /// The memory that is not shared with `other`.
+    pub fn bytes_beyond(&self, other: &Self) -> usize {
+        let still = self.still.tree.heap_memory_size() + size_of_val(&self.still.places[..]);
+        self.still.bytes_beyond(&other.still, still) + self.moving.heap_memory_size() + size_of_val(&self.moved[..])
     }
 }
 

@@ -21,7 +21,7 @@ pub fn warnings(
         let centre = field.bounds().map(|bounds| crate::geometry::Aabb::new(bounds.center(), bounds.center()));
         let near = centre.iter().flat_map(|centre| fields.bounded.within(centre));
         let mut others =
-            fields.unbounded.iter().copied().chain(near).filter_map(|slot| fields.slots[slot as usize].as_deref());
+            fields.unbounded.iter().copied().chain(near).filter_map(|slot| fields.slots.get(slot as usize));
         let stay_together = |over: &PlacedField| over.bounds().is_none() || !(moves(over.id) || moves(field.id));
         if let Some(over) = others.find(|over| outranks(over, field) && stay_together(over) && covers(over, field)) {
             let hint = format!(

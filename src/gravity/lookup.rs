@@ -5,52 +5,34 @@
 //! time: what is found depends on the point alone.
 
 use crate::geometry::{Aabb, BoundingVolume, Index, Vec3};
-use crate::id::EntityId;
 use smallvec::SmallVec;
-use std::cell::RefCell;
 
 /// Half the width of a list's region, in metres. Wider ones last longer, and hold more fields to check.
 const REACH: f32 = 0.75;
 /// With fewer still fields than this, the tree is as quick as a list.
-const WORTH_LISTS: usize = 16;
+pub const WORTH_LISTS: usize = 16;
 
-/// The lists for one index, by the subject's slot. A snapshot leaves them out.
-#[derive(Default)]
-pub struct Lookup(RefCell<Vec<List>>);
-
-impl Clone for Lookup {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
-
+/// One subject's list. It is good for one index only, and not for a copy that has since gone another way.
 #[derive(Clone, Default)]
-struct List {
+pub struct Nearby {
     version: Option<u64>,
     centre: Vec3,
     slots: SmallVec<[u32; 12]>,
 }
 
-impl Lookup {
-    /// Visits what `index.within` would give for the point, in another order.
-    #[inline]
-    pub fn near(&self, index: &Index, point: Vec3, subject: Option<EntityId>, mut visit: impl FnMut(u32)) {
-        let here = Aabb::new(point, point);
-        let Some(id) = subject.filter(|id| index.still_count() >= WORTH_LISTS && *id != EntityId::LEVEL) else {
-            return index.within(&here).for_each(visit);
-        };
-        index.moving_within(&here).for_each(&mut visit);
-        let mut lists = self.0.borrow_mut();
-        if lists.len() <= id.index() {
-            lists.resize(id.index() + 1, List::default());
-        }
-        let list = &mut lists[id.index()];
-        // The region is a little wider than this, so that rounding cannot lose a field at its edge.
-        if list.version != Some(index.version()) || !point.abs_diff_eq(list.centre, REACH * 0.9) {
-            (list.version, list.centre) = (Some(index.version()), point);
-            list.slots.clear();
-            list.slots.extend(index.still_within(&here.loosened(REACH)));
-        }
-        list.slots.iter().copied().filter(|slot| index.is_within(*slot, &here)).for_each(visit);
+/// Visits what `index.within` would give for the point, in another order.
+#[inline]
+pub fn near(index: &Index, point: Vec3, list: Option<&mut Nearby>, mut visit: impl FnMut(u32)) {
+    let here = Aabb::new(point, point);
+    let Some(list) = list.filter(|_| index.still_count() >= WORTH_LISTS) else {
+        return index.within(&here).for_each(visit);
+    };
+    index.moving_within(&here).for_each(&mut visit);
+    // The region is a little wider than this, so that rounding cannot lose a field at its edge.
+    if list.version != Some(index.version()) || !point.abs_diff_eq(list.centre, REACH * 0.9) {
+        (list.version, list.centre) = (Some(index.version()), point);
+        list.slots.clear();
+        list.slots.extend(index.still_within(&here.loosened(REACH)));
     }
+    list.slots.iter().copied().filter(|slot| index.is_within(*slot, &here)).for_each(visit);
 }

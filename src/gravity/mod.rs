@@ -8,12 +8,13 @@ pub mod magnet;
 
 pub use explain::Verdict;
 pub use field::PlacedField;
+pub use lookup::Nearby;
 
 use crate::geometry::{Aabb, BoundingVolume, Index, Pose, Vec3};
 use crate::id::EntityId;
 use crate::level::{Text, Ties};
+use crate::store::Slots;
 use field::Reading;
-use lookup::Lookup;
 use smallvec::SmallVec;
 
 /// Gives the direction of a scripted field at a point. It may only read.
@@ -26,6 +27,8 @@ pub struct Subject<'a> {
     pub tags: &'a [Text],
     /// Speeds up the next search of a mesh.
     pub hint: u32,
+    /// Speeds up the next search among the fields.
+    pub nearby: Option<&'a mut Nearby>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -52,9 +55,8 @@ pub type Holders = SmallVec<[EntityId; 6]>;
 #[derive(Clone)]
 pub struct Fields {
     /// By entity slot.
-    slots: Vec<Option<Box<PlacedField>>>,
+    slots: Slots<PlacedField>,
     bounded: Index,
-    lookup: Lookup,
     unbounded: Vec<u32>,
     scripted: usize,
     pub base: Vec3,
@@ -68,9 +70,8 @@ const EVERYWHERE: Aabb = Aabb { mins: Vec3::splat(-f32::MAX), maxs: Vec3::splat(
 impl Fields {
     pub fn new(base: Vec3, ties: Ties) -> Self {
         Self {
-            slots: Vec::new(),
+            slots: Slots::default(),
             bounded: Index::deferred(),
-            lookup: Lookup::default(),
             unbounded: Vec::new(),
             scripted: 0,
             base,
@@ -85,11 +86,16 @@ impl Fields {
     }
 
     pub fn get(&self, id: EntityId) -> Option<&PlacedField> {
-        self.slots.get(id.index())?.as_deref().filter(|field| field.id == id)
+        self.slots.get(id.index()).filter(|field| field.id == id)
+    }
+
+    /// Whether a subject's `nearby` list would be used.
+    pub fn are_many(&self) -> bool {
+        self.bounded.still_count() >= lookup::WORTH_LISTS
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &PlacedField> {
-        self.slots.iter().flatten().map(|field| &**field)
+        self.slots.iter()
     }
 
     pub fn set_rules(&mut self, base: Vec3, ties: Ties) {
@@ -98,6 +104,12 @@ impl Fields {
 
     pub fn insert(&mut self, field: PlacedField) {
         let id = field.id;
+        // A change of strength, say, leaves the index as it is.
+        let reach = (field.bounds(), field.is_scripted());
+        if self.get(id).is_some_and(|old| (old.bounds(), old.is_scripted()) == reach) {
+            self.slots[id.index()] = field;
+            return self.disturb(reach.0);
+        }
         self.remove(id);
         match field.bounds() {
             Some(bounds) => self.bounded.set(id.slot, bounds),
@@ -105,14 +117,11 @@ impl Fields {
         }
         self.disturb(field.bounds());
         self.scripted += usize::from(field.is_scripted());
-        if self.slots.len() <= id.index() {
-            self.slots.resize(id.index() + 1, None);
-        }
-        self.slots[id.index()] = Some(Box::new(field));
+        self.slots.insert(id.index(), field);
     }
 
     pub fn remove(&mut self, id: EntityId) {
-        let Some(field) = self.slots.get_mut(id.index()).and_then(Option::take) else { return };
+        let Some(field) = self.slots.remove(id.index()) else { return };
         self.bounded.remove(id.slot);
         self.unbounded.retain(|slot| *slot != id.slot);
         self.scripted -= usize::from(field.is_scripted());
@@ -121,11 +130,10 @@ impl Fields {
 
     /// Does nothing for an entity with no field.
     pub fn move_to(&mut self, id: EntityId, pose: &Pose) {
-        let Some(Some(field)) =
-            self.slots.get_mut(id.index()).filter(|slot| slot.as_ref().is_some_and(|it| it.pose != *pose))
-        else {
+        if self.get(id).is_none_or(|field| field.pose == *pose) {
             return;
-        };
+        }
+        let field = &mut self.slots[id.index()];
         let before = field.bounds();
         field.pose = *pose;
         let after = field.bounds();
@@ -136,9 +144,8 @@ impl Fields {
     }
 
     pub fn switch(&mut self, id: EntityId, is_on: bool) {
-        if let Some(Some(field)) =
-            self.slots.get_mut(id.index()).filter(|slot| slot.as_ref().is_some_and(|it| it.is_on != is_on))
-        {
+        if self.get(id).is_some_and(|field| field.is_on != is_on) {
+            let field = &mut self.slots[id.index()];
             field.is_on = is_on;
             let bounds = field.bounds();
             self.disturb(bounds);
@@ -165,15 +172,17 @@ impl Fields {
         mut holders: Option<&mut Holders>,
     ) -> Pull {
         let mut near: SmallVec<[&PlacedField; 16]> = SmallVec::new();
+        let mut nearby = subject.nearby.take();
         let mut consider = |slot: u32| {
-            if let Some(field) = self.slots[slot as usize].as_deref().filter(|field| field.acts_on(subject)) {
+            if let Some(field) = self.slots.get(slot as usize).filter(|field| field.acts_on(subject)) {
                 near.push(field);
             }
         };
         self.unbounded.iter().copied().for_each(&mut consider);
         if !self.bounded.is_empty() {
-            self.lookup.near(&self.bounded, point, subject.id, consider);
+            lookup::near(&self.bounded, point, nearby.as_deref_mut(), consider);
         }
+        subject.nearby = nearby;
         // The commonest case by far, and the same as the rest would give.
         if let [only] = near[..]
             && !only.def.additive
@@ -223,8 +232,15 @@ impl Fields {
         Pull { winner: pull.winner.filter(|_| greatest_share >= open), ..pull }
     }
 
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.slots[..]) + self.iter().count() * size_of::<PlacedField>() + self.bounded.bytes()
+    /// All else here follows from the entities' keys and poses.
+    pub fn digest(&self, hashes: &mut crate::hashes::Hashes) {
+        let Self { slots, bounded: _, unbounded: _, scripted: _, base: _, ties: _, disturbed: _ } = self;
+        hashes.slots(slots, |field| field.id, |field, digest| _ = digest.flag(field.is_on));
+    }
+
+    /// The memory that is not shared with `other`.
+    pub fn bytes_beyond(&self, other: &Self) -> usize {
+        self.slots.bytes_beyond(&other.slots, |_| 0) + self.bounded.bytes_beyond(&other.bounded)
     }
 }
 

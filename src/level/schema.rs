@@ -1,7 +1,8 @@
 //! How properties are described. The checker, Lua, the inspector, reload and the reference all read this.
 
-use super::value::{self, Value};
+use super::value::{self, Key, Value};
 use crate::diagnostic::{Problem, suggest};
+use crate::geometry::Vec3;
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -104,6 +105,34 @@ impl Kind {
         if let Kind::Optional(inner) = self { *inner } else { self }
     }
 
+    /// Whether a flag, a number or a triple is fine as it is. If not, the checker may yet take it, or says why not.
+    pub fn plainly_takes(self, value: &Value) -> bool {
+        let is_within = |number: f64, Limits { least, most }| (least..=most).contains(&number);
+        let are_within = |triple: &Vec3, limits| triple.to_array().iter().all(|it| is_within((*it).into(), limits));
+        match (self.required(), value) {
+            (Kind::Bool | Kind::Any, Value::Bool(_)) => true,
+            (Kind::Number(limits), Value::Number(number)) => is_within(*number, limits),
+            (Kind::Whole(limits), Value::Number(number)) => is_within(*number, limits) && number.fract() == 0.0,
+            (Kind::Any, Value::Number(number)) => number.is_finite(),
+            (Kind::Triple(limits), Value::Triple(triple)) => are_within(triple, limits),
+            (Kind::Any, Value::Triple(triple)) => are_within(triple, SIGNED),
+            (Kind::Color, Value::Triple(triple)) => are_within(triple, between(0.0, 1.0)),
+            _ => false,
+        }
+    }
+
+    /// For the kind of a property that a running level has.
+    pub fn can_name_a_file(self) -> bool {
+        let any = |properties: &[Property]| properties.iter().any(|property| property.kind.can_name_a_file());
+        match self {
+            Kind::File => true,
+            Kind::List(inner) | Kind::Optional(inner) | Kind::Map(inner) => inner.can_name_a_file(),
+            Kind::Record(schema) => any(schema().properties),
+            Kind::Choice(choice) => choice().variants.iter().any(|variant| any(variant.parts)),
+            _ => false,
+        }
+    }
+
     /// The kind of one part of `current`, which is a value of this kind called `name`.
     pub fn part(self, name: &str, current: &Value, step: &str) -> Result<Kind, Problem> {
         let no_part = |hint: String| Problem::new(format!("`{name}` has no part `{step}`"), hint);
@@ -165,39 +194,76 @@ impl Kind {
 pub trait Typed: Sized {
     fn to_value(&self) -> Value;
     fn from_value(value: &Value) -> Result<Self, Problem>;
+
+    /// One part, or with no path all of it. Types with many parts do this, and what follows, without copying the rest.
+    fn read_at(&self, path: &[&str], _: Depth) -> Option<Value> {
+        if path.is_empty() { Some(self.to_value()) } else { self.to_value().at(path) }
+    }
+
+    /// Sets a part to a value that has been checked against its kind. If that fails, nothing has changed.
+    fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
+        set_through_whole(self, path, value)
+    }
+
+    /// Visits each file and entity that it names, with the steps that lead there.
+    fn visit_references(&self, path: &mut Vec<Key>, visit: &mut dyn FnMut(&[Key], &Value)) {
+        self.to_value().visit_references(path, visit);
+    }
+}
+
+/// How much of a record or a map is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Whole,
+    /// Only that it is one.
+    Outline,
+}
+
+pub fn set_through_whole<T: Typed>(target: &mut T, path: &[&str], value: &Value) -> Result<(), Problem> {
+    if path.is_empty() {
+        return T::from_value(value).map(|new| *target = new);
+    }
+    let mut whole = target.to_value();
+    let nowhere = || Problem::new(format!("`{}` cannot be set", path.join(".")), "set what holds it instead");
+    whole.put(path, value.clone()).ok_or_else(nowhere)?;
+    T::from_value(&whole).map(|new| *target = new)
 }
 
 /// A struct whose fields are properties, addressed by path.
 pub trait Record: Typed {
     fn schema() -> &'static Schema;
+    fn kind_of_key(key: &str) -> Result<Kind, Problem>;
     fn get(&self, key: &str) -> Option<Value>;
     fn set(&mut self, key: &str, value: &Value) -> Result<(), Problem>;
 
     fn at(&self, path: &[&str]) -> Option<Value> {
-        match path {
-            [] => Some(self.to_value()),
-            [key] => self.get(key),
-            [key, rest @ ..] => self.get(key)?.at(rest),
-        }
+        self.read_at(path, Depth::Whole)
+    }
+
+    /// Each file and entity that it names, with its dotted path.
+    #[allow(dead_code)]
+    fn references(&self) -> Vec<(String, Value)> {
+        let mut found = Vec::new();
+        self.visit_references(&mut Vec::new(), &mut |path, value| found.push((path.join("."), value.clone())));
+        found
     }
 
     fn kind_at(&self, path: &[&str]) -> Result<Kind, Problem> {
-        let Schema { noun, properties, .. } = Self::schema();
         let Some(key) = path.first() else { return Ok(Kind::Record(Self::schema)) };
-        let mut kind = find_property(properties, noun, key)?.kind;
+        let mut kind = Self::kind_of_key(key)?;
         for depth in 1..path.len() {
-            kind = kind.part(path[depth - 1], &self.at(&path[..depth]).unwrap_or_default(), path[depth])?;
+            kind = kind.part(
+                path[depth - 1],
+                &self.read_at(&path[..depth], Depth::Outline).unwrap_or_default(),
+                path[depth],
+            )?;
         }
         Ok(kind)
     }
 
     fn put(&mut self, path: &[&str], value: Value) -> Result<(), Problem> {
         self.kind_at(path)?;
-        let nowhere = || Problem::new(format!("`{}` cannot be set", path.join(".")), "set what holds it instead");
-        let [key, rest @ ..] = path else { return Err(nowhere()) };
-        let mut whole = self.get(key).unwrap_or_default();
-        whole.put(rest, value).ok_or_else(nowhere)?;
-        self.set(key, &whole)
+        self.set_at(path, &value)
     }
 }
 
@@ -228,6 +294,34 @@ macro_rules! record {
                 value.parts().iter().try_for_each(|(key, part)| record.set(key, part))?;
                 Ok(record)
             }
+
+            fn read_at(&self, path: &[&str], depth: $crate::level::schema::Depth) -> Option<Value> {
+                match path {
+                    [] if depth == $crate::level::schema::Depth::Outline => Some(Value::Record(Vec::new())),
+                    [] => Some(self.to_value()),
+                    $([stringify!($key), rest @ ..] => self.$key.read_at(rest, depth),)+
+                    _ => None,
+                }
+            }
+
+            fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
+                match path {
+                    $([stringify!($key), rest @ ..] => self.$key.set_at(rest, value),)+
+                    _ => $crate::level::schema::set_through_whole(self, path, value),
+                }
+            }
+
+            fn visit_references(
+                &self,
+                path: &mut Vec<$crate::level::value::Key>,
+                visit: &mut dyn FnMut(&[$crate::level::value::Key], &Value),
+            ) {
+                $(
+                    path.push(stringify!($key).into());
+                    self.$key.visit_references(path, visit);
+                    path.pop();
+                )+
+            }
         }
 
         impl Record for $name {
@@ -239,6 +333,13 @@ macro_rules! record {
                     defaults: || $name::default().to_value(),
                 };
                 &SCHEMA
+            }
+
+            fn kind_of_key(key: &str) -> Result<Kind, Problem> {
+                match key {
+                    $(stringify!($key) => Ok(const { $kind }),)+
+                    _ => $crate::level::schema::find_property(Self::schema().properties, $noun, key).map(|it| it.kind),
+                }
             }
 
             fn get(&self, key: &str) -> Option<Value> {

@@ -1,7 +1,7 @@
 //! From checked values to Rust types, through serde, and back.
 
-use super::schema::Typed;
-use super::value::{Parts, Text, Value, as_typed};
+use super::schema::{Depth, Typed, set_through_whole};
+use super::value::{Key, Parts, Text, Value, as_typed};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
 use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
@@ -68,7 +68,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
 }
 
 macro_rules! typed_through_serde {
-    ($($type:ty => $to_value:expr,)+) => {$(
+    ($($type:ty, $is_reference:literal => $to_value:expr,)+) => {$(
         impl Typed for $type {
             fn to_value(&self) -> Value {
                 $to_value(self)
@@ -77,19 +77,26 @@ macro_rules! typed_through_serde {
             fn from_value(value: &Value) -> Result<Self, Problem> {
                 deserialize(value)
             }
+
+            fn visit_references(&self, path: &mut Vec<Key>, visit: &mut dyn FnMut(&[Key], &Value)) {
+                if $is_reference {
+                    visit(path, &self.to_value());
+                }
+            }
         }
     )+};
 }
 
+// Each with whether it names a file.
 typed_through_serde! {
-    bool => |flag: &bool| Value::Bool(*flag),
-    f32 => |number: &f32| Value::Number(as_typed(*number)),
-    f64 => |number: &f64| Value::Number(*number),
-    i32 => |number: &i32| Value::Number((*number).into()),
-    u32 => |number: &u32| Value::Number((*number).into()),
-    Vec3 => |triple: &Vec3| Value::Triple(*triple),
-    Text => |text: &Text| Value::Text(text.clone()),
-    FilePath => |path: &FilePath| Value::File(path.clone()),
+    bool, false => |flag: &bool| Value::Bool(*flag),
+    f32, false => |number: &f32| Value::Number(as_typed(*number)),
+    f64, false => |number: &f64| Value::Number(*number),
+    i32, false => |number: &i32| Value::Number((*number).into()),
+    u32, false => |number: &u32| Value::Number((*number).into()),
+    Vec3, false => |triple: &Vec3| Value::Triple(*triple),
+    Text, false => |text: &Text| Value::Text(text.clone()),
+    FilePath, true => |path: &FilePath| Value::File(path.clone()),
 }
 
 impl Typed for EntityName {
@@ -116,6 +123,25 @@ impl Typed for Params {
         parts.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(Self(parts))
     }
+
+    fn read_at(&self, path: &[&str], depth: Depth) -> Option<Value> {
+        let Some((key, rest)) = path.split_first() else {
+            return Some(if depth == Depth::Whole { self.to_value() } else { Value::Map(Vec::new()) });
+        };
+        match self.0.iter().find(|(own, _)| own == key) {
+            Some((_, Value::Map(_))) if rest.is_empty() && depth == Depth::Outline => Some(Value::Map(Vec::new())),
+            Some((_, part)) => part.at(rest),
+            None => rest.is_empty().then_some(Value::None),
+        }
+    }
+
+    fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
+        match self.0.iter_mut().find(|(own, _)| path == [&**own]) {
+            Some((_, part)) if !matches!(value, Value::None | Value::Map(_)) => part.clone_from(value),
+            _ => set_through_whole(self, path, value)?,
+        }
+        Ok(())
+    }
 }
 
 impl<T: Typed> Typed for Option<T> {
@@ -125,6 +151,23 @@ impl<T: Typed> Typed for Option<T> {
 
     fn from_value(value: &Value) -> Result<Self, Problem> {
         if *value == Value::None { Ok(None) } else { T::from_value(value).map(Some) }
+    }
+
+    fn read_at(&self, path: &[&str], depth: Depth) -> Option<Value> {
+        self.as_ref().map_or(path.is_empty().then_some(Value::None), |inner| inner.read_at(path, depth))
+    }
+
+    fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
+        match self {
+            Some(inner) if !path.is_empty() => inner.set_at(path, value),
+            _ => set_through_whole(self, path, value),
+        }
+    }
+
+    fn visit_references(&self, path: &mut Vec<Key>, visit: &mut dyn FnMut(&[Key], &Value)) {
+        if let Some(inner) = self {
+            inner.visit_references(path, visit);
+        }
     }
 }
 

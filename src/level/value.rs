@@ -4,6 +4,7 @@ use crate::digest::Digest;
 use crate::geometry::Vec3;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use std::io::Write;
 use std::sync::Arc;
 
 pub type Text = Arc<str>;
@@ -33,7 +34,12 @@ pub enum Value {
 pub fn as_typed(number: f32) -> f64 {
     let wide = f64::from(number);
     let short = (wide * 1e4).round() / 1e4;
-    if short as f32 == number && number.abs() < 500.0 { short } else { number.to_string().parse().unwrap_or(wide) }
+    if short as f32 == number && number.abs() < 500.0 {
+        return short;
+    }
+    let mut digits = std::io::Cursor::new([0; 24]);
+    let length = write!(digits, "{number:e}").map_or(0, |()| digits.position() as usize);
+    str::from_utf8(&digits.get_ref()[..length]).ok().and_then(|text| text.parse().ok()).unwrap_or(wide)
 }
 
 pub fn axis(step: &str) -> Option<usize> {
@@ -65,6 +71,30 @@ impl Value {
             (_, []) => Some(self.clone()),
             (Self::Triple(triple), [step]) => Some(Self::Number(as_typed(triple[axis(step)?]))),
             (_, [step, rest @ ..]) => self.part(step)?.at(rest),
+        }
+    }
+
+    /// Whether it is a record, a map or a variant with keys.
+    pub fn has_parts(&self) -> bool {
+        matches!(self, Self::Record(_) | Self::Map(_)) || !self.parts().is_empty()
+    }
+
+    /// Visits each file and entity that it names, with the steps that lead there.
+    pub fn visit_references(&self, path: &mut Vec<Key>, visit: &mut dyn FnMut(&[Key], &Value)) {
+        let items = match self {
+            Self::File(_) | Self::Entity(_) => return visit(path, self),
+            Self::List(items) => &items[..],
+            _ => &[],
+        };
+        let can_name = |value: &Self| !matches!(value, Self::None | Self::Bool(_) | Self::Number(_) | Self::Triple(_));
+        let numbered = (1..)
+            .zip(items)
+            .filter(|(_, item)| can_name(item))
+            .map(|(place, item): (u32, _)| (place.to_string().into(), item));
+        for (step, part) in numbered.chain(self.parts().iter().map(|(key, part)| (key.clone(), part))) {
+            path.push(step);
+            part.visit_references(path, visit);
+            path.pop();
         }
     }
 

@@ -104,11 +104,8 @@ impl Pilot {
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        digest.vector(self.up).vector(self.heading).number(self.pitch).vector(self.steering);
-        digest
-            .number(self.jump_asked.unwrap_or(-1.0))
-            .flag(self.jump_is_full)
-            .number(self.airborne_for)
-            .flag(self.is_told_to_crouch);
+        let Self { up, heading, pitch, steering, jump_asked, jump_is_full, is_told_to_crouch, airborne_for } = *self;
+        digest.vector(up).vector(heading).number(pitch).vector(steering).number(jump_asked.unwrap_or(-1.0));
+        digest.flag(jump_is_full).flag(is_told_to_crouch).number(airborne_for);
     }
 }

@@ -110,9 +110,29 @@ impl Walker {
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        digest.vector(self.facing).vector(self.vertical).vector(self.walk).vector(self.launch).vector(self.pushed);
-        digest.flag(self.is_crouching).flag(self.is_rising).vector(self.steep.unwrap_or_default());
-        digest.vector(self.footing.map_or(Vec3::ZERO, |footing| footing.anchor)).word(self.walls.len() as u64);
+        let Self {
+            facing,
+            vertical,
+            walk,
+            launch,
+            footing,
+            is_crouching,
+            is_rising,
+            walls,
+            steep,
+            crusher,
+            is_pinned,
+            pushed,
+            tipped,
+        } = self;
+        digest.vector(*facing).vector(*vertical).vector(*walk).vector(*launch).vector(*pushed).number(*tipped);
+        digest.flag(*is_crouching).flag(*is_rising).flag(*is_pinned).vector(steep.unwrap_or_default()).id(*crusher);
+        if let Some(Footing { base, anchor, base_pose }) = footing {
+            digest.id(*base).vector(*anchor).pose(base_pose);
+        }
+        for wall in walls {
+            digest.id(*wall);
+        }
     }
 }
 

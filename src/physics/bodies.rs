@@ -67,17 +67,35 @@ impl Rapier {
 /// The pipelines hold only scratch space, so a copy with fresh ones goes on identically.
 impl Clone for Rapier {
     fn clone(&self) -> Self {
-        let from = &self.world;
+        let PhysicsWorld {
+            gravity,
+            integration_parameters,
+            physics_pipeline: _,
+            collision_pipeline: _,
+            islands,
+            broad_phase,
+            narrow_phase,
+            bodies,
+            colliders,
+            impulse_joints,
+            multibody_joints,
+            soft_bodies,
+            ccd_solver,
+        } = &self.world;
         let world = PhysicsWorld {
-            gravity: from.gravity,
-            integration_parameters: from.integration_parameters,
-            islands: from.islands.clone(),
-            broad_phase: from.broad_phase.clone(),
-            narrow_phase: from.narrow_phase.clone(),
-            bodies: from.bodies.clone(),
-            colliders: from.colliders.clone(),
-            ccd_solver: from.ccd_solver.clone(),
-            ..PhysicsWorld::new()
+            gravity: *gravity,
+            integration_parameters: *integration_parameters,
+            physics_pipeline: PhysicsPipeline::new(),
+            collision_pipeline: CollisionPipeline::new(),
+            islands: islands.clone(),
+            broad_phase: broad_phase.clone(),
+            narrow_phase: narrow_phase.clone(),
+            bodies: bodies.clone(),
+            colliders: colliders.clone(),
+            impulse_joints: impulse_joints.clone(),
+            multibody_joints: multibody_joints.clone(),
+            soft_bodies: soft_bodies.clone(),
+            ccd_solver: ccd_solver.clone(),
         };
         Self { world, is_running: self.is_running, stand_ins: self.stand_ins.clone() }
     }
@@ -87,7 +105,8 @@ impl Physics {
     pub(super) fn start_rapier(&mut self) {
         self.rapier.is_running = true;
         // For each new pair, rapier searches all the pairs of whichever came first. That must not be the ground.
-        let mut slots: Vec<u32> = (0..self.objects.len() as u32).collect();
+        let mut slots: Vec<u32> =
+            self.objects.iter().filter(|it| it.id != EntityId::LEVEL).map(|it| it.id.slot).collect();
         slots.sort_by_key(|slot| self.objects[*slot as usize].traits.role != Role::Body);
         for slot in slots {
             if !self.lie_dormant(slot) {

@@ -1,8 +1,10 @@
 //! Which solids are in contact, so that each meeting is reported once.
 
 use super::{Object, Physics, Role};
+use crate::digest::Digest;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
+use crate::store::Shared;
 use rapier3d::prelude::ContactPair;
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -40,7 +42,7 @@ struct Witnesses {
 #[derive(Clone, Default)]
 pub struct Meetings {
     /// Each pair both ways round.
-    pairs: BTreeMap<(EntityId, EntityId), Witnesses>,
+    pairs: Shared<BTreeMap<(EntityId, EntityId), Witnesses>>,
     approaching: Vec<(EntityId, EntityId)>,
     met: u64,
     /// The contacts that have ended in this tick.
@@ -51,6 +53,21 @@ pub struct Meetings {
 }
 
 impl Meetings {
+    pub(super) fn digest(&self, digest: &mut Digest) {
+        // Between ticks `changes` is empty, and `parted` is only waiting to be cleared.
+        let Self { pairs, approaching, met: _, parted: _, changes: _, reshaped } = self;
+        for ((own, other), Witnesses { rapier, own_sweeps, is_curved: _, normal, order }) in pairs.iter() {
+            digest.id(*own).id(*other).flag(*rapier).flag(*own_sweeps).vector(*normal).word(*order);
+        }
+        for id in approaching.iter().flat_map(|(a, b)| [a, b]).chain(reshaped) {
+            digest.id(*id);
+        }
+    }
+
+    pub(super) fn bytes_beyond(&self, other: &Self) -> usize {
+        self.pairs.bytes_beyond(&other.pairs, self.pairs.len() * 64)
+    }
+
     fn of(&self, id: EntityId) -> SmallVec<[(EntityId, Witnesses); 8]> {
         let all = (id, EntityId::from_bits(0))..=(id, EntityId::from_bits(u64::MAX));
         self.pairs.range(all).map(|((_, other), witnesses)| (*other, *witnesses)).collect()

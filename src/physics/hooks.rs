@@ -15,7 +15,7 @@ const SEAM_PROBE: f32 = 0.02;
 const NEARLY_TRUE: f32 = 0.996;
 
 pub struct Hooks<'a> {
-    pub objects: &'a [Object],
+    pub objects: &'a crate::store::Slots<Object>,
     pub obstacles: &'a Index,
 }
 

@@ -4,6 +4,7 @@ mod bodies;
 mod cargo;
 mod contacts;
 mod crossings;
+mod digest;
 mod dormant;
 mod hooks;
 mod object;
@@ -20,12 +21,16 @@ pub use vicinity::{Capsule, Hit, SKIN, Vicinity};
 
 use crate::geometry::{BoundingVolume, Geometry, Index, Pose, Vec3, frame};
 use crate::id::EntityId;
+use crate::store::{Shared, Slots};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone)]
 pub struct Physics {
-    /// By slot.
-    objects: Vec<Object>,
+    /// By slot. One that is free holds an object with the level's id.
+    objects: Slots<Object>,
+    /// Each base with each character that stands on it.
+    riders: Shared<BTreeSet<(EntityId, EntityId)>>,
     rapier: bodies::Rapier,
     /// Obstacles other than bodies, which rapier's own tree already holds.
     obstacles: Index,
@@ -35,7 +40,8 @@ pub struct Physics {
     awake: Vec<u32>,
     /// Those other than bodies that have moved in this tick.
     moving: Vec<u32>,
-    stirred: Vec<u32>,
+    /// Those that have moved or changed since touches were last found.
+    touch_checks: Vec<u32>,
     /// Bodies that will go farther than their own size in this tick.
     fast: Vec<u32>,
     meetings: contacts::Meetings,
@@ -59,7 +65,8 @@ impl Physics {
     /// Queries find nothing until `finish_loading`.
     pub fn new(dt: f32) -> Self {
         let mut physics = Self {
-            objects: Vec::new(),
+            objects: Slots::default(),
+            riders: Shared::default(),
             rapier: bodies::Rapier::new(),
             obstacles: Index::deferred(),
             sensors: Index::deferred(),
@@ -67,7 +74,7 @@ impl Physics {
             dormant_count: 0,
             awake: Vec::new(),
             moving: Vec::new(),
-            stirred: Vec::new(),
+            touch_checks: Vec::new(),
             fast: Vec::new(),
             meetings: contacts::Meetings::default(),
             touches: touches::Touches::default(),
@@ -99,17 +106,17 @@ impl Physics {
     }
 
     pub fn insert(&mut self, id: EntityId, pose: Pose) {
-        if self.objects.len() <= id.index() {
-            self.objects.resize(id.index() + 1, Object::new(EntityId::LEVEL, Pose::IDENTITY));
-        }
-        self.objects[id.index()] = Object::new(id, pose);
+        self.objects.insert(id.index(), Object::new(id, pose));
     }
 
     pub fn remove(&mut self, id: EntityId) {
         self.configure(id, Traits::default(), None);
+        self.set_base(id, None);
         self.forget_meetings(id);
         let object = &self.objects[id.index()];
-        for (is_listed, list) in [(object.is_moving, &mut self.moving), (object.is_stirred, &mut self.stirred)] {
+        for (is_listed, list) in
+            [(object.is_moving, &mut self.moving), (object.needs_touch_check, &mut self.touch_checks)]
+        {
             // What was made last tends to go first.
             if let Some(at) = is_listed.then(|| list.iter().rposition(|slot| *slot == id.slot)).flatten() {
                 list.remove(at);
@@ -159,8 +166,8 @@ impl Physics {
 
     fn reindex(&mut self, slot: u32) {
         let object = &mut self.objects[slot as usize];
-        if !std::mem::replace(&mut object.is_stirred, true) {
-            self.stirred.push(slot);
+        if !std::mem::replace(&mut object.needs_touch_check, true) {
+            self.touch_checks.push(slot);
         }
         let is_obstacle = object.traits.is_obstacle() && object.traits.role != Role::Body;
         if object.geometry.is_some() && (is_obstacle || object.traits.is_sensor()) {
@@ -186,17 +193,6 @@ impl Physics {
             self.wake(id);
             self.wake_around(id);
         }
-    }
-
-    /// `teleport`, for something that is no obstacle and does not turn.
-    pub fn shift_trigger(&mut self, id: EntityId, position: Vec3) {
-        let object = &mut self.objects[id.index()];
-        let pose = Pose::from_parts(position, object.pose.rotation);
-        if object.geometry.is_some() && object.traits.is_sensor() {
-            self.sensors.set(id.slot, object.bounds_at(&pose));
-        }
-        (object.pose, object.previous) = (pose, pose);
-        self.stir(id);
     }
 
     /// Moves a mover over this tick. Its velocity follows from how far it has come.
@@ -225,7 +221,20 @@ impl Physics {
     }
 
     pub fn set_base(&mut self, id: EntityId, base: Option<EntityId>) {
-        self.objects[id.index()].base = base;
+        let old = self[id].base;
+        if old != base {
+            self.objects[id.index()].base = base;
+            if let Some(old) = old {
+                self.riders.remove(&(old, id));
+            }
+            self.riders.extend(base.map(|base| (base, id)));
+        }
+    }
+
+    /// The characters that stand on `base`, in order of creation.
+    pub fn riders(&self, base: EntityId) -> smallvec::SmallVec<[EntityId; 4]> {
+        let all = (base, EntityId::from_bits(0))..=(base, EntityId::from_bits(u64::MAX));
+        self.riders.range(all).map(|(_, rider)| *rider).collect()
     }
 
     pub fn begin_tick(&mut self) {
@@ -270,10 +279,5 @@ impl Physics {
             near.extend(Some(body.id).filter(|_| body.is_asleep() && queries::are_within(object, body, bodies::NEAR)));
         });
         near.into_iter().for_each(|body| self.wake(body));
-    }
-
-    /// About how much memory a copy takes.
-    pub fn bytes(&self) -> usize {
-        size_of_val(&self.objects[..]) + self.obstacles.bytes() + self.sensors.bytes() + self.rapier.bytes()
     }
 }

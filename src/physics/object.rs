@@ -81,7 +81,7 @@ pub struct Object {
     pub(super) body: Option<RigidBodyHandle>,
     pub(super) collider: Option<ColliderHandle>,
     /// On the list of those that have moved or changed since touches were last found.
-    pub(super) is_stirred: bool,
+    pub(super) needs_touch_check: bool,
     pub(super) is_awake: bool,
     pub(super) is_moving: bool,
     /// Scenery that rapier has not been told of.
@@ -106,7 +106,7 @@ impl Object {
             base: None,
             body: None,
             collider: None,
-            is_stirred: false,
+            needs_touch_check: false,
             is_awake: false,
             is_moving: false,
             is_dormant: false,

@@ -25,7 +25,7 @@ impl Physics {
         let before = std::mem::take(&mut self.touches.now);
         now.clone_from(&before);
         if !self.sensors.is_empty() {
-            for object in self.awake.iter().chain(&self.stirred).map(|slot| &self.objects[*slot as usize]) {
+            for object in self.awake.iter().chain(&self.touch_checks).map(|slot| &self.objects[*slot as usize]) {
                 self.touch_candidates(object, |other| {
                     if object.relation(other) == Relation::Touch {
                         now.push((object.id.min(other.id), object.id.max(other.id)));
@@ -38,7 +38,7 @@ impl Physics {
         now.retain(|pair| {
             let Some((a, b)) = self.get(pair.0).zip(self.get(pair.1)) else { return false };
             let was_touching = before.binary_search(pair).is_ok();
-            let are_unchanged = [a, b].iter().all(|object| !object.is_stirred && !object.is_awake);
+            let are_unchanged = [a, b].iter().all(|object| !object.needs_touch_check && !object.is_awake);
             if are_unchanged {
                 return was_touching;
             }
@@ -47,8 +47,8 @@ impl Physics {
         before.iter().filter(|pair| now.binary_search(pair).is_err()).for_each(|pair| changed(*pair, false));
         now.iter().filter(|pair| before.binary_search(pair).is_err()).for_each(|pair| changed(*pair, true));
         self.touches = Touches { now, before };
-        for slot in self.stirred.drain(..) {
-            self.objects[slot as usize].is_stirred = false;
+        for slot in self.touch_checks.drain(..) {
+            self.objects[slot as usize].needs_touch_check = false;
         }
     }
 
@@ -71,10 +71,10 @@ impl Physics {
     }
 
     /// Has an actor that is not a body look for touches, even if it has not moved.
-    pub fn stir(&mut self, id: EntityId) {
-        let object = &mut self.objects[id.index()];
-        if object.traits.role != Role::Body && !std::mem::replace(&mut object.is_stirred, true) {
-            self.stirred.push(id.slot);
+    pub fn check_touches_of(&mut self, id: EntityId) {
+        if self[id].traits.role != Role::Body && !self[id].needs_touch_check {
+            self.objects[id.index()].needs_touch_check = true;
+            self.touch_checks.push(id.slot);
         }
     }
 }

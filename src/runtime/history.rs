@@ -20,6 +20,7 @@ const THINNED_INTERVAL: u64 = INTERVAL * 8;
 
 struct Keyframe {
     snapshot: Snapshot,
+    /// What it does not share with the one before. The first shares nearly all with the running world.
     bytes: usize,
     /// What leads up to it from the one before.
     stretch: Stretch,
@@ -124,7 +125,7 @@ impl History {
 
     fn take_keyframe(&mut self, runtime: &Runtime) {
         let snapshot = runtime.snapshot();
-        let bytes = snapshot.bytes();
+        let bytes = snapshot.bytes_beyond(self.keyframes.back().map_or(&snapshot, |last| &last.snapshot));
         self.bytes += bytes;
         self.keyframes.push_back(Keyframe { snapshot, bytes, stretch: std::mem::take(&mut self.open) });
     }
@@ -160,7 +161,8 @@ impl History {
         };
         let Some(at) = (1..self.keyframes.len() * 3 / 4).find(can_go) else { return false };
         let Some(Keyframe { bytes, stretch, .. }) = self.keyframes.remove(at) else { return false };
-        self.bytes -= bytes;
+        let joined = self.keyframes[at].snapshot.bytes_beyond(&self.keyframes[at - 1].snapshot);
+        self.bytes = self.bytes + joined - bytes - std::mem::replace(&mut self.keyframes[at].bytes, joined);
         self.keyframes[at].stretch.seconds += stretch.seconds;
         self.keyframes[at].stretch.journal_bytes += stretch.journal_bytes;
         true

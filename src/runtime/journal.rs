@@ -22,7 +22,9 @@ pub enum Entry {
     Tune(EntityId, Change),
     /// A new version of the files, already read and checked.
     Reload(Arc<Level>),
-    /// The wall clock stopped a script in the coming tick, after this much work.
+    /// The designer starts the level again, as it last began.
+    Restart,
+    /// The clock or memory stopped a script after this much work, in the next entry or else in the coming tick.
     Timeout(u64),
 }
 

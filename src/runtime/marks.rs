@@ -67,6 +67,7 @@ impl Marks {
         for (frame, entry) in runtime.journal.since(self.seen) {
             let (kind, text) = match entry {
                 Entry::Action(action, true) => (MarkKind::Press, format!("pressed {action}")),
+                Entry::Restart => (MarkKind::Edit, "restarted".into()),
                 Entry::Reload(_) => (MarkKind::Edit, "reloaded".into()),
                 Entry::Console(line) => (MarkKind::Edit, format!("> {line}")),
                 Entry::Tune(id, change) => {

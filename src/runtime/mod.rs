@@ -24,10 +24,10 @@ pub use timeline::Timeline;
 pub use trail::Trail;
 
 use crate::diagnostic::{Diagnostic, Source};
-use crate::digest::Digest;
+use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::{Assets, Level};
-use crate::script::{Output, ScriptSnapshot, Scripts};
+use crate::script::{Output, ScriptState, Scripts};
 use crate::world::{Event, EventKind, Stage, World};
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
@@ -50,18 +50,31 @@ pub struct Runtime {
     round: Vec<Event>,
 }
 
-/// Everything needed to go on from one moment. It belongs to the runtime that took it.
+/// Everything needed to go on from one moment. It is plain data, which any runtime on any thread can take up, and it
+/// shares whatever does not change with the world that it came from.
+#[derive(Clone)]
 pub struct Snapshot {
     pub frame: u64,
     /// How much of the journal had been applied.
     pub cursor: usize,
     world: World,
-    scripts: ScriptSnapshot,
+    scripts: ScriptState,
 }
 
+const _: fn() = || {
+    fn is_portable<T: Send + Sync>() {}
+    is_portable::<Snapshot>();
+};
+
 impl Snapshot {
-    pub fn bytes(&self) -> usize {
-        self.world.bytes() + self.scripts.bytes
+    /// About how much memory it does not share with `other`, an earlier one.
+    pub fn bytes_beyond(&self, other: &Self) -> usize {
+        self.world.bytes_beyond(&other.world) + self.scripts.bytes_beyond(&other.scripts)
+    }
+
+    fn digest(&self, hashes: &mut Hashes) {
+        self.world.digest(hashes);
+        self.scripts.digest(hashes);
     }
 }
 
@@ -93,7 +106,7 @@ impl Runtime {
 
     /// Returns the runtime at tick 0, after every `on_start`, and the level's warnings.
     pub fn new(level: Arc<Level>, settings: &[Setting]) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
-        let runtime = Self::empty();
+        let mut runtime = Self::empty();
         let warnings = runtime.prepare(level)?;
         settings.iter().try_for_each(|setting| runtime.apply_setting(setting)).map_err(|error| vec![error])?;
         runtime.scripts.start();
@@ -101,7 +114,7 @@ impl Runtime {
     }
 
     /// Puts a level in place without starting its scripts.
-    pub fn prepare(&self, level: Arc<Level>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    pub fn prepare(&mut self, level: Arc<Level>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         Ok([level.warnings.clone(), self.scripts.begin(level)?].concat())
     }
 
@@ -117,7 +130,11 @@ impl Runtime {
     /// A refused entry changes nothing, except that a console line keeps what it did before it failed.
     pub fn submit(&mut self, entry: Entry) -> Result<Reply, Vec<Diagnostic>> {
         let reply = self.apply(&entry);
+        let timeouts = if matches!(entry, Entry::Timeout(_)) { Vec::new() } else { self.scripts.take_timeouts() };
         if reply.is_ok() || matches!(entry, Entry::Console(_)) {
+            for work in timeouts {
+                self.journal.record(self.frame, Entry::Timeout(work));
+            }
             self.journal.record(self.frame, entry);
         }
         reply
@@ -128,6 +145,7 @@ impl Runtime {
             Entry::Stick(stick) => self.world.borrow_mut().input.stick = *stick,
             Entry::Look([right, up]) => self.world.borrow_mut().look(*right, *up),
             Entry::Action(action, is_pressed) => self.world.borrow_mut().set_action(action, *is_pressed),
+            Entry::Restart => self.scripts.restart(),
             Entry::Act(act) => self.scripts.repeat(act),
             Entry::Timeout(work) => self.scripts.expect_timeout(*work),
             Entry::Tune(id, change) => self.scripts.tune(*id, change.clone()).map_err(|error| vec![error])?,
@@ -160,12 +178,14 @@ impl Runtime {
         while let Some(entry) = self.journal.next_due(self.frame) {
             // It was accepted when it was first submitted, in this same state.
             self.apply(&entry).ok();
+            if !matches!(entry, Entry::Timeout(_)) {
+                self.scripts.take_timeouts();
+            }
         }
     }
 
     pub fn tick(&mut self) {
         let is_replay = self.frame < self.journal.frames_played;
-        self.scripts.take_timeouts();
         self.scripts.set_replaying(is_replay);
         self.catch_up();
         let profile = self.profile.as_ref().inspect(|profile| profile.begin_tick());
@@ -174,7 +194,7 @@ impl Runtime {
         let actions = self.world.borrow_mut().begin_tick();
         self.scripts.begin_tick(&actions);
         lap(Stage::Scripts);
-        self.scripts.with_fields(|scripted| World::step(&self.world, scripted, &lap));
+        self.scripts.step_with_fields(|scripted| World::step(&self.world, scripted, &lap));
         self.events.clear();
         for _ in 0..EVENT_ROUNDS {
             self.world.borrow_mut().take_events(&mut self.round);
@@ -191,9 +211,9 @@ impl Runtime {
                 }
                 !is_stale
             });
-            self.events.extend(&self.round);
+            self.events.append(&mut self.round);
         }
-        self.scripts.finish_tick();
+        self.scripts.finish_turn();
         lap(Stage::Events);
 
         for work in self.scripts.take_timeouts() {
@@ -231,27 +251,17 @@ impl Runtime {
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.world.replace(snapshot.world.clone());
         self.scripts.restore(&snapshot.scripts);
+        self.scripts.take_timeouts();
         self.frame = snapshot.frame;
         self.journal.rewind_to(snapshot.cursor);
         self.events.clear();
     }
 
-    /// The hash of each entity with its script's state, and of the level, in order.
-    pub fn hashes(&self) -> Vec<(EntityId, u64)> {
-        let world = self.world();
-        let mut hashes: Vec<_> = world.entities().map(|entity| (entity.id, world.entity_hash(entity))).collect();
-        hashes.push((EntityId::LEVEL, world.level_hash()));
-        hashes.sort_unstable();
-        for (id, state) in self.scripts.state_hashes() {
-            if let Ok(at) = hashes.binary_search_by_key(&id, |(id, _)| *id) {
-                hashes[at].1 = Digest::default().word(hashes[at].1).word(state).finish();
-            }
-        }
-        hashes
-    }
-
-    /// Covers the simulation's state, and not the bytes of its files.
+    /// Covers the simulation's state, and not the bytes of its files. It costs by what has changed since it was asked.
     pub fn hash(&self) -> u64 {
-        self.hashes().iter().fold(Digest::default(), |mut digest, (_, hash)| *digest.word(*hash)).finish()
+        let mut hashes = Hashes::default();
+        self.world().digest(&mut hashes);
+        self.scripts.digest(&mut hashes);
+        hashes.whole()
     }
 }

@@ -42,7 +42,7 @@ impl Runtime {
     }
 
     /// Call between `prepare` and starting the scripts.
-    pub fn apply_setting(&self, setting: &Setting) -> Result<(), Diagnostic> {
+    pub fn apply_setting(&mut self, setting: &Setting) -> Result<(), Diagnostic> {
         let tuned =
             self.read_setting(setting).map_err(Diagnostic::from).and_then(|(id, change)| self.scripts.tune(id, change));
         tuned.map_err(|error| error.note(format!("in `--set {}={}`", setting.property, setting.value)))

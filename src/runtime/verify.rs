@@ -2,33 +2,36 @@
 
 use super::{Runtime, Snapshot};
 use crate::diagnostic::{Diagnostic, Problem};
+use crate::hashes::Hashes;
 use crate::script::Output;
+use crate::world::Event;
 
 impl Runtime {
     /// Runs the next tick, goes back to `before`, and runs it again from the journal. The second run is the one that stands.
     /// Returns what the first run printed.
     pub fn tick_twice(&mut self, before: &Snapshot) -> Result<Vec<Output>, Diagnostic> {
         self.tick();
-        let (first, output) = (self.hashes(), self.take_output());
-        let events: Vec<_> = self.events.iter().map(|event| (event.target, event.kind, event.other())).collect();
+        let (first, hash, output) = (self.snapshot(), self.hash(), self.take_output());
+        let events = std::mem::take(&mut self.events);
         self.restore(before);
         self.tick();
         self.take_output();
 
-        let second = self.hashes();
-        let in_state = first
-            .iter()
-            .chain(&second)
-            .find(|one| first.binary_search(one).is_err() || second.binary_search(one).is_err());
-        let repeated: Vec<_> = self.events.iter().map(|event| (event.target, event.kind, event.other())).collect();
+        let in_state = (hash != self.hash()).then(|| {
+            let [first, second] = [&first, &self.snapshot()].map(|snapshot| {
+                let mut hashes = Hashes::with_shares();
+                snapshot.digest(&mut hashes);
+                hashes
+            });
+            first.first_difference(&second)
+        });
         let in_events = || {
-            (0..events.len().max(repeated.len()))
-                .find(|at| events.get(*at) != repeated.get(*at))
-                .and_then(|at| events.get(at).or(repeated.get(at)))
+            let gist = |events: &[Event], at: usize| events.get(at).map(|it| (it.target, it.kind, it.other()));
+            let at =
+                (0..events.len().max(self.events.len())).find(|at| gist(&events, *at) != gist(&self.events, *at))?;
+            Some(events.get(at).or(self.events.get(at))?.target)
         };
-        let Some(id) = in_state.map(|(id, _)| *id).or_else(|| in_events().map(|(id, ..)| *id)) else {
-            return Ok(output);
-        };
+        let Some(id) = in_state.or_else(in_events) else { return Ok(output) };
         let world = self.world();
         let message =
             format!("tick {} came out differently when it was repeated, first in {}", world.tick, world.describe(id));

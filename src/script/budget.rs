@@ -1,9 +1,11 @@
 //! Stops scripts that run away.
 //!
-//! Work is counted, so that a replay stops at the same place. A step can cost a microsecond or a millisecond, so a
-//! clock backs the count up. What the clock decides goes into the journal.
+//! Work is counted, so that a replay stops at the same place. A step can cost a microsecond or a millisecond, and take
+//! any amount of memory, so the processor's clock and the heap's size back the count up. Neither is the same twice, so
+//! what they decide goes into the journal.
 
 use crate::diagnostic::Problem;
+use cpu_time::ThreadTime;
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
@@ -12,9 +14,10 @@ const CALL_WORK: u64 = 5_000_000;
 /// What all of a tick's callbacks may do together, plus a share for each entity of the level.
 const TICK_WORK: u64 = 10_000_000;
 const WORK_PER_ENTITY: u64 = 200;
+/// Processor time for one callback. Time spent waiting for a core does not count.
 const BACKSTOP: Duration = Duration::from_millis(750);
-/// The clock is read once in this many steps.
-const CLOCK_EVERY: u64 = 16;
+/// The wall clock is read once in this many steps, and the far dearer processor's clock when that has gone on so long.
+const CLOCK_EVERY: (u64, Duration) = (16, Duration::from_millis(5));
 /// Past this, a callback that takes more is stopped at its line.
 const MEMORY: usize = 128 << 20;
 /// Past this, Lua itself refuses, which stops even one huge allocation but cannot say where it was.
@@ -27,19 +30,33 @@ pub fn out_of_memory() -> Problem {
     )
 }
 
+/// Which limit ends the running callback.
+#[derive(Clone, Copy, Default)]
+enum Limit {
+    #[default]
+    Call,
+    Tick,
+    Clock,
+    Memory,
+    /// The journal says that the clock or memory did.
+    Recorded,
+}
+
 #[derive(Default)]
 pub struct Budget {
     /// Since the tick began.
     work: Cell<u64>,
     tick_limit: Cell<u64>,
-    /// Where the running callback must stop. 0 while only our own Lua runs.
-    limit: Cell<u64>,
+    /// Where the running callback must stop, and why. 0 while only our own Lua runs.
+    limit: Cell<(u64, Limit)>,
     next_look: Cell<u64>,
-    started: Cell<Option<Instant>>,
-    /// How much memory was in use when the running callback first found it past the limit.
-    excess_from: Cell<Option<usize>>,
+    last_look: Cell<Option<Instant>>,
+    started: Cell<Option<ThreadTime>>,
+    /// How much memory the running callback may reach before garbage is collected, and the least that it has kept.
+    heap: Cell<(usize, Option<usize>)>,
     is_replaying: Cell<bool>,
-    timeouts: RefCell<Vec<u64>>,
+    /// The amounts of work at which the clock or memory stopped a script, and at which the journal says that they will.
+    stops: RefCell<Vec<u64>>,
     expected: RefCell<Vec<u64>>,
 }
 
@@ -57,11 +74,24 @@ impl Budget {
 
     pub fn enter(&self) {
         let work = self.work.get();
-        let expected = self.expected.borrow().iter().copied().filter(|at| *at > work).min();
-        self.limit.set((work + CALL_WORK).min(self.tick_limit.get().max(work + 1)).min(expected.unwrap_or(u64::MAX)));
-        self.next_look.set(work + CLOCK_EVERY);
+        let mut limit = match self.tick_limit.get().max(work + 1) {
+            of_tick if of_tick < work + CALL_WORK => (of_tick, Limit::Tick),
+            _ => (work + CALL_WORK, Limit::Call),
+        };
+        for &at in self.expected.borrow().iter() {
+            if (work + 1..limit.0).contains(&at) {
+                limit = (at, Limit::Recorded);
+            }
+        }
+        self.limit.set(limit);
+        self.next_look.set(work + CLOCK_EVERY.0);
+        self.restart_clock();
+        self.heap.set((MEMORY, None));
+    }
+
+    fn restart_clock(&self) {
+        self.last_look.set(None);
         self.started.set(None);
-        self.excess_from.set(None);
     }
 
     /// After a script has been stopped, the others get a full tick's work.
@@ -69,10 +99,29 @@ impl Budget {
         self.tick_limit.set(self.work.get() + TICK_WORK);
     }
 
+    /// Whether the running callback has been told to stop.
+    pub fn is_spent(&self) -> bool {
+        (1..=self.work.get()).contains(&self.limit.get().0)
+    }
+
     /// Runs our own Lua, which is neither counted nor stopped.
     pub fn unmetered<T>(&self, run: impl FnOnce() -> T) -> T {
-        let limit = self.limit.replace(0);
+        let limit = self.limit.take();
         let result = run();
+        self.limit.set(limit);
+        result
+    }
+
+    /// Runs something with a callback's work of its own, and then as if it had never run. Whether a file has been
+    /// loaded already, or anybody has been looking, then makes no difference to the game.
+    pub fn apart<T>(&self, run: impl FnOnce() -> T) -> T {
+        let (work, tick_limit, next_look) = (self.work.get(), self.tick_limit.get(), self.next_look.get());
+        let (limit, stops) = (self.limit.replace((work + CALL_WORK, Limit::Call)), self.stops.borrow().len());
+        let result = run();
+        self.stops.borrow_mut().truncate(stops);
+        self.work.set(work);
+        self.tick_limit.set(tick_limit);
+        self.next_look.set(next_look);
         self.limit.set(limit);
         result
     }
@@ -80,55 +129,98 @@ impl Budget {
     /// Runs something slow that the script is not to blame for, such as reading a level.
     pub fn off_the_clock<T>(&self, run: impl FnOnce() -> T) -> T {
         let result = run();
-        self.started.set(None);
+        self.restart_clock();
         result
     }
 
     /// Once the budget is spent every step fails, so `pcall` cannot outlast it.
+    #[inline]
     pub fn spend(&self, amount: u64) -> Result<(), Problem> {
-        if self.limit.get() == 0 {
+        let (limit, _) = self.limit.get();
+        if limit == 0 {
             return Ok(());
         }
-        let work = (self.work.get() + amount).min(self.limit.get());
+        let work = (self.work.get() + amount).min(limit);
         self.work.set(work);
-        if work >= self.next_look.get() && work < self.limit.get() && !self.is_replaying.get() {
-            self.next_look.set(work + CLOCK_EVERY);
-            let now = Instant::now();
-            if now - self.started.get().unwrap_or(now) > BACKSTOP {
-                self.timeouts.borrow_mut().push(work);
-                self.limit.set(work);
-            }
-            self.started.set(self.started.get().or(Some(now)));
-        }
-        if work < self.limit.get() {
-            return Ok(());
-        }
-        Err(Problem::new(
-            "this script ran for too long",
-            "look for a loop that never ends, or spread the work over several ticks",
-        ))
+        if work < limit && work < self.next_look.get() { Ok(()) } else { self.look() }
     }
 
-    /// What one script has hoarded does not stop the others, so only growth past the limit fails.
-    pub fn check_memory(&self, used: usize, in_snapshots: usize) -> Result<(), Problem> {
-        if used <= MEMORY + in_snapshots || self.limit.get() == 0 {
+    fn look(&self) -> Result<(), Problem> {
+        if !self.is_spent() {
+            self.next_look.set(self.work.get() + CLOCK_EVERY.0);
+            if self.is_overdue() {
+                self.stop(Limit::Clock);
+            }
+        }
+        if self.is_spent() { Err(self.problem()) } else { Ok(()) }
+    }
+
+    fn is_overdue(&self) -> bool {
+        let now = Instant::now();
+        let last = self.last_look.get().unwrap_or(now);
+        let is_due = now - last >= CLOCK_EVERY.1;
+        self.last_look.set(Some(if is_due { now } else { last }));
+        if !is_due || self.is_told_what_to_do() {
+            return false;
+        }
+        let started = self.started.get().unwrap_or_else(ThreadTime::now);
+        self.started.set(Some(started));
+        started.elapsed() > BACKSTOP
+    }
+
+    fn is_told_what_to_do(&self) -> bool {
+        self.is_replaying.get() || !self.expected.borrow().is_empty()
+    }
+
+    fn stop(&self, reason: Limit) {
+        self.stops.borrow_mut().push(self.work.get());
+        self.limit.set((self.work.get(), reason));
+    }
+
+    #[cold]
+    fn problem(&self) -> Problem {
+        let spread = "look for a loop that never ends, or spread the work over several ticks";
+        let (limit, hint) = match self.limit.get().1 {
+            Limit::Memory => return out_of_memory(),
+            Limit::Call => (format!("one callback may take {} million steps", CALL_WORK / 1_000_000), spread),
+            Limit::Tick => (format!("one tick's callbacks may take {} million steps", TICK_WORK / 1_000_000), spread),
+            Limit::Clock => (
+                format!("one callback may take {} s of the processor's time", BACKSTOP.as_secs_f32()),
+                "look for something slow that is done many times, such as a pattern search of a long text",
+            ),
+            Limit::Recorded => ("it ran out of time or memory here when this was recorded".into(), spread),
+        };
+        Problem::new(format!("this script ran for too long: {limit}"), hint)
+    }
+
+    /// `collect` frees the garbage and says how much is then in use. What one script has hoarded does not stop the
+    /// others, so only growth past the limit fails.
+    #[inline]
+    pub fn check_memory(&self, used: usize, collect: impl FnOnce() -> usize) -> Result<(), Problem> {
+        let (collect_at, least) = self.heap.get();
+        if used <= collect_at || self.limit.get().0 == 0 || self.is_told_what_to_do() {
             return Ok(());
         }
-        let from = self.excess_from.get().unwrap_or(used);
-        self.excess_from.set(Some(from));
-        if used > from + (1 << 20) { Err(out_of_memory()) } else { Ok(()) }
+        let kept = collect();
+        if kept > MEMORY && least.is_some_and(|least| kept > least + (1 << 20)) {
+            self.stop(Limit::Memory);
+            return Err(self.problem());
+        }
+        // The room keeps a script that lives near the limit from collecting at every step.
+        self.heap.set((MEMORY.max(kept + MEMORY / 16), Some(least.unwrap_or(kept).min(kept))));
+        Ok(())
     }
 
     pub fn set_replaying(&self, is_replaying: bool) {
         self.is_replaying.set(is_replaying);
     }
 
-    pub fn take_timeouts(&self) -> Vec<u64> {
+    pub fn take_stops(&self) -> Vec<u64> {
         self.expected.borrow_mut().clear();
-        self.timeouts.take()
+        self.stops.take()
     }
 
-    pub fn expect_timeout(&self, work: u64) {
+    pub fn expect_stop(&self, work: u64) {
         self.expected.borrow_mut().push(work);
     }
 }

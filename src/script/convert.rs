@@ -1,6 +1,8 @@
 //! Between Lua's data and properties' values. What Lua writes is checked by the same code as a level file.
 
 use super::data::Data;
+use super::host::Host;
+use super::part::Part;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
 use crate::level::check::check_value;
@@ -8,9 +10,22 @@ use crate::level::syntax::{Entry, Form, Node};
 use crate::level::value::{as_typed, snake_case};
 use crate::level::{Kind, Value, paths};
 use crate::world::{World, id_reference};
+use mlua::Lua;
 
 /// The key under which a constructor such as `Sphere { radius = 2 }` notes its name.
 pub const VARIANT: &str = "variant";
+
+/// Lua's value as plain data, with any paths in it relative to the running file.
+pub fn data_of(host: &Host, lua: &Lua, value: &mlua::Value) -> mlua::Result<Data> {
+    let copy_part = |part: &mlua::AnyUserData| {
+        let (part, world) = (Part::of(lua, part)?, host.world()?);
+        let value = world.read(part.id, &part.path_to(None), &|_, _| Default::default())?;
+        Ok(to_data(&world, part.id, &value, &|| host.folder(lua)))
+    };
+    let (data, count) = Data::from_lua(value, &copy_part)?;
+    host.budget.spend((count as u64 - 1) * 4)?;
+    Ok(data)
+}
 
 pub fn to_value(data: &Data, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
     check_value(&node(data)?, kind, name, folder).map_err(in_lua_terms)

@@ -1,11 +1,11 @@
 //! Plain Lua data, outside Lua: for the journal, the inspector, and carrying state to the next level.
 
-use super::access;
-use super::host::{Host, handle, id_of};
+use super::handle::{handle, id_of, to_vec3, to_vector};
 use crate::diagnostic::Problem;
+use crate::digest::Digest;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
-use mlua::{Lua, Vector};
+use mlua::{AnyUserData, Lua};
 use serde::{Deserialize, Serialize};
 
 pub const DEEPEST_TABLE: usize = 60;
@@ -25,23 +25,17 @@ pub enum Data {
     Table(Vec<(Data, Data)>),
 }
 
-pub fn to_vec3(vector: Vector) -> Vec3 {
-    Vec3::new(vector.x(), vector.y(), vector.z())
-}
-
-pub fn to_vector(triple: Vec3) -> mlua::Value {
-    mlua::Value::Vector(Vector::new(triple.x, triple.y, triple.z))
-}
+/// Copies what a live part of an entity now holds.
+type CopyPart<'a> = &'a dyn Fn(&AnyUserData) -> mlua::Result<Data>;
 
 impl Data {
-    pub(super) fn from_lua(host: &Host, value: &mlua::Value) -> mlua::Result<Self> {
+    /// Returns how many values it has, too.
+    pub(super) fn from_lua(value: &mlua::Value, parts: CopyPart) -> mlua::Result<(Self, usize)> {
         let mut room = MOST_VALUES;
-        let data = Self::convert(host, value, 0, &mut room)?;
-        host.budget.spend((MOST_VALUES - room) as u64 * 4)?;
-        Ok(data)
+        Self::convert(parts, value, 0, &mut room).map(|data| (data, MOST_VALUES - room))
     }
 
-    fn convert(host: &Host, value: &mlua::Value, depth: usize, room: &mut usize) -> mlua::Result<Self> {
+    fn convert(parts: CopyPart, value: &mlua::Value, depth: usize, room: &mut usize) -> mlua::Result<Self> {
         *room = room.checked_sub(1).filter(|_| depth <= DEEPEST_TABLE).ok_or_else(|| {
             Problem::new(
                 "this table is too large, too deep or holds itself",
@@ -59,13 +53,13 @@ impl Data {
             }
             mlua::Value::Vector(vector) => Self::Vector(to_vec3(*vector)),
             mlua::Value::LightUserData(pointer) => Self::Entity(id_of(*pointer)),
-            mlua::Value::UserData(part) => access::part_data(host, part)?,
+            mlua::Value::UserData(part) => parts(part)?,
             mlua::Value::Table(table) => {
                 let mut entries = Vec::new();
                 table.for_each(|key, part| {
                     entries.push((
-                        Self::convert(host, &key, depth + 1, room)?,
-                        Self::convert(host, &part, depth + 1, room)?,
+                        Self::convert(parts, &key, depth + 1, room)?,
+                        Self::convert(parts, &part, depth + 1, room)?,
                     ));
                     Ok(())
                 })?;
@@ -107,6 +101,25 @@ impl Data {
                 mlua::Value::Table(table)
             }
         })
+    }
+
+    pub fn digest(&self, digest: &mut Digest) {
+        match self {
+            Self::Nil => digest.word(0),
+            Self::Bool(flag) => digest.word(1).flag(*flag),
+            Self::Number(number) if number.is_nan() => digest.word(2),
+            Self::Number(number) => digest.word(2).number(*number),
+            Self::Text(text) => digest.word(3).text(text),
+            Self::Vector(triple) if triple.is_nan() => digest.word(4),
+            Self::Vector(triple) => digest.word(4).vector(*triple),
+            Self::Entity(id) => digest.word(5).id(*id),
+            Self::Table(entries) => {
+                for part in entries.iter().flat_map(|(key, part)| [key, part]) {
+                    part.digest(digest);
+                }
+                digest.word(6).word(entries.len() as u64)
+            }
+        };
     }
 
     /// Whether its keys are 1, 2, 3 and so on.

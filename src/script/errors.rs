@@ -1,7 +1,5 @@
 //! Lua's errors, as diagnostics with a line, a traceback and a hint.
 
-use super::host::Host;
-use super::modules::Module;
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, closest, text};
 use std::sync::Arc;
 
@@ -181,23 +179,21 @@ fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
     Problem::new(message, hint)
 }
 
-impl Host {
+/// The texts that an error may name. The first of a name is the one that is meant.
+pub struct Sources(pub Vec<Arc<Source>>);
+
+impl Sources {
     /// The source and line that `text` starts with, as in `coin.lua:12: ...`, and the rest of it.
-    fn place<'t>(&self, text: &'t str, is_running: bool) -> Option<(Span, &'t str)> {
-        let running: Vec<Arc<Source>> =
-            self.modules.borrow().loaded.borrow().values().map(|module| module.source.clone()).collect();
-        let latest = self.other_sources.borrow();
-        // While a file loads, its newest text is the one that failed. At other times the running version's is.
-        let (first, second) = if is_running { (&running[..], &latest[..]) } else { (&latest[..], &running[..]) };
-        first.iter().chain(second).find_map(|source| {
+    fn place<'t>(&self, text: &'t str) -> Option<(Span, &'t str)> {
+        self.0.iter().find_map(|source| {
             let rest = text.strip_prefix(source.path.as_str())?.strip_prefix(':')?;
             let (line, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit()).unwrap_or(rest.len()));
             Some((source.line_span(line.parse().ok()?), rest.trim_start_matches([':', ' '])))
         })
     }
 
-    /// `running` is the callback that was called, for an error that has no line of its own.
-    pub fn explain(&self, error: &mlua::Error, running: Option<(&Module, &mlua::Function)>) -> Diagnostic {
+    /// `callback` is the first line of the one that was called, for an error that has no line of its own.
+    pub fn explain(&self, error: &mlua::Error, callback: Option<Option<Span>>) -> Diagnostic {
         if let Some(Located(diagnostic)) = root(error).downcast_ref() {
             return diagnostic.clone();
         }
@@ -205,12 +201,12 @@ impl Host {
         let frames: Vec<(Span, &str)> = traceback
             .iter()
             .flat_map(|text| text.lines())
-            .filter_map(|line| self.place(line.trim(), running.is_some()))
+            .filter_map(|line| self.place(line.trim()))
             .take(MOST_FRAMES + 1)
             .collect();
         let mut span = frames.first().map(|(span, _)| span.clone());
         if problem.hint.is_empty() {
-            let own = self.place(&problem.message, running.is_some());
+            let own = self.place(&problem.message);
             let message = own.as_ref().map_or(problem.message.as_str(), |(_, message)| message);
             let message = message
                 .strip_prefix("[plumb]:")
@@ -222,10 +218,10 @@ impl Host {
                 span.as_ref(),
             );
         }
-        let span = span.or_else(|| running.and_then(|(module, function)| module.span_of(function)));
+        let span = span.or_else(|| callback.clone().flatten());
         let span = span.map(|line| line.find_word(&problem.path).filter(|_| !problem.path.is_empty()).unwrap_or(line));
         let mut diagnostic = Diagnostic { span, ..problem.into() };
-        if running.is_some() || frames.len() > 1 {
+        if callback.is_some() || frames.len() > 1 {
             let frame = |(span, name): &(Span, &str)| {
                 format!("\n  {}:{} {}", span.source.path, span.line(), if name.contains('\'') { name } else { "" })
                     .trim_end()

@@ -1,11 +1,11 @@
 //! Tells a change to a script's code from a change to its comments or layout.
 
-use super::sandbox;
+use super::compile;
 
 /// Equal for two texts that do the same thing. `None` if the text does not compile.
 pub fn of(text: &str) -> Option<Vec<u8>> {
     // Bytecode keeps the line of every function even with no debug information, so all is put on one line.
-    sandbox::compiler(0).compile(on_one_line(text)).ok()
+    compile::compiler(0).compile(on_one_line(text)).ok()
 }
 
 fn on_one_line(mut rest: &str) -> String {

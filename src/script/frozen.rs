@@ -1,7 +1,7 @@
 //! File-level data is outside any snapshot, so it must not change: its tables are frozen and its locals watched.
 
-use mlua::{Function, Lua, ffi};
-use std::collections::BTreeSet;
+use mlua::{Function, Lua, Table, ffi};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A file-level local that some function can reach.
 pub struct Watched {
@@ -11,18 +11,34 @@ pub struct Watched {
     value: mlua::Value,
 }
 
-/// Freezes every table that `root` can reach, and returns the locals that `may_change` says are ever assigned.
+/// A file's frozen tables. They are numbered alike wherever the file is loaded, so `state` can hold one by its number.
+#[derive(Default)]
+pub struct Constants {
+    pub tables: Vec<Table>,
+    numbers: BTreeMap<usize, u32>,
+}
+
+impl Constants {
+    pub fn number_of(&self, address: usize) -> Option<u32> {
+        self.numbers.get(&address).copied()
+    }
+}
+
+/// Freezes every table that `root` can reach. Returns them, and the locals that `may_change` says are ever assigned.
 pub fn freeze(
     lua: &Lua,
     root: &mlua::Value,
     chunk_name: &str,
     may_change: impl Fn(&str) -> bool,
-) -> mlua::Result<Vec<Watched>> {
+) -> mlua::Result<(Constants, Vec<Watched>)> {
+    let mut constants = Constants::default();
     let (mut waiting, mut seen, mut watched) = (vec![root.clone()], BTreeSet::new(), Vec::new());
     while let Some(value) = waiting.pop() {
         match &value {
             mlua::Value::Table(table) if !table.is_readonly() => {
                 table.set_readonly(true);
+                constants.numbers.insert(table.to_pointer().addr(), constants.tables.len() as u32);
+                constants.tables.push(table.clone());
                 waiting.extend(table.metatable().map(mlua::Value::Table));
                 table.for_each(|key: mlua::Value, part: mlua::Value| {
                     waiting.extend([key, part].into_iter().filter(|value| value.is_table() || value.is_function()));
@@ -45,7 +61,7 @@ pub fn freeze(
             _ => {}
         }
     }
-    Ok(watched)
+    Ok((constants, watched))
 }
 
 fn upvalue(lua: &Lua, function: &Function, index: i32) -> mlua::Result<(mlua::Value, String)> {

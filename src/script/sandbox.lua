@@ -110,8 +110,7 @@ setmetatable(vector_methods, {
     end,
 })
 
--- `table.clone` keeps the order of iteration, which a copy made key by key would not.
-local function copy(value, seen, is_read_only)
+local function read_only_copy(value, seen)
     if seen[value] or table.isfrozen(value) then
         return seen[value] or value
     end
@@ -119,10 +118,10 @@ local function copy(value, seen, is_read_only)
     seen[value] = result
     for key, part in pairs(value) do
         if type(part) == "table" then
-            result[key] = copy(part, seen, is_read_only)
+            result[key] = read_only_copy(part, seen)
         end
     end
-    return is_read_only and table.freeze(result) or result
+    return table.freeze(result)
 end
 
 for _, library in ipairs({ "math", "table", "string", "bit32", "utf8" }) do
@@ -135,6 +134,6 @@ setmetatable(environment, table.freeze({
     end,
 }))
 
-return table.freeze(environment), vector_methods, function(value, is_read_only)
-    return copy(value, {}, is_read_only)
+return table.freeze(environment), vector_methods, function(value)
+    return read_only_copy(value, {})
 end

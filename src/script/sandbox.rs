@@ -1,56 +1,23 @@
 //! Builds a Lua machine that can reach nothing but the world, and computes alike on every platform.
 
-use super::host::{Caller, Helpers, Host, Output, handle};
-use super::{access, api, budget, errors, fast};
+use super::compile::{PORTABLE_MATHS, own_chunk};
+use super::handle::handle;
+use super::host::Host;
+use super::loading::require;
+use super::turn::{Caller, Output};
+use super::vm::Helpers;
+use super::{access, budget, errors, raw};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::{Shape, Vec3};
 use crate::id::EntityId;
 use crate::level::{Falloff, FieldSource, Value};
 use crate::world::World;
-use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Vector, VmState};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-type Maths = (&'static str, fn(f64, Option<f64>) -> f64);
-
-/// The C library's versions differ between platforms in their last digits.
-const PORTABLE_MATHS: [Maths; 14] = [
-    ("sin", |x, _| libm::sin(x)),
-    ("cos", |x, _| libm::cos(x)),
-    ("tan", |x, _| libm::tan(x)),
-    ("asin", |x, _| libm::asin(x)),
-    ("acos", |x, _| libm::acos(x)),
-    ("atan", |y, x| x.map_or(libm::atan(y), |x| libm::atan2(y, x))),
-    ("atan2", |y, x| libm::atan2(y, x.unwrap_or(1.0))),
-    ("sinh", |x, _| libm::sinh(x)),
-    ("cosh", |x, _| libm::cosh(x)),
-    ("tanh", |x, _| libm::tanh(x)),
-    ("exp", |x, _| libm::exp(x)),
-    ("log", |x, base| match base {
-        Some(2.0) => libm::log2(x),
-        Some(10.0) => libm::log10(x),
-        _ => libm::log(x) / base.map_or(1.0, libm::log),
-    }),
-    ("log10", |x, _| libm::log10(x)),
-    ("pow", |x, power| libm::pow(x, power.unwrap_or(f64::NAN))),
-];
-
 pub const VECTOR_PARTS: [&str; 9] = ["x", "y", "z", "length", "normalized", "dot", "cross", "distance", "lerp"];
-
-/// Debug level 2 keeps the names of file-level locals, for errors.
-pub fn compiler(debug_level: u8) -> Compiler {
-    let replaced = PORTABLE_MATHS.iter().map(|(name, _)| format!("math.{name}"));
-    let wrapped = ["tostring", "getmetatable", "setmetatable"].map(String::from);
-    Compiler::new().set_debug_level(debug_level).set_disabled_builtins(replaced.chain(wrapped))
-}
-
-/// Loads one of our own Lua files, compiling it once in a process.
-pub fn own_chunk(lua: &Lua, text: &str, compiled: &'static OnceLock<Vec<u8>>) -> mlua::Result<Function> {
-    let bytecode = compiled.get_or_init(|| Compiler::new().compile(text).expect("our own Lua compiles"));
-    lua.load(&bytecode[..]).set_name("=[plumb]").set_mode(ChunkMode::Binary).into_function()
-}
 
 pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     static COMPILED: OnceLock<Vec<u8>> = OnceLock::new();
@@ -65,17 +32,17 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     // Never the real globals as well: Luau would then bind a script's names to them as it loads.
     environment.set_safeenv(true);
     lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
-    access::install(&lua, &host)?;
-    let (entity_methods, level_methods) = (api::bind(&lua, &host, api::ENTITY)?, api::bind(&lua, &host, api::LEVEL)?);
-    let names = access::Names::new(&lua)?;
-    host.helpers.get_or_init(|| Helpers { names, environment, copy, entity_methods, level_methods });
+    let [entity_methods, level_methods] = access::install(&lua, &host)?;
+    host.vm.helpers.get_or_init(|| Helpers { environment, copy, entity_methods, level_methods });
 
     let metered = host.clone();
     lua.set_interrupt(move |lua| {
-        let allowed = metered
-            .budget
-            .spend(1)
-            .and_then(|()| metered.budget.check_memory(lua.used_memory(), metered.copied_bytes.get()));
+        let used = || lua.used_memory() + metered.state.borrow().bytes().saturating_sub(metered.turn.open_bytes.get());
+        let collect = || {
+            lua.gc_collect().ok();
+            used()
+        };
+        let allowed = metered.budget.spend(1).and_then(|()| metered.budget.check_memory(used(), collect));
         allowed.map(|()| VmState::Continue).map_err(|problem| errors::here(lua, problem))
     });
     lua.set_memory_limit(budget::HARD_MEMORY)?;
@@ -85,9 +52,9 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
 fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     let (native, globals, math) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
     globals.set("level", handle(EntityId::LEVEL))?;
-    globals.set("vec", fast::vector_constructor(lua)?)?;
+    globals.set("vec", raw::vector_constructor(lua)?)?;
     let own = host.clone();
-    globals.set("require", lua.create_function(move |lua, name: mlua::Value| own.require(lua, &name))?)?;
+    globals.set("require", lua.create_function(move |lua, name: mlua::Value| require(&own, lua, &name))?)?;
     for (name, function) in PORTABLE_MATHS {
         math.set(name, lua.create_function(move |_, (x, y): (f64, Option<f64>)| Ok(function(x, y)))?)?;
     }
@@ -101,7 +68,7 @@ fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
         "print",
         lua.create_function(move |_, line: LuaString| {
             own.budget.spend(200 + line.as_bytes().len() as u64)?;
-            own.output.borrow_mut().push(Output::Print(line.to_string_lossy()));
+            own.outbox.output.borrow_mut().push(Output::Print(line.to_string_lossy()));
             Ok(())
         })?,
     )?;
@@ -154,8 +121,7 @@ fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
     // A test draws from its own sequence, so that its dice do not change the level's.
     let test_seed = Rc::new(std::cell::Cell::new(0u64));
     let is_test = |host: &Host| {
-        host.caller.get() == Caller::Test
-            || (host.caller.get() == Caller::Loading && host.modules.borrow().is_for_tests())
+        host.caller() == Caller::Test || (host.caller() == Caller::Loading && host.vm.modules().is_for_tests())
     };
     let (own, seed) = (host.clone(), test_seed.clone());
     math.set(

@@ -1,16 +1,20 @@
 //! Tests, as Lua sees them. A test is a coroutine that asks for ticks and input, and whoever runs it supplies them.
 
-use super::data::{Data, to_vector};
-use super::host::{Act, Caller, Host, handle, id_of};
-use super::modules::Modules;
-use super::{Scripts, convert, sandbox};
+use super::compile::own_chunk;
+use super::convert::{self, data_of};
+use super::data::Data;
+use super::event_log::EventLog;
+use super::handle::{handle, id_of, to_vector};
+use super::host::Host;
+use super::loading::load_into;
+use super::module::Modules;
+use super::scripts::Scripts;
+use super::turn::{Act, Caller};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
-use crate::id::EntityId;
 use crate::level::{Assets, Text, Typed, paths};
 use crate::world::{Detail, Event, EventKind};
 use mlua::{Function, Lua, Table, Thread};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
@@ -50,7 +54,7 @@ pub enum TestStatus {
 struct Shared {
     cases: Vec<(Case, Function)>,
     requests: Vec<TestRequest>,
-    events: BTreeMap<(EntityId, EventKind), Vec<(u64, Detail)>>,
+    events: EventLog,
 }
 
 /// A loaded test file, of which one case can be run.
@@ -61,20 +65,19 @@ pub struct Test {
 }
 
 impl Test {
-    pub fn load(scripts: &Scripts, assets: &Arc<Assets>, path: &str) -> Result<Self, Diagnostic> {
+    pub fn load(scripts: &mut Scripts, assets: &Arc<Assets>, path: &str) -> Result<Self, Diagnostic> {
         static COMPILED: OnceLock<Vec<u8>> = OnceLock::new();
         let (lua, host, shared) = (&scripts.lua, &scripts.host, Rc::default());
-        host.is_testing.set(true);
         host.budget.begin_call();
         let load = || {
-            let arguments = (natives(lua, host, &shared)?, &host.helpers().environment);
+            let arguments = (natives(lua, host, &shared)?, &host.vm.helpers().environment);
             let (environment, t): (Table, Table) =
-                sandbox::own_chunk(lua, include_str!("tester.lua"), &COMPILED)?.call(arguments)?;
+                own_chunk(lua, include_str!("tester.lua"), &COMPILED)?.call(arguments)?;
             let modules = Rc::new(Modules::for_tests(assets.clone(), environment));
-            host.test_modules.replace(Some(modules.clone()));
-            host.load_into(lua, &modules, path).map(|_| t)
+            host.vm.test_modules.replace(Some(modules.clone()));
+            load_into(host, lua, &modules, path).map(|_| t)
         };
-        let t = load().map_err(|error| host.explain(&error, None))?;
+        let t = load().map_err(|error| host.vm.explain(&error, None))?;
         Ok(Self { shared, t, running: None })
     }
 
@@ -83,10 +86,10 @@ impl Test {
     }
 
     /// Runs a case until it next waits. What it did on the way is added to `requests`.
-    pub fn resume(&mut self, scripts: &Scripts, case: usize, requests: &mut Vec<TestRequest>) -> TestStatus {
+    pub fn resume(&mut self, scripts: &mut Scripts, case: usize, requests: &mut Vec<TestRequest>) -> TestStatus {
         let (host, body) = (&scripts.host, self.shared.borrow().cases[case].1.clone());
         host.budget.begin_call();
-        let resumed = host.as_caller(Caller::Test, || {
+        let resumed = host.turn.as_caller(Caller::Test, || {
             let thread = self.running.take().map_or_else(|| scripts.lua.create_thread(body), Ok)?;
             let wanted: mlua::Value = thread.resume(&self.t)?;
             Ok((thread, wanted))
@@ -99,19 +102,18 @@ impl Test {
                 TestStatus::Waiting(wanted.as_u64().unwrap_or(1))
             }
             Ok(_) => TestStatus::Passed,
-            Err(error) => TestStatus::Failed(host.explain(&error, None)),
+            Err(error) => TestStatus::Failed(host.vm.explain(&error, None)),
         }
     }
 
     pub fn observe(&self, tick: u64, events: &[Event]) {
-        let log = &mut self.shared.borrow_mut().events;
-        events.iter().for_each(|event| log.entry((event.target, event.kind)).or_default().push((tick, event.detail)));
+        self.shared.borrow_mut().events.add(tick, events);
     }
 }
 
 /// Keeps the test's writes in order with its input.
 fn note_acts(host: &Host, shared: &mut Shared) {
-    shared.requests.extend(host.acts.take().into_iter().map(TestRequest::Act));
+    shared.requests.extend(host.outbox.acts.take().into_iter().map(TestRequest::Act));
 }
 
 fn number(value: &mlua::Value, what: &str, least: f64, most: f64) -> Result<f64, Problem> {
@@ -151,12 +153,11 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
     bind!("ticks_in", |_, host, _, seconds: Any| Ok((number(&seconds, "a time in seconds", 0.0, 1e6)?
         * f64::from(host.world()?.settings.tick_rate))
     .round()));
-    bind!("show", |lua, host, _, value: Any| Ok(host
-        .data_of(lua, &value)
+    bind!("show", |lua, host, _, value: Any| Ok(data_of(host, lua, &value)
         .map_or(value.type_name().into(), |data| data.show(&|id| host.world.borrow().label(id)))));
-    bind!("same", |lua, host, _, (a, b): (Any, Any)| Ok(host
-        .data_of(lua, &a)
-        .is_ok_and(|a| host.data_of(lua, &b).is_ok_and(|b| a == b))));
+    bind!("same", |lua, host, _, (a, b): (Any, Any)| Ok(
+        data_of(host, lua, &a).is_ok_and(|a| data_of(host, lua, &b).is_ok_and(|b| a == b))
+    ));
     bind!("events", |lua, host, shared, (kind, entity): (Any, Any)| events(
         lua,
         host,
@@ -204,7 +205,7 @@ fn declare(
     let (Some(name), Some(level), Some(body)) = (name.as_string(), level.as_string(), body.as_function()) else {
         return Err(Problem::new("`test` takes a name, a level and a function", usage).into());
     };
-    if host.caller.get() != Caller::Loading {
+    if host.caller() != Caller::Loading {
         return Err(
             Problem::new("a test cannot be declared inside another", "move it to the top level of the file").into()
         );
@@ -214,7 +215,7 @@ fn declare(
     let frames = (0..40).map_while(|depth| {
         lua.inspect_stack(depth, |frame| frame.source().source.map(String::from).zip(frame.current_line()))
     });
-    let sources = host.other_sources.borrow();
+    let sources = host.vm.sources.borrow();
     let places = frames.flatten().filter_map(|(file, line)| {
         Some(sources.iter().find(|source| file.strip_prefix('=') == Some(&source.path))?.line_span(line))
     });
@@ -248,10 +249,10 @@ fn inline_source(file: &Arc<Source>, text: String) -> Arc<Source> {
 
 fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &mlua::Value) -> mlua::Result<Table> {
     let name = kind.to_string()?;
-    let (kind, _) = EventKind::ALL.into_iter().find(|(_, known)| *known == name).ok_or_else(|| {
+    let kind = *EventKind::ALL.iter().find(|kind| kind.name() == name).ok_or_else(|| {
         Problem::new(
             format!("there is no event `{name}`"),
-            suggest(name.trim_start_matches("on_"), EventKind::ALL.map(|(_, known)| known)),
+            suggest(name.trim_start_matches("on_"), EventKind::ALL.iter().map(|kind| kind.name())),
         )
     })?;
     let id = entity.as_light_userdata().map(id_of).ok_or_else(|| {
@@ -261,7 +262,7 @@ fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &
         )
     })?;
     let list = lua.create_table()?;
-    for (tick, detail) in shared.events.get(&(id, kind)).into_iter().flatten() {
+    for (tick, detail) in shared.events.of(id, kind) {
         let mode =
             |mode: &crate::level::Mode| convert::to_data(&host.world.borrow(), id, &mode.to_value(), &String::new);
         let event = match detail {
@@ -274,11 +275,12 @@ fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &
             Detail::Modes(new, old) => {
                 lua.create_table_from([("new", mode(new).to_lua(lua, false)?), ("old", mode(old).to_lua(lua, false)?)])?
             }
+            Detail::Name(key, name) => lua.create_table_from([(*key, &**name)])?,
             Detail::Key(index) => {
                 lua.create_table_from([("index", Data::Number((*index).into()).to_lua(lua, false)?)])?
             }
         };
-        event.set("tick", *tick)?;
+        event.set("tick", tick)?;
         list.push(event)?;
     }
     Ok(list)

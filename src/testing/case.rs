@@ -46,8 +46,8 @@ impl TestRun {
         options: &Options,
     ) -> Result<(Self, Runtime), Failure> {
         let unusable = |diagnostics| Failure { diagnostics, is_unusable: true };
-        let runtime = Runtime::empty();
-        let test = Test::load(&runtime.scripts, assets, file).map_err(|error| unusable(vec![error]))?;
+        let mut runtime = Runtime::empty();
+        let test = Test::load(&mut runtime.scripts, assets, file).map_err(|error| unusable(vec![error]))?;
         let gone = || {
             Problem::new(format!("`{file}` no longer has that test"), "a file must declare the same tests each time")
         };
@@ -80,7 +80,7 @@ impl TestRun {
         self.collect(runtime.take_output())?;
         if self.ticks_wanted == 0 {
             let mut requests = Vec::new();
-            let status = self.test.resume(&runtime.scripts, self.index, &mut requests);
+            let status = self.test.resume(&mut runtime.scripts, self.index, &mut requests);
             for request in requests {
                 runtime.journal.record(runtime.frame(), entry_for(request));
             }

@@ -34,8 +34,8 @@ pub struct Outcome {
 
 /// The tests that a file declares, and what it printed on the way.
 pub fn plan(assets: &Arc<Assets>, file: &str) -> Result<(Vec<Planned>, Vec<String>), Diagnostic> {
-    let runtime = Runtime::empty();
-    let cases = Test::load(&runtime.scripts, assets, file)?.cases().into_iter().enumerate();
+    let mut runtime = Runtime::empty();
+    let cases = Test::load(&mut runtime.scripts, assets, file)?.cases().into_iter().enumerate();
     let planned =
         cases.map(|(index, case)| Planned { assets: assets.clone(), file: file.into(), index, name: case.name });
     let printed = runtime

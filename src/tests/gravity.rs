@@ -184,6 +184,7 @@ proptest! {
     ) {
         let fields: Vec<String> = fields.iter().enumerate().map(|(index, it)| it.replace("parent: \"world\"", &format!("name: \"f{index}\""))).collect();
         let (mut game, mut at) = (game(&fields, ties, Vec3::ZERO), Vec3::ZERO);
+        let mut list = crate::gravity::Nearby::default();
         for (index, step) in steps.into_iter().enumerate() {
             at += step;
             let change = ["position = vec(1, 0, 0)", "field.range = 20", "field = nil"][index / 10 % 3];
@@ -191,7 +192,7 @@ proptest! {
                 game.lua(&format!("level:find('f{}').{change}", index / 10));
             }
             let world = game.runtime.world();
-            let [wanderer, newcomer] = [world.find("world"), None].map(|id| world.fields.sample(at, &mut Subject { id, ..Subject::default() }, &|_, _| Vec3::ZERO, None));
+            let [wanderer, newcomer] = [Some(&mut list), None].map(|nearby| world.fields.sample(at, &mut Subject { nearby, ..Subject::default() }, &|_, _| Vec3::ZERO, None));
             prop_assert_eq!(wanderer, newcomer, "at {}", at);
         }
     }

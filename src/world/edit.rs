@@ -1,15 +1,14 @@
 //! Applies a new version of the level, or one tuned value, as a difference to the running world.
 
 use super::World;
-use super::define::Cause;
-use super::entity::Origin;
-use super::place::Riders;
+use super::component::{Cause, Riders};
+use super::entities::Origin;
 use super::spawn::{authored_pose, parents_first};
 use crate::diagnostic::Problem;
-use crate::geometry::{Aabb, Build, Geometry, Pose, Shape, Vec3};
+use crate::geometry::{Aabb, Build, Geometry, Pose, Shape};
 use crate::id::EntityId;
 use crate::level::diff::{self, Change};
-use crate::level::{EntityDef, Level, Mode, Record, Settings, Value};
+use crate::level::{EntityDef, Level, Record, Settings, Value};
 use std::sync::Arc;
 
 /// A value that differs from the level's text, from the inspector or `--set`.
@@ -73,7 +72,7 @@ impl World {
         }
 
         let ids: Vec<EntityId> =
-            matches.iter().map(|was| was.map_or_else(|| self.allocate(), |was| old_ids[was])).collect();
+            matches.iter().map(|was| was.map_or_else(|| self.entities.allocate(), |was| old_ids[was])).collect();
         for index in parents_first(&level.entities) {
             let (id, placement) = (ids[index], &level.entities[index]);
             let parent = placement.parent.map(|parent| ids[parent]);
@@ -86,7 +85,7 @@ impl World {
             self.untune(id, &mut changes);
             self.merge_edit(id, changes, &placement.def, is_reparented[index].then_some(parent), &mut edited);
         }
-        self.introduce(&level.entities, &ids);
+        self.link_owners(&level.entities, &ids);
         self.placed = Arc::new(ids);
         self.edit_spawned(&old, &mut edited);
         edited.added.sort_unstable();
@@ -131,7 +130,7 @@ impl World {
             && parent.is_none()
             && geometry.as_ref().map(Arc::as_ptr) == current.as_ref().map(Arc::as_ptr)
         {
-            self[id].def = def;
+            self.entities.replace_def(id, def);
             return;
         }
         edited.changed.push((id, changes.clone()));
@@ -141,14 +140,14 @@ impl World {
     fn apply_edit(&mut self, Edit { id, def, geometry, changes, parent }: Edit) {
         let names = |key: &str| changes.iter().any(|change| change.path[0] == key);
         let untouched = self[id].untouched_since;
-        let was_free = self[id].is_free() || self[id].mode == Mode::Trailer;
+        let was_free = !self[id].is_at_home();
         self.redefine(id, def.clone(), geometry, Cause::Edit);
         if let Some(parent) = parent {
             self.detach(id);
             self[id].parent =
                 parent.filter(|parent| self.get(*parent).is_some() && self.check_depth(*parent, Some(id)).is_ok());
         }
-        let is_free = self[id].is_free() || self[id].mode == Mode::Trailer;
+        let is_free = !self[id].is_at_home();
         if let Some(parent) =
             self[id].parent.filter(|it| !is_free && (was_free || parent.is_some()) && self.get(*it).is_some())
             && self.check_depth(parent, Some(id)).is_ok()
@@ -187,14 +186,17 @@ impl World {
         let is_fresh = |id: &EntityId| self.get(*id).is_some_and(|entity| entity.untouched_since == Some(self.tick));
         let order = if self.tick == 0 { parents_first(&self.level.entities) } else { Vec::new() };
         let mut fresh: Vec<EntityId> = order.into_iter().map(|index| self.placed[index]).filter(is_fresh).collect();
-        fresh.iter().for_each(|id| self.start_afresh(*id));
+        for id in &fresh {
+            self.start_afresh(*id);
+        }
         fresh.extend(added);
         fresh.sort_unstable_by_key(|id| self.place_in_file(*id));
         fresh.dedup();
         self.settle_all(&fresh);
+        self.teleport_all_trailers();
 
         let enclosed = self.enclosures();
-        for id in self.groups.characters.iter().chain(self.groups.balls.iter()).copied().collect::<Vec<_>>() {
+        for id in self.characters.striding.iter().chain(self.bodies.steered.iter()).copied().collect::<Vec<_>>() {
             let newly = enclosed.iter().filter(|pair| pair.0 == id && !enclosed_before.contains(pair));
             if self[id].untouched_since != Some(self.tick) {
                 self.unbury(id, &newly.map(|(_, mesh)| *mesh).collect::<Vec<_>>());
@@ -209,13 +211,11 @@ impl World {
             self[id].mode = def.first_mode();
         }
         self[id].home = authored_pose(&def);
-        let pose = self.in_frame(self[id].parent, self[id].local_pose());
+        let pose = self.in_frame(self[id].parent, self.local_pose(&self[id]));
         if pose != self.pose(id) {
             self.jump_to(id, pose, Riders::CarriedIfNear);
         }
-        if let Some(actor) = &mut self[id].actor {
-            actor.walker.walk = Vec3::ZERO;
-        }
+        self.characters.stop_walking(id);
         self.face_as(id, pose.rotation);
         self.set_velocity(id, def.velocity);
         self[id].untouched_since = Some(self.tick);
@@ -224,7 +224,7 @@ impl World {
     /// Each steered actor with each solid mesh that it is inside. Being inside one is allowed; being engulfed is not.
     fn enclosures(&self) -> Vec<(EntityId, EntityId)> {
         let mut found = Vec::new();
-        for &id in self.groups.characters.iter().chain(self.groups.balls.iter()) {
+        for &id in self.characters.striding.iter().chain(self.bodies.steered.iter()) {
             let centre = self.physics[id].position();
             let region = Aabb::new(centre, centre);
             let holders = self.physics.fixtures_within(&region).filter(|other| {

@@ -1,6 +1,6 @@
 //! A changed prefab changes what has been spawned from it too, but not where that is or what the spawn overrode.
 
-use super::entity::Origin;
+use super::entities::Origin;
 use super::spawn::parents_first;
 use super::{Edited, World};
 use crate::id::EntityId;
@@ -90,7 +90,7 @@ impl World {
         parent: Option<EntityId>,
         origin: Origin,
     ) -> EntityId {
-        let (id, mut placement) = (self.allocate(), placement.clone());
+        let (id, mut placement) = (self.entities.allocate(), placement.clone());
         let name = self[owner].def.name.as_ref().zip(placement.own_name.as_ref()).map(|(a, b)| format!("{a}/{b}"));
         Arc::make_mut(&mut placement.def).name = name.filter(|name| self.find(name).is_none()).map(Text::from);
         self.create(id, &placement, parent, origin);

@@ -2,51 +2,69 @@
 
 use super::World;
 use crate::id::EntityId;
-use crate::level::Mode;
+use crate::level::{Mode, Text};
 use crate::physics::Contact;
 
-/// In the order in which one tick's events are delivered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum EventKind {
-    PathKey,
-    Crushed,
-    FieldExit,
-    FieldEnter,
-    Bump,
-    HitWall,
-    Landed,
-    ModeChanged,
-    MagnetOff,
-    MagnetOn,
-    Untouch,
-    Touch,
-    Touching,
+/// Each row is `Kind "name" (the callback's parameters, with LuaLS types)`. Its callback is `on_name`.
+macro_rules! events {
+    ($($(#[doc = $doc:literal])+ $kind:ident $name:literal ($parameters:expr),)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum EventKind {
+            $($kind,)+
+        }
+
+        impl EventKind {
+            pub const ALL: &[Self] = &[$(Self::$kind,)+];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$kind => $name,)+
+                }
+            }
+
+            /// The name, the parameters and the meaning of its callback.
+            pub const fn callback(self) -> [&'static str; 3] {
+                match self {
+                    $(Self::$kind => [concat!("on_", $name), $parameters, concat!($($doc),+).trim_ascii()],)+
+                }
+            }
+        }
+    };
 }
 
-impl EventKind {
-    /// Each with its name, in order.
-    pub const ALL: [(Self, &str); 13] = [
-        (Self::PathKey, "path_key"),
-        (Self::Crushed, "crushed"),
-        (Self::FieldExit, "field_exit"),
-        (Self::FieldEnter, "field_enter"),
-        (Self::Bump, "bump"),
-        (Self::HitWall, "hit_wall"),
-        (Self::Landed, "landed"),
-        (Self::ModeChanged, "mode_changed"),
-        (Self::MagnetOff, "magnet_off"),
-        (Self::MagnetOn, "magnet_on"),
-        (Self::Untouch, "untouch"),
-        (Self::Touch, "touch"),
-        (Self::Touching, "touching"),
-    ];
+const CONTACT: &str = "other: Entity, point: Vector, normal: Vector";
 
-    pub fn name(self) -> &'static str {
-        Self::ALL[self as usize].1
-    }
+// In the order in which one tick's events are delivered.
+events! {
+    /// Its path has reached a key, counted from 1.
+    PathKey "path_key" ("index: integer"),
+    /// A mover has left this character no room, and goes on.
+    Crushed "crushed" ("other: Entity"),
+    /// It has left a field, or the field has gone off.
+    FieldExit "field_exit" ("field: Entity"),
+    /// A field has begun to hold it, whether or not that field wins.
+    FieldEnter "field_enter" ("field: Entity"),
+    /// Two solids have met. Sent once, to both.
+    Bump "bump" (CONTACT),
+    /// It has run into something that it cannot stand on.
+    HitWall "hit_wall" (CONTACT),
+    /// It has come down on the ground.
+    Landed "landed" (CONTACT),
+    /// Its mode has changed.
+    ModeChanged "mode_changed" ("new: string, old: string"),
+    /// Its magnet has let go.
+    MagnetOff "magnet_off" ("source: Entity"),
+    /// Its magnet has engaged.
+    MagnetOn "magnet_on" ("source: Entity"),
+    /// An overlap has ended. Sent once, to both.
+    Untouch "untouch" ("other: Entity"),
+    /// An overlap with a trigger has begun. Sent once, to both.
+    Touch "touch" ("other: Entity"),
+    /// Sent to both in every tick of an overlap, the first included.
+    Touching "touching" ("other: Entity"),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Detail {
     Other(EntityId),
     Contact(Contact),
@@ -54,9 +72,12 @@ pub enum Detail {
     Modes(Mode, Mode),
     /// From 1.
     Key(u32),
+    /// With what a test finds it under, as `("clip", name)`.
+    #[allow(dead_code)]
+    Name(&'static str, Text),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Event {
     pub target: EntityId,
     pub kind: EventKind,
@@ -66,9 +87,15 @@ pub struct Event {
 
 impl Event {
     pub fn other(&self) -> Option<EntityId> {
-        match self.detail {
+        self.detail.other()
+    }
+}
+
+impl Detail {
+    pub fn other(&self) -> Option<EntityId> {
+        match *self {
             Detail::Other(other) | Detail::Contact(Contact { other, .. }) => Some(other),
-            Detail::Modes(..) | Detail::Key(_) => None,
+            Detail::Modes(..) | Detail::Key(_) | Detail::Name(..) => None,
         }
     }
 }
@@ -93,10 +120,8 @@ impl World {
     }
 
     /// The despawned entities that an event still to come will name.
-    pub fn still_mentioned(&self) -> impl Iterator<Item = EntityId> {
+    pub(super) fn still_mentioned(&self) -> impl Iterator<Item = EntityId> {
         let in_pairs = self.physics.touch_pairs().iter().flat_map(|(a, b)| [*a, *b]);
-        let in_holders =
-            self.entities().filter_map(|entity| entity.actor.as_ref()).flat_map(|actor| actor.holders.iter().copied());
-        in_pairs.chain(in_holders).chain(self.events.iter().filter_map(Event::other))
+        in_pairs.chain(self.actors.all_holders()).chain(self.events.iter().filter_map(Event::other))
     }
 }

@@ -1,108 +1,91 @@
 //! Entities and all simulated state. A copy of a [`World`] is a snapshot of it, and a step returns events.
 
-mod bodies;
-mod characters;
+mod component;
+mod components;
 mod define;
 mod edit;
 mod edit_spawned;
-mod entity;
+mod entities;
 mod events;
 mod hash;
-mod input;
-mod magnets;
-mod movers;
 mod place;
 mod properties;
-mod pull;
-mod screen;
 mod spawn;
-mod step;
-mod timers;
+mod tick;
 
+pub use components::screen::{Anchor, Label, Line};
 pub use edit::{Edited, Tuning};
-pub use entity::Entity;
+pub use entities::Entity;
 pub use events::{Detail, Event, EventKind};
-pub use properties::{LEVEL_READINGS, READINGS, id_reference};
-pub use screen::{Anchor, Label, Line};
-pub use step::Stage;
+pub use properties::{Glance, LEVEL_READINGS, READINGS, id_reference};
+pub use tick::Stage;
 
 use crate::diagnostic::{Diagnostic, Problem, Span, suggest};
-use crate::geometry::Pose;
-use crate::gravity::Fields;
+use crate::hashes::Hashes;
 use crate::id::EntityId;
-use crate::level::{EntityDef, Level, Placement, Settings, Text};
+use crate::level::{EntityDef, Level, Placement, Settings};
 use crate::physics::{Physics, Vicinity};
-use entity::Groups;
-use std::collections::BTreeMap;
+use crate::store::Scratch;
+use component::{Component, Move, Phase, Transition, world};
+use components::*;
+use entities::{Entities, Origin};
 use std::sync::Arc;
 
-#[derive(Clone)]
-pub struct World {
-    pub level: Arc<Level>,
-    /// The level's settings as scripts and tuning have left them.
-    pub settings: Arc<Settings>,
-    pub physics: Physics,
-    pub fields: Fields,
-    pub tick: u64,
-    pub input: input::Input,
-    pub timers: timers::Timers,
-    pub screen: screen::Screen,
-    /// Edits that are not in the level's files. They outlast a restart.
-    pub tuning: Vec<Tuning>,
-    /// The entities that run each script.
-    pub scripted: BTreeMap<String, entity::Group>,
-    /// Changes whenever `scripted` does.
-    pub scripted_version: u64,
-    /// Despawned entities that a script may still hold.
-    pub graveyard: BTreeMap<EntityId, Remains>,
-    entities: Vec<Option<Entity>>,
-    free_slots: Vec<u32>,
-    next_serial: u32,
-    count: usize,
-    names: BTreeMap<Text, EntityId>,
-    /// The id given to each of the level's entities, whether or not it still lives.
-    placed: Arc<Vec<EntityId>>,
-    groups: Groups,
-    events: Vec<Event>,
-    random: u64,
-    /// The tick and the time at which the tick rate was last set.
-    epoch: (u64, f64),
-    scratch: Scratch,
-}
-
-#[derive(Clone)]
-pub struct Remains {
-    pub def: Arc<EntityDef>,
-    pub pose: Pose,
-}
-
-/// Buffers that a tick reuses. They hold nothing between ticks, so a snapshot leaves them out.
-#[derive(Default)]
-struct Scratch {
-    vicinity: Vicinity,
-    sensed: Vec<pull::Sensed>,
-    moves: Vec<movers::Move>,
-    rides: Vec<(EntityId, crate::movement::ride::Ride)>,
-    order: Vec<(usize, EntityId)>,
-}
-
-impl Clone for Scratch {
-    fn clone(&self) -> Self {
-        Self::default()
+world! {
+    core [name, tags, prefab, parent, children, position, rotation, velocity, model, mode] {
+        pub level: Arc<Level>,
+        /// The level's settings as scripts and tuning have left them.
+        pub settings: Arc<Settings>,
+        pub physics: Physics,
+        pub tick: u64,
+        /// Edits that are not in the level's files. They outlast a restart.
+        pub tuning: Vec<Tuning>,
+        entities: Entities,
+        /// The id given to each of the level's entities, whether or not it still lives.
+        placed: Arc<Vec<EntityId>>,
+        events: Vec<Event>,
+        random: u64,
+        /// The tick and the time at which the tick rate was last set.
+        epoch: (u64, f64),
+        vicinity: Scratch<Vicinity>,
     }
+    // The tick: in each of its phases, these act in this order.
+    components {
+        pub input: input::Input [],
+        pub screen: screen::Screen [],
+        pub timers: timers::Timers [],
+        pub scripted: scripted::Scripted [script],
+        actors: actor::Actors [player, gravity_scale],
+        colliders: collider::Colliders [shape, hollow, solid, collide, friction, bounce],
+        pub fields: field::FieldSet [field],
+        magnets: magnet::Magnets [magnet, magnetic, magnetic_cycle],
+        waters: water::Waters [water],
+        carriers: carrier::Carriers [],
+        characters: character::Characters [character],
+        projectiles: projectile::Projectiles [],
+        bodies: body::Bodies [body],
+        trailers: trailer::Trailers [follow],
+        movers: mover::Movers [path, spin],
+    }
+    // Keys that are only read when they are needed, and that no rule ties to another. Writing one syncs nothing.
+    passive [color, opacity, glow, pattern, visible, params]
 }
 
 impl std::ops::Index<EntityId> for World {
     type Output = Entity;
 
+    #[inline]
+    #[track_caller]
     fn index(&self, id: EntityId) -> &Entity {
-        self.entities[id.index()].as_ref().expect("a live entity")
+        &self.entities[id]
     }
 }
 
 impl std::ops::IndexMut<EntityId> for World {
+    #[inline]
+    #[track_caller]
     fn index_mut(&mut self, id: EntityId) -> &mut Entity {
-        self.entities[id.index()].as_mut().expect("a live entity")
+        &mut self.entities[id]
     }
 }
 
@@ -113,7 +96,7 @@ impl World {
 
     /// The same level from its start. Handles to its own entities still work.
     pub fn restarted(&self) -> Self {
-        let mut world = Self::with_ids(self.level.clone(), &self.placed, self.next_serial);
+        let mut world = Self::with_ids(self.level.clone(), &self.placed, self.next_serial());
         for tuning in &self.tuning {
             // A tuning of something that was spawned has nothing to apply to.
             world.tune(tuning.target, tuning.change.clone()).ok();
@@ -124,70 +107,71 @@ impl World {
 
     /// Another level. No handle into this one finds anything in it.
     pub fn followed_by(&self, level: Arc<Level>) -> Self {
-        let mut world = Self::with_ids(level, &[], self.next_serial);
+        let mut world = Self::with_ids(level, &[], self.next_serial());
         world.input = self.input.carried_over(&world.settings);
         world
     }
 
     fn with_ids(level: Arc<Level>, ids: &[EntityId], next_serial: u32) -> Self {
         let settings = level.settings.clone();
-        let mut world = Self {
+        let mut world = Self::around(Core {
             physics: Physics::new(1.0 / settings.tick_rate as f32),
-            fields: Fields::new(settings.gravity, settings.ties),
             random: settings.seed.into(),
             level: level.clone(),
             settings,
             tick: 0,
-            input: input::Input::default(),
-            timers: timers::Timers::default(),
-            screen: screen::Screen::default(),
             tuning: Vec::new(),
-            scripted: BTreeMap::new(),
-            scripted_version: 0,
-            graveyard: BTreeMap::new(),
-            entities: Vec::with_capacity(level.entities.len()),
-            free_slots: Vec::new(),
-            next_serial,
-            count: 0,
-            names: BTreeMap::new(),
+            entities: Entities::new(next_serial),
             placed: Arc::default(),
-            groups: Groups::default(),
             events: Vec::new(),
             epoch: (0, 0.0),
-            scratch: Scratch::default(),
-        };
+            vicinity: Scratch::default(),
+        });
+        world.sync_level(None);
         world.populate(&level.entities, ids);
         world
     }
 
+    #[inline]
     pub fn get(&self, id: EntityId) -> Option<&Entity> {
-        self.entities.get(id.index())?.as_ref().filter(|entity| entity.id == id)
+        self.entities.get(id)
     }
 
     /// In no meaningful order.
     pub fn entities(&self) -> impl Iterator<Item = &Entity> {
-        self.entities.iter().flatten()
+        self.entities.iter()
     }
 
     pub fn count(&self) -> usize {
-        self.count
+        self.entities.count()
     }
 
     /// Whatever is made from now on has this serial or a later one.
     pub fn next_serial(&self) -> u32 {
-        self.next_serial
+        self.entities.next_serial()
     }
 
     pub fn find(&self, name: &str) -> Option<EntityId> {
-        self.names.get(name).copied()
+        self.entities.find(name)
+    }
+
+    /// An entity's keys, or the last that it had if it has been despawned and something may still name it.
+    pub fn last_def(&self, id: EntityId) -> Option<&Arc<EntityDef>> {
+        self.get(id).map(|entity| &entity.def).or_else(|| Some(&self.entities.remains(id)?.def))
+    }
+
+    /// Forgets the despawned entities that nothing can name any more, once there are enough of them to matter.
+    /// `held` gives those that are named outside the world.
+    pub fn forget_the_dead(&mut self, held: impl FnOnce() -> Vec<EntityId>) {
+        if self.entities.has_many_remains() {
+            let held = self.still_mentioned().chain(self.placed.iter().copied()).chain(held()).collect();
+            self.entities.keep_remains_of(&held);
+        }
     }
 
     pub fn find_or_suggest(&self, name: &str) -> Result<EntityId, Problem> {
         self.find(name).ok_or_else(|| {
-            Problem::new(
-                format!("there is no entity named `{name}`"),
-                suggest(name, self.names.keys().map(|name| &**name)),
-            )
+            Problem::new(format!("there is no entity named `{name}`"), suggest(name, self.entities.names()))
         })
     }
 
@@ -204,20 +188,14 @@ impl World {
         self.level.entities.iter().position(is_it).map(|index| self.placed[index])
     }
 
-    pub fn tagged(&self, tag: &str) -> Vec<EntityId> {
-        let mut found: Vec<_> =
-            self.entities().filter(|entity| entity.def.has_tag(tag)).map(|entity| entity.id).collect();
-        found.sort_unstable();
-        found
-    }
-
-    pub fn player(&self) -> Option<EntityId> {
-        self.groups.players.iter().copied().min_by_key(|id| self.place_in_file(*id))
+    /// In order of creation.
+    pub fn tagged(&self, tag: &str) -> &[EntityId] {
+        self.entities.tagged(tag)
     }
 
     /// Spawned entities come after all of the level's own.
     fn place_in_file(&self, id: EntityId) -> usize {
-        if let entity::Origin::Placed(index) = self[id].origin { index } else { usize::MAX }
+        if let Origin::Placed(index) = self[id].origin { index } else { usize::MAX }
     }
 
     pub fn dt(&self) -> f32 {
@@ -248,13 +226,13 @@ impl World {
     /// The text that an entity came from: its own, or its prefab's if it was spawned.
     pub fn placement(&self, id: EntityId) -> Option<&Placement> {
         match &self.get(id)?.origin {
-            entity::Origin::Placed(index) => self.level.entities.get(*index),
-            entity::Origin::Spawned { prefab, member, .. } => self.level.prefabs.get(prefab)?.get(*member),
+            Origin::Placed(index) => self.level.entities.get(*index),
+            Origin::Spawned { prefab, member, .. } => self.level.prefabs.get(prefab)?.get(*member),
         }
     }
 
     pub fn is_spawned(&self, id: EntityId) -> bool {
-        self.get(id).is_some_and(|entity| matches!(entity.origin, entity::Origin::Spawned { .. }))
+        self.get(id).is_some_and(|entity| matches!(entity.origin, Origin::Spawned { .. }))
     }
 
     /// Points a problem with an entity's key, or the level's, at its text.
@@ -265,8 +243,7 @@ impl World {
 
     /// What to call an entity in a message or a list.
     pub fn label(&self, id: EntityId) -> String {
-        let def = self.get(id).map(|entity| &entity.def).or(self.graveyard.get(&id).map(|remains| &remains.def));
-        match def {
+        match self.last_def(id) {
             _ if id == EntityId::LEVEL => "level".into(),
             Some(def) if def.name.is_some() => def.name.as_deref().unwrap_or_default().into(),
             Some(def) => format!("{} #{}", def.prefab.as_deref().unwrap_or("entity"), id.serial),
@@ -282,16 +259,5 @@ impl World {
             Some(span) => format!("`{}` ({}:{})", self.label(id), span.source.path, span.line()),
             None => format!("`{}`", self.label(id)),
         }
-    }
-
-    /// About how much memory a copy takes, leaving out what copies share.
-    pub fn bytes(&self) -> usize {
-        let actors = self.entities().filter(|entity| entity.actor.is_some()).count();
-        size_of::<Self>()
-            + size_of_val(&self.entities[..])
-            + actors * size_of::<entity::Actor>()
-            + (self.names.len() + self.timers.len() + self.graveyard.len()) * 96
-            + self.physics.bytes()
-            + self.fields.bytes()
     }
 }

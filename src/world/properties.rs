@@ -1,16 +1,15 @@
 //! Reading and writing a running world by property path.
 
-use super::World;
-use super::define::Cause;
-use super::place::Riders;
+use super::component::Cause;
+use super::entities::Remains;
+use super::{Entity, World};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::{Vec3, frame};
 use crate::gravity::Scripted;
 use crate::id::EntityId;
-use crate::level::schema::{AMOUNT, Property, TRIPLE};
+use crate::level::schema::{AMOUNT, Depth, Property, TRIPLE};
 use crate::level::value::as_typed;
 use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, rules};
-use crate::movement::path;
 use std::sync::Arc;
 
 /// A property that the running game has and a file does not.
@@ -23,6 +22,8 @@ const fn reading(name: &'static str, kind: Kind, unit: &'static str, is_writable
     Reading { property: Property { name, kind, unit, doc }, is_writable }
 }
 
+/// The loader unfolds these, so a running level does not have them.
+const LOADED_KEYS: [&str; 4] = ["children", "include", "prefabs", "entities"];
 const AN_ENTITY: Kind = Kind::Optional(&Kind::Entity);
 
 pub static READINGS: [Reading; 14] = [
@@ -70,11 +71,29 @@ pub(super) fn referenced_id(name: &str) -> Option<EntityId> {
     Some(EntityId { serial: serial.parse().ok()?, slot: slot.parse().ok()? })
 }
 
-fn reference(id: Option<EntityId>) -> Value {
-    id.map_or(Value::None, |id| Value::Entity(id_reference(id)))
+/// A property, as cheaply as it can be had.
+pub enum Glance {
+    /// A record or a map comes with no parts.
+    Value(Value),
+    Entity(EntityId),
 }
 
-impl super::Remains {
+impl From<Option<EntityId>> for Glance {
+    fn from(id: Option<EntityId>) -> Self {
+        id.map_or(Self::Value(Value::None), Self::Entity)
+    }
+}
+
+impl From<Glance> for Value {
+    fn from(glance: Glance) -> Self {
+        match glance {
+            Glance::Value(value) => value,
+            Glance::Entity(id) => Value::Entity(id_reference(id)),
+        }
+    }
+}
+
+impl Remains {
     /// A callback may be given an entity that an earlier one despawned, so it answers what it can.
     fn read(&self, key: &str) -> Option<Value> {
         Some(match key {
@@ -99,8 +118,7 @@ impl World {
     /// Every name that can start a path.
     pub fn property_names(id: EntityId) -> impl Iterator<Item = &'static str> {
         let schema = if id == EntityId::LEVEL { Settings::schema() } else { EntityDef::schema() };
-        let keys =
-            schema.properties.iter().filter(|key| !["children", "include", "prefabs", "entities"].contains(&key.name));
+        let keys = schema.properties.iter().filter(|key| !LOADED_KEYS.contains(&key.name));
         keys.chain(Self::readings(id).iter().map(|reading| &reading.property))
             .map(|key| key.name)
             .filter(|name| !name.contains('.'))
@@ -120,75 +138,107 @@ impl World {
 
     /// `None` for a part of something that the entity lacks, as well as for a key that is `None`.
     pub fn read(&self, id: EntityId, path: &[&str], scripted: Scripted) -> Result<Value, Problem> {
+        if let Some(found) = self.look_up(id, path, scripted, Depth::Whole) {
+            return Ok(found.into());
+        }
         let [key, rest @ ..] = path else { return Ok(Value::None) };
-        let whole = match (self.get(id), self.graveyard.get(&id)) {
-            _ if id == EntityId::LEVEL => self.read_level(key),
-            (Some(_), _) if path == ["magnet", "attached_to"] => return Ok(reference(self.attached_to(id))),
-            (Some(_), _) => self.read_entity(id, key, scripted),
-            (None, _) if *key == "alive" => Some(Value::Bool(false)),
-            (None, Some(remains)) => Some(remains.read(key).ok_or_else(|| self.despawned(id))?),
-            (None, _) => return Err(self.despawned(id)),
+        match self.entities.remains(id) {
+            _ if id == EntityId::LEVEL || self.get(id).is_some() => {}
+            _ if *key == "alive" => return Ok(Value::Bool(false)),
+            remains => {
+                let whole = remains.and_then(|remains| remains.read(key)).ok_or_else(|| self.despawned(id))?;
+                if let Some(part) = whole.at(rest) {
+                    return Ok(part);
+                }
+            }
+        }
+        self.kind_of(id, path).map(|_| Value::None)
+    }
+
+    /// As `read`, without copying what has parts. `None` leaves it to `read` to say what is there, or what is wrong.
+    #[inline]
+    pub fn glance(&self, id: EntityId, path: &[&str], scripted: Scripted) -> Option<Glance> {
+        self.look_up(id, path, scripted, Depth::Outline)
+    }
+
+    fn look_up(&self, id: EntityId, path: &[&str], scripted: Scripted, depth: Depth) -> Option<Glance> {
+        let (key, rest) = path.split_first()?;
+        let live = match (id, self.get(id)) {
+            (EntityId::LEVEL, _) => match self.read_level(key) {
+                None => return self.settings.read_at(path, depth).map(Glance::Value),
+                live => live,
+            },
+            (_, None) => return None,
+            (_, Some(entity)) => match path {
+                ["magnet", "attached_to"] => return Some(self.attached_to(id).into()),
+                ["path", "time"] if entity.def.path.is_some() => {
+                    return Some(Glance::Value(Value::Number(self.travel(id).time)));
+                }
+                ["path"] if depth == Depth::Whole => {
+                    let mut path = entity.def.path.to_value();
+                    path.put(&["time"], Value::Number(self.travel(id).time));
+                    return Some(Glance::Value(path));
+                }
+                _ => match self.read_entity(entity, key, scripted) {
+                    None => return entity.def.read_at(path, depth).map(Glance::Value),
+                    live => live,
+                },
+            },
         };
-        let whole = whole.ok_or_else(|| self.no_property(id, key))?;
-        match rest {
-            [] => Ok(whole),
-            _ => whole.at(rest).map_or_else(|| self.kind_of(id, path).map(|_| Value::None), Ok),
-        }
+        if rest.is_empty() { live } else { Value::from(live?).at(rest).map(Glance::Value) }
     }
 
-    fn read_level(&self, key: &str) -> Option<Value> {
-        match key {
-            "time" => Some(Value::Number(self.time())),
-            "tick" => Some(Value::Number(self.tick as f64)),
-            "player" => Some(reference(self.player())),
-            _ => self.settings.get(key),
-        }
+    /// What the running level has, and its keys do not say.
+    fn read_level(&self, key: &str) -> Option<Glance> {
+        Some(Glance::Value(match key {
+            "time" => Value::Number(self.time()),
+            "tick" => Value::Number(self.tick as f64),
+            "player" => return Some(self.player().into()),
+            _ => return None,
+        }))
     }
 
-    fn read_entity(&self, id: EntityId, key: &str, scripted: Scripted) -> Option<Value> {
-        let (entity, object) = (&self[id], &self.physics[id]);
-        let pilot = entity.actor.as_ref().map(|actor| &actor.pilot);
-        let ball = pilot.filter(|_| entity.mode == Mode::Rolling);
-        let forward = object.pose.rotation * Vec3::NEG_Z;
-        let local = || if entity.is_attached { entity.local_pose() } else { self.frame_of(id).inv_mul(&object.pose) };
-        Some(match key {
-            "position" => Value::Triple(object.position()),
-            "rotation" => Value::Triple(frame::to_degrees(object.pose.rotation)),
+    /// What a running entity has, and its keys do not say.
+    #[inline]
+    fn read_entity(&self, entity: &Entity, key: &str, scripted: Scripted) -> Option<Glance> {
+        let id = entity.id;
+        let object = || &self.physics[id];
+        let pilot = || self.actor(id).map(|actor| &actor.pilot);
+        let ball = || pilot().filter(|_| entity.mode == Mode::Rolling);
+        let forward = || object().pose.rotation * Vec3::NEG_Z;
+        let local =
+            || if entity.is_attached { self.local_pose(entity) } else { self.frame_of(id).inv_mul(&object().pose) };
+        Some(Glance::Value(match key {
+            "position" => Value::Triple(object().position()),
+            "rotation" => Value::Triple(frame::to_degrees(object().pose.rotation)),
             "velocity" => Value::Triple(self.velocity(id)),
             "local_position" => Value::Triple(local().translation),
             "local_rotation" => Value::Triple(frame::to_degrees(local().rotation)),
-            "angular_velocity" => Value::Triple(object.angular * 1f32.to_degrees()),
-            "up" => Value::Triple(ball.map_or(object.pose.rotation * Vec3::Y, |pilot| pilot.up)),
-            "forward" => Value::Triple(ball.map_or(forward, |pilot| pilot.heading)),
-            "heading" => Value::Triple(pilot.map_or(forward, |pilot| pilot.heading)),
+            "angular_velocity" => Value::Triple(object().angular * 1f32.to_degrees()),
+            "up" => Value::Triple(ball().map_or(object().pose.rotation * Vec3::Y, |pilot| pilot.up)),
+            "forward" => Value::Triple(ball().map_or_else(forward, |pilot| pilot.heading)),
+            "heading" => Value::Triple(pilot().map_or_else(forward, |pilot| pilot.heading)),
             "gravity" => Value::Triple(self.pull_on(id, scripted).total()),
             "grounded" => Value::Bool(self.base(id).is_some()),
-            "crouching" => Value::Bool(entity.actor.as_ref().is_some_and(|actor| actor.walker.is_crouching)),
-            "base" => reference(self.base(id)),
-            "asleep" => Value::Bool(object.is_asleep()),
-            "touching" => Value::List(self.touching(id).map(Some).map(reference).collect()),
+            "crouching" => Value::Bool(self.walker(id).is_some_and(|walker| walker.is_crouching)),
+            "base" => return Some(self.base(id).into()),
+            "asleep" => Value::Bool(object().is_asleep()),
+            "touching" => Value::List(self.touching(id).map(|other| Glance::Entity(other).into()).collect()),
             "alive" => Value::Bool(true),
             "mode" => entity.mode.to_value(),
-            "parent" => reference(entity.parent.filter(|parent| self.get(*parent).is_some())),
-            "path" => {
-                let mut path = entity.def.path.to_value();
-                path.put(&["time"], Value::Number(entity.travel.time));
-                path
-            }
-            _ => return entity.def.get(key),
-        })
+            "parent" => return Some(entity.parent.filter(|parent| self.get(*parent).is_some()).into()),
+            _ => return None,
+        }))
     }
 
     /// What a property takes.
     pub fn kind_of(&self, id: EntityId, path: &[&str]) -> Result<Kind, Problem> {
         let key = path.first().copied().unwrap_or_default();
-        let is_it = |reading: &&Reading| {
-            reading.property.name == key || reading.property.name.split('.').eq(path.iter().copied())
+        let is_it = |reading: &&Reading| match path {
+            ["magnet", "attached_to"] => reading.property.name == "magnet.attached_to",
+            _ => reading.property.name == key,
         };
-        match (
-            Self::readings(id).iter().find(is_it),
-            self.get(id).map(|it| &it.def).or(self.graveyard.get(&id).map(|it| &it.def)),
-        ) {
+        match (Self::readings(id).iter().find(is_it), self.last_def(id)) {
             (Some(reading), _) if reading.is_writable && path.len() == 1 => Ok(reading.property.kind),
             (Some(reading), _) => {
                 let hint = if key == "gravity" {
@@ -198,10 +248,16 @@ impl World {
                 };
                 Err(Problem::new(format!("`{}` can only be read", reading.property.name), hint))
             }
-            _ if !Self::property_names(id).any(|name| name == key) => Err(self.no_property(id, key)),
-            _ if id == EntityId::LEVEL => self.settings.kind_at(path),
-            (None, Some(def)) => def.kind_at(path),
-            (None, None) => Err(self.despawned(id)),
+            _ if LOADED_KEYS.contains(&key) => Err(self.no_property(id, key)),
+            (None, def) => {
+                let kind = match def {
+                    _ if id == EntityId::LEVEL => self.settings.kind_at(path),
+                    Some(def) => def.kind_at(path),
+                    None => Err(self.despawned(id)),
+                };
+                let is_known = || Self::property_names(id).any(|name| name == key);
+                kind.map_err(|problem| if is_known() { problem } else { self.no_property(id, key) })
+            }
         }
     }
 
@@ -234,13 +290,7 @@ impl World {
                     "despawn it and spawn another",
                 ));
             }
-            ["path", "time"] => {
-                let end = self[id].def.path.as_ref().map_or(0.0, path::duration);
-                self[id].travel.time = value.number().unwrap_or_default().min(end);
-                if !self[id].is_free() {
-                    self.put_home(id, Riders::CarriedIfNear);
-                }
-            }
+            ["path", "time"] => self.set_path_time(id, value.number().unwrap_or_default()),
             _ => self.write_key(id, path, value)?,
         }
         Ok(())
@@ -255,33 +305,40 @@ impl World {
 
     /// The entity's keys with one changed, if that is allowed.
     pub(super) fn checked_def(&self, id: EntityId, path: &[&str], value: Value) -> Result<EntityDef, Problem> {
-        let old = &self[id].def;
-        let mut def = EntityDef::clone(old);
+        let mut def = EntityDef::clone(&self[id].def);
         def.put(path, value)?;
-        rules::entity_problems(&def).into_iter().next().map_or(Ok(()), Err)?;
+        self.check_def(id, &def).map(|()| def)
+    }
+
+    fn check_def(&self, id: EntityId, def: &EntityDef) -> Result<(), Problem> {
+        let old = &self[id].def;
+        rules::entity_problems(def).into_iter().next().map_or(Ok(()), Err)?;
         def.name.as_deref().filter(|_| def.name != old.name).map_or(Ok(()), |name| self.check_name_is_free(name))?;
         if let Some(follow) = def.follow.as_ref().filter(|_| def.follow != old.follow)
             && self.living(id, &follow.owner.to_value())? == Some(id)
         {
             return Err(Problem::new("an entity cannot follow itself", "name another owner"));
         }
-        Ok(def)
+        Ok(())
     }
 
     fn write_key(&mut self, id: EntityId, path: &[&str], value: Value) -> Result<(), Problem> {
-        let def = self.checked_def(id, path, value)?;
-        let geometry = self.geometry_for(id, &def)?;
-        // Setting a cycle starts it again, even when it is the same one.
-        match path {
-            ["field"] | ["field", "cycle"] => self[id].cycles_began[0] = self.time(),
-            ["magnetic_cycle"] => self[id].cycles_began[1] = self.time(),
-            ["path", "playing" | "speed"] if def.path.as_ref().is_some_and(|path| !path.playing) => {
-                self[id].travel.goal = None
-            }
-            _ => {}
+        let entity = &mut self[id];
+        let mut spare = entity.spare_def.take();
+        if World::is_passive(path[0]) {
+            entity.def_mut().set_at(path, &value)?;
+        } else {
+            let mut def = spare.unwrap_or_else(|| entity.def.clone());
+            Arc::make_mut(&mut def).set_at(path, &value)?;
+            self.check_def(id, &def)?;
+            let (geometry, address) = (self.geometry_for(id, &def)?, Arc::as_ptr(&def));
+            let old = self.redefine(id, def, geometry, Cause::Script(path));
+            // A component may have changed the keys again.
+            spare = Some(old).filter(|_| self.get(id).is_some_and(|entity| Arc::as_ptr(&entity.def) == address));
         }
-        self.redefine(id, Arc::new(def), geometry, Cause::Script);
-        self.switch_field(id);
+        if spare.as_mut().and_then(Arc::get_mut).is_some_and(|spare| spare.set_at(path, &value).is_ok()) {
+            *self[id].spare_def = spare;
+        }
         Ok(())
     }
 

@@ -39,7 +39,7 @@ pub struct Follow {
 }
 
 fn pilot(world: &World, id: EntityId) -> Option<&Pilot> {
-    Some(&world.get(id)?.actor.as_ref()?.pilot)
+    Some(&world.actor(id)?.pilot)
 }
 
 /// The part of a look upward, in degrees, that the camera has room for.

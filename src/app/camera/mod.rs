@@ -73,7 +73,7 @@ impl Director {
     }
 
     pub fn toggle_free(&mut self, world: &World, current: Camera) {
-        let up = world.player().and_then(|id| world[id].actor.as_ref()).map(|actor| actor.pilot.up);
+        let up = world.player().and_then(|id| world.actor(id)).map(|actor| actor.pilot.up);
         let fits =
             |up: &Vec3| up.dot(current.rotation * Vec3::X).abs() < 0.02 && up.dot(current.rotation * Vec3::Y) > 0.0;
         self.free = match (self.free.take(), up.filter(fits)) {

@@ -37,7 +37,7 @@ fn points(camera: &Camera, focus: Vec3, is_on_player: bool) -> (Vec<(Vec3, f32)>
 /// Returns whether the level's own gravity had any of them.
 pub fn add(world: &World, scripted: Scripted, focus: Vec3, color_of: &dyn Fn(EntityId) -> Vec3, pen: &mut Pen) -> bool {
     let player = world.player();
-    let mut subject = Subject { id: player, tags: player.map_or(&[], |id| &world[id].def.tags), hint: 0 };
+    let mut subject = Subject { id: player, tags: player.map_or(&[], |id| &world[id].def.tags), ..Subject::default() };
     let (points, gap) = points(&pen.scene.camera, focus, player.is_some());
     let mut has_level_gravity = false;
     for (point, opacity) in points {

@@ -133,7 +133,7 @@ impl Overlays {
         }
 
         pen.on_top = true;
-        let magnets = world.entities().filter(|it| it.def.magnet.is_some() && it.actor.is_some());
+        let magnets = world.entities().filter(|it| it.def.magnet.is_some() && it.is_actor());
         for (index, entity) in nearest(magnets, |it| pose(it.id).translation.distance(focus)).into_iter().enumerate() {
             self.legend.extend(magnet(world, entity, alpha, &mut pen).filter(|_| index < 2));
         }
@@ -206,7 +206,7 @@ fn magnet(world: &World, entity: &Entity, alpha: f32, pen: &mut Pen) -> Option<L
             )
         }
         (None, Some((source, left))) => {
-            let (other, mut hint) = (&world.physics[source], entity.actor.as_ref()?.hint);
+            let (other, mut hint) = (&world.physics[source], world.actor(entity.id)?.hint);
             let gap = other.geometry.as_ref()?.nearest(other.pose.inverse_transform_point(from), &mut hint);
             let time = left.map_or("at any time".into(), |left| format!("for {:.2} s", left.max(0.0)));
             let share = left.zip(entity.def.magnet?.window).map_or(1.0, |(left, whole)| left / whole.max(1e-6));

@@ -1,7 +1,7 @@
 //! The panel on the right: choosing an entity, its properties, and undo and save.
 
 use super::fields::Fields;
-use super::{FAINT, GOLD, Panels, RED, TEXT, edits, live};
+use super::{FAINT, GOLD, Panels, RED, TEXT, live};
 use crate::diagnostic::printable;
 use crate::id::EntityId;
 use crate::project::Session;

@@ -15,10 +15,10 @@ const MOST_STATE_ROWS: usize = 100;
 /// For the entity if anything pulls it, and otherwise for the player. Returns a field that was clicked.
 pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId> {
     let world = runtime.world();
-    let is_pulled = world.get(id).is_some_and(|entity| entity.actor.is_some());
+    let is_pulled = world.get(id).is_some_and(|entity| entity.is_actor());
     let id = if is_pulled { id } else { world.player().or(world.get(id).map(|_| id))? };
     let (pull, verdicts) = runtime.scripts.with_fields(|it| (world.pull_on(id, it), world.explain_pull(id, it)));
-    let magnet = world[id].actor.as_ref().and_then(|actor| actor.cling.source);
+    let magnet = world.attached_to(id);
     let body = |ui: &mut Ui| {
         let total = format!(
             "{:.2} m/s² on {}, along {}",

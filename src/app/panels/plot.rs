@@ -21,7 +21,7 @@ pub struct Plot {
 impl Plot {
     pub fn note_tick(&mut self, runtime: &Runtime, selected: EntityId) {
         let world = runtime.world();
-        let moves = world.get(selected).is_some_and(|entity| entity.actor.is_some());
+        let moves = world.get(selected).is_some_and(|entity| entity.is_actor());
         let subject = if moves { Some(selected) } else { world.player() };
         if std::mem::replace(&mut self.subject, subject) != subject {
             self.samples.clear();
@@ -29,10 +29,7 @@ impl Plot {
         let Some(id) = subject else { return };
         while self.samples.pop_back_if(|(frame, _)| *frame >= runtime.frame()).is_some() {}
         let object = &world.physics[id];
-        let up = world[id]
-            .actor
-            .as_ref()
-            .map_or(crate::geometry::Vec3::Y, |actor| -actor.felt.normalize_or(-actor.pilot.up));
+        let up = world.actor(id).map_or(crate::geometry::Vec3::Y, |actor| -actor.felt.normalize_or(-actor.pilot.up));
         let before = self.samples.back().map_or(0.0, |(_, [_, height])| *height);
         let height = if world.base(id).is_some() {
             0.0

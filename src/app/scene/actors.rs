@@ -46,8 +46,8 @@ impl Gaits {
     }
 
     pub fn add_figure(&mut self, world: &World, entity: &Entity, pose: Pose, color: Vec3, scene: &mut Scene) {
-        let (Some(settings), Some(actor)) = (&entity.def.character, &entity.actor) else { return };
-        let (object, walker, up) = (&world.physics[entity.id], &actor.walker, pose.rotation * Vec3::Y);
+        let (Some(settings), Some(walker)) = (&entity.def.character, world.walker(entity.id)) else { return };
+        let (object, up) = (&world.physics[entity.id], pose.rotation * Vec3::Y);
         let is_airborne = entity.is_striding() && object.base.is_none();
         let is_falling = is_airborne && entity.mode != Mode::Swimming && entity.mode != Mode::Flying;
         let speed = if is_airborne { frame::flatten(object.velocity, up).length() } else { walker.walk.length() };
@@ -97,8 +97,9 @@ fn radius(world: &World, entity: &Entity) -> f32 {
 pub fn add_shadow(world: &World, entity: &Entity, pose: Pose, scene: &mut Scene) {
     let (def, position) = (&entity.def, pose.translation);
     let is_near = def.character.is_some() && position.distance(scene.camera.position) < SHADOW_DISTANCE;
-    let Some(actor) = entity.actor.as_ref().filter(|_| def.player || is_near) else { return };
-    let down = if entity.is_striding() { -actor.walker.vertical } else { actor.felt.normalize_or(-actor.pilot.up) };
+    let Some(actor) = world.actor(entity.id).filter(|_| def.player || is_near) else { return };
+    let walker = world.walker(entity.id).filter(|_| entity.is_striding());
+    let down = walker.map_or_else(|| actor.felt.normalize_or(-actor.pilot.up), |walker| -walker.vertical);
     let is_floor = |other: &crate::physics::Object| {
         other.id != entity.id && other.traits.carrier != Some(entity.id) && world[other.id].def.visible
     };
@@ -114,7 +115,7 @@ pub fn add_magnet_sign(world: &World, entity: &Entity, pose: Pose, alpha: f32, s
         return;
     };
     let (from, source_pose) = (pose.translation, pose_at(source, alpha));
-    let mut hint = entity.actor.as_ref().map_or(0, |actor| actor.hint);
+    let mut hint = world.actor(entity.id).map_or(0, |actor| actor.hint);
     let to = geometry.nearest(source_pose.inverse_transform_point(from), &mut hint).placed(&source_pose).point;
     let strength = 1.0 - 0.7 * (from.distance(to) / magnet.range).min(1.0);
     MagnetSign { from, to, radius: radius(world, entity), color: srgb(0.3, 0.95, 1.0), strength, time: scene.time }

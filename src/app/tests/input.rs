@@ -58,7 +58,7 @@ fn the_mouse_is_journalled_once_a_tick_and_rounding_loses_nothing() {
         assert!(hands.tick() <= 1);
     }
     let world = hands.rig.runtime.world();
-    let heading = world[world.player().unwrap()].actor.as_ref().unwrap().pilot.heading;
+    let heading = world.actor(world.player().unwrap()).unwrap().pilot.heading;
     assert!((heading.x.asin().to_degrees() - 15.0 * 0.14).abs() < 0.011);
 }
 

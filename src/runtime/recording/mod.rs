@@ -12,13 +12,16 @@ pub use write::Writer;
 
 use super::{Runtime, Setting};
 use crate::digest::Digest;
+use crate::hashes::Hashes;
 use crate::level::assets::Contents;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
 /// The newest format that this build reads, and the one that it writes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
+/// Older formats hold hashes of another kind, and of a physics that has since been corrected.
+const COMPARABLE_FORMAT: u32 = 2;
 pub const ENDING: &str = ".replay";
 /// Each tick's hash is this many letters of `LETTERS`: 18 bits.
 const HASH_LETTERS: usize = 3;
@@ -51,6 +54,7 @@ enum Line {
     Tune(u64, (u32, u32), Vec<String>, String),
     /// This level file was loaded again, from the files as the lines above leave them.
     Reload(u64, String),
+    Restart(u64),
     Timeout(u64, u64),
     /// The hash of the whole state.
     Hash(u64, String),
@@ -105,12 +109,12 @@ fn state_hash(runtime: &Runtime) -> String {
 fn tick_hash(runtime: &Runtime) -> [u8; HASH_LETTERS] {
     let (world, mut digest) = (runtime.world(), Digest::default());
     digest.word(world.tick).word(world.count() as u64);
-    for entity in world.entities().filter(|entity| entity.actor.is_some() || entity.is_driver()) {
+    for entity in world.entities().filter(|entity| entity.is_actor() || world.is_driver(entity)) {
         let object = &world.physics[entity.id];
         digest.pose(&object.pose).vector(object.velocity);
     }
-    for (_, state) in runtime.scripts.state_hashes() {
-        digest.word(state);
-    }
+    let mut states = Hashes::default();
+    runtime.scripts.digest_tables(&mut states);
+    digest.word(states.whole());
     std::array::from_fn(|place| LETTERS[(digest.finish() >> (6 * place)) as usize % 64])
 }

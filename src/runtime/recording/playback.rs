@@ -1,7 +1,7 @@
 //! Plays a recording a tick at a time, and checks each against what was recorded.
 
 use super::read::{Files, Recording, Step};
-use super::{HASH_LETTERS, file_hash, state_hash, tick_hash};
+use super::{COMPARABLE_FORMAT, HASH_LETTERS, file_hash, state_hash, tick_hash};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::assets::is_same;
 use crate::level::diff::Change;
@@ -21,8 +21,18 @@ impl Playback {
     pub fn start(assets: &Assets, recording: Recording) -> Result<(Self, Runtime, Vec<Diagnostic>), Vec<Diagnostic>> {
         let playback = Self { recording, next: 0, state_differs: None };
         let level = Level::load(&playback.assets(assets, &Files::new()), &playback.recording.level)?;
-        let (runtime, warnings) = Runtime::new(level, &playback.recording.settings)?;
+        let (runtime, mut warnings) = Runtime::new(level, &playback.recording.settings)?;
+        if !playback.is_compared() {
+            let message = "this recording is from an older Plumb, so its hashes cannot be compared";
+            let hint = "it plays to its end with all its input and edits; record it again to have it checked";
+            warnings.push(Diagnostic::from(Problem::new(message, hint)).warning());
+        }
         Ok((playback, runtime, warnings))
+    }
+
+    /// Whether a difference from the recorded run would be noticed.
+    pub fn is_compared(&self) -> bool {
+        self.recording.format >= COMPARABLE_FORMAT
     }
 
     fn path(&self, name: &str) -> String {
@@ -43,7 +53,8 @@ impl Playback {
         while let Some((_, step)) = self.recording.steps.get(self.next).filter(|(due, _)| *due <= frame) {
             self.next += 1;
             if let Step::Hash(hash) = step {
-                self.state_differs = self.state_differs.or_else(|| (*hash != state_hash(runtime)).then_some(frame));
+                let differs = || self.is_compared() && *hash != state_hash(runtime);
+                self.state_differs = self.state_differs.or_else(|| differs().then_some(frame));
             } else if let Err(errors) = self.apply(runtime, step) {
                 let reason = errors.into_iter().find(|it| it.is_error).map_or(String::new(), |it| it.message);
                 return Some(Err(self
@@ -56,7 +67,7 @@ impl Playback {
         }
         runtime.tick();
         let is_same = self.recording.hashes[frame as usize * HASH_LETTERS..][..HASH_LETTERS] == tick_hash(runtime);
-        (!is_same).then(|| Err(self.difference(runtime, frame + 1)))
+        (!is_same && self.is_compared()).then(|| Err(self.difference(runtime, frame + 1)))
     }
 
     /// Whether all that has been played so far had the recorded hash.
@@ -68,12 +79,6 @@ impl Playback {
     fn apply(&self, runtime: &mut Runtime, step: &Step) -> Result<(), Vec<Diagnostic>> {
         let entry = match step {
             Step::Hash(_) => return Ok(()),
-            // It belongs inside the coming tick, in which the clock must then decide nothing.
-            Step::Entry(timeout @ Entry::Timeout(_)) => {
-                runtime.journal.schedule(runtime.frame(), timeout.clone());
-                runtime.journal.frames_played = runtime.frame() + 1;
-                return Ok(());
-            }
             // A line that failed when it was typed fails again, and keeps what it did until then.
             Step::Entry(line @ Entry::Console(_)) => {
                 runtime.submit(line.clone()).ok();

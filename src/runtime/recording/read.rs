@@ -15,7 +15,7 @@ const LARGEST_INPUT: f32 = 1e6;
 pub type Files = BTreeMap<String, Contents>;
 
 pub enum Step {
-    /// Input, a console line or a timeout.
+    /// Input, a console line, a restart or a timeout.
     Entry(Entry),
     Tune(EntityId, Vec<String>, String),
     /// A level file, and the edited files as they then were.
@@ -24,6 +24,7 @@ pub enum Step {
 }
 
 pub struct Recording {
+    pub format: u32,
     pub level: String,
     pub settings: Vec<Setting>,
     /// In order, each with the number of ticks that had run.
@@ -84,10 +85,11 @@ impl Recording {
             let message = format!("`{path}` is a recording in format {format}, and this Plumb reads up to {FORMAT}");
             return Err(Problem::new(message, "update Plumb to replay it"));
         }
-        let Heading::PlumbRecording { level, set, .. } = ron::from_str(line).map_err(|_| {
+        let Heading::PlumbRecording { format, level, set } = ron::from_str(line).map_err(|_| {
             Problem::new(format!("`{path}` is not a recording"), format!("make one with `--record run{ENDING}`"))
         })?;
         Ok(Self {
+            format,
             level: paths::join(paths::folder(path), &level),
             settings: set.into_iter().map(|(property, value)| Setting { property, value }).collect(),
             steps: Vec::new(),
@@ -106,6 +108,7 @@ impl Recording {
             Line::Press(frame, action) => (frame, Step::Entry(Entry::Action(action.into(), true))),
             Line::Release(frame, action) => (frame, Step::Entry(Entry::Action(action.into(), false))),
             Line::Console(frame, line) => (frame, Step::Entry(Entry::Console(line))),
+            Line::Restart(frame) => (frame, Step::Entry(Entry::Restart)),
             Line::Timeout(frame, work) => (frame, Step::Entry(Entry::Timeout(work))),
             Line::Tune(_, _, path, _) if path.is_empty() => return None,
             Line::Tune(frame, (serial, slot), path, ron) => (frame, Step::Tune(EntityId { serial, slot }, path, ron)),

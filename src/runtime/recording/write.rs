@@ -52,6 +52,7 @@ impl Writer {
                 Entry::Action(action, true) => Line::Press(*frame, action.to_string()),
                 Entry::Action(action, false) => Line::Release(*frame, action.to_string()),
                 Entry::Console(line) => Line::Console(*frame, line.clone()),
+                Entry::Restart => Line::Restart(*frame),
                 Entry::Timeout(work) => Line::Timeout(*frame, *work),
                 Entry::Tune(id, change) => {
                     let path = change.path.iter().map(|step| step.to_string()).collect();

@@ -1,8 +1,7 @@
 //! What an entity can be told to do.
 
-use super::Method;
-use crate::script::data::to_vector;
-use crate::script::host::handle;
+use super::call::{Call, Method};
+use crate::script::handle::{handle, to_vector};
 
 pub const METHODS: &[Method] = &[
     Method {
@@ -29,11 +28,7 @@ pub const METHODS: &[Method] = &[
         changes: false,
         run: |call| {
             let (world, tag) = (call.host.world()?, call.text(0)?);
-            let def = world
-                .get(call.id)
-                .map(|entity| &entity.def)
-                .or(world.graveyard.get(&call.id).map(|remains| &remains.def));
-            call.give(def.is_some_and(|def| def.has_tag(&tag)))
+            call.give(world.last_def(call.id).is_some_and(|def| def.has_tag(&tag)))
         },
     },
     Method {
@@ -64,7 +59,6 @@ pub const METHODS: &[Method] = &[
         run: |call| {
             let gone = call.host.world_mut()?.despawn(call.id);
             call.host.budget.spend(gone.len() as u64 * 50).ok();
-            call.host.reached.borrow_mut().extend(gone);
             call.give(())
         },
     },
@@ -128,7 +122,7 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Sets where `respawn` puts it: that position, or else where it is now, which moves with what it stands on.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.set_checkpoint(call.id, call.optional(0, super::Call::vector)?)?),
+        run: |call| call.give(call.world_mut()?.set_checkpoint(call.id, call.optional(0, Call::vector)?)?),
     },
     Method {
         name: "respawn",

@@ -1,15 +1,19 @@
 //! Finding, spawning, asking about space, and changing level.
 
-use super::{Call, Method};
+use super::call::{Call, Method};
 use crate::diagnostic::Problem;
 use crate::geometry::{Build, Pose, Shape, frame};
 use crate::id::EntityId;
 use crate::level::{EntityDef, Kind, Level, Record, Typed, Value, paths, rules};
 use crate::physics::Object;
+use crate::script::calls::{check_depth, field_direction, start};
 use crate::script::convert;
-use crate::script::data::{Data, to_vector};
+use crate::script::data::Data;
 use crate::script::errors::Located;
-use crate::script::host::{Request, handle};
+use crate::script::finish::request;
+use crate::script::handle::{handle, to_vector};
+use crate::script::loading::{load_script, prepare};
+use crate::script::turn::Request;
 use mlua::MultiValue;
 
 /// What these count for in the budget: about their cost in empty loop rounds.
@@ -33,9 +37,9 @@ pub const METHODS: &[Method] = &[
         doc: "Every entity with that tag, in the order in which they were made.",
         changes: false,
         run: |call| {
-            let world = call.world()?;
-            call.host.budget.spend(world.count() as u64 / 2)?;
-            handles(call, world.tagged(&call.text(0)?))
+            let found = call.world()?.tagged(&call.text(0)?).to_vec();
+            call.host.budget.spend(found.len() as u64 / 2)?;
+            handles(call, found)
         },
     },
     Method {
@@ -54,7 +58,7 @@ pub const METHODS: &[Method] = &[
         changes: false,
         run: |call| {
             let pull =
-                call.world()?.gravity_at(call.vector(0)?, &|field, point| call.host.field_direction(field, point));
+                call.world()?.gravity_at(call.vector(0)?, &|field, point| field_direction(call.host, field, point));
             call.give(to_vector(pull.total()))
         },
     },
@@ -82,7 +86,7 @@ pub const METHODS: &[Method] = &[
         changes: true,
         run: |call| {
             drop(call.world_mut()?);
-            call.host.request(Request::Restart(carried_state(call, 0)?))?;
+            request(call.host, Request::Restart(carried_state(call, 0)?))?;
             call.give(())
         },
     },
@@ -104,8 +108,8 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
     let (prefab, host) = (call.text(0)?, call.host);
     drop(call.world_mut()?);
     host.budget.spend(SPAWN_WORK)?;
-    host.check_depth()?;
-    let mut given = match host.data_of(call.lua, call.argument(1))? {
+    check_depth(host)?;
+    let mut given = match call.data(1)? {
         Data::Nil => Vec::new(),
         Data::Table(entries) => entries,
         _ => return Err(call.refuse(1, "a table, such as `{ position = vec(0, 1, 0) }`,").into()),
@@ -137,11 +141,13 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
         }
     }
     if let Some(Value::File(script)) = overrides.part("script") {
-        host.load_script(call.lua, script)?;
+        load_script(host, call.lua, script)?;
     }
     let ids = call.world_mut()?.spawn(&prefab, &overrides, EntityId::LEVEL)?;
     host.budget.spend(SPAWN_WORK * (ids.len() as u64 - 1)).ok();
-    ids.iter().for_each(|id| host.start(*id));
+    for id in &ids {
+        start(host, *id);
+    }
     call.give(handle(ids[0]))
 }
 
@@ -180,7 +186,7 @@ fn overlap(call: &Call) -> mlua::Result<MultiValue> {
 }
 
 fn carried_state(call: &Call, argument: usize) -> mlua::Result<Data> {
-    match call.host.data_of(call.lua, call.argument(argument))? {
+    match call.data(argument)? {
         state @ (Data::Nil | Data::Table(_)) => Ok(state),
         _ => Err(call.refuse(argument, "a table").into()),
     }
@@ -196,7 +202,7 @@ fn load(call: &Call) -> mlua::Result<MultiValue> {
         error => error.map(|error| Problem::new(error.message, error.hint)).unwrap_or_default().into(),
     };
     let level = host.budget.off_the_clock(|| Level::load(&assets, &path)).map_err(first)?;
-    let (modules, _) = host.prepare(call.lua, &level).map_err(first)?;
-    host.request(Request::Load(level, modules, state))?;
+    let (modules, _) = prepare(host, call.lua, &level).map_err(first)?;
+    request(host, Request::Load(level, modules, state))?;
     call.give(())
 }

@@ -1,7 +1,8 @@
 //! Calling a script's methods by name, now or later. Entities and the level both have these.
 
-use super::{Call, Method};
-use crate::script::host::handle;
+use super::call::{Call, Method};
+use crate::script::calls::{call_nested, method};
+use crate::script::handle::handle;
 use mlua::MultiValue;
 
 pub const METHODS: &[Method] = &[
@@ -41,10 +42,10 @@ pub const METHODS: &[Method] = &[
         changes: true,
         run: |call| {
             drop(call.world()?);
-            let (_, function) = call.host.method(call.id, &call.text(0)?)?;
+            let (_, function) = method(call.host, call.id, &call.text(0)?)?;
             let arguments: MultiValue =
                 [handle(call.id)].into_iter().chain(call.arguments.iter().skip(1).cloned()).collect();
-            call.host.call_nested(&function, arguments)
+            call_nested(call.host, &function, arguments)
         },
     },
 ];
@@ -57,11 +58,11 @@ fn set_timer(call: &Call, repeats: bool) -> mlua::Result<MultiValue> {
             .about(call.method.name)
             .into());
     }
-    let method = call.text(1)?;
+    let name = call.text(1)?;
     drop(call.world()?);
-    call.host.method(call.id, &method)?;
+    method(call.host, call.id, &name)?;
     let mut world = call.world_mut()?;
     let now = world.time();
-    world.timers.set(call.id, method.into(), now, now + seconds, repeats.then_some(seconds));
+    world.timers.set(call.id, name.into(), now, now + seconds, repeats.then_some(seconds));
     call.give(())
 }

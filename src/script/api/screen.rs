@@ -1,6 +1,6 @@
 //! Text and lines on the screen.
 
-use super::{Call, Method};
+use super::call::{Call, Method};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::Vec3;
 use crate::level::schema::{AMOUNT, Property, Schema, between};

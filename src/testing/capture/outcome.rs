@@ -80,7 +80,7 @@ impl Observer {
                 return Some(format!("assert(not {found}, {})", lua::quoted(&format!("{name} should be gone"))));
             };
             let (entity, end) = (&world[id], world.pose(id).translation);
-            let is_own_motion = entity.is_driver() || entity.is_attached || entity.def.follow.is_some();
+            let is_own_motion = world.is_driver(entity) || entity.is_attached || entity.def.follow.is_some();
             (!entity.def.player && !is_own_motion && end.distance(*start) > BODY_TOLERANCE)
                 .then(|| format!("t:near({found}.position, {}, {BODY_TOLERANCE})", lua::rounded(end)))
         })
@@ -88,7 +88,7 @@ impl Observer {
 }
 
 fn name_of(world: &World, id: EntityId) -> Option<Text> {
-    world.get(id).map(|it| &it.def).or(world.graveyard.get(&id).map(|it| &it.def))?.name.clone()
+    world.last_def(id)?.name.clone()
 }
 
 fn player_ending(world: &World) -> Vec<String> {

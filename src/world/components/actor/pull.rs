@@ -1,14 +1,12 @@
 //! What pulls each actor: fields, its magnet, a spider's surface, and water.
 
-use super::World;
-use super::events::{Detail, EventKind};
-use crate::geometry::{Aabb, Gap, Vec3};
+use crate::geometry::{Aabb, Gap};
 use crate::gravity::magnet::{Clinger, toward};
-use crate::gravity::{Holders, Pull, Scripted, Subject, Verdict};
-use crate::id::EntityId;
-use crate::level::Mode;
-use crate::movement::{Immersion, Surroundings};
+use crate::gravity::{Holders, Nearby, Pull, Scripted, Subject, Verdict};
+use crate::movement::Surroundings;
 use crate::physics::{Object, Relation, Role};
+use crate::world::components::prelude::*;
+use std::cell::RefCell;
 
 /// Rapier holds a force over four substeps. Sampled this far along the step, an orbit neither grows nor decays.
 const BODY_LEAD: f32 = 0.375;
@@ -31,18 +29,17 @@ impl World {
         self.fields.sample(point, &mut Subject::default(), scripted, None)
     }
 
-    fn subject(&self, id: EntityId) -> Subject<'_> {
-        let entity = &self[id];
-        Subject { id: Some(id), tags: &entity.def.tags, hint: entity.actor.as_ref().map_or(0, |actor| actor.hint) }
+    fn subject<'a>(&'a self, id: EntityId, nearby: Option<&'a mut Nearby>) -> Subject<'a> {
+        Subject { id: Some(id), tags: &self[id].def.tags, hint: self.actor(id).map_or(0, |actor| actor.hint), nearby }
     }
 
     /// What pulls an entity where it is now.
     pub fn pull_on(&self, id: EntityId, scripted: Scripted) -> Pull {
-        self.pull_at(id, self.physics[id].position(), &mut self.subject(id), scripted, None)
+        self.pull_at(id, self.physics[id].position(), &mut self.subject(id, None), scripted, None)
     }
 
     pub fn explain_pull(&self, id: EntityId, scripted: Scripted) -> Vec<Verdict> {
-        self.fields.explain(self.physics[id].position(), &self.subject(id), scripted)
+        self.fields.explain(self.physics[id].position(), &self.subject(id, None), scripted)
     }
 
     fn pull_at(
@@ -66,16 +63,16 @@ impl World {
         })
     }
 
-    pub(super) fn clinger(&self, id: EntityId, last_pull: Vec3) -> Clinger {
-        let (capsule, actor) = (self.capsule(id), self[id].actor());
+    pub(in crate::world) fn clinger(&self, id: EntityId, last_pull: Vec3) -> Clinger {
+        let (capsule, actor) = (self.capsule(id), &self.actors[id]);
         let vertical = if last_pull == Vec3::ZERO { actor.pilot.up } else { -last_pull };
         let steering = self.intent(id, vertical).along_ground;
         Clinger { position: capsule.centre, size: capsule.half.length() + capsule.radius, steering, last_pull }
     }
 
     fn spider_surface(&self, id: EntityId) -> Option<Gap> {
-        let (own, actor) = (&self.physics[id], self[id].actor());
-        let clinger = self.clinger(id, -actor.walker.vertical);
+        let (own, actor) = (&self.physics[id], &self.actors[id]);
+        let clinger = self.clinger(id, -self.characters[id].vertical);
         let reach = clinger.size + SPIDER_REACH;
         clinger.choose(|point| {
             let mut best: Option<Gap> = None;
@@ -94,46 +91,14 @@ impl World {
         })
     }
 
-    /// The water that an actor is in. `vertical` says which side of the water is its surface.
-    fn immersion(&self, id: EntityId, vertical: Vec3) -> Option<Immersion> {
-        let (own, is_character) = (&self.physics[id], self[id].def.character.is_some());
-        let capsule = self.capsule(id);
-        let (centre, top) = (capsule.centre, capsule.half.length() + capsule.radius);
-        let region = capsule.bounds();
-        let mut deepest: Option<Immersion> = None;
-        for other in self.physics.sensors_within(&region).filter(|other| own.relation(other) == Relation::Touch) {
-            let (Some(water), Some(geometry)) = (self[other.id].def.water, &other.geometry) else { continue };
-            let height_over =
-                |rise: f32| geometry.signed_distance(other.pose.inverse_transform_point(centre + vertical * rise));
-            let is_in = height_over(0.0) <= 0.0 || (!is_character && height_over(-top) <= 0.0);
-            if is_in {
-                let (rise, band) = if is_character {
-                    (Immersion::CHARACTER_BAND, Immersion::CHARACTER_BAND)
-                } else {
-                    (top, top * 2.0)
-                };
-                let share = (1.0 - height_over(rise) / band.max(1e-3)).clamp(0.0, 1.0);
-                if deepest.is_none_or(|known| share > known.share) {
-                    deepest = Some(Immersion {
-                        water,
-                        share,
-                        is_top_out: height_over(top) > 0.0,
-                        velocity: other.velocity_at(centre),
-                    });
-                }
-            }
-        }
-        deepest
-    }
-
-    fn sense(&self, id: EntityId, scripted: Scripted) -> Sensed {
+    fn sense(&self, id: EntityId, scripted: Scripted, nearby: Option<&mut Nearby>) -> Sensed {
         let object = &self.physics[id];
         let lead = match object.traits.role {
             Role::Body => BODY_LEAD,
             _ if object.base.is_none() => CHARACTER_LEAD,
             _ => 0.0,
         };
-        let (mut subject, mut holders) = (self.subject(id), Holders::new());
+        let (mut subject, mut holders) = (self.subject(id, nearby), Holders::new());
         let pull = self.pull_at(
             id,
             object.position() + object.velocity * (lead * self.dt()),
@@ -142,50 +107,69 @@ impl World {
             Some(&mut holders),
         );
         let mut surroundings = Surroundings { gravity: pull.gravity, wind: pull.wind, water: None };
-        if !self.groups.waters.is_empty() {
-            surroundings.water = self.immersion(id, surroundings.vertical().unwrap_or(self[id].actor().pilot.up));
+        if self.has_water() {
+            surroundings.water = self.immersion(id, surroundings.vertical().unwrap_or(self.actors[id].pilot.up));
         }
         Sensed { id, surroundings, hint: subject.hint, holders }
     }
 
-    pub(super) fn surroundings_now(&self, id: EntityId) -> Surroundings {
-        self.sense(id, &|_, _| Vec3::ZERO).surroundings
+    pub(in crate::world) fn surroundings_now(&self, id: EntityId) -> Surroundings {
+        self.sense(id, &|_, _| Vec3::ZERO, None).surroundings
     }
 
     /// Senses for every actor that is awake, and for each sleeper whose gravity may have changed.
-    pub(super) fn sense_all(&self, disturbed: Option<Aabb>, scripted: Scripted, sensed: &mut Vec<Sensed>) {
-        let groups = &self.groups;
-        sensed.extend(groups.characters.iter().chain(groups.passengers.iter()).map(|id| self.sense(*id, scripted)));
-        sensed.extend(
-            (0..self.physics.awake_count()).map(|index| self.sense(self.physics.awake_body(index).id, scripted)),
-        );
-        if self.physics.awake_count() < self.physics.body_count() {
-            let is_clinging =
-                |id: &EntityId| self[*id].actor.as_ref().is_some_and(|actor| actor.cling.source.is_some());
-            let clinging = groups.magnets.iter().filter(|id| is_clinging(id) && self.physics[**id].is_asleep());
-            sensed.extend(clinging.map(|id| self.sense(*id, scripted)));
-            if let Some(region) = disturbed {
-                self.physics.bodies_within(&region, |body| {
-                    if body.is_asleep() && !is_clinging(&body.id) {
-                        sensed.push(self.sense(body.id, scripted));
-                    }
-                });
+    pub(in crate::world) fn sense_all(cell: &RefCell<World>, scripted: Scripted) {
+        let (disturbed, mut sensed, mut nearby) = {
+            let World { fields, actors, .. } = &mut *cell.borrow_mut();
+            (fields.take_disturbed(), std::mem::take(&mut actors.sensed), std::mem::take(&mut actors.nearby))
+        };
+        sensed.clear();
+        let world = cell.borrow();
+        let has_many_fields = world.fields.are_many();
+        world.visit_those_who_sense(disturbed, |id| {
+            if has_many_fields && nearby.len() <= id.index() {
+                nearby.resize(id.index() + 1, Nearby::default());
             }
+            sensed.push(world.sense(id, scripted, nearby.get_mut(id.index())));
+        });
+        drop(world);
+        let actors = &mut cell.borrow_mut().actors;
+        (actors.sensed, actors.nearby) = (sensed, nearby);
+    }
+
+    fn visit_those_who_sense(&self, disturbed: Option<Aabb>, mut visit: impl FnMut(EntityId)) {
+        let physics = &self.physics;
+        let awake = (0..physics.awake_count()).map(|index| physics.awake_body(index).id);
+        for id in self.characters.striding.iter().chain(self.actors.others.iter()).copied().chain(awake) {
+            visit(id);
+        }
+        if physics.awake_count() == physics.body_count() {
+            return;
+        }
+        for id in self.clinging().filter(|id| physics[*id].is_asleep()) {
+            visit(id);
+        }
+        if let Some(region) = disturbed {
+            physics.bodies_within(&region, |body| {
+                if body.is_asleep() && self.attached_to(body.id).is_none() {
+                    visit(body.id);
+                }
+            });
         }
     }
 
     /// Keeps what was sensed, and reports the fields that were entered and left.
     pub(super) fn remember(&mut self, sensed: &Sensed) {
-        let actor = self[sensed.id].actor_mut();
+        let actor = &mut self.actors[sensed.id];
         actor.hint = sensed.hint;
         if actor.holders != sensed.holders {
             let before = std::mem::replace(&mut actor.holders, sensed.holders.clone());
             for (kind, from, to) in
                 [(EventKind::FieldExit, &before, &sensed.holders), (EventKind::FieldEnter, &sensed.holders, &before)]
             {
-                from.iter()
-                    .filter(|field| !to.contains(field))
-                    .for_each(|field| self.emit(sensed.id, kind, Detail::Other(*field)));
+                for field in from.iter().filter(|field| !to.contains(field)) {
+                    self.emit(sensed.id, kind, Detail::Other(*field));
+                }
             }
         }
     }

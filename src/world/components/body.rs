@@ -1,10 +1,6 @@
 //! Puts gravity, water and steering on bodies, and turns their collisions into events.
 
-use super::World;
-use super::events::{Detail, EventKind};
-use crate::geometry::Vec3;
-use crate::id::EntityId;
-use crate::level::Mode;
+use super::prelude::*;
 use crate::movement::Surroundings;
 use crate::movement::rolling::{self, Ball, Effort};
 use crate::physics::{Bump, Contact, Role};
@@ -12,8 +8,49 @@ use crate::physics::{Bump, Contact, Role};
 /// A sleeper wakes when its gravity changes by more than this share, plus this many m/s².
 const NOTICEABLE: (f32, f32) = (0.005, 0.001);
 
+/// Their motion is kept in `Physics`.
+#[derive(Clone, Default)]
+pub struct Bodies {
+    /// Those that input or a script steers, or that the camera follows.
+    pub(in crate::world) steered: Group,
+}
+
+impl Component for Bodies {
+    fn sync(world: &mut World, change: &Transition) {
+        let entity = &world.entities[change.id];
+        let is_steered = entity.is_simulated() && (entity.mode != Mode::Falling || entity.def.player);
+        world.bodies.steered.set(change.id, change.new.is_some() && is_steered);
+    }
+
+    fn step(world: &mut World, phase: Phase) {
+        match phase {
+            Phase::Wake => world.wake_steered_bodies(),
+            Phase::Pull => {
+                let sensed = std::mem::take(&mut world.actors.sensed);
+                for sensed in sensed.iter() {
+                    if world.physics[sensed.id].traits.role == Role::Body {
+                        world.pull_body(sensed.id, &sensed.surroundings);
+                    }
+                }
+                world.actors.sensed = sensed;
+            }
+            Phase::Bodies => world.physics.step(&mut world.vicinity),
+            Phase::Report => world.report_bumps(),
+            _ => {}
+        }
+    }
+
+    fn digest(&self, _: &mut Hashes) {
+        let Self { steered: _ } = self;
+    }
+
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        self.steered.bytes_beyond(&other.steered)
+    }
+}
+
 impl World {
-    pub(super) fn pull_body(&mut self, id: EntityId, surroundings: &Surroundings) {
+    fn pull_body(&mut self, id: EntityId, surroundings: &Surroundings) {
         let Surroundings { gravity, wind, water } = *surroundings;
         let (object, dt) = (&self.physics[id], self.dt());
         let felt = gravity * water.map_or(1.0, |water| 1.0 - water.water.buoyancy * water.share) + wind;
@@ -24,14 +61,14 @@ impl World {
             -object.angular * inertia * (water.water.drag * water.share).min(0.5 / dt)
         });
         if object.is_asleep() {
-            let before = self[id].actor().felt;
+            let before = self.actors[id].felt;
             if felt.distance(before) <= before.length() * NOTICEABLE.0 + NOTICEABLE.1 {
                 return;
             }
             self.physics.wake(id);
         }
-        let entity = &mut self[id];
-        entity.actor_mut().felt = felt;
+        self.actors[id].felt = felt;
+        let entity = &self[id];
         if entity.mode != Mode::Falling || entity.def.player {
             let effort = self.steer_body(id, surroundings);
             acceleration = effort.acceleration + if self[id].mode == Mode::Flying { wind } else { acceleration };
@@ -46,9 +83,9 @@ impl World {
 
     fn steer_body(&mut self, id: EntityId, surroundings: &Surroundings) -> Effort {
         let (dt, settings, mode) = (self.dt(), self[id].def.body.unwrap_or_default(), self[id].mode);
-        let vertical = surroundings.vertical().unwrap_or(self[id].actor().pilot.up);
+        let vertical = surroundings.vertical().unwrap_or(self.actors[id].pilot.up);
         let intent = self.intent(id, vertical);
-        let pilot = &mut self.entities[id.index()].as_mut().expect("a live entity").actor_mut().pilot;
+        let pilot = &mut self.actors[id].pilot;
         rolling::align(pilot, vertical, dt);
         let ball = Ball { physics: &self.physics, id, settings: &settings, vertical, dt };
         match mode {
@@ -58,10 +95,9 @@ impl World {
         }
     }
 
-    pub(super) fn wake_steered_bodies(&mut self) {
-        for index in 0..self.groups.balls.len() {
-            let id = self.groups.balls[index];
-            let pilot = &self[id].actor().pilot;
+    fn wake_steered_bodies(&mut self) {
+        for id in self.bodies.steered.members() {
+            let pilot = &self.actors[id].pilot;
             if pilot.jump_asked.is_some() || self.intent(id, pilot.up).through_space != Vec3::ZERO {
                 self.physics.wake(id);
             }
@@ -69,7 +105,7 @@ impl World {
     }
 
     fn vertical_of_body(&self, id: EntityId) -> Vec3 {
-        -self[id].actor().felt.normalize_or_zero()
+        -self.actors[id].felt.normalize_or_zero()
     }
 
     /// What a character stands on, or a body rests on.
@@ -80,7 +116,7 @@ impl World {
         }
     }
 
-    pub(super) fn report_bumps(&mut self) {
+    fn report_bumps(&mut self) {
         let mut bumps = std::mem::take(&mut self.physics.bumps);
         for Bump { id, contact } in bumps.drain(..) {
             for (id, contact) in

@@ -1,7 +1,6 @@
 //! Timers name a method rather than hold a function, so that they outlive a reload or a rewind.
 
-use crate::digest::Digest;
-use crate::id::EntityId;
+use super::prelude::*;
 use crate::level::Text;
 use std::collections::BTreeMap;
 
@@ -18,8 +17,8 @@ struct Timer {
 
 #[derive(Clone, Default)]
 pub struct Timers {
-    queue: BTreeMap<Slot, Timer>,
-    slots: BTreeMap<(EntityId, Text), Slot>,
+    queue: Shared<BTreeMap<Slot, Timer>>,
+    slots: Shared<BTreeMap<(EntityId, Text), Slot>>,
     set_so_far: u64,
 }
 
@@ -28,10 +27,6 @@ fn microseconds(time: f64) -> u64 {
 }
 
 impl Timers {
-    pub fn len(&self) -> usize {
-        self.queue.len()
-    }
-
     /// Replaces any timer of the same name. It fires in the first tick that reaches `due`, and never in this one.
     pub fn set(&mut self, target: EntityId, method: Text, now: f64, due: f64, period: Option<f64>) {
         self.set_so_far += 1;
@@ -48,7 +43,7 @@ impl Timers {
         }
     }
 
-    pub fn cancel_all(&mut self, target: EntityId) {
+    fn cancel_all(&mut self, target: EntityId) {
         if self.slots.is_empty() {
             return;
         }
@@ -79,14 +74,32 @@ impl Timers {
         }
         Some((target, method))
     }
+}
 
-    pub fn digest(&self, digest: &mut Digest) {
-        for timer in self.queue.values() {
-            digest
-                .word(timer.target.serial.into())
-                .text(&timer.method)
-                .number(timer.due)
-                .number(timer.period.unwrap_or(-1.0));
+impl Component for Timers {
+    fn sync(world: &mut World, change: &Transition) {
+        if change.old.is_some() && change.changes(|def| &def.script) {
+            world.timers.cancel_all(change.id);
+        }
+    }
+
+    /// The scripts ask for those that are due.
+    fn step(_: &mut World, _: Phase) {}
+
+    fn digest(&self, hashes: &mut Hashes) {
+        let Self { queue, slots: _, set_so_far: _ } = self;
+        for Timer { target, method, due, period } in queue.values() {
+            hashes.level.id(*target).text(method).number(*due).number(period.unwrap_or(-1.0));
+        }
+    }
+
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        self.queue.bytes_beyond(&other.queue, self.queue.len() * 160)
+    }
+
+    fn sync_level(world: &mut World, old: Option<&Settings>) {
+        if old.is_some_and(|old| old.script != world.settings.script) {
+            world.timers.cancel_all(EntityId::LEVEL);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The stick and the buttons, as the journal has left them.
 
-use super::World;
-use crate::diagnostic::{Problem, suggest};
-use crate::level::{Settings, Text};
+use super::prelude::*;
+use crate::diagnostic::suggest;
+use crate::level::Text;
 
 #[derive(Clone, Default)]
 pub struct Input {
@@ -18,8 +18,12 @@ impl Input {
         self.held.iter().any(|held| &**held == action)
     }
 
+    pub(in crate::world) fn take_pending(&mut self) -> Vec<(Text, bool)> {
+        std::mem::take(&mut self.pending)
+    }
+
     /// What the hand is still doing when another level begins.
-    pub(super) fn carried_over(&self, settings: &Settings) -> Self {
+    pub(in crate::world) fn carried_over(&self, settings: &Settings) -> Self {
         let held = self.held.iter().filter(|action| settings.action_names().any(|known| known == &***action));
         Self { stick: self.stick, held: held.cloned().collect(), pending: Vec::new() }
     }
@@ -45,26 +49,44 @@ impl World {
 
     /// In degrees, to the right and upward.
     pub fn look(&mut self, right: f32, up: f32) {
-        for index in 0..self.groups.players.len() {
-            let id = self.groups.players[index];
-            self[id].actor_mut().pilot.look(right.to_radians(), up.to_radians());
+        for id in self.actors.players.members() {
+            self.actors[id].pilot.look(right.to_radians(), up.to_radians());
         }
     }
+}
 
-    pub(super) fn take_actions(&mut self) -> Vec<(Text, bool)> {
-        let actions = std::mem::take(&mut self.input.pending);
-        for (action, _) in actions.iter().filter(|(_, is_pressed)| *is_pressed) {
-            for index in 0..self.groups.players.len() {
-                let id = self.groups.players[index];
-                match &**action {
-                    "jump" if self[id].is_striding() || self[id].mode == crate::level::Mode::Rolling => {
-                        self[id].actor_mut().pilot.ask_jump(false)
+impl Component for Input {
+    fn sync(_: &mut World, _: &Transition) {}
+
+    fn step(world: &mut World, phase: Phase) {
+        if phase != Phase::Input {
+            return;
+        }
+        for (action, _) in world.input.pending.clone().into_iter().filter(|(_, is_pressed)| *is_pressed) {
+            for id in world.actors.players.members() {
+                match &*action {
+                    "jump" if world[id].is_striding() || world[id].mode == Mode::Rolling => {
+                        world.actors[id].pilot.ask_jump(false)
                     }
-                    "magnet" => self.toggle_magnet(id),
+                    "magnet" => world.toggle_magnet(id),
                     _ => {}
                 }
             }
         }
-        actions
+    }
+
+    fn digest(&self, hashes: &mut Hashes) {
+        let (Self { stick: [right, forward], held, pending }, digest) = (self, &mut hashes.level);
+        digest.number(*right).number(*forward);
+        for action in held {
+            digest.text(action);
+        }
+        for (action, is_pressed) in pending {
+            digest.flag(*is_pressed).text(action);
+        }
+    }
+
+    fn bytes_beyond(&self, _: &Self) -> usize {
+        size_of_val(&self.held[..])
     }
 }

@@ -1,14 +1,12 @@
 //! Magnets: touching, engaging, holding on and letting go.
 
-use super::events::{Detail, EventKind};
-use super::pull::nearest_on;
-use super::{Entity, World};
-use crate::diagnostic::Problem;
-use crate::geometry::Vec3;
+use super::actor::nearest_on;
+use super::prelude::*;
+use crate::digest::Digest;
 use crate::gravity::magnet::toward;
-use crate::id::EntityId;
 use crate::level::MagnetPull;
 use crate::physics::{Contact, Role};
+use crate::world::Entity;
 use smallvec::SmallVec;
 
 #[derive(Clone, Default)]
@@ -21,18 +19,94 @@ pub struct Cling {
     pub last_pull: Vec3,
 }
 
+#[derive(Clone, Default)]
+pub struct Magnets {
+    /// For each entity with a magnet.
+    clings: ById<Cling>,
+    members: Group,
+    /// When each `magnetic_cycle` was set.
+    cycle_starts: ById<f64>,
+}
+
+impl Component for Magnets {
+    fn sync(world: &mut World, change: &Transition) {
+        let id = change.id;
+        let [old_cycle, cycle] = change.both(|def| def.magnetic_cycle.as_ref());
+        // Setting a cycle starts it again, even when it is the same one.
+        if old_cycle != cycle || matches!(change.cause, Cause::Script(["magnetic_cycle"])) {
+            match cycle {
+                Some(_) => world.magnets.cycle_starts.insert(id, world.time()),
+                None => _ = world.magnets.cycle_starts.remove(id),
+            }
+        }
+        let has_magnet = change.new.is_some_and(|def| def.magnet.is_some() && world[id].is_actor());
+        if has_magnet != world.magnets.clings.contains(id) {
+            if change.new.is_some() {
+                world.release_magnet(id);
+            }
+            world.magnets.members.set(id, has_magnet);
+            match has_magnet {
+                true => world.magnets.clings.insert(id, Cling::default()),
+                false => drop(world.magnets.clings.remove(id)),
+            }
+        }
+        if change.new.is_none() {
+            for holder in world.magnets.members.members() {
+                if world.attached_to(holder) == Some(id) {
+                    world.release_magnet(holder);
+                }
+            }
+        }
+    }
+
+    fn step(world: &mut World, phase: Phase) {
+        if phase == Phase::Report {
+            world.update_magnets();
+        }
+    }
+
+    fn digest(&self, hashes: &mut Hashes) {
+        let Self { clings, members: _, cycle_starts } = self;
+        hashes.table(clings, digest_cling);
+        hashes.table(cycle_starts, |start, digest| _ = digest.number(*start));
+    }
+
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        self.clings.bytes_beyond(&other.clings) + self.cycle_starts.bytes_beyond(&other.cycle_starts)
+    }
+}
+
+fn digest_cling(Cling { source, touched, target, last_pull }: &Cling, digest: &mut Digest) {
+    digest.id(*source).vector(*last_pull);
+    if let Some((other, when)) = touched {
+        digest.id(*other).number(*when);
+    }
+    if let Some((point, when)) = target {
+        digest.vector(*point).number(*when);
+    }
+}
+
 impl World {
+    pub fn cling(&self, id: EntityId) -> Option<&Cling> {
+        self.magnets.clings.get(id)
+    }
+
+    /// Those whose magnet is engaged.
+    pub(super) fn clinging(&self) -> impl Iterator<Item = EntityId> {
+        self.magnets.members.iter().copied().filter(|id| self.attached_to(*id).is_some())
+    }
+
     pub fn is_magnetic(&self, id: EntityId) -> bool {
-        self.get(id).is_some_and(|Entity { def, cycles_began, .. }| {
+        self.get(id).is_some_and(|Entity { def, .. }| {
             def.magnetic
                 && def.is_solid()
-                && def.magnetic_cycle.is_none_or(|cycle| cycle.is_on(self.time() - cycles_began[1]))
+                && def.magnetic_cycle.is_none_or(|cycle| cycle.is_on(self.time() - self.magnets.cycle_starts[id]))
         })
     }
 
     /// What it could engage with now, and for how much longer. `None` there means for ever.
     pub fn magnet_window(&self, id: EntityId) -> Option<(EntityId, Option<f64>)> {
-        let (magnet, (other, when)) = self[id].def.magnet.zip(self[id].actor.as_ref()?.cling.touched)?;
+        let (magnet, (other, when)) = self[id].def.magnet.zip(self.cling(id)?.touched)?;
         let left = magnet.window.map(|window| window - (self.time() - when));
         (left.is_none_or(|left| left > -1e-6) && self.is_magnetic(other)).then_some((other, left))
     }
@@ -51,11 +125,11 @@ impl World {
     }
 
     pub fn attached_to(&self, id: EntityId) -> Option<EntityId> {
-        self[id].actor.as_ref()?.cling.source
+        self.cling(id)?.source
     }
 
     fn cling_to(&mut self, id: EntityId, source: EntityId) {
-        let cling = &mut self[id].actor_mut().cling;
+        let cling = &mut self.magnets.clings[id];
         (cling.source, cling.target) = (Some(source), None);
         self.physics.wake(id);
         self.emit(id, EventKind::MagnetOn, Detail::Other(source));
@@ -63,7 +137,7 @@ impl World {
 
     pub fn release_magnet(&mut self, id: EntityId) {
         if let Some(source) = self.attached_to(id) {
-            self[id].actor_mut().cling = Cling::default();
+            self.magnets.clings[id] = Cling::default();
             self.physics.wake(id);
             self.emit(id, EventKind::MagnetOff, Detail::Other(source));
         }
@@ -84,16 +158,16 @@ impl World {
     }
 
     fn is_in_range(&self, id: EntityId, source: EntityId) -> bool {
-        let gap = nearest_on(&self.physics[source], self.physics[id].position(), self[id].actor().hint);
+        let gap = nearest_on(&self.physics[source], self.physics[id].position(), self.actors[id].hint);
         gap.zip(self[id].def.magnet).is_some_and(|(gap, magnet)| gap.distance.abs() <= magnet.range)
     }
 
     /// The point that an engaged magnet pulls to, the direction, and whether that took a new search.
     pub fn magnet_target(&self, entity: &Entity) -> Option<(Vec3, Vec3, bool)> {
         let magnet = entity.def.magnet.as_ref()?;
-        let actor = entity.actor.as_ref()?;
-        let (source, position) = (self.physics.get(actor.cling.source?)?, self.physics[entity.id].position());
-        let known = match (magnet.pull, actor.cling.target) {
+        let (cling, hint) = (self.cling(entity.id)?, self.actors[entity.id].hint);
+        let (source, position) = (self.physics.get(cling.source?)?, self.physics[entity.id].position());
+        let known = match (magnet.pull, cling.target) {
             (MagnetPull::Point, _) => Some(source.position()),
             (_, Some((local, when))) if self.time() - when < magnet.refresh - 1e-6 => {
                 Some(source.pose.transform_point(local))
@@ -101,14 +175,13 @@ impl World {
             _ => None,
         };
         known.map(|point| (point, (point - position).normalize_or_zero(), false)).or_else(|| {
-            let gap =
-                self.clinger(entity.id, actor.cling.last_pull).choose(|point| nearest_on(source, point, actor.hint))?;
+            let gap = self.clinger(entity.id, cling.last_pull).choose(|point| nearest_on(source, point, hint))?;
             Some((gap.point, toward(&gap), true))
         })
     }
 
     pub(super) fn magnet_pull(&self, entity: &Entity) -> Option<(EntityId, Vec3)> {
-        let source = entity.actor.as_ref()?.cling.source?;
+        let source = self.attached_to(entity.id)?;
         Some((source, self.magnet_target(entity)?.1 * entity.def.magnet?.strength))
     }
 
@@ -120,7 +193,7 @@ impl World {
         if self[id].def.magnet.is_none() {
             return;
         }
-        let (source, last_pull) = (self.attached_to(id), self[id].actor().cling.last_pull);
+        let (source, last_pull) = (self.attached_to(id), self.magnets.clings[id].last_pull);
         let steering = self.clinger(id, last_pull).steering;
         let is_on_source = contacts.iter().any(|contact| Some(contact.other) == source);
         // A loose crate does not take a clinging ball off its wall.
@@ -134,16 +207,15 @@ impl World {
         let best =
             others.max_by(|a, b| appeal(a).total_cmp(&appeal(b))).filter(|best| !is_on_source || appeal(best) > 0.3);
         let Some(other) = best.map(|contact| contact.other).or(source.filter(|_| is_on_source)) else { return };
-        self[id].actor_mut().cling.touched = Some((other, self.time()));
+        self.magnets.clings[id].touched = Some((other, self.time()));
         if let Some(old) = source.filter(|old| *old != other) {
             self.emit(id, EventKind::MagnetOff, Detail::Other(old));
             self.cling_to(id, other);
         }
     }
 
-    pub(super) fn update_magnets(&mut self) {
-        for index in 0..self.groups.magnets.len() {
-            let id = self.groups.magnets[index];
+    fn update_magnets(&mut self) {
+        for id in self.magnets.members.members() {
             if self[id].is_simulated() {
                 let mut contacts: SmallVec<[Contact; 8]> = SmallVec::new();
                 self.physics.contacts_of(id, |contact| contacts.push(contact));
@@ -156,7 +228,7 @@ impl World {
                 continue;
             };
             let target = (self.pose(source).inverse_transform_point(point), self.time());
-            let cling = &mut self[id].actor_mut().cling;
+            let cling = &mut self.magnets.clings[id];
             cling.last_pull = direction;
             cling.target = Some(target).filter(|_| is_new).or(cling.target);
         }

@@ -1,7 +1,6 @@
 //! What scripts have put on the screen. It is part of the world so that a rewind takes it back too.
 
-use crate::diagnostic::Problem;
-use crate::geometry::Vec3;
+use super::prelude::*;
 use crate::level::Text;
 
 const MOST_LABELS: usize = 256;
@@ -80,9 +79,30 @@ impl Screen {
         }
         self.lines.push_back(line);
     }
+}
 
-    pub(super) fn expire(&mut self, now: f64) {
-        self.labels.retain(|label| label.until >= now);
-        self.lines.retain(|line| line.until >= now);
+impl Component for Screen {
+    fn sync(_: &mut World, _: &Transition) {}
+
+    fn step(world: &mut World, phase: Phase) {
+        if phase == Phase::Begin {
+            let now = world.time();
+            world.screen.labels.retain(|label| label.until >= now);
+            world.screen.lines.retain(|line| line.until >= now);
+        }
+    }
+
+    fn digest(&self, hashes: &mut Hashes) {
+        let (Self { labels, lines }, digest) = (self, &mut hashes.level);
+        for Label { key, text, anchor, size, color, until } in labels {
+            digest.text(key).text(text).word(*anchor as u64).number(*size).vector(*color).number(*until);
+        }
+        for Line { ends: [from, to], color, until } in lines {
+            digest.vector(*from).vector(*to).vector(*color).number(*until);
+        }
+    }
+
+    fn bytes_beyond(&self, _: &Self) -> usize {
+        size_of_val(&self.labels[..]) + self.lines.len() * size_of::<Line>()
     }
 }

@@ -1,0 +1,200 @@
+//! Calling into scripts, and what happens when one fails.
+
+use super::callback::{ON_START, Which};
+use super::handle::{handle, to_vec3, to_vector};
+use super::host::Host;
+use super::module::Module;
+use super::turn::{Caller, Output};
+use super::vm::Listeners;
+use crate::diagnostic::{Diagnostic, Problem, suggest};
+use crate::geometry::Vec3;
+use crate::id::EntityId;
+use crate::level::FieldSource;
+use mlua::{FromLuaMulti, Function, IntoLuaMulti};
+use std::rc::Rc;
+
+/// Callbacks that call callbacks, through `send` and `spawn`, use the machine's stack as well as Lua's.
+const DEEPEST_CALL: usize = 40;
+/// A callback that fails after spawning more than this has them taken back.
+const STORM: u32 = 500;
+
+/// Calls a script's function from inside a binding. Its error is the binding's.
+pub fn call_nested<R: FromLuaMulti>(host: &Host, function: &Function, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
+    check_depth(host)?;
+    host.turn.has_run.set(true);
+    host.turn.depth.set(host.turn.depth.get() + 1);
+    let result = function.call(arguments);
+    host.turn.depth.set(host.turn.depth.get() - 1);
+    result
+}
+
+pub fn check_depth(host: &Host) -> Result<(), Problem> {
+    if host.turn.depth.get() < DEEPEST_CALL {
+        return Ok(());
+    }
+    Err(Problem::new(
+        "scripts have called each other too deeply",
+        "look for a `send` or a `spawn` that leads back to itself",
+    ))
+}
+
+/// Calls a script's function on the engine's behalf. An error suspends the script, and gives `None`.
+pub fn call<R: FromLuaMulti>(
+    host: &Host,
+    id: EntityId,
+    module: &Module,
+    function: &Function,
+    arguments: impl IntoLuaMulti,
+) -> Option<R> {
+    if host.is_suspended(module.path()) {
+        return None;
+    }
+    let is_outermost = host.turn.depth.get() == 0;
+    if is_outermost && host.turn.act_folder.borrow().is_none() {
+        host.budget.enter();
+    }
+    let started = (is_outermost && host.outbox.timings.borrow().is_some()).then(std::time::Instant::now);
+    let first_new = host.world.borrow().next_serial();
+    let result = call_nested(host, function, arguments);
+    if let Some((timings, started)) = host.outbox.timings.borrow_mut().as_mut().zip(started) {
+        *timings.entry(module.path().into()).or_default() += started.elapsed().as_secs_f64();
+    }
+    let Err(error) = result else { return result.ok() };
+    fail(host, id, module.path(), host.vm.explain(&error, Some((module, function))));
+    if is_outermost {
+        host.budget.forgive();
+        undo_spawn_storm(host, first_new);
+    }
+    None
+}
+
+/// A loop that runs away leaves thousands of things in one place, and physics would try every pair of them.
+fn undo_spawn_storm(host: &Host, first_new: u32) {
+    let Ok(mut world) = host.world_mut() else { return };
+    if world.next_serial() - first_new > STORM {
+        let new: Vec<EntityId> = world.entities().map(|entity| entity.id).filter(|id| id.serial >= first_new).collect();
+        for id in new.into_iter().rev() {
+            world.despawn(id);
+        }
+    }
+}
+
+pub fn fail(host: &Host, id: EntityId, path: &str, mut diagnostic: Diagnostic) {
+    if host.caller() == Caller::Onlooker {
+        host.vm.unfit_to_look_at.borrow_mut().extend(host.budget.is_spent().then(|| path.into()));
+    } else if !host.state.borrow_mut().suspended.insert(path.into()) {
+        return;
+    }
+    let world = host.world.borrow();
+    diagnostic.notes.insert(0, format!("in the script of {}, at tick {}", world.describe(id), world.tick));
+    host.outbox.output.borrow_mut().push(Output::Error(diagnostic));
+}
+
+pub fn notify(host: &Host, id: EntityId, callback: Which, arguments: impl IntoLuaMulti) -> Option<()> {
+    let module = host.module_of(id).filter(|_| host.is_present(id))?;
+    module.callback(callback).map_or(Some(()), |function| call(host, id, &module, function, arguments))
+}
+
+/// Runs `on_start`, unless it has already run to its end.
+pub fn start(host: &Host, id: EntityId) {
+    let set_started = |has_started: bool| {
+        if host.is_present(id) {
+            host.world.borrow_mut().scripted.set_started(id, has_started);
+        }
+    };
+    if host.module_of(id).is_some() && !host.world.borrow().scripted.has_started(id) {
+        set_started(true);
+        if notify(host, id, ON_START, handle(id)).is_none() {
+            set_started(false);
+        }
+    }
+}
+
+/// Starts a script that has just been given to an entity or the level. The level's starts again even if it had it.
+pub fn start_anew(host: &Host, id: EntityId) {
+    if id == EntityId::LEVEL {
+        host.world.borrow_mut().scripted.set_started(id, false);
+    }
+    start(host, id);
+}
+
+pub fn start_all(host: &Host) {
+    let world = host.world.borrow();
+    let spawned = world.scripted.users().flat_map(|(_, users)| users).filter(|id| world.is_spawned(**id));
+    let ids: Vec<EntityId> = world.placed().iter().chain(spawned).copied().collect();
+    drop(world);
+    host.budget.begin_tick(ids.len() * 10);
+    for id in [EntityId::LEVEL].into_iter().chain(ids) {
+        start(host, id);
+    }
+}
+
+/// Everything that has a callback, the level first.
+pub fn listeners(host: &Host, callback: Which) -> Listeners {
+    let (world, modules) = (host.world.borrow(), host.vm.modules());
+    let mut found: Vec<(EntityId, Rc<Module>)> = Vec::new();
+    for (path, users) in world.scripted.users() {
+        if let Some(module) = modules.get(path).filter(|module| module.callback(callback).is_some()) {
+            found.extend(users.iter().map(|id| (*id, module.clone())));
+        }
+    }
+    found.sort_by_key(|(id, _)| *id);
+    found.into()
+}
+
+pub fn method(host: &Host, id: EntityId, name: &str) -> Result<(Rc<Module>, Function), Problem> {
+    let module = host.module_of(id).ok_or_else(|| {
+        Problem::new(
+            format!("{} has no script, so it has no `{name}`", host.world.borrow().describe(id)),
+            "give it `script: \"name.lua\"`",
+        )
+    })?;
+    match module.table.get(name) {
+        Ok(function) => Ok((module, function)),
+        Err(_) => {
+            let hint = suggest(name, module.function_names().iter().map(String::as_str));
+            Err(Problem::new(format!("`{}` has no function `{name}`", module.path()), hint).about(name))
+        }
+    }
+}
+
+pub fn field_direction(host: &Host, id: EntityId, point: Vec3) -> Vec3 {
+    let source = host.world.borrow().fields.get(id).map(|field| field.def.source.clone());
+    let Some((module, function)) = source.and_then(|source| match source {
+        FieldSource::Script { method: name } => {
+            method(host, id, &name).map_err(|problem| fail_at_text(host, id, problem)).ok()
+        }
+        _ => None,
+    }) else {
+        return Vec3::ZERO;
+    };
+    let is_look = host.caller() == Caller::Onlooker;
+    if is_look && host.vm.unfit_to_look_at.borrow().iter().any(|path| path == module.path()) {
+        return Vec3::ZERO;
+    }
+    if host.turn.depth.get() == 0 {
+        // It is asked once for each body, which says nothing of whether it runs away.
+        host.budget.forgive();
+    }
+    let caller = if is_look { Caller::Onlooker } else { Caller::Field };
+    match host.turn.as_caller(caller, || call(host, id, &module, &function, (handle(id), to_vector(point)))) {
+        Some(mlua::Value::Vector(direction)) if to_vec3(direction).is_finite() => return to_vec3(direction),
+        Some(other) => {
+            let found = if other.is_vector() { "one that is not finite" } else { other.type_name() };
+            let problem = Problem::new(
+                format!("a field's function must return a vector, not {found}"),
+                "end it with `return vec(0, -1, 0)`, or the like",
+            );
+            fail(host, id, module.path(), Diagnostic { span: module.span_of(&function), ..problem.into() });
+        }
+        None => {}
+    }
+    Vec3::ZERO
+}
+
+fn fail_at_text(host: &Host, id: EntityId, problem: Problem) {
+    if let Some(module) = host.module_of(id).filter(|module| !host.is_suspended(module.path())) {
+        let diagnostic = host.world.borrow().locate(id, problem.about("script"));
+        fail(host, id, module.path(), diagnostic);
+    }
+}

@@ -1,0 +1,114 @@
+//! The end of a turn: what scripts kept is stored and checked, and the level changes if one asked it to.
+
+use super::calls::{fail, start_all};
+use super::data::Data;
+use super::host::Host;
+use super::module::Modules;
+use super::state::ScriptState;
+use super::stored::Flaw;
+use super::tables::{close_states, replace_state};
+use super::turn::Request;
+use crate::diagnostic::{Diagnostic, Problem, Source, Span};
+use crate::id::EntityId;
+use crate::store::Shared;
+use crate::world::World;
+use mlua::Lua;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// `on_start` may load another level, whose own may do the same.
+const MOST_CHANGES_OF_LEVEL: usize = 8;
+
+/// Asks for a change of level, unless that is what the last few levels each did as they started.
+pub fn request(host: &Host, request: Request) -> Result<(), Problem> {
+    if host.turn.changes_of_level.get() >= MOST_CHANGES_OF_LEVEL {
+        return Err(Problem::new(
+            "levels keep restarting or loading each other as they start",
+            "do not call `restart` or `load` from every `on_start`",
+        ));
+    }
+    host.turn.request.replace(Some(request));
+    Ok(())
+}
+
+pub fn finish_turn(host: &Host, lua: &Lua) {
+    for round in 0.. {
+        for (id, flaw) in close_states(host, lua) {
+            report_flaw(host, id, &flaw);
+        }
+        check_locals(host, lua);
+        let Some(request) = host.turn.request.take() else { break };
+        host.turn.changes_of_level.set(round + 1);
+        let (world, modules, arrival) = match request {
+            Request::Restart(state) => (host.world.borrow().restarted(), host.vm.modules(), state),
+            Request::Load(level, modules, state) => (host.world.borrow().followed_by(level), modules, state),
+        };
+        replace_world(host, world, modules);
+        arrive_with(host, lua, arrival);
+        start_all(host);
+    }
+    host.turn.changes_of_level.set(0);
+    // A test may hold any handle.
+    if host.vm.test_modules.borrow().is_none() {
+        let state = host.state.borrow();
+        let held = || state.iter().flat_map(|(_, kept)| &kept.stored().entities).copied().collect();
+        host.world.borrow_mut().forget_the_dead(held);
+    }
+}
+
+/// Puts a new world in place, with no state.
+pub fn replace_world(host: &Host, world: World, modules: Rc<Modules>) {
+    host.world.replace(world);
+    host.vm.use_modules(modules);
+    let has_begun = host.state.take().has_begun;
+    host.state.replace(ScriptState::new(has_begun));
+}
+
+fn arrive_with(host: &Host, lua: &Lua, arrival: Data) {
+    replace_state(host, lua, EntityId::LEVEL, &arrival).ok();
+    host.state.borrow_mut().arrival = Shared::new(arrival);
+}
+
+fn report_flaw(host: &Host, id: EntityId, flaw: &Flaw) {
+    let (modules, problem) = (host.vm.modules(), flaw.problem("state"));
+    let written = flaw
+        .function
+        .as_ref()
+        .and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(*line)));
+    let loaded = modules.loaded.borrow();
+    let mentioned =
+        host.module_of(id).iter().chain(loaded.values()).find_map(|module| assignment(&module.source, &problem.path));
+    let span =
+        mentioned.filter(|_| written.as_ref().is_none_or(|line| line.find_word(&problem.path).is_none())).or(written);
+    let path = span.as_ref().map(|span| span.source.path.clone()).unwrap_or_default();
+    fail(host, id, &path, Diagnostic { span, ..problem.into() });
+}
+
+/// Puts back any file-level local that a callback has changed, and reports it.
+pub fn check_locals(host: &Host, lua: &Lua) {
+    if !host.turn.has_run.replace(false) {
+        return;
+    }
+    let modules = host.vm.modules();
+    for module in modules.loaded.borrow().values() {
+        for local in module.watched.iter().filter(|local| local.undo_change(lua)) {
+            let name = &local.name;
+            let hint = format!(
+                "it would not survive a reload or a rewind, and every entity shares it: use `self.state.{name}`"
+            );
+            let span = assignment(&module.source, name).or_else(|| module.span_of(&local.function));
+            let user = host.world.borrow().scripted.first_user(module.path());
+            let problem = Problem::new(format!("a callback changed the file-level local `{name}`"), hint);
+            fail(host, user.unwrap_or(EntityId::LEVEL), module.path(), Diagnostic { span, ..problem.into() });
+        }
+    }
+}
+
+/// The first place where `name` is assigned and not declared.
+fn assignment(source: &Arc<Source>, name: &str) -> Option<Span> {
+    let lines = (1..).zip(source.text.lines()).filter(|(_, line)| line.contains(name) && !line.starts_with("local "));
+    lines.filter_map(|(number, _)| source.line_span(number).find_word(name)).find(|span| {
+        let rest = source.text[span.range.end..].trim_start().trim_start_matches(['+', '-', '*', '/', '.']);
+        rest.starts_with('=') && !rest.starts_with("==")
+    })
+}

@@ -1,0 +1,52 @@
+//! Slips that show once a script is loaded, before any callback runs.
+
+use super::callback::CALLBACKS;
+use super::module::{Module, Modules};
+use crate::diagnostic::{Diagnostic, Problem, closest, suggest};
+use crate::level::{FieldSource, Placement};
+use mlua::Function;
+
+pub fn missing_field_function(entity: &Placement, module: &Module) -> Option<Diagnostic> {
+    let FieldSource::Script { method } = &entity.def.field.as_ref()?.source else { return None };
+    module.table.get::<Function>(&**method).is_err().then(|| {
+        let hint = suggest(method, module.function_names().iter().map(String::as_str));
+        entity
+            .locate(Problem::new(format!("`{}` has no function `{method}`", module.path()), hint).about("field.source"))
+    })
+}
+
+pub fn untouchable(entity: &Placement, module: &Module) -> Option<Diagnostic> {
+    let def = &entity.def;
+    let is_only_drawn = def.model.is_some() && def.shape.is_none() && def.character.is_none() && def.mode.is_none();
+    (is_only_drawn && module.table.get::<Function>("on_touch").is_ok()).then(|| {
+        let hint = "a model is only drawn: add a shape too, as in `shape: Sphere(radius: 0.5)`";
+        entity
+            .locate(Problem::new("nothing can touch this entity, so `on_touch` never runs", hint).about("model"))
+            .warning()
+    })
+}
+
+/// A function that looks like a callback, is not one, and is not called by name anywhere.
+pub fn misnamed_callbacks(module: &Module, modules: &Modules) -> Vec<Diagnostic> {
+    let known = || CALLBACKS.iter().map(|callback| callback.name);
+    let uses = |name: &str| {
+        modules.loaded.borrow().values().map(|other| other.source.text.matches(name).count()).sum::<usize>()
+    };
+    let suspects = module
+        .function_names()
+        .into_iter()
+        .filter(|name| name.to_lowercase().starts_with("on") && !known().any(|it| it == name));
+    let report = |name: String| {
+        let near = closest(&name, known());
+        let span = module.span_of(&module.table.get(name.as_str()).ok()?)?;
+        let diagnostic =
+            Problem::new(format!("`{name}` is not a callback, so nothing calls it"), suggest(&name, known()))
+                .at(span.find_word(&name).unwrap_or(span));
+        match near {
+            _ if uses(&name) > 1 && !known().any(|it| it.starts_with(&name)) => None,
+            Some(_) => Some(diagnostic),
+            None => name.starts_with("on_").then(|| diagnostic.warning()),
+        }
+    };
+    suspects.filter_map(report).collect()
+}

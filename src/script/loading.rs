@@ -1,0 +1,177 @@
+//! Loading scripts and what they require.
+
+use super::callback::CALLBACKS;
+use super::compile::compile;
+use super::host::Host;
+use super::lints::{misnamed_callbacks, missing_field_function, untouchable};
+use super::module::{Module, Modules};
+use super::turn::Caller;
+use super::{errors, frozen};
+use crate::diagnostic::{Diagnostic, Problem, Source};
+use crate::id::EntityId;
+use crate::level::{DEEPEST, Level, paths};
+use crate::world::World;
+use mlua::{Lua, Table};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Whether `name` is assigned anywhere but where it is declared. It may be wrong, but only toward yes.
+fn is_assigned(text: &str, name: &str) -> bool {
+    text.match_indices(name).any(|(at, _)| {
+        let (before, after) = (text[..at].trim_end(), text[at + name.len()..].trim_start());
+        let is_declared = before.ends_with("local") || before.ends_with("local function");
+        let is_compound = after.trim_start_matches(['+', '-', '*', '/', '%', '^', '.']).starts_with('=');
+        !is_declared
+            && (is_compound || after.starts_with(',') || after.starts_with("--") || before.ends_with("function"))
+    })
+}
+
+pub fn require(host: &Host, lua: &Lua, name: &mlua::Value) -> mlua::Result<mlua::Value> {
+    let name = name
+        .as_string()
+        .ok_or_else(|| Problem::new("`require` takes a file's name", "write it like `require(\"./helpers\")`"))?;
+    let (name, from) = (name.to_string_lossy(), host.calling_file(lua).unwrap_or_default());
+    let path = paths::join(&host.folder(lua), &if name.ends_with(".lua") { name } else { name + ".lua" });
+    let modules = match host.vm.test_modules.borrow().as_ref().filter(|_| host.caller() == Caller::Test) {
+        Some(tests) => tests.clone(),
+        None => host.vm.modules(),
+    };
+    modules.requires.borrow_mut().entry(from).or_default().insert(path.clone());
+    Ok(load_into(host, lua, &modules, &path)?.value.clone())
+}
+
+pub fn load_into(host: &Host, lua: &Lua, modules: &Rc<Modules>, path: &str) -> mlua::Result<Rc<Module>> {
+    if let Some(module) = modules.get(path) {
+        return Ok(module);
+    }
+    let chain = modules.loading.borrow().clone();
+    if chain.iter().any(|open| open == path) || chain.len() > DEEPEST {
+        return Err(Problem::new(
+            "these files require each other",
+            format!("remove one link of {} → {path}", chain.join(" → ")),
+        )
+        .into());
+    }
+    let source = modules.assets.source(path)?;
+    host.vm.note_source(&source);
+    modules.loading.borrow_mut().push(path.into());
+    let outer = host.vm.use_modules(modules.clone());
+    let module = host
+        .budget
+        .apart(|| host.turn.as_caller(Caller::Loading, || run_file(host, lua, modules, source)))
+        .map(Rc::new);
+    host.vm.use_modules(outer);
+    modules.loading.borrow_mut().pop();
+    modules.loaded.borrow_mut().insert(path.into(), module.clone()?);
+    module
+}
+
+fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> mlua::Result<Module> {
+    let environment = modules.test_environment.as_ref().unwrap_or(&host.vm.helpers().environment);
+    let value: mlua::Value = compile(lua, &source, environment)?.call(())?;
+    let table = value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?;
+    if modules.is_for_tests() {
+        let (callbacks, watched, constants) = Default::default();
+        return Ok(Module { source, value, table, callbacks, watched, constants });
+    }
+    // This is also what stops a half-written file from loading.
+    if value.is_nil() {
+        return Err(errors::Located(not_a_script(&source)).into());
+    }
+    let callbacks = CALLBACKS
+        .iter()
+        .map(|callback| Ok(table.get::<mlua::Value>(callback.name)?.as_function().cloned()))
+        .collect::<mlua::Result<_>>()?;
+    note_names(host, &table)?;
+    let (constants, watched) =
+        frozen::freeze(lua, &value, &format!("={}", source.path), |name| is_assigned(&source.text, name))?;
+    Ok(Module { source, value, table, callbacks, watched, constants })
+}
+
+/// Notes the names that a script's table answers to, inherited ones included.
+fn note_names(host: &Host, table: &Table) -> mlua::Result<()> {
+    let inherited = |table: &mlua::Value| table.as_table()?.metatable()?.raw_get::<mlua::Value>("__index").ok();
+    for holder in std::iter::successors(Some(mlua::Value::Table(table.clone())), inherited).take(DEEPEST) {
+        match holder {
+            mlua::Value::Table(table) => table.for_each(|key: mlua::Value, _: mlua::Value| match key {
+                mlua::Value::String(name) => host.vm.own_names.raw_set(name, true),
+                _ => Ok(()),
+            })?,
+            // A function could answer to anything.
+            mlua::Value::Function(_) => {
+                for name in
+                    [EntityId::LEVEL, EntityId { serial: 1, slot: 0 }].into_iter().flat_map(World::property_names)
+                {
+                    host.vm.own_names.raw_set(name, true)?;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Loads a script that is named while the level runs.
+pub fn load_script(host: &Host, lua: &Lua, path: &str) -> mlua::Result<Rc<Module>> {
+    let modules = host.vm.modules();
+    let module = load_into(host, lua, &modules, path)?;
+    if module.value.is_table() { Ok(module) } else { Err(errors::Located(not_a_script(&module.source)).into()) }
+}
+
+/// Loads every script that a level names into a new version of the code, and checks them. Nothing running changes.
+pub fn prepare(host: &Host, lua: &Lua, level: &Level) -> Result<(Rc<Modules>, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let modules = Rc::new(host.vm.modules().successor(&level.assets));
+    let (mut scripts, mut found) = (BTreeMap::new(), Vec::new());
+    let mut load = |path: &String, locate: &dyn Fn(Problem) -> Diagnostic, found: &mut Vec<Diagnostic>| {
+        let loaded = scripts.entry(path.clone()).or_insert_with(|| {
+            if host.turn.depth.get() == 0 {
+                host.budget.begin_call();
+            }
+            let module = level.assets.bytes(path).map_err(|problem| locate(problem.about("script"))).and_then(|_| {
+                let module = load_into(host, lua, &modules, path).map_err(|error| host.vm.explain(&error, None))?;
+                if module.value.is_table() { Ok(module) } else { Err(not_a_script(&module.source)) }
+            });
+            module.map_err(|error| found.extend((!found.contains(&error)).then_some(error))).ok()
+        });
+        loaded.clone()
+    };
+    if let Some(path) = &level.settings.script {
+        load(path, &|problem| level.locate(problem), &mut found);
+    }
+    for entity in level.entities.iter().chain(level.prefabs.values().flatten()) {
+        let module =
+            entity.def.script.as_ref().and_then(|path| load(path, &|problem| entity.locate(problem), &mut found));
+        let missing =
+            module.and_then(|module| missing_field_function(entity, &module).or_else(|| untouchable(entity, &module)));
+        found.extend(missing.filter(|error| found.len() < 100 && !found.contains(error)));
+    }
+    for module in scripts.values().flatten() {
+        found.extend(misnamed_callbacks(module, &modules));
+    }
+    if found.iter().any(|diagnostic| diagnostic.is_error) { Err(found) } else { Ok((modules, found)) }
+}
+
+/// Makes the code match the world, after that has been put back from a snapshot. What fails to load now failed then.
+pub fn load_for_world(host: &Host, lua: &Lua) {
+    let (level, mut modules) = (host.world.borrow().level.clone(), host.vm.modules());
+    host.budget.begin_call();
+    let heard = host.outbox.output.borrow().len();
+    if !Arc::ptr_eq(&modules.assets, &level.assets) {
+        modules = prepare(host, lua, &level).map_or_else(|_| Rc::new(modules.successor(&level.assets)), |(new, _)| new);
+        host.vm.use_modules(modules.clone());
+    }
+    let is_missing = |path: &&str| !modules.loaded.borrow().contains_key(*path);
+    let missing: Vec<String> = host.world.borrow().scripted.ever_used().filter(is_missing).map(String::from).collect();
+    for path in missing {
+        load_into(host, lua, &modules, &path).ok();
+    }
+    host.vm.ticking.take();
+    host.outbox.output.borrow_mut().truncate(heard);
+}
+
+fn not_a_script(source: &Arc<Source>) -> Diagnostic {
+    let last_line = source.text.trim_end().lines().count();
+    Problem::new("a script must return its table", "start it with `local thing = {}` and end it with `return thing`")
+        .at(source.line_span(last_line))
+}

@@ -1,0 +1,90 @@
+//! Edits, and what they mean for running scripts.
+
+use super::callback::ON_RELOAD;
+use super::calls::{listeners, notify, start_all, start_anew};
+use super::finish::finish_turn;
+use super::handle::handle;
+use super::host::Host;
+use super::loading::{load_into, load_script, prepare};
+use super::module::{Module, Modules};
+use super::tables::open_those_with_constants;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::id::EntityId;
+use crate::level::diff::Change;
+use crate::level::{Level, Text, Value};
+use crate::world::Edited;
+use mlua::{Function, Lua};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub fn reload(host: &Host, lua: &Lua, level: Arc<Level>) -> Result<(Edited, Vec<Diagnostic>), Vec<Diagnostic>> {
+    let (modules, mut warnings) = prepare(host, lua, &level)?;
+    // Scripts that other scripts assigned are named nowhere in the level.
+    let assigned: Vec<String> = host.world.borrow().scripted.users().map(|(path, _)| path.into()).collect();
+    for path in assigned.iter().filter(|path| level.assets.bytes(path).is_ok()) {
+        host.budget.begin_call();
+        if let Err(error) = load_into(host, lua, &modules, path) {
+            return Err(vec![host.vm.explain(&error, None)]);
+        }
+    }
+    open_those_with_constants(host, lua);
+    let old = host.vm.use_modules(modules.clone());
+    host.state.borrow_mut().suspended.clear();
+    let edited = host.world.borrow_mut().reload(level);
+
+    let listeners = listeners(host, ON_RELOAD);
+    let paths: std::collections::BTreeSet<&str> = listeners.iter().map(|(_, module)| module.path()).collect();
+    let rewritten: Vec<&str> = paths.into_iter().filter(|path| old.differs(&modules, path)).collect();
+    let retuned: std::collections::BTreeSet<EntityId> = edited
+        .changed
+        .iter()
+        .filter(|(_, changes)| changes.iter().any(|change| change.path[0] == "params"))
+        .map(|(id, _)| *id)
+        .collect();
+    let has_started = |id: EntityId| host.world.borrow().scripted.has_started(id);
+    let affected = listeners
+        .iter()
+        .filter(|(id, module)| has_started(*id) && (rewritten.contains(&module.path()) || retuned.contains(id)));
+    let affected: Vec<EntityId> = affected.map(|(id, _)| *id).collect();
+    start_all(host);
+    for id in affected {
+        notify(host, id, ON_RELOAD, handle(id));
+    }
+    finish_turn(host, lua);
+    warnings.extend(orphaned_timers(host, &old));
+    Ok((edited, warnings))
+}
+
+pub fn tune(host: &Host, lua: &Lua, id: EntityId, change: Change) -> Result<(), Diagnostic> {
+    let key = change.path.first().cloned().unwrap_or_default();
+    host.budget.begin_call();
+    if let ("script", Value::File(path)) = (&*key, &change.value) {
+        load_script(host, lua, path).map_err(|error| host.vm.explain(&error, None))?;
+    }
+    host.world.borrow_mut().tune(id, change)?;
+    if host.state.borrow().has_begun {
+        match &*key {
+            "params" => drop(notify(host, id, ON_RELOAD, handle(id))),
+            "script" => start_anew(host, id),
+            _ => {}
+        }
+        finish_turn(host, lua);
+    }
+    Ok(())
+}
+
+/// A warning for each function that a running timer names, and that the scripts had until this reload.
+fn orphaned_timers(host: &Host, old: &Modules) -> Vec<Diagnostic> {
+    let mut orphans = std::collections::BTreeMap::new();
+    for (id, name) in host.world.borrow().timers.pending() {
+        let has_it = |module: &Rc<Module>| module.table.get::<Function>(&**name).is_ok();
+        let module = host.module_of(*id).filter(|it| !has_it(it) && old.get(it.path()).as_ref().is_some_and(has_it));
+        orphans.extend(module.map(|module| ((module.path().to_owned(), name.clone()), module)));
+    }
+    let warn = |((_, name), module): ((String, Text), Rc<Module>)| {
+        let message = format!("a running timer calls `{name}`, which this script no longer has");
+        let hint = "`on_start` does not run again: restart with F5, or set the new timer in `on_reload`";
+        Problem::new(message, hint).at(module.source.line_span(1)).warning()
+    };
+    orphans.into_iter().map(warn).collect()
+}

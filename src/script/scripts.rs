@@ -1,0 +1,265 @@
+//! One Lua machine, bound to one world. Whatever takes `&self` here only looks.
+
+use super::acts::perform;
+use super::callback::{ON_ACTION, ON_TICK};
+use super::calls::{call, call_nested, field_direction, listeners, method, notify, start_all};
+use super::compile::compile;
+use super::convert::data_of;
+use super::data::Data;
+use super::finish::{check_locals, finish_turn, replace_world, request};
+use super::handle::{handle, to_vector};
+use super::host::Host;
+use super::loading::{load_for_world, prepare};
+use super::state::ScriptState;
+use super::tables::state_of;
+use super::turn::{Act, Caller, Output, Request};
+use super::{reload, sandbox};
+use crate::diagnostic::{Diagnostic, Source};
+use crate::gravity::Scripted;
+use crate::hashes::Hashes;
+use crate::id::EntityId;
+use crate::level::diff::Change;
+use crate::level::value::snake_case;
+use crate::level::{Level, Mode, Text, Typed, Value};
+use crate::world::{Detail, Edited, Event, World};
+use mlua::Lua;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub struct Scripts {
+    pub(super) host: Rc<Host>,
+    pub(super) lua: Lua,
+}
+
+/// Output and timings that have been set aside.
+pub struct Heard(Vec<Output>, Option<BTreeMap<String, f64>>);
+
+impl Scripts {
+    pub fn new(world: Rc<RefCell<World>>) -> Self {
+        let (lua, host) = sandbox::build(world).expect("the sandbox is built from our own code");
+        Self { host, lua }
+    }
+
+    /// Loads and checks every script that a level names, without running any callback. Returns the warnings.
+    pub fn check(&self, level: &Level) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+        prepare(&self.host, &self.lua, level).map(|(_, warnings)| warnings)
+    }
+
+    /// Puts a new world in place, with no state. `on_start` waits for `start`.
+    pub fn begin(&mut self, level: Arc<Level>) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+        let (modules, warnings) = prepare(&self.host, &self.lua, &level)?;
+        self.host.state.take();
+        replace_world(&self.host, World::new(level), modules);
+        Ok(warnings)
+    }
+
+    /// The level's `on_start`, then the entities' in file order.
+    pub fn start(&mut self) {
+        self.host.state.borrow_mut().has_begun = true;
+        start_all(&self.host);
+        self.finish_turn();
+    }
+
+    /// Starts the level again, with the state that it last began with.
+    pub fn restart(&mut self) {
+        let arrival = Data::clone(&self.host.state.borrow().arrival);
+        request(&self.host, Request::Restart(arrival)).ok();
+        self.finish_turn();
+    }
+
+    /// The actions, the timers that are due, and `on_tick`.
+    pub fn begin_tick(&mut self, actions: &[(Text, bool)]) {
+        let host = &*self.host;
+        let (now, dt) = {
+            let world = host.world.borrow();
+            host.budget.begin_tick(world.level.entities.len());
+            (world.time(), 1.0 / f64::from(world.settings.tick_rate))
+        };
+        for (action, is_pressed) in actions {
+            for (id, _) in listeners(host, ON_ACTION).iter() {
+                notify(host, *id, ON_ACTION, (handle(*id), &**action, *is_pressed));
+            }
+        }
+        while let Some((id, name)) = { host.world.borrow_mut().timers.next_due(now) } {
+            // An edit may have removed the method, and the reload has then said so.
+            let Ok((module, function)) = method(host, id, &name) else { continue };
+            if call::<()>(host, id, &module, &function, handle(id)).is_none() && host.is_present(id) {
+                // The script is suspended. Its timers wait for the save that mends it.
+                host.world.borrow_mut().timers.retry(id, name, now);
+            }
+        }
+        let version = host.world.borrow().scripted.version();
+        let known = host.vm.ticking.take().filter(|(known, _)| *known == version);
+        let ticking = known.map_or_else(|| listeners(host, ON_TICK), |(_, list)| list);
+        host.vm.ticking.replace(Some((version, ticking.clone())));
+        for (id, module) in ticking.iter() {
+            match module.callback(ON_TICK) {
+                Some(function) if host.world.borrow().scripted.version() == version => {
+                    call(host, *id, module, function, (handle(*id), dt))
+                }
+                _ => notify(host, *id, ON_TICK, (handle(*id), dt)),
+            };
+        }
+    }
+
+    /// Lets scripted fields answer during a step of the world.
+    pub fn step_with_fields(&mut self, step: impl FnOnce(Scripted)) {
+        step(&|id, point| field_direction(&self.host, id, point));
+    }
+
+    pub fn deliver(&mut self, event: &Event) {
+        let (host, id, callback) = (&*self.host, event.target, event.kind.into());
+        if host.world.borrow().get(id).is_none_or(|entity| entity.def.script.is_none()) {
+            return;
+        }
+        let name = |mode: &Mode| {
+            if let Value::Variant(name, _) = mode.to_value() { snake_case(&name) } else { String::new() }
+        };
+        match &event.detail {
+            Detail::Other(other) => notify(host, id, callback, (handle(id), handle(*other))),
+            Detail::Contact(it) => {
+                notify(host, id, callback, (handle(id), handle(it.other), to_vector(it.point), to_vector(it.normal)))
+            }
+            Detail::Modes(new, old) => notify(host, id, callback, (handle(id), name(new), name(old))),
+            Detail::Key(index) => notify(host, id, callback, (handle(id), *index)),
+            Detail::Name(_, name) => notify(host, id, callback, (handle(id), &**name)),
+        };
+    }
+
+    /// Stores what scripts kept, and changes level if one asked to.
+    pub fn finish_turn(&mut self) {
+        finish_turn(&self.host, &self.lua);
+    }
+
+    /// Swaps in a new version of the level and its code, or changes nothing. Returns what changed, and the warnings.
+    pub fn reload(&mut self, level: Arc<Level>) -> Result<(Edited, Vec<Diagnostic>), Vec<Diagnostic>> {
+        reload::reload(&self.host, &self.lua, level)
+    }
+
+    /// Changes one property as an edit of the text would, with the same effect on its script.
+    pub fn tune(&mut self, id: EntityId, change: Change) -> Result<(), Diagnostic> {
+        reload::tune(&self.host, &self.lua, id, change)
+    }
+
+    /// Does again what a test once did. What it was told then, error or result, is of no use now.
+    pub fn repeat(&mut self, act: &Act) {
+        self.host.budget.begin_call();
+        self.host.turn.as_caller(Caller::Script, || perform(&self.host, &self.lua, act)).ok();
+        self.finish_turn();
+    }
+
+    /// Runs a line from the console, and returns its values as text.
+    pub fn evaluate(&mut self, line: &str) -> Result<String, Diagnostic> {
+        let (host, lua) = (&*self.host, &self.lua);
+        let compile = |text: String| {
+            let source = Source::new("[console]", text);
+            host.vm.note_source(&source);
+            compile(lua, &source, &host.vm.helpers().environment)
+        };
+        host.budget.begin_call();
+        let shown = compile(format!("return {line}")).or_else(|_| compile(line.into())).and_then(|function| {
+            let values: mlua::MultiValue = call_nested(host, &function, ())?;
+            let show = |value| Ok(data_of(host, lua, value)?.show(&|id| host.world.borrow().label(id)));
+            values.iter().map(show).collect::<mlua::Result<Vec<String>>>()
+        });
+        let shown = shown.map(|values| values.join("\t")).map_err(|error| host.vm.explain(&error, None));
+        self.finish_turn();
+        shown
+    }
+
+    /// Lets scripted fields answer while `read` looks at the world. Nothing that they do or print leaves a trace.
+    pub fn with_fields<T>(&self, read: impl FnOnce(Scripted) -> T) -> T {
+        self.try_with_fields(read).0
+    }
+
+    /// As `with_fields`, with the first error of a field, which then counted as pulling nowhere.
+    pub fn try_with_fields<T>(&self, read: impl FnOnce(Scripted) -> T) -> (T, Option<Diagnostic>) {
+        let host = &*self.host;
+        let heard = (host.outbox.output.take(), host.outbox.timings.take());
+        let look = || {
+            let result = read(&|id, point| field_direction(host, id, point));
+            check_locals(host, &self.lua);
+            result
+        };
+        let result = host.budget.apart(|| host.turn.as_caller(Caller::Onlooker, look));
+        host.outbox.timings.replace(heard.1);
+        let error = host.outbox.output.replace(heard.0).into_iter().find_map(|output| match output {
+            Output::Error(error) => Some(error),
+            Output::Print(_) => None,
+        });
+        (result, error)
+    }
+
+    /// A copy of an entity's `state`, or the level's.
+    pub fn state(&self, id: EntityId) -> Data {
+        let (host, lua) = (&*self.host, &self.lua);
+        let copy = || data_of(host, lua, &mlua::Value::Table(state_of(host, lua, id)?));
+        let data = host.budget.unmetered(|| host.turn.as_caller(Caller::Onlooker, copy));
+        data.unwrap_or_else(|_| Data::Text("(too deep to show)".into()))
+    }
+
+    /// The script files that an error has stopped until the next save.
+    pub fn suspended(&self) -> Vec<String> {
+        self.host.state.borrow().suspended.iter().cloned().collect()
+    }
+
+    pub fn snapshot(&self) -> ScriptState {
+        self.host.state.borrow().clone()
+    }
+
+    /// Call once the world has been put back. The snapshot may be from any machine.
+    pub fn restore(&mut self, snapshot: &ScriptState) {
+        self.host.state.replace(snapshot.clone());
+        load_for_world(&self.host, &self.lua);
+    }
+
+    pub fn digest(&self, hashes: &mut Hashes) {
+        self.host.state.borrow().digest(hashes);
+    }
+
+    /// Of the `state` tables alone.
+    pub fn digest_tables(&self, hashes: &mut Hashes) {
+        self.host.state.borrow().digest_tables(hashes);
+    }
+
+    pub fn take_output(&self) -> Vec<Output> {
+        self.host.outbox.output.take()
+    }
+
+    /// Sets aside the output and timings so far. `unmute` puts them back, in place of whatever came between.
+    pub fn mute(&mut self) -> Heard {
+        Heard(self.host.outbox.output.take(), self.host.outbox.timings.take())
+    }
+
+    pub fn unmute(&mut self, Heard(output, timings): Heard) {
+        self.host.outbox.output.replace(output);
+        self.host.outbox.timings.replace(timings);
+    }
+
+    /// In a replay neither the clock nor memory stops a script, since it must only do what it did the first time.
+    pub fn set_replaying(&mut self, is_replaying: bool) {
+        self.host.budget.set_replaying(is_replaying);
+    }
+
+    /// The amounts of work at which the clock or memory has stopped a script, since this was last called.
+    pub fn take_timeouts(&mut self) -> Vec<u64> {
+        self.host.budget.take_stops()
+    }
+
+    /// Stops a script where the clock or memory once did, until `take_timeouts`.
+    pub fn expect_timeout(&mut self, work: u64) {
+        self.host.budget.expect_stop(work);
+    }
+
+    /// Starts or stops timing each script, and returns the seconds that each has taken since last asked.
+    pub fn time_scripts(&mut self, is_on: bool) -> BTreeMap<String, f64> {
+        self.host.outbox.timings.replace(is_on.then(Default::default)).unwrap_or_default()
+    }
+
+    /// The memory of the machine and of the states.
+    pub fn lua_bytes(&self) -> usize {
+        self.lua.used_memory() + self.host.state.borrow().bytes()
+    }
+}

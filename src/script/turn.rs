@@ -1,0 +1,100 @@
+//! What lasts only while scripts are running: who is calling, and what they have reached and asked for.
+
+use super::data::Data;
+use super::module::Modules;
+use super::stored::Encoder;
+use crate::diagnostic::Diagnostic;
+use crate::id::EntityId;
+use crate::level::Level;
+use mlua::{Lua, Table};
+use serde::{Deserialize, Serialize};
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Whose code is running, which decides what it may do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Caller {
+    /// The top of a file. There is no world yet.
+    Loading,
+    Script,
+    /// A scripted field, which may only read.
+    Field,
+    /// A scripted field that is only being looked at. Not even its errors count.
+    Onlooker,
+    /// A test. It runs once, so its changes go through the journal.
+    Test,
+}
+
+/// A change that a test made, in a form that can be done again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Act {
+    Write { target: EntityId, path: Vec<String>, value: Data, folder: String },
+    Call { target: EntityId, method: String, arguments: Vec<Data>, folder: String },
+}
+
+#[derive(Clone, Debug)]
+pub enum Output {
+    Print(String),
+    /// A script failed, and is suspended.
+    Error(Diagnostic),
+}
+
+/// A change of level, which waits until no callback is running.
+pub enum Request {
+    Restart(Data),
+    Load(Arc<Level>, Rc<Modules>, Data),
+}
+
+pub struct Turn {
+    pub caller: Cell<Caller>,
+    /// How many callbacks are running, one inside another.
+    pub depth: Cell<usize>,
+    /// Whether any script has run since file-level locals were last checked.
+    pub has_run: Cell<bool>,
+    /// The states that have been rebuilt as tables, by handle, and their ids.
+    pub open_tables: Table,
+    pub open: RefCell<Vec<EntityId>>,
+    /// How much of what is stored is also in those tables.
+    pub open_bytes: Cell<usize>,
+    pub encoder: RefCell<Encoder>,
+    pub request: RefCell<Option<Request>>,
+    /// How many times the level has changed since the last tick or call ended.
+    pub changes_of_level: Cell<usize>,
+    /// What paths are relative to while an act is done again, when there is no Lua file to ask.
+    pub act_folder: RefCell<Option<String>>,
+}
+
+impl Turn {
+    pub fn new(lua: &Lua) -> mlua::Result<Self> {
+        Ok(Self {
+            caller: Cell::new(Caller::Script),
+            depth: Cell::new(0),
+            has_run: Cell::new(false),
+            open_tables: lua.create_table()?,
+            open: RefCell::default(),
+            open_bytes: Cell::new(0),
+            encoder: RefCell::default(),
+            request: RefCell::default(),
+            changes_of_level: Cell::new(0),
+            act_folder: RefCell::default(),
+        })
+    }
+
+    pub fn as_caller<T>(&self, caller: Caller, run: impl FnOnce() -> T) -> T {
+        let before = self.caller.replace(caller);
+        let result = run();
+        self.caller.set(before);
+        result
+    }
+}
+
+/// What scripts have left for whoever runs them.
+#[derive(Default)]
+pub struct Outbox {
+    pub output: RefCell<Vec<Output>>,
+    pub acts: RefCell<Vec<Act>>,
+    /// Seconds by script, while somebody wants to know.
+    pub timings: RefCell<Option<BTreeMap<String, f64>>>,
+}

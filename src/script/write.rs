@@ -1,0 +1,35 @@
+//! A script's write to a property.
+
+use super::calls::start_anew;
+use super::convert;
+use super::data::Data;
+use super::host::Host;
+use super::loading::load_script;
+use super::tables::replace_state;
+use crate::id::EntityId;
+use crate::level::Value;
+use mlua::Lua;
+
+/// What a write counts for in the budget.
+pub const WRITE_WORK: u64 = 10;
+
+pub fn write_data(host: &Host, lua: &Lua, id: EntityId, path: &[&str], data: &Data) -> mlua::Result<()> {
+    drop(host.world_mut()?);
+    let name = path[path.len() - 1];
+    if path == ["state"] {
+        return replace_state(host, lua, id, data);
+    }
+    let kind = host.world()?.kind_of(id, path).map_err(|problem| problem.about(name))?;
+    // Finding the running file takes longer than all the rest.
+    let folder = if kind.can_name_a_file() { host.folder(lua) } else { String::new() };
+    let value = convert::to_value(data, kind, name, &folder)?;
+    kind.require_keys(&value)?;
+    if let (["script"], Value::File(file)) = (path, &value) {
+        load_script(host, lua, file)?;
+    }
+    host.world_mut()?.write(id, path, value)?;
+    if path == ["script"] {
+        start_anew(host, id);
+    }
+    Ok(())
+}

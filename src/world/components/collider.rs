@@ -1,0 +1,65 @@
+//! An entity's part in physics: what it collides as, what moves it, and what it meets.
+
+use super::prelude::*;
+use crate::physics::{Role, Traits};
+
+/// What this works out is kept in `Physics`.
+#[derive(Clone, Default)]
+pub struct Colliders;
+
+impl Component for Colliders {
+    fn sync(world: &mut World, change: &Transition) {
+        let Some(def) = change.new else { return };
+        let id = change.id;
+        let (before, traits) = (world.physics[id].traits, traits(world, id, def));
+        if before != traits || change.is_reshaped() {
+            let geometry = change.new_geometry.clone().unwrap_or_else(|| world.physics[id].geometry.clone());
+            world.physics.configure(id, traits, geometry);
+        }
+        if (before.role, before.carrier) != (traits.role, traits.carrier) {
+            for child in world[id].attached.clone() {
+                world.refresh(child);
+            }
+        }
+    }
+
+    fn step(_: &mut World, _: Phase) {}
+
+    fn digest(&self, _: &mut Hashes) {}
+
+    fn bytes_beyond(&self, _: &Self) -> usize {
+        0
+    }
+}
+
+fn traits(world: &World, id: EntityId, def: &EntityDef) -> Traits {
+    let entity = &world[id];
+    let parent =
+        entity.parent.filter(|_| entity.is_attached).map(|parent| (&world[parent], &world.physics[parent].traits));
+    let role = match entity.mode {
+        _ if entity.is_simulated() => Role::Body,
+        _ if entity.is_free() => Role::Swept,
+        Mode::Trailer => Role::Mover,
+        _ if world.is_driver(entity) || parent.is_some_and(|(_, traits)| traits.role != Role::Scenery) => Role::Mover,
+        _ => Role::Scenery,
+    };
+    let carrier = match (entity.mode, parent) {
+        (Mode::Trailer, _) => world.leader(id).or(Some(id)),
+        (Mode::Projectile, _) => entity.parent.filter(|shooter| world.actor(*shooter).is_some()),
+        (_, Some((parent, _))) if parent.is_free() => Some(parent.id),
+        (_, parent) => parent.and_then(|(_, traits)| traits.carrier),
+    };
+    Traits {
+        role,
+        is_actor: entity.is_actor(),
+        is_player: def.player,
+        is_solid: def.is_solid(),
+        is_ghost: entity.mode == Mode::Interpolating,
+        collide: def.collide,
+        friction: def.friction,
+        bounce: def.bounce,
+        mass: def.body.map(|body| body.mass).or(def.character.map(|character| character.mass)).unwrap_or(1.0),
+        body: def.body,
+        carrier,
+    }
+}

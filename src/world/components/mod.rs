@@ -1,0 +1,30 @@
+//! A file for each component. `World` lists them in the order in which they act.
+
+pub mod actor;
+pub mod body;
+pub mod carrier;
+pub mod character;
+pub mod collider;
+pub mod field;
+pub mod input;
+pub mod magnet;
+pub mod mover;
+pub mod projectile;
+pub mod screen;
+pub mod scripted;
+pub mod timers;
+pub mod trailer;
+pub mod water;
+
+/// What nearly every component needs.
+mod prelude {
+    pub use crate::diagnostic::Problem;
+    pub use crate::geometry::{Pose, Vec3};
+    pub use crate::hashes::Hashes;
+    pub use crate::id::EntityId;
+    pub use crate::level::{EntityDef, Mode, Settings};
+    pub use crate::store::{ById, Group, Shared};
+    pub use crate::world::World;
+    pub use crate::world::component::{Cause, Component, Move, Phase, Riders, Transition};
+    pub use crate::world::events::{Detail, EventKind};
+}

@@ -1,0 +1,52 @@
+//! What flies straight on at its velocity, and stops at walls.
+
+use super::prelude::*;
+use crate::movement::projectile;
+use crate::physics::Role;
+
+/// How far movers have pushed each is kept with the characters', since both are pushed alike.
+#[derive(Clone, Default)]
+pub struct Projectiles {
+    pub(super) members: Group,
+}
+
+impl Component for Projectiles {
+    fn sync(world: &mut World, change: &Transition) {
+        let is_projectile = change.new.is_some() && world[change.id].mode == Mode::Projectile;
+        world.projectiles.members.set(change.id, is_projectile);
+    }
+
+    fn step(world: &mut World, phase: Phase) {
+        if phase == Phase::Sweeps {
+            for id in world.projectiles.members.members() {
+                world.step_projectile(id);
+            }
+        }
+    }
+
+    fn digest(&self, _: &mut Hashes) {
+        let Self { members: _ } = self;
+    }
+
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        self.members.bytes_beyond(&other.members)
+    }
+}
+
+impl World {
+    fn step_projectile(&mut self, id: EntityId) {
+        let pushed = std::mem::take(&mut self.characters[id].pushed);
+        let (dt, object) = (self.dt(), &self.physics[id]);
+        let (position, velocity, hit) =
+            projectile::fly(&self.physics, object, object.velocity * dt - pushed, &mut self.vicinity);
+        let (momentum, mass, rotation) = (object.velocity - velocity, object.traits.mass, object.pose.rotation);
+        self.physics.place(id, Pose::from_parts(position, rotation), velocity);
+        self.physics.report_contacts(id, hit.map(|hit| hit.contact()).as_slice());
+        let Some(hit) = hit else { return };
+        self.emit(id, EventKind::HitWall, Detail::Contact(hit.contact()));
+        if hit.role == Role::Body {
+            let body = &self.physics[hit.other];
+            self.physics.set_velocity(hit.other, body.velocity + momentum * (mass / (mass + body.traits.mass)));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Which entities run which script, and which of them have started. The world itself knows no Lua.
+
+use super::prelude::*;
+use std::collections::BTreeMap;
+
+#[derive(Clone, Default)]
+pub struct Scripted {
+    /// By the script's path. The level is among them.
+    users: Shared<BTreeMap<String, Group>>,
+    version: u64,
+    /// Those whose `on_start` has run to its end.
+    started: ById<()>,
+    /// Those whose `state` has yet to be thrown away. Any entity can have one.
+    despawned: Vec<EntityId>,
+}
+
+impl Scripted {
+    /// Each script that is in use, with its users.
+    pub fn users(&self) -> impl Iterator<Item = (&str, &[EntityId])> {
+        self.users.iter().map(|(path, group)| (path.as_str(), &group[..])).filter(|(_, users)| !users.is_empty())
+    }
+
+    /// Those that only despawned entities have, too.
+    pub fn ever_used(&self) -> impl Iterator<Item = &str> {
+        self.users.keys().map(String::as_str)
+    }
+
+    pub fn first_user(&self, path: &str) -> Option<EntityId> {
+        self.users.get(path)?.first().copied()
+    }
+
+    pub fn take_despawned(&mut self) -> impl Iterator<Item = EntityId> {
+        self.despawned.drain(..)
+    }
+
+    /// Goes up whenever `users` changes.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    pub fn has_started(&self, id: EntityId) -> bool {
+        self.started.contains(id)
+    }
+
+    pub fn set_started(&mut self, id: EntityId, has_started: bool) {
+        match has_started {
+            true => self.started.insert(id, ()),
+            false => drop(self.started.remove(id)),
+        }
+    }
+
+    fn replace(&mut self, id: EntityId, [old, new]: [Option<&str>; 2]) {
+        if old == new {
+            return;
+        }
+        if let Some(group) = old.and_then(|old| self.users.get_mut(old)) {
+            group.set(id, false);
+        }
+        if let Some(new) = new {
+            self.users.entry(new.into()).or_default().set(id, true);
+        }
+        self.started.remove(id);
+        self.version += 1;
+    }
+}
+
+impl Component for Scripted {
+    fn sync(world: &mut World, change: &Transition) {
+        world.scripted.replace(change.id, change.both(|def| def.script.as_deref()));
+        if change.new.is_none() {
+            world.scripted.despawned.push(change.id);
+        }
+    }
+
+    fn step(_: &mut World, _: Phase) {}
+
+    fn digest(&self, hashes: &mut Hashes) {
+        let Self { users: _, version: _, started, despawned: _ } = self;
+        hashes.table(started, |(), digest| _ = digest.flag(true));
+    }
+
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        let users = self.users.values().map(|group| 96 + size_of_val(&group[..])).sum();
+        self.users.bytes_beyond(&other.users, users) + self.started.bytes_beyond(&other.started)
+    }
+
+    fn sync_level(world: &mut World, old: Option<&Settings>) {
+        let scripts = [old.and_then(|old| old.script.as_deref()), world.settings.script.as_deref()];
+        world.scripted.replace(EntityId::LEVEL, scripts);
+    }
+}

@@ -1,0 +1,354 @@
+//! Which entities there are: their slots, names, tags and hierarchy, and what is left of the despawned.
+
+use crate::digest::{Digest, Memo};
+use crate::geometry::Pose;
+use crate::hashes::Hashes;
+use crate::id::EntityId;
+use crate::level::value::Key;
+use crate::level::{EntityDef, Mode, Text, Typed};
+use crate::store::{Group, Scratch, Shared, Slots};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Entity {
+    pub id: EntityId,
+    /// Its keys as they now stand. `position`, `rotation`, `velocity` and `mode` there are only how it started.
+    pub def: Arc<EntityDef>,
+    pub mode: Mode,
+    pub parent: Option<EntityId>,
+    /// Whether it moves with its parent, rather than having only started there.
+    pub is_attached: bool,
+    pub(super) origin: Origin,
+    pub(super) attached: Vec<EntityId>,
+    /// The entity among whose `children` it was written.
+    pub(super) owner: Option<EntityId>,
+    pub(super) members: Vec<(Text, EntityId)>,
+    /// Where it is before its path and spin, in its parent's frame if it is attached.
+    pub(super) home: Pose,
+    /// The tick in which it was placed, until a script moves it.
+    pub(super) untouched_since: Option<u64>,
+    /// A second copy of `def`, once a script has written to it. The next write then has an old and a new version to
+    /// compare without copying either.
+    pub(super) spare_def: Scratch<Option<Arc<EntityDef>>>,
+    def_hash: Memo,
+}
+
+#[derive(Clone)]
+pub enum Origin {
+    Placed(usize),
+    /// `overridden` are the properties that the spawn gave, which an edit of the prefab leaves alone.
+    Spawned {
+        prefab: Text,
+        member: usize,
+        overridden: Arc<[Vec<Key>]>,
+    },
+}
+
+/// Whether something in this mode finds its own way, rather than being placed by its parent, path or owner.
+pub(super) fn is_free(mode: Mode) -> bool {
+    use Mode::*;
+    matches!(mode, Walking | Falling | Swimming | Flying | Spider | Rolling | Projectile)
+}
+
+/// Whether something in this mode is where its parent, its home, its path and its spin put it.
+pub(super) fn is_at_home(mode: Mode) -> bool {
+    !is_free(mode) && mode != Mode::Trailer
+}
+
+impl Entity {
+    pub(super) fn new(id: EntityId, def: Arc<EntityDef>, home: Pose, origin: Origin) -> Self {
+        Self {
+            id,
+            mode: def.first_mode(),
+            def,
+            parent: None,
+            is_attached: false,
+            origin,
+            attached: Vec::new(),
+            owner: None,
+            members: Vec::new(),
+            home,
+            untouched_since: None,
+            spare_def: Scratch::default(),
+            def_hash: Memo::default(),
+        }
+    }
+
+    pub fn member(&self, name: &str) -> Option<EntityId> {
+        self.members.iter().find(|(own, _)| &**own == name).map(|(_, id)| *id)
+    }
+
+    pub fn is_free(&self) -> bool {
+        is_free(self.mode)
+    }
+
+    pub fn is_at_home(&self) -> bool {
+        is_at_home(self.mode)
+    }
+
+    /// A body, a character, a projectile or a player, in whatever mode.
+    pub fn is_actor(&self) -> bool {
+        self.def.body.is_some() || self.def.character.is_some() || self.def.player || self.mode == Mode::Projectile
+    }
+
+    pub fn is_striding(&self) -> bool {
+        self.is_free() && self.mode != Mode::Projectile && self.def.character.is_some()
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.is_free() && self.mode != Mode::Projectile && self.def.character.is_none()
+    }
+
+    pub fn follows_path(&self) -> bool {
+        matches!(self.mode, Mode::Interpolating | Mode::MovingBrush)
+    }
+
+    /// For a change that no component needs to hear of.
+    pub(super) fn def_mut(&mut self) -> &mut EntityDef {
+        self.def_hash.forget();
+        *self.spare_def = None;
+        Arc::make_mut(&mut self.def)
+    }
+
+    fn digest(&self, digest: &mut Digest) {
+        let Self {
+            id: _,
+            def,
+            mode,
+            parent,
+            is_attached,
+            attached,
+            owner,
+            home,
+            untouched_since,
+            def_hash,
+            spare_def: _,
+            // These say how the level is spelt.
+            origin: _,
+            members: _,
+        } = self;
+        digest.word(def_hash.get_or(|| {
+            let mut digest = Digest::default();
+            def.to_value().digest(&mut digest);
+            digest.finish()
+        }));
+        digest.word(*mode as u64).id(*parent).flag(*is_attached).id(*owner).pose(home);
+        digest.word(untouched_since.map_or(0, |tick| tick + 1));
+        for child in attached {
+            digest.id(*child);
+        }
+    }
+}
+
+/// A callback may be given an entity that an earlier one despawned, and a script may keep one.
+#[derive(Clone)]
+pub struct Remains {
+    pub def: Arc<EntityDef>,
+    pub pose: Pose,
+}
+
+#[derive(Clone, Default)]
+pub struct Entities {
+    living: Slots<Entity>,
+    count: usize,
+    slots_used: u32,
+    free_slots: Shared<Vec<u32>>,
+    next_serial: u32,
+    names: Shared<BTreeMap<Text, EntityId>>,
+    tags: Shared<BTreeMap<Text, Group>>,
+    remains: Shared<BTreeMap<EntityId, Remains>>,
+    /// How many remains were kept when they were last sorted through.
+    remains_kept: usize,
+    /// Of all remains so far, so that forgetting some does not change the state's hash.
+    remains_digest: Digest,
+}
+
+impl std::ops::Index<EntityId> for Entities {
+    type Output = Entity;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, id: EntityId) -> &Entity {
+        self.get(id).expect("a live entity")
+    }
+}
+
+impl std::ops::IndexMut<EntityId> for Entities {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, id: EntityId) -> &mut Entity {
+        self.living.get_mut(id.index()).filter(|entity| entity.id == id).expect("a live entity")
+    }
+}
+
+impl Entities {
+    pub fn new(next_serial: u32) -> Self {
+        Self { next_serial, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn get(&self, id: EntityId) -> Option<&Entity> {
+        self.living.get(id.index()).filter(|entity| entity.id == id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Entity> {
+        self.living.iter()
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn next_serial(&self) -> u32 {
+        self.next_serial
+    }
+
+    pub fn find(&self, name: &str) -> Option<EntityId> {
+        self.names.get(name).copied()
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.keys().map(|name| &**name)
+    }
+
+    pub fn tagged(&self, tag: &str) -> &[EntityId] {
+        self.tags.get(tag).map_or(&[], |group| group)
+    }
+
+    /// Ids for a world that has no entities yet: those in `former`, as far as their slots do not clash.
+    pub fn allocate_again(&mut self, former: &[EntityId], count: usize) -> Vec<EntityId> {
+        let mut is_taken = vec![false; former.iter().map(|id| id.index() + 1).max().unwrap_or(0)];
+        let kept: Vec<_> =
+            former.iter().map(|id| (!std::mem::replace(&mut is_taken[id.index()], true)).then_some(*id)).collect();
+        self.slots_used = is_taken.len() as u32;
+        *self.free_slots = (0..self.slots_used).rev().filter(|slot| !is_taken[*slot as usize]).collect();
+        (0..count).map(|index| kept.get(index).copied().flatten().unwrap_or_else(|| self.allocate())).collect()
+    }
+
+    pub fn allocate(&mut self) -> EntityId {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.slots_used += 1;
+            self.slots_used - 1
+        });
+        self.next_serial += 1;
+        EntityId { serial: self.next_serial - 1, slot }
+    }
+
+    pub fn insert(&mut self, entity: Entity) {
+        self.relist(entity.id, None, Some(&entity.def));
+        self.count += 1;
+        self.living.insert(entity.id.index(), entity);
+    }
+
+    /// Returns what was attached to it, which must go too.
+    pub fn remove(&mut self, id: EntityId, pose: Pose) -> Vec<EntityId> {
+        let Entity { def, attached, .. } = self.living.remove(id.index()).expect("a live entity");
+        self.relist(id, Some(&def), None);
+        self.remains.insert(id, Remains { def, pose });
+        self.remains_digest.id(id).pose(&pose);
+        self.free_slots.push(id.slot);
+        self.count -= 1;
+        attached
+    }
+
+    /// Returns the keys that it had.
+    pub fn replace_def(&mut self, id: EntityId, def: Arc<EntityDef>) -> Arc<EntityDef> {
+        let entity = &mut self[id];
+        let is_relisted = entity.def.name != def.name || entity.def.tags != def.tags;
+        let new = is_relisted.then(|| def.clone());
+        entity.def_hash.forget();
+        *entity.spare_def = None;
+        let old = std::mem::replace(&mut entity.def, def);
+        if let Some(new) = new {
+            self.relist(id, Some(&old), Some(&new));
+        }
+        old
+    }
+
+    fn relist(&mut self, id: EntityId, old: Option<&EntityDef>, new: Option<&EntityDef>) {
+        let [old_name, new_name] = [old, new].map(|def| def?.name.as_ref());
+        if old_name != new_name {
+            if let Some(name) = old_name.filter(|name| self.find(name) == Some(id)) {
+                self.names.remove(name);
+            }
+            if let Some(name) = new_name {
+                self.names.insert(name.clone(), id);
+            }
+        }
+        for tag in old.into_iter().flat_map(|def| &def.tags) {
+            let Some(group) = self.tags.get_mut(tag) else { continue };
+            group.set(id, false);
+            if group.is_empty() {
+                self.tags.remove(tag);
+            }
+        }
+        for tag in new.into_iter().flat_map(|def| &def.tags) {
+            self.tags.entry(tag.clone()).or_default().set(id, true);
+        }
+    }
+
+    pub fn attach(&mut self, id: EntityId, parent: EntityId) {
+        (self[id].parent, self[id].is_attached) = (Some(parent), true);
+        self[parent].attached.push(id);
+    }
+
+    /// It keeps `parent` as the frame that it started in. Returns what it was attached to.
+    pub fn detach(&mut self, id: EntityId) -> Option<EntityId> {
+        let parent = self[id].parent.filter(|_| self[id].is_attached)?;
+        self[id].is_attached = false;
+        self[parent].attached.retain(|child| *child != id);
+        Some(parent)
+    }
+
+    /// The entity itself, then what it is attached to, and so on.
+    pub fn ancestors(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        std::iter::successors(Some(id), |id| self[*id].parent.filter(|_| self[*id].is_attached))
+    }
+
+    pub fn height_below(&self, id: EntityId) -> usize {
+        self[id].attached.iter().map(|child| 1 + self.height_below(*child)).max().unwrap_or(0)
+    }
+
+    pub fn remains(&self, id: EntityId) -> Option<&Remains> {
+        self.remains.get(&id)
+    }
+
+    pub fn has_many_remains(&self) -> bool {
+        self.remains.len() >= self.remains_kept * 2 + 256
+    }
+
+    pub fn keep_remains_of(&mut self, held: &BTreeSet<EntityId>) {
+        self.remains.retain(|id, _| held.contains(id));
+        self.remains_kept = self.remains.len();
+    }
+
+    pub fn digest(&self, hashes: &mut Hashes) {
+        let Self {
+            living,
+            next_serial,
+            remains_digest,
+            // No script can tell a slot, and the rest follows from the above.
+            count: _,
+            slots_used: _,
+            free_slots: _,
+            names: _,
+            tags: _,
+            remains: _,
+            remains_kept: _,
+        } = self;
+        hashes.slots(living, |entity| entity.id, Entity::digest);
+        hashes.level.word((*next_serial).into()).word(remains_digest.finish());
+    }
+
+    pub fn bytes_beyond(&self, other: &Self) -> usize {
+        let heap = |entity: &Entity| {
+            let is_shared = other.get(entity.id).is_none_or(|theirs| Arc::ptr_eq(&theirs.def, &entity.def));
+            size_of_val(&entity.attached[..]) + if is_shared { 0 } else { size_of::<EntityDef>() }
+        };
+        self.living.bytes_beyond(&other.living, heap)
+            + self.names.bytes_beyond(&other.names, self.names.len() * 48)
+            + self.tags.bytes_beyond(&other.tags, self.tags.values().map(|group| 48 + size_of_val(&group[..])).sum())
+            + self.remains.bytes_beyond(&other.remains, self.remains.len() * 96)
+    }
+}

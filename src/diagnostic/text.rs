@@ -1,5 +1,7 @@
 //! Text in whatever encoding an editor saved it, and back again.
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Encoding {
     Utf8 {
@@ -13,27 +15,26 @@ pub enum Encoding {
     Windows1252,
 }
 
-/// Bytes 0x80 to 0x9f of Windows-1252. The rest are their own code points.
-const HIGH_CONTROLS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-
 /// Line ends are kept, so that `encode` gives the same bytes back.
 pub fn decode(bytes: &[u8]) -> (String, Encoding) {
-    let utf16 = |body: &[u8], mark, big_endian| {
-        let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-        let units: Vec<u16> = body.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        (String::from_utf16_lossy(&units), Encoding::Utf16 { mark, big_endian })
+    let (encoding, body) = match bytes {
+        [0xef, 0xbb, 0xbf, body @ ..] => (Encoding::Utf8 { mark: true }, body),
+        [first @ 0xff, 0xfe, body @ ..] | [first @ 0xfe, 0xff, body @ ..] => {
+            (Encoding::Utf16 { mark: true, big_endian: *first == 0xfe }, body)
+        }
+        [first @ 1..=127, 0, ..] | [first @ 0, 1..=127, ..] => {
+            (Encoding::Utf16 { mark: false, big_endian: *first == 0 }, bytes)
+        }
+        _ if std::str::from_utf8(bytes).is_ok() => (Encoding::Utf8 { mark: false }, bytes),
+        _ => (Encoding::Windows1252, bytes),
     };
-    match bytes {
-        [0xef, 0xbb, 0xbf, body @ ..] => (String::from_utf8_lossy(body).into(), Encoding::Utf8 { mark: true }),
-        [0xff, 0xfe, body @ ..] => utf16(body, true, false),
-        [0xfe, 0xff, body @ ..] => utf16(body, true, true),
-        [1..=127, 0, ..] => utf16(bytes, false, false),
-        [0, 1..=127, ..] => utf16(bytes, false, true),
-        _ => match std::str::from_utf8(bytes) {
-            Ok(text) => (text.into(), Encoding::Utf8 { mark: false }),
-            Err(_) => (bytes.iter().map(|&byte| windows_letter(byte)).collect(), Encoding::Windows1252),
-        },
-    }
+    let (decoder, body) = match encoding {
+        Encoding::Utf8 { .. } => (UTF_8, body),
+        // A shell's `echo >>` leaves half a letter at the end.
+        Encoding::Utf16 { big_endian, .. } => (if big_endian { UTF_16BE } else { UTF_16LE }, &body[..body.len() & !1]),
+        Encoding::Windows1252 => (WINDOWS_1252, body),
+    };
+    (decoder.decode_without_bom_handling(body).0.into_owned(), encoding)
 }
 
 /// `None` when the encoding has no way to write one of the letters.
@@ -41,23 +42,16 @@ pub fn encode(text: &str, encoding: Encoding) -> Option<Vec<u8>> {
     let marked = |mark: bool| if mark { format!("\u{feff}{text}") } else { text.to_owned() };
     match encoding {
         Encoding::Utf8 { mark } => Some(marked(mark).into_bytes()),
+        // The library reads UTF-16, and does not write it.
         Encoding::Utf16 { mark, big_endian } => {
             let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
             Some(marked(mark).encode_utf16().flat_map(bytes).collect())
         }
         Encoding::Windows1252 => {
-            let byte = |letter: char| match letter {
-                '\0'..='\x7f' => Some(letter as u8),
-                _ => (0x80..=0xff).find(|&byte| windows_letter(byte) == letter),
-            };
-            text.chars().map(byte).collect()
+            let (bytes, _, lacks_a_letter) = WINDOWS_1252.encode(text);
+            (!lacks_a_letter).then(|| bytes.into_owned())
         }
     }
-}
-
-fn windows_letter(byte: u8) -> char {
-    let special = byte.checked_sub(0x80).and_then(|index| HIGH_CONTROLS.chars().nth(index.into()));
-    special.unwrap_or(byte.into())
 }
 
 /// Names the cause when a word processor or a web page has changed a character.
@@ -70,5 +64,35 @@ pub fn lookalike_hint(letter: char) -> Option<&'static str> {
         '\u{1b}' => Some("this is a terminal's colour code: copy the text again without colours"),
         '，' | '（' | '）' | '：' => Some("this is full-width punctuation: type the plain kind"),
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_encoding_is_read_and_written_back_byte_for_byte() {
+        let files: [&[u8]; 7] = [
+            b"a\xc3\xa9\xe2\x82\xac\r\n",
+            b"\xef\xbb\xbfa\xc3\xa9\xe2\x82\xac\r\n",
+            b"a\xe9\x80\r\n",
+            b"\xff\xfea\0\xe9\0\xac\x20\r\0\n\0",
+            b"\xfe\xff\0a\0\xe9\x20\xac\0\r\0\n",
+            b"a\0\xe9\0\xac\x20\r\0\n\0",
+            b"\0a\0\xe9\x20\xac\0\r\0\n",
+        ];
+        for bytes in files {
+            let (text, encoding) = decode(bytes);
+            assert_eq!((text.as_str(), encode(&text, encoding).as_deref()), ("aé€\r\n", Some(bytes)));
+        }
+    }
+
+    #[test]
+    fn no_byte_of_windows_text_is_lost_and_no_letter_is_made_up() {
+        let bytes: Vec<u8> = (1..=255).collect();
+        let (text, encoding) = decode(&bytes);
+        assert_eq!(encode(&text, encoding), Some(bytes));
+        assert_eq!(encode("ł", encoding), None);
     }
 }

@@ -1,0 +1,106 @@
+//! What is kept of a script's tree.
+
+use super::tokens::Word;
+use std::ops::Range;
+
+#[derive(Debug, Default)]
+pub struct Outline {
+    /// False when the text is broken, or too long or deep to parse. The lists then hold what could be made out.
+    pub is_whole: bool,
+    pub calls: Vec<Call>,
+    /// In the order of the text. A `function a.b()` is one too, and a `local` is not.
+    pub assignments: Vec<Assignment>,
+    /// Each `key = value` between braces.
+    pub table_keys: Vec<Word>,
+    /// Each `place == "text"`, or `~=`.
+    pub comparisons: Vec<(Place, Word)>,
+    /// Every use of a name that no `local` or parameter declares.
+    pub globals: Vec<Word>,
+    /// The local that the file returns.
+    pub returned: Option<String>,
+}
+
+/// Where a name is declared.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Scope {
+    #[default]
+    Global,
+    /// Outside any function.
+    File,
+    Function,
+}
+
+/// A name and the steps from it, as in `self.state.count`. A step that only running could tell has no text.
+#[derive(Clone, Debug, Default)]
+pub struct Place {
+    pub scope: Scope,
+    pub steps: Vec<Word>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    #[default]
+    Unknown,
+    /// A string, or a local that only ever holds that one.
+    Text(Word),
+    /// Text that is known only to start with this.
+    Starting(String),
+    /// The two sides of an `or`.
+    Either(Box<[Value; 2]>),
+    /// An item of a list has no key.
+    Table(Vec<(Option<Word>, Value)>),
+    Function,
+}
+
+#[derive(Debug)]
+pub struct Call {
+    /// What stands before the last dot or the colon. It has no steps in `require("x")`.
+    pub receiver: Place,
+    pub name: Word,
+    pub has_colon: bool,
+    pub arguments: Vec<Value>,
+    /// Whether it is written within a `pcall`, and so may be meant to fail.
+    pub is_protected: bool,
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    pub place: Place,
+    pub value: Value,
+    pub is_in_function: bool,
+}
+
+impl Place {
+    /// Whether it is that one name, with no steps from it.
+    pub fn is(&self, name: &str) -> bool {
+        matches!(&self.steps[..], [only] if only.text == name)
+    }
+}
+
+impl Outline {
+    /// Whether a variable of that name is ever assigned after it is declared. It may be wrong, but only toward yes.
+    pub fn may_assign(&self, name: &str) -> bool {
+        !self.is_whole || self.assignments.iter().any(|it| it.place.is(name))
+    }
+
+    /// Where a function first assigns the file-level local of that name.
+    pub fn change_of_local(&self, name: &str) -> Option<Range<usize>> {
+        let mut changes = self.assignments.iter().filter(|it| it.is_in_function && it.place.is(name));
+        let outermost = changes.clone().find(|it| it.place.scope == Scope::File);
+        outermost.or_else(|| changes.next()).map(|it| it.place.steps[0].range.clone())
+    }
+
+    /// Where a key of that name is first given a value: in `state` if anywhere, or else in any table.
+    pub fn change_of_key(&self, name: &str) -> Option<Range<usize>> {
+        let all = || self.assignments.iter().filter_map(|it| it.place.steps.split_last());
+        let in_state = all().filter(|(_, holders)| holders.iter().any(|step| step.text == "state"));
+        let others = all().filter(|(_, holders)| !holders.is_empty());
+        let mut keys = in_state.chain(others).map(|(key, _)| key).chain(&self.table_keys);
+        keys.find(|key| key.text == name).map(|key| key.range.clone())
+    }
+
+    /// The globals that are used within a range of the text.
+    pub fn globals_in(&self, range: Range<usize>) -> impl Iterator<Item = &str> {
+        self.globals.iter().filter(move |word| range.contains(&word.range.start)).map(|word| word.text.as_str())
+    }
+}

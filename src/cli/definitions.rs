@@ -1,7 +1,8 @@
 //! `plumb definitions`: what an editor needs to know about Plumb's Lua.
 
 use super::{Finish, Status, terminal};
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Problem, text};
+use crate::output::{Format, Output};
 use crate::reference::{DEFINITIONS_FILE, DEFINITIONS_HEADING, definitions};
 use std::path::Path;
 
@@ -17,17 +18,11 @@ pub fn run(arguments: &Arguments) -> Finish {
         terminal::line(definitions().trim_end());
         return Ok(Status::Fine);
     }
-    let refuse = |message: String, hint: &str| vec![Problem::new(message, hint).into()];
-    let path = Path::new(DEFINITIONS_FILE);
-    let old = std::fs::read(path).map(|bytes| crate::diagnostic::text::decode(&bytes).0).unwrap_or_default();
-    if !old.is_empty() && !old.starts_with(DEFINITIONS_HEADING) {
-        return Err(refuse(format!("`{DEFINITIONS_FILE}` was not written by Plumb"), "move it away, and try again"));
-    }
-    let written =
-        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, definitions()));
-    written.map_err(|error| {
-        refuse(format!("cannot write `{DEFINITIONS_FILE}`: {error}"), "run this in your project's folder")
-    })?;
+    let is_earlier = |_: &Path, head: &[u8]| text::decode(head).0.starts_with(DEFINITIONS_HEADING);
+    let output = Output::claim(DEFINITIONS_FILE, Format::new("written by Plumb", DEFINITIONS_FILE, is_earlier));
+    let in_the_way = |problem: Problem| Problem { hint: "move it away, and try again".into(), ..problem };
+    let written = output.map_err(in_the_way).and_then(|output| output.write(definitions().as_bytes()));
+    written.map_err(|problem| vec![problem.into()])?;
     terminal::remark(&format!("wrote {DEFINITIONS_FILE}"));
     Ok(Status::Fine)
 }

@@ -1,26 +1,35 @@
 //! Writing to the terminal. Results go to standard output, and everything about them to standard error.
 
-use crate::diagnostic::{Diagnostic, printable};
+use crate::diagnostic::{Diagnostic, Problem, printable};
 use crate::project::Notice;
-use std::io::{IsTerminal, Write};
+use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-fn wants_color(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
+
+/// Reports the first failure to write to standard output. A reader that has gone, as `head` does, is not one.
+pub fn note_written(result: std::io::Result<()>) {
+    if let Err(error) = result
+        && error.kind() != ErrorKind::BrokenPipe
+        && !HAS_LOST_OUTPUT.swap(true, Ordering::Relaxed)
+    {
+        diagnostic(&Problem::new(format!("cannot write to standard output: {error}"), "is the disk full?").into());
+    }
 }
 
-/// A reader that has gone, as `head` does, is no reason to panic.
+/// Whether some of the results could not be written, so that the command must not end as a success.
+pub fn has_lost_output() -> bool {
+    HAS_LOST_OUTPUT.load(Ordering::Relaxed)
+}
+
 pub fn line(text: &str) {
-    writeln!(std::io::stdout(), "{}", printable(text)).ok();
+    note_written(writeln!(std::io::stdout(), "{}", printable(text)));
 }
 
 /// Starts a line with a word in green or red.
 pub fn verdict(word: &str, is_good: bool, rest: &str) {
-    let (on, off) = if wants_color(&std::io::stdout()) {
-        (if is_good { "\x1b[32m" } else { "\x1b[1;31m" }, "\x1b[0m")
-    } else {
-        ("", "")
-    };
-    writeln!(std::io::stdout(), "{on}{word}{off}{}", printable(rest).replace('\n', "\\n")).ok();
+    let color = if is_good { "\x1b[32m" } else { "\x1b[1;31m" };
+    note_written(writeln!(anstream::stdout(), "{color}{word}\x1b[0m{}", printable(rest).replace('\n', "\\n")));
 }
 
 pub fn remark(text: &str) {
@@ -28,7 +37,8 @@ pub fn remark(text: &str) {
 }
 
 pub fn diagnostic(diagnostic: &Diagnostic) {
-    writeln!(std::io::stderr(), "{}\n", diagnostic.render(wants_color(&std::io::stderr()))).ok();
+    let colored = anstream::AutoStream::choice(&std::io::stderr()) != anstream::ColorChoice::Never;
+    anstream::stderr().write_all((diagnostic.render(colored) + "\n\n").as_bytes()).ok();
 }
 
 pub fn notice(notice: &Notice) {

@@ -4,6 +4,7 @@ use super::terminal::{self, quoted};
 use super::{Finish, Settings, Status};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::Assets;
+use crate::output::{Format, Output};
 use crate::project::{Watcher, find_files, path_text};
 use crate::testing::junit::Junit;
 use crate::testing::{self, Failure, Options, Outcome, Planned};
@@ -44,7 +45,14 @@ fn shard(text: &str) -> Result<(usize, usize), String> {
 
 type Files = BTreeMap<String, Arc<Assets>>;
 
+fn junit(arguments: &Arguments) -> Result<Option<Output>, Vec<Diagnostic>> {
+    let claimed = arguments.junit.as_ref().map(|path| Output::claim(path, Format::JUNIT));
+    claimed.transpose().map_err(|problem| vec![problem.into()])
+}
+
 pub fn run(arguments: &Arguments) -> Finish {
+    // A slip in the path is reported before the tests have taken their time.
+    junit(arguments)?;
     let mut files: Files = discover(arguments).into_iter().map(|file| (file, super::disk_assets())).collect();
     let finish = run_files(arguments, &files);
     if !arguments.watch {
@@ -181,20 +189,8 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         tally.is_unusable = true;
     }
     terminal::line(&format!("{} passed, {} failed", tally.passed, tally.failed));
-    if let Some(path) = &arguments.junit {
-        let written = path
-            .parent()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .and_then(|()| std::fs::write(path, tally.junit.into_xml()));
-        written.map_err(|error| {
-            vec![
-                Problem::new(
-                    format!("cannot write `{}`: {error}", path.display()),
-                    "choose another place for `--junit`",
-                )
-                .into(),
-            ]
-        })?;
+    if let Some(report) = junit(arguments)? {
+        report.write(tally.junit.into_xml().as_bytes()).map_err(|problem| vec![problem.into()])?;
     }
     Ok(match (tally.is_unusable, tally.failed) {
         (true, _) => Status::Unusable,

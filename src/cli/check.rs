@@ -34,17 +34,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     let mut seen = BTreeSet::new();
     files.retain(|file| seen.insert(file.clone()));
 
-    let assets = super::disk_assets();
-    let mut results: Vec<_> = files.iter().map(|file| (file, check_file(&assets, file, &arguments.settings))).collect();
-    // A file that only makes sense inside the level that includes it has been checked there.
-    let included: BTreeSet<String> = results.iter().flat_map(|(_, checked)| checked.included.clone()).collect();
-    results.retain(|(file, checked)| {
-        roots.contains(file) || !included.contains(*file) || checked.included.iter().any(|it| it == *file)
-    });
-    let mut found: Vec<Diagnostic> = Vec::new();
-    for diagnostic in results.into_iter().flat_map(|(_, checked)| checked.found) {
-        found.extend(Some(diagnostic).filter(|new| !found.contains(new)));
-    }
+    let mut found = findings(&files, &roots, &arguments.settings);
     if files.is_empty() {
         found.push(
             Problem::new("there is nothing to check here", "name a `.ron` or `.lua` file, or a folder that has some")
@@ -62,6 +52,22 @@ pub fn run(arguments: &Arguments) -> Finish {
         terminal::line(&format!("checked {}: {}, {}", counts[0], counts[1], counts[2]));
     }
     Ok(if errors > 0 { Status::Unusable } else { Status::Fine })
+}
+
+/// `named` are those that were asked for by name, which are checked alone even if a level includes them.
+pub(super) fn findings(files: &[String], named: &[String], settings: &Settings) -> Vec<Diagnostic> {
+    let assets = super::disk_assets();
+    let mut results: Vec<_> = files.iter().map(|file| (file, check_file(&assets, file, settings))).collect();
+    // A file that only makes sense inside the level that includes it has been checked there.
+    let included: BTreeSet<String> = results.iter().flat_map(|(_, checked)| checked.included.clone()).collect();
+    results.retain(|(file, checked)| {
+        named.contains(file) || !included.contains(*file) || checked.included.iter().any(|it| it == *file)
+    });
+    let mut found: Vec<Diagnostic> = Vec::new();
+    for diagnostic in results.into_iter().flat_map(|(_, checked)| checked.found) {
+        found.extend(Some(diagnostic).filter(|new| !found.contains(new)));
+    }
+    found
 }
 
 #[derive(Default)]

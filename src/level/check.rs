@@ -6,7 +6,7 @@ use super::syntax::{self, Entry, Form, Node};
 use super::value::{Parts, Value, snake_case};
 use crate::diagnostic::{Problem, Source, suggest};
 use crate::geometry::Vec3;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 pub struct Checker<'a> {
@@ -15,6 +15,8 @@ pub struct Checker<'a> {
     /// The text that the nodes were read from, if any.
     text: &'a str,
     pub problems: Vec<(Problem, Range<usize>)>,
+    /// Each file that has been named, and where it first was.
+    pub files: BTreeMap<String, Range<usize>>,
 }
 
 /// Checks one whole value, stopping at the first problem.
@@ -47,7 +49,7 @@ pub fn parse_value(ron: &str, kind: Kind, name: &str, folder: &str) -> Result<Va
 
 impl<'a> Checker<'a> {
     pub fn new(folder: &'a str, text: &'a str) -> Self {
-        Self { folder, text, problems: Vec::new() }
+        Self { folder, text, problems: Vec::new(), files: BTreeMap::new() }
     }
 
     fn refuse<T>(&mut self, range: &Range<usize>, message: String, hint: impl Into<String>) -> Option<T> {
@@ -75,7 +77,7 @@ impl<'a> Checker<'a> {
             }
             (Kind::Color, Form::Text(text)) if hex_color(text).is_some() => hex_color(text).map(Value::Triple),
             (Kind::Text | Kind::Any, Form::Text(text)) => Some(Value::Text(text.as_str().into())),
-            (Kind::File, Form::Text(path)) if !path.is_empty() => Some(Value::File(paths::join(self.folder, path))),
+            (Kind::File, Form::Text(path)) if !path.is_empty() => Some(self.file(node, path)),
             (Kind::Entity, Form::Text(text)) => Some(Value::Entity(text.as_str().into())),
             (Kind::Entity | Kind::Any, Form::Tuple(Some(word), items)) if word == "Entity" && items.len() == 1 => {
                 self.value(&items[0], Kind::Entity, name)
@@ -103,6 +105,17 @@ impl<'a> Checker<'a> {
             }
             _ => self.mismatch(node, kind, name),
         }
+    }
+
+    fn file(&mut self, node: &Node, text: &str) -> Value {
+        // In `art\x64.glb` RON sees a letter's code, and `join` can no longer tell.
+        let written = self.text.get(node.range.clone()).and_then(|it| it.strip_prefix('"')?.strip_suffix('"'));
+        let path =
+            paths::join(self.folder, written.filter(|it| it.contains("\\x") || it.contains("\\'")).unwrap_or(text));
+        if !self.files.contains_key(&path) {
+            self.files.insert(path.clone(), node.range.clone());
+        }
+        Value::File(path)
     }
 
     fn number(&mut self, node: &Node, Limits { least, most }: Limits, name: &str) -> Option<f64> {

@@ -3,40 +3,15 @@
 use super::check::Checker;
 use super::prefab::{Expander, Written};
 use super::project::Project;
+use super::report::Report;
 use super::syntax::{self, Form, Node};
 use super::{
     Assets, DEEPEST, EntityDef, FORMAT_VERSION, Kind, Level, Record, Settings, Text, Typed, Value, link, paths,
 };
 use crate::diagnostic::{Diagnostic, Problem, Source, suggest};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
-
-/// More than this is noise, and each costs a search of the text.
-const MOST_REPORTED: usize = 100;
-
-#[derive(Default)]
-pub struct Report(Vec<Diagnostic>);
-
-impl Report {
-    pub fn add(&mut self, diagnostic: impl FnOnce() -> Diagnostic) {
-        if self.0.iter().filter(|known| known.is_error).count() < MOST_REPORTED {
-            let diagnostic = diagnostic();
-            // A slip in a prefab is one error, however many entities use it.
-            let same = |known: &Diagnostic| {
-                let place =
-                    |it: &Diagnostic| it.span.as_ref().map(|span| (Arc::as_ptr(&span.source), span.range.clone()));
-                known.message == diagnostic.message && place(known) == place(&diagnostic)
-            };
-            if (diagnostic.is_error || self.0.len() < MOST_REPORTED) && !self.0.iter().any(same) {
-                self.0.push(diagnostic);
-            }
-        }
-    }
-
-    pub fn has_errors(&self) -> bool {
-        self.0.iter().any(|diagnostic| diagnostic.is_error)
-    }
-}
 
 impl Level {
     pub fn load(assets: &Arc<Assets>, path: &str) -> Result<Arc<Level>, Vec<Diagnostic>> {
@@ -50,14 +25,12 @@ impl Level {
 
     /// As much of the level as makes sense, and all that is reported if any of it is an error.
     pub fn salvage(assets: &Arc<Assets>, source: Arc<Source>) -> (Arc<Level>, Vec<Diagnostic>) {
-        let mut loader = Loader { assets, report: Report::default(), gathered: Gathered::default(), open: Vec::new() };
-        let (project, settings) = loader.main_file(&source);
-        let Loader { mut report, gathered, .. } = loader;
+        let (settings, gathered, mut report) = gather(assets, &source);
         let mut level = Level {
             assets: assets.clone(),
             span: source.span(0..source.text.len()),
             settings: Arc::new(settings),
-            project,
+            project: gathered.project,
             prefabs: BTreeMap::new(),
             entities: Vec::new(),
             included: gathered.files.iter().cloned().collect(),
@@ -71,8 +44,7 @@ impl Level {
             link::link(&mut level, &mut report);
         }
         let failed = report.has_errors();
-        let mut reported = report.0;
-        reported.sort_by_cached_key(|it| it.span.as_ref().map(|span| (span.source.path.clone(), span.range.start)));
+        let mut reported = report.into_sorted();
         if !failed {
             level.warnings = std::mem::take(&mut reported);
         }
@@ -80,13 +52,21 @@ impl Level {
     }
 }
 
+/// Reads and checks a file and its includes, with no prefab applied yet.
+pub(super) fn gather(assets: &Assets, source: &Arc<Source>) -> (Settings, Gathered, Report) {
+    let mut loader = Loader { assets, report: Report::default(), gathered: Gathered::default(), open: Vec::new() };
+    let (project, settings) = loader.main_file(source);
+    (settings, Gathered { project, ..loader.gathered }, loader.report)
+}
+
 #[derive(Default)]
-struct Gathered {
-    prefabs: BTreeMap<Text, Written>,
-    entities: Vec<Written>,
+pub(super) struct Gathered {
+    pub project: Option<Arc<Project>>,
+    pub prefabs: BTreeMap<Text, Written>,
+    pub entities: Vec<Written>,
     /// A file joins once however often it is included, so includes cannot multiply.
-    files: BTreeSet<String>,
-    is_partial: bool,
+    pub files: BTreeSet<String>,
+    pub is_partial: bool,
 }
 
 struct Loader<'a> {
@@ -125,8 +105,8 @@ impl Loader<'_> {
     }
 
     fn file(&mut self, source: &Arc<Source>) -> Option<Value> {
-        let root = syntax::parse(source).and_then(|root| check_heading(source, root));
-        let root = root.map_err(|error| self.give_up(error)).ok()?;
+        let root = self.parse(source)?;
+        let root = check_heading(source, root).map_err(|error| self.give_up(error)).ok()?;
         Some(self.keys(source, &root))
     }
 
@@ -153,12 +133,34 @@ impl Loader<'_> {
             self.prefabs(&mut checker, source, prefabs);
         }
         for node in list_items(&mut checker, lists.get("entities").copied(), "entities") {
-            self.gathered.entities.extend(written(&mut checker, source, node, "entities"));
+            self.gathered.entities.extend(written(&mut checker, &self.report, source, node, "entities"));
         }
         for (problem, range) in checker.problems {
             self.report.add(|| problem.at(source.span(range)));
         }
+        self.warn_of_letter_case(source, checker.files);
         settings
+    }
+
+    /// A syntax error is reported, and the rest of the file is still checked if it can be made out.
+    fn parse(&mut self, source: &Arc<Source>) -> Option<Node> {
+        let parsed = syntax::parse_despite_errors(&source.span(0..source.text.len()));
+        let is_usable = parsed.errors.is_empty() || (!parsed.is_cut_short && !parsed.root.entries().is_empty());
+        self.report.add_syntax_errors(source, parsed.errors, parsed.broken_lines);
+        self.gathered.is_partial |= !is_usable;
+        is_usable.then_some(parsed.root)
+    }
+
+    /// Windows and macOS open such a path. Linux does not, and there it is an error.
+    fn warn_of_letter_case(&mut self, source: &Arc<Source>, files: BTreeMap<String, Range<usize>>) {
+        let mut spelling = paths::Spelling::new(|folder| self.assets.storage().list(folder));
+        for (path, range) in files {
+            if let Some(problem) = spelling.problem(paths::folder(&source.path), &path)
+                && self.assets.bytes(&path).is_ok()
+            {
+                self.report.add(|| problem.at(source.span(range)).warning());
+            }
+        }
     }
 
     fn give_up(&mut self, error: Diagnostic) {
@@ -189,7 +191,7 @@ impl Loader<'_> {
             checker.value(node, Kind::Map(&Kind::Any), "prefabs");
         }
         for entry in node.entries() {
-            let Some(prefab) = written(checker, source, &entry.value, &entry.key) else { continue };
+            let Some(prefab) = written(checker, &self.report, source, &entry.value, &entry.key) else { continue };
             if let Some(first) = self.gathered.prefabs.insert(entry.key.as_str().into(), prefab) {
                 self.report.add(|| {
                     let hint = format!("the other is at {}:{}; rename one", first.span.source.path, first.span.line());
@@ -227,7 +229,7 @@ fn list_items<'n>(checker: &mut Checker, node: Option<&'n Node>, name: &str) -> 
     }
 }
 
-fn written(checker: &mut Checker, source: &Arc<Source>, node: &Node, name: &str) -> Option<Written> {
+fn written(checker: &mut Checker, report: &Report, source: &Arc<Source>, node: &Node, name: &str) -> Option<Written> {
     let before = checker.problems.len();
     let schema = EntityDef::schema();
     let value = match node.entries() {
@@ -238,11 +240,11 @@ fn written(checker: &mut Checker, source: &Arc<Source>, node: &Node, name: &str)
             schema.noun,
         )),
     };
-    let is_flawed = checker.problems.len() > before;
+    let is_flawed = checker.problems.len() > before || report.is_broken(source, &node.range);
     let children = node.part("children").map(|list| {
         list_items(checker, Some(list), "children")
             .iter()
-            .filter_map(|child| written(checker, source, child, "children"))
+            .filter_map(|child| written(checker, report, source, child, "children"))
             .collect()
     });
     Some(Written { value, children, span: source.span(node.range.clone()), is_flawed })

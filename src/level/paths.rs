@@ -1,5 +1,8 @@
 //! File paths as levels write them: relative to the file that names them, with either slash, on any platform.
 
+use crate::diagnostic::Problem;
+use std::collections::BTreeMap;
+
 pub fn folder(path: &str) -> &str {
     path.rfind('/').map_or("", |at| &path[..at.max(1)])
 }
@@ -14,6 +17,18 @@ fn is_absolute(path: &str) -> bool {
 
 /// `path` as seen from `folder`, with forward slashes and no needless `.` or `..`, so that one file has one name.
 pub fn join(folder: &str, path: &str) -> String {
+    // In `"art\new\rock.glb"`, RON and Lua have seen two escapes.
+    let escapes = [('\n', "/n"), ('\r', "/r"), ('\t', "/t"), ('\0', "/0")];
+    match path.contains(|letter: char| letter.is_ascii_control()) {
+        true => {
+            join_exact(folder, &escapes.iter().fold(path.to_owned(), |path, (seen, meant)| path.replace(*seen, meant)))
+        }
+        false => join_exact(folder, path),
+    }
+}
+
+/// As `join`, for a name that comes from the system, and not from between quotes.
+pub fn join_exact(folder: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
     let whole =
         if is_absolute(&path) || folder.is_empty() { path } else { format!("{}/{path}", folder.trim_end_matches('/')) };
@@ -44,6 +59,38 @@ pub fn relative(folder: &str, path: &str) -> String {
     climbs.chain(to[shared..].iter().copied()).collect::<Vec<_>>().join("/")
 }
 
+/// Compares paths with the names that folders really hold, since Windows and macOS open them in any letter case.
+pub struct Spelling<L> {
+    list: L,
+    listed: BTreeMap<String, Vec<String>>,
+}
+
+impl<L: Fn(&str) -> Vec<String>> Spelling<L> {
+    /// `list` gives the names in a folder.
+    pub fn new(list: L) -> Self {
+        Self { list, listed: BTreeMap::new() }
+    }
+
+    /// The true name of the first step of `path` that is in the wrong case. Steps shared with `trusted` are passed over.
+    pub fn correction(&mut self, trusted: &str, path: &str) -> Option<String> {
+        let shared = trusted.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
+        let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        ends.skip(shared).find_map(|end| {
+            let (holder, step) = (folder(&path[..end]), file_name(&path[..end]));
+            let names = self.listed.entry(holder.into()).or_insert_with(|| (self.list)(holder));
+            let step_in_any_case = step.to_lowercase();
+            let is_exact = names.iter().any(|name| name == step);
+            names.iter().find(|name| !is_exact && name.to_lowercase() == step_in_any_case).cloned()
+        })
+    }
+
+    /// For a path that has been opened.
+    pub fn problem(&mut self, trusted: &str, path: &str) -> Option<Problem> {
+        let hint = format!("letter case matters: did you mean `{}`?", self.correction(trusted, path)?);
+        Some(Problem::new(format!("`{path}` opens here, but will not on Linux"), hint))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -54,6 +101,23 @@ mod tests {
         assert_eq!(join("", "../a//b.ron"), "../a/b.ron");
         assert_eq!(join(folder("/top.ron"), "b.ron"), "/b.ron");
         assert_eq!(join("levels", "C:\\art\\a.glb"), "C:/art/a.glb");
+    }
+
+    #[test]
+    fn a_backslash_that_was_read_as_an_escape_still_parts_two_names() {
+        assert_eq!(join("levels", "art\new\rocks\top\0.glb"), "levels/art/new/rocks/top/0.glb");
+    }
+
+    #[test]
+    fn the_wrong_case_is_found_at_any_step() {
+        let names = |folder: &str| match folder {
+            "" => vec!["Art".into(), "levels".into()],
+            "Art" => vec!["École.glb".into(), "a.glb".into(), "A.glb".into()],
+            _ => Vec::new(),
+        };
+        let corrections = ["Art/École.glb", "Art/A.glb", "Art/b.glb", "art/a.glb", "Art/école.glb"]
+            .map(|path| Spelling::new(names).correction("levels", path));
+        assert_eq!(corrections, [None, None, None, Some("Art".into()), Some("École.glb".into())]);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 # Checks and tests the game on GitHub Actions, with no display or GPU.
 #
-# Before the first run, add a repository variable PLUMB_GIT_URL that holds the git URL which you installed Plumb
-# from (Settings > Secrets and variables > Actions > Variables). PLUMB_GIT_REV, if you add it, pins one commit.
+# Before the first run, write the git URL that you installed Plumb from between the quotes after PLUMB_GIT_URL.
+# PLUMB_GIT_REV, if you fill it in, pins one commit. They stand here because a pull request from a fork cannot read
+# repository variables. If you take none of those, variables of the same names will do.
 name: Test
 
 on: [push, pull_request]
@@ -10,26 +11,34 @@ permissions:
   contents: read
 
 env:
-  PLUMB_GIT_URL: ${{ vars.PLUMB_GIT_URL }}
-  PLUMB_GIT_REV: ${{ vars.PLUMB_GIT_REV }}
+  PLUMB_GIT_URL: ""
+  PLUMB_GIT_REV: ""
 
 jobs:
   test:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
+        with:
+          lfs: true
 
       - name: Choose a version of Plumb
         id: plumb
+        env:
+          VARIABLE_URL: ${{ vars.PLUMB_GIT_URL }}
+          VARIABLE_REV: ${{ vars.PLUMB_GIT_REV }}
         run: |
-          if [ -z "$PLUMB_GIT_URL" ]; then
-            echo "::error::Add a repository variable PLUMB_GIT_URL that holds Plumb's git URL."
+          url=${PLUMB_GIT_URL:-$VARIABLE_URL}
+          rev=${PLUMB_GIT_REV:-$VARIABLE_REV}
+          if [ -z "$url" ]; then
+            echo "::error::Write Plumb's git URL after PLUMB_GIT_URL in .github/workflows/test.yml."
             exit 1
           fi
-          head=$(git ls-remote "$PLUMB_GIT_URL" HEAD)
-          echo "rev=${PLUMB_GIT_REV:-${head:0:40}}" >> "$GITHUB_OUTPUT"
+          head=$(git ls-remote "$url" HEAD)
+          echo "url=$url" >> "$GITHUB_OUTPUT"
+          echo "rev=${rev:-${head:0:40}}" >> "$GITHUB_OUTPUT"
 
-      - uses: actions/cache@v4
+      - uses: actions/cache/restore@v4
         id: cache
         with:
           path: ~/.cargo/bin/plumb
@@ -38,8 +47,16 @@ jobs:
       - name: Build Plumb without its window
         if: steps.cache.outputs.cache-hit != 'true'
         env:
+          URL: ${{ steps.plumb.outputs.url }}
           REV: ${{ steps.plumb.outputs.rev }}
-        run: cargo install --locked --no-default-features --git "$PLUMB_GIT_URL" --rev "$REV" plumb
+        run: cargo install --locked --no-default-features --git "$URL" --rev "$REV" plumb
+
+      # Before the tests, so that one that fails does not cost the next run another build.
+      - uses: actions/cache/save@v4
+        if: steps.cache.outputs.cache-hit != 'true'
+        with:
+          path: ~/.cargo/bin/plumb
+          key: ${{ steps.cache.outputs.cache-primary-key }}
 
       - run: plumb check
       - run: plumb test --verify

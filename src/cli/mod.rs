@@ -74,7 +74,14 @@ type Finish = Result<Status, Vec<Diagnostic>>;
 /// Runs the `plumb` command with this process's arguments. `tour` holds the built-in `levels` and `scripts`.
 pub fn main(tour: Folders) -> ExitCode {
     Tour::provide(tour);
-    let command = CommandLine::parse().command.unwrap_or_else(|| Command::Play(play::Arguments::tour()));
+    let command = match CommandLine::try_parse() {
+        Ok(line) => line.command.unwrap_or_else(|| Command::Play(play::Arguments::tour())),
+        Err(error) if error.use_stderr() => error.exit(),
+        Err(help) => {
+            terminal::note_written(help.print());
+            return exit_code(Status::Fine);
+        }
+    };
     // macOS opens windows only from the main thread. Windows does not mind, and is the one that gives it little stack.
     let needs_main_thread = matches!(command, Command::Play(_)) && !cfg!(windows);
     let run = move || match command {
@@ -99,7 +106,11 @@ pub fn main(tour: Folders) -> ExitCode {
         errors.iter().for_each(terminal::diagnostic);
         Status::Unusable
     });
-    ExitCode::from(status as u8)
+    exit_code(status)
+}
+
+fn exit_code(status: Status) -> ExitCode {
+    ExitCode::from(if terminal::has_lost_output() { Status::Unusable } else { status } as u8)
 }
 
 /// Every command and flag, for completions and the manual.

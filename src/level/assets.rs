@@ -120,12 +120,11 @@ impl Assets {
         });
         contents.map_err(|reason| {
             let (name, beside) = (paths::file_name(path), self.storage.list(paths::folder(path)));
-            let hint = match closest(name, beside.iter().map(String::as_str).filter(|other| *other != name)) {
-                Some(other) if other.eq_ignore_ascii_case(name) => {
-                    format!("letter case matters: did you mean `{other}`?")
-                }
-                Some(other) => format!("did you mean `{other}`?"),
-                None => "a path is relative to the file that names it".into(),
+            let recased = paths::Spelling::new(|folder| self.storage.list(folder)).correction("", path);
+            let hint = match (recased, closest(name, beside.iter().map(String::as_str).filter(|it| *it != name))) {
+                (Some(other), _) => format!("letter case matters: did you mean `{other}`?"),
+                (_, Some(other)) => format!("did you mean `{other}`?"),
+                _ => "a path is relative to the file that names it".into(),
             };
             Problem::new(format!("cannot read `{path}`: {reason}"), hint)
         })

@@ -1,6 +1,6 @@
 //! Ties a level together: names to entities, and paths to meshes.
 
-use super::load::Report;
+use super::report::Report;
 use super::{Assets, DEEPEST, EntityDef, Level, Placement, Record, Text, Typed, Value, rules};
 use crate::diagnostic::{Problem, closest, suggest};
 use crate::geometry::Shape;

@@ -1,6 +1,6 @@
 //! Turns entities as written into whole ones: prefabs merged in, children unfolded.
 
-use super::load::Report;
+use super::report::Report;
 use super::{DEEPEST, EntityDef, Kind, MOST_ENTITIES, Placement, Record, Text, Typed, Value, rules};
 use crate::diagnostic::{Problem, Span, suggest};
 use std::collections::BTreeMap;

@@ -10,8 +10,9 @@ const LEAD: f32 = 0.7;
 
 #[derive(Clone, Copy)]
 pub struct Gimbal {
-    /// The player's up, as last told.
+    /// The player's up and heading, as last told.
     up: Vec3,
+    heading: Vec3,
     /// Takes the player's frame to the camera's.
     lag: Quat,
     /// In radians a second, about world axes.
@@ -19,13 +20,15 @@ pub struct Gimbal {
 }
 
 impl Gimbal {
-    pub fn new(up: Vec3) -> Self {
-        Self { up, lag: Quat::IDENTITY, spin: Vec3::ZERO }
+    pub fn new(up: Vec3, heading: Vec3) -> Self {
+        Self { up, heading, lag: Quat::IDENTITY, spin: Vec3::ZERO }
     }
 
-    /// `ease` is about how long it takes to follow, in seconds. An exact reversal turns about `heading`.
+    /// `ease` is about how long it takes to follow, in seconds.
     pub fn step(&mut self, up: Vec3, heading: Vec3, ease: f32, dt: f32) {
-        let swing = frame::turn_toward(self.up, up, f32::MAX, heading);
+        // An exact reversal is taken about the axis that also brings the old heading to the new.
+        let axis = (std::mem::replace(&mut self.heading, heading) + heading).normalize_or(heading.cross(up));
+        let swing = frame::turn_toward(self.up, up, f32::MAX, axis);
         let rate = frame::scaled_axis(swing) / dt;
         let lead = if rate.length() < GENTLE { rate * LEAD } else { Vec3::ZERO };
         let lag = self.lag * swing.inverse();

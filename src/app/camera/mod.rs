@@ -1,8 +1,11 @@
 //! Where the world is seen from: behind the player, from an entity that the level names, or from a free camera.
 
+mod dodge;
 mod follow;
 mod free;
 mod gimbal;
+mod landing;
+mod vantage;
 mod walls;
 
 pub use follow::usable_tilt;

@@ -10,21 +10,23 @@ const STRIDE: f32 = 1.5;
 /// A loose body stops the camera only if it is at least this thick, in metres from its centre.
 const LARGE_BODY: f32 = 1.5;
 
+/// What is invisible, see-through or carried by `player` is no wall.
+pub fn is_wall(world: &World, player: EntityId, other: &Object) -> bool {
+    let is_firm = match other.traits.role {
+        Role::Scenery | Role::Mover => true,
+        Role::Body => other.geometry.as_ref().is_some_and(|geometry| geometry.core >= LARGE_BODY),
+        Role::Swept => false,
+    };
+    let (def, is_own) = (&world[other.id].def, other.id == player || other.traits.carrier == Some(player));
+    is_firm && !is_own && other.traits.is_solid && def.visible && def.opacity > 0.7
+}
+
 #[derive(Default)]
 pub struct Walls(Vicinity);
 
 impl Walls {
-    /// The share of `motion` that a ball can make. What is invisible, see-through or carried by `player` is no wall.
+    /// The share of `motion` that a ball can make.
     pub fn free_share(&mut self, world: &World, player: EntityId, from: Vec3, motion: Vec3, radius: f32) -> f32 {
-        let is_wall = |other: &Object| {
-            let is_firm = match other.traits.role {
-                Role::Scenery | Role::Mover => true,
-                Role::Body => other.geometry.as_ref().is_some_and(|geometry| geometry.core >= LARGE_BODY),
-                Role::Swept => false,
-            };
-            let (def, is_own) = (&world[other.id].def, other.id == player || other.traits.carrier == Some(player));
-            is_firm && !is_own && other.traits.is_solid && def.visible && def.opacity > 0.7
-        };
         let strides = (motion.length() / STRIDE).ceil().clamp(1.0, 32.0);
         let stride = motion / strides;
         for done in 0..strides as u32 {
@@ -32,7 +34,7 @@ impl Walls {
             let region = ball.swept_bounds(stride);
             self.0.clear();
             world.physics.obstacles_within(&region, |other| {
-                if is_wall(other) {
+                if is_wall(world, player, other) {
                     self.0.add(other, &region);
                 }
             });

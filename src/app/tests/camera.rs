@@ -70,6 +70,73 @@ fn a_wall_brings_it_in_at_once_and_it_draws_back_slowly() {
 }
 
 #[test]
+fn backed_against_a_wall_it_rises_over_the_head_without_a_jump() {
+    let mut rig = Rig::new("", &format!("{FLOOR} (position: (0, 0, 12.5), shape: Box(size: (90, 90, 1)))"));
+    rig.submit(Entry::Stick([0.0, -0.5]));
+    let mut last = rig.ticks(0);
+    for _ in 0..300 {
+        let camera = rig.ticks(1);
+        assert!(camera.position.distance(rig.position("hero")) > 2.0 && camera.position.z < 11.8);
+        assert!(degrees_between(camera.rotation, last.rotation) < 4.0);
+        last = camera;
+    }
+    assert!(rig.position("hero").z > 11.58 && (last.rotation * Vec3::X).x > 0.999);
+    rig.submit(Entry::Stick([0.0, 1.0]));
+    assert_near(rig.ticks(300).rotation * Vec3::NEG_Z, Vec3::new(0.0, -0.3746, -0.9272), 0.01);
+}
+
+#[test]
+fn in_a_closet_it_looks_in_from_outside() {
+    let closet = r#"(shape: Box(size: (1.2, 2.2, 1.2)), hollow: true), (name: "hero", player: true, character: ())"#;
+    let mut rig = Rig::new("", closet);
+    assert!(rig.ticks(60).position.distance(rig.position("hero")) > 2.0);
+}
+
+#[test]
+fn between_planets_it_keeps_the_landing_in_view() {
+    for (gap, jump_speed, aside) in [(4.0, 10, 0.0), (14.0, 18, 0.0), (8.0, 14, 4.0), (8.0, 14, -4.0)] {
+        let centre = Vec3::new(0.0, 9.0 + gap + 6.0, aside);
+        let planets = format!(
+            r#"(shape: Sphere(radius: 9), field: (source: Surface, strength: 18)),
+            (position: (0, {}, {aside}), shape: Sphere(radius: 6), field: (source: Surface, strength: 18)),
+            (name: "hero", player: true, character: (jump_speed: {jump_speed}), position: (0, 9.9, 0))"#,
+            centre.y
+        );
+        let mut rig = Rig::new("gravity: (0, 0, 0), ties: Nearest,", &planets);
+        rig.submit(Entry::Action("jump".into(), true));
+        let mut flight = vec![rig.ticks(1)];
+        while rig.position("hero").distance(centre) > 6.92 {
+            flight.push(rig.ticks(1));
+            assert!(flight.len() < 300);
+        }
+        let normal = (rig.position("hero") - centre).normalize();
+        for camera in &flight[flight.len() / 2..] {
+            let to_landing = (centre + normal * 6.0 - camera.position).normalize();
+            assert!(frame::angle_between(to_landing, camera.rotation * Vec3::NEG_Z).to_degrees() < 30.0, "{gap}");
+        }
+        // The shortest hop takes a third of a second, which is less than the camera's ease.
+        let over_horizon = (flight[flight.len() - 1].position - centre).dot(normal) - 6.0;
+        assert!(over_horizon > 0.0 || gap == 4.0, "across {gap} m, the landing is beyond the horizon");
+        flight.extend((0..180).map(|_| rig.ticks(1)));
+        assert!(flight.windows(2).all(|pair| degrees_between(pair[0].rotation, pair[1].rotation) < 8.0));
+        let up = (rig.position("hero") - centre).normalize();
+        let pitch = (flight[flight.len() - 1].rotation * Vec3::Z).dot(up).asin().to_degrees();
+        assert!((pitch - 22.0).abs() < 0.1, "it has come back only to {pitch}°");
+    }
+}
+
+#[test]
+fn a_jump_that_stays_in_its_field_does_not_turn_it() {
+    let mut rig = Rig::new("", &format!("{FLOOR} (position: (0, 0, -8), shape: Box(size: (9, 2, 9)))"));
+    let start = rig.ticks(5);
+    rig.submit(Entry::Stick([0.0, 1.0]));
+    rig.submit(Entry::Action("jump".into(), true));
+    for _ in 0..90 {
+        assert!(degrees_between(rig.ticks(1).rotation, start.rotation) < 0.01);
+    }
+}
+
+#[test]
 fn it_cuts_on_a_teleport_a_rewind_and_a_restart() {
     let mut rig = Rig::new(LEVEL_CAMERA, &format!("{FLOOR} (position: (50, 0, 4.5), shape: Box(size: (9, 9, 1)))"));
     let (start, snapshot) = (rig.ticks(5), rig.runtime.snapshot());
@@ -165,7 +232,7 @@ proptest! {
 
     #[test]
     fn its_up_comes_to_any_up_without_a_snap(ups in prop::collection::vec([-1..=1, -1..=1, -1..=1], 1..6), ease in 0.2f32..1.0) {
-        let (mut gimbal, mut up, mut heading) = (Gimbal::new(Vec3::Y), Vec3::Y, Vec3::NEG_Z);
+        let (mut gimbal, mut up, mut heading) = (Gimbal::new(Vec3::Y, Vec3::NEG_Z), Vec3::Y, Vec3::NEG_Z);
         let mut last = gimbal.frame(heading);
         let ups = ups.iter().map(|up| (Some(Vec3::from(up.map(|part| part as f32))), 10));
         for (next, ticks) in ups.chain([(None, 360)]) {

@@ -131,6 +131,18 @@ impl Piece {
         self.local_gap(from + along * (low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1)))
     }
 
+    /// Whether a contact with this normal may be with a sharp edge.
+    pub fn may_be_edge(&self, normal: Vec3) -> bool {
+        const SQUARE_ON: f32 = 0.999_999;
+        match *self {
+            Self::Round { .. } => false,
+            Self::Triangle([a, b, c]) => (b - a).cross(c - a).normalize_or_zero().dot(normal).abs() < SQUARE_ON,
+            Self::Box { pose, .. } | Self::Lathed { pose, .. } => {
+                (pose.rotation.inverse() * normal).abs().max_element() < SQUARE_ON
+            }
+        }
+    }
+
     /// Visits the outward normal of each flat face that `point` lies on, within `tolerance`.
     pub fn faces_at(&self, point: Vec3, tolerance: f32, mut visit: impl FnMut(Vec3)) {
         if self.gap_to_point(point).distance.abs() > tolerance {

@@ -1,6 +1,6 @@
 //! Falling: an exact arc, steered a little, until it lands.
 
-use super::ground::{Ground, UNDERFOOT};
+use super::ground::{Ground, LEANING};
 use super::stride::Stride;
 use crate::geometry::{Vec3, frame};
 use crate::physics::Hit;
@@ -27,8 +27,11 @@ impl Stride<'_> {
         let wish = self.intent.along_ground;
         let Some(direction) = wish.try_normalize() else { return };
         let own = self.flatten(self.velocity - self.walker.launch);
+        // On the way up from a slope its speed is measured up that slope, or it would steer straight back into it.
+        let grade = self.walker.uphill.dot(direction).max(0.0);
+        let top_speed = self.settings.air_speed * wish.length() / (1.0 + grade * grade).sqrt();
         // Steering the way that it is already going never slows it.
-        let target = direction * (self.settings.air_speed * wish.length()).max(own.dot(direction));
+        let target = direction * top_speed.max(own.dot(direction));
         let mut change =
             own.move_towards(target, self.settings.acceleration * self.settings.air_control * self.dt) - own;
         if let Some(outward) = self.walker.steep.and_then(|normal| self.flatten(normal).try_normalize()) {
@@ -40,17 +43,22 @@ impl Stride<'_> {
     /// `carried` is the velocity at which a base has already moved it during this tick.
     pub fn fly_through_air(&mut self, carried: Vec3) -> Option<Ground> {
         let vertical = self.walker.vertical;
-        let climb = (self.velocity - self.walker.launch).dot(vertical);
+        let own = self.velocity - self.walker.launch;
+        let climb = own.dot(vertical);
         if self.walker.is_rising
             && !self.intent.jump_held
             && !self.pilot.jump_is_full
             && climb > 0.0
             && !self.outcome.has_jumped
         {
-            self.velocity -= vertical * climb * (1.0 - self.settings.jump_release);
+            let over_slope = (climb - own.dot(self.walker.uphill).max(0.0)).max(0.0);
+            self.velocity -= vertical * over_slope * (1.0 - self.settings.jump_release);
             self.walker.is_rising = false;
         }
         self.walker.is_rising &= climb > 0.0;
+        if climb <= 0.0 {
+            self.walker.uphill = Vec3::ZERO;
+        }
         let before = self.velocity;
         self.velocity += (self.surroundings.gravity + self.surroundings.wind) * self.dt;
         self.velocity = self.velocity.clamp_length_max(TOP_SPEED);
@@ -95,7 +103,7 @@ impl Stride<'_> {
 
     fn landing(&self, hit: &Hit) -> Option<Ground> {
         let vertical = self.walker.vertical;
-        let ground = (hit.normal.dot(vertical) > UNDERFOOT).then(|| self.support()).flatten()?;
+        let ground = (hit.normal.dot(vertical) > LEANING).then(|| self.support()).flatten()?;
         let relative = self.velocity - ground.hit.velocity;
         let is_passing = !self.is_walkable(ground.hit.normal) && relative.dot(vertical) > 0.0;
         (!is_passing && !self.is_leaving_brink(&ground, relative)).then_some(ground)

@@ -3,11 +3,15 @@
 use super::stride::{Stride, TOUCHING};
 use crate::geometry::{Vec3, frame};
 use crate::level::Mode;
-use crate::physics::{Capsule, Hit, SKIN};
+use crate::physics::{Capsule, Hit, Role, SKIN};
 use smallvec::SmallVec;
 
-/// A contact whose normal rises less than this is at the capsule's side, and holds no weight.
-pub const UNDERFOOT: f32 = 0.12;
+/// A contact whose normal rises less than this is at the capsule's side, and holds no weight by itself.
+const UNDERFOOT: f32 = 0.12;
+/// A wall whose normal rises by more than this can hold a character that is wedged against it.
+pub const LEANING: f32 = 0.002;
+/// A ledge shallower than this share of a character's radius is part of the wall behind it.
+const FOOTHOLD: f32 = 0.3;
 /// A contact that leans more than 30° from its face is on an edge, with the character mostly past it.
 const OVERHANGING: f32 = 0.866;
 
@@ -39,18 +43,29 @@ impl Stride<'_> {
         let mut touching: SmallVec<[Hit; 8]> = SmallVec::new();
         self.around.near(&self.capsule(), TOUCHING, |hit| touching.push(hit));
         touching.sort_unstable_by(|a, b| rank(b).total_cmp(&rank(a)));
-        let underfoot = || touching.iter().filter(|hit| hit.normal.dot(vertical) > UNDERFOOT);
-        let standing = underfoot().find_map(|hit| {
+        let real = || touching.iter().filter(|hit| !touching.iter().any(|nearer| hit.is_seam_in(nearer)));
+        let standing = real().filter(|hit| hit.normal.dot(vertical) > UNDERFOOT).find_map(|hit| {
             let face =
                 if hit.normal.dot(vertical) > 0.999_99 { hit.normal } else { self.around.face_at(hit, vertical) };
-            self.is_walkable(face).then_some(Ground { hit: *hit, face, is_wedged: false })
+            let ground = Ground { hit: *hit, face, is_wedged: false };
+            (self.is_walkable(face) && (!ground.is_brink() || self.is_foothold(hit))).then_some(ground)
         });
         standing.or_else(|| {
-            let hit = *underfoot().next()?;
-            let normals: SmallVec<[Vec3; 8]> = touching.iter().take(8).map(|hit| hit.normal).collect();
-            let face = (frame::clip(-vertical, &normals) + vertical).normalize_or_zero();
-            self.is_walkable(face).then_some(Ground { hit, face, is_wedged: true })
+            let hit = *real().find(|hit| hit.normal.dot(vertical) > LEANING)?;
+            let normals: SmallVec<[Vec3; 8]> = real().take(16).map(|hit| hit.normal).collect();
+            let slide = frame::clip(-vertical, &normals);
+            let face = (slide + vertical).normalize_or_zero();
+            let is_held = normals.iter().all(|normal| normal.dot(face) < 0.999_99);
+            (is_held && self.is_walkable(face)).then_some(Ground { hit, face, is_wedged: true })
         })
+    }
+
+    /// Whether what lies just beyond an edge is no steeper than it can stand on.
+    fn is_foothold(&self, edge: &Hit) -> bool {
+        let (vertical, radius, cos) = (self.walker.vertical, self.settings.radius, self.flat_enough);
+        let uphill = vertical * (1.0 - cos * cos).sqrt() - frame::level(edge.normal, vertical) * cos;
+        let toe = Capsule::point(edge.point + vertical * SKIN * 3.0);
+        self.around.sweep(&toe, uphill * radius * (FOOTHOLD / cos).min(1.0)).is_none_or(|hit| hit.role == Role::Swept)
     }
 
     /// Lowers the character by up to `most` onto ground. If there is none, it stays where it was.

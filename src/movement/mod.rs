@@ -2,6 +2,7 @@
 //!
 //! A character's tick is a [`Stride`]: sense, pick a mode, move, sense again.
 
+mod controls;
 mod falling;
 mod flying;
 mod ground;
@@ -15,6 +16,7 @@ mod stride;
 mod swimming;
 mod walking;
 
-pub use pilot::{Intent, Pilot};
+pub use controls::{Controls, Intent};
+pub use pilot::Pilot;
 pub use stride::{Footing, Outcome, Stride, Surroundings, Walker};
 pub use swimming::Immersion;

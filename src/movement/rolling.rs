@@ -36,8 +36,8 @@ pub fn floor(physics: &Physics, id: EntityId, vertical: Vec3) -> Option<Contact>
 }
 
 pub fn align(pilot: &mut Pilot, vertical: Vec3, dt: f32) {
-    if pilot.up.distance_squared(vertical) > 1e-9 {
-        pilot.turn(frame::turn_toward(pilot.up, vertical, ALIGN_SPEED * dt, pilot.heading));
+    if pilot.up.distance_squared(vertical) > 1e-9 || pilot.goal.is_some() {
+        pilot.turn(pilot.turn_toward(vertical, ALIGN_SPEED * dt));
     }
 }
 

@@ -7,6 +7,7 @@ use crate::id::EntityId;
 use crate::level::{Character, Mode};
 use crate::physics::{Capsule, Contact, Hit, Role, SKIN, Vicinity};
 use smallvec::SmallVec;
+use std::f32::consts::FRAC_PI_2;
 
 /// A standing character ignores corrections smaller than this, in metres, or rounding would add up to a drift.
 const STILL: f32 = 0.001;
@@ -39,6 +40,8 @@ pub struct Walker {
     pub is_crouching: bool,
     /// On the way up from a jump that can still be cut short, or from a leap out of water.
     pub is_rising: bool,
+    /// While it rises from a slope that it was running up: the way up that, as long as its rise over its run.
+    pub uphill: Vec3,
     /// The walls that it is against, so that each is reported once.
     pub walls: SmallVec<[EntityId; 2]>,
     /// The normal of a slope that is too steep to stand on, if it is sliding down one.
@@ -68,8 +71,8 @@ impl Walker {
     }
 
     pub fn turn(&mut self, pilot: &mut Pilot, turn: Quat) {
+        pilot.turn(turn);
         if turn != Quat::IDENTITY {
-            pilot.turn(turn);
             self.facing = frame::level(turn * self.facing, pilot.up);
         }
     }
@@ -118,6 +121,7 @@ impl Walker {
             footing,
             is_crouching,
             is_rising,
+            uphill,
             walls,
             steep,
             crusher,
@@ -127,6 +131,7 @@ impl Walker {
         } = self;
         digest.vector(*facing).vector(*vertical).vector(*walk).vector(*launch).vector(*pushed).number(*tipped);
         digest.flag(*is_crouching).flag(*is_rising).flag(*is_pinned).vector(steep.unwrap_or_default()).id(*crusher);
+        digest.vector(*uphill);
         if let Some(Footing { base, anchor, base_pose }) = footing {
             digest.id(*base).vector(*anchor).pose(base_pose);
         }
@@ -142,6 +147,8 @@ pub struct Surroundings {
     pub gravity: Vec3,
     pub wind: Vec3,
     pub water: Option<Immersion>,
+    /// The field or the magnet's source that has most of `gravity`.
+    pub source: Option<EntityId>,
 }
 
 /// A body that a character leaned on.
@@ -274,22 +281,31 @@ impl Stride<'_> {
     fn align(&mut self) -> Vec3 {
         let tipped = std::mem::take(&mut self.walker.tipped);
         let off = frame::angle_between(self.pilot.up, self.walker.vertical);
-        if off < UPRIGHT {
+        if off < UPRIGHT && self.pilot.goal.is_none() {
             return Vec3::ZERO;
         }
         let before = (self.position, self.pilot.up, self.pilot.heading, self.walker.facing);
         let most = self.settings.align_speed.to_radians() * self.dt + tipped;
         let half = self.capsule().half;
-        self.walker.turn(self.pilot, frame::turn_toward(self.pilot.up, self.walker.vertical, most, self.pilot.heading));
+        let turn = self.pilot.turn_toward(self.walker.vertical, most);
+        self.walker.turn(self.pilot, turn);
         // It turns about its centre, except to undo the tipping of its base, when its feet stay where they are.
         // Being carried across a curved field counts as tipping, or it would creep over the base.
-        let about_feet =
-            if tipped > 0.0 && off < tipped + CARRIED_TURN { 1.0 } else { (tipped / off.min(most)).min(1.0) };
+        let about_feet = if tipped > 0.0 && off < tipped + CARRIED_TURN {
+            1.0
+        } else {
+            (tipped / off.min(most).max(UPRIGHT)).min(1.0)
+        };
         let shift = (self.capsule().half - half) * about_feet;
         self.position += shift;
         // A small turn is mended by the separation that follows. A large one may not fit in a narrow place.
-        if off.min(most) * half.length() > SKIN && self.push_out(|_| true).is_some() {
+        if half.distance(self.capsule().half) > SKIN && self.push_out(|_| true).is_some() {
             (self.position, self.pilot.up, self.pilot.heading, self.walker.facing) = before;
+            // A capsule is the same either way up, so it can always turn right over.
+            if off > FRAC_PI_2 + 0.01 {
+                let axis = frame::level(turn.xyz(), self.pilot.up);
+                self.walker.turn(self.pilot, Quat::from_xyzw(axis.x, axis.y, axis.z, 0.0));
+            }
             return Vec3::ZERO;
         }
         shift

@@ -3,11 +3,13 @@
 use super::ground::Ground;
 use super::stride::Stride;
 use crate::geometry::{Vec3, frame};
-use crate::physics::{Hit, Role, SKIN};
+use crate::physics::{Capsule, Hit, Role, SKIN};
 use smallvec::SmallVec;
 
 /// The least that a step is entered by, in metres. Any less and the capsule's side slips off its edge.
 const TOEHOLD: f32 = 0.02;
+/// A jump outclimbs the slope that it is running up by at least this share of `jump_speed`.
+const CLEARANCE: f32 = 0.25;
 
 impl Stride<'_> {
     /// Returns the ground that it ends on.
@@ -19,18 +21,49 @@ impl Stride<'_> {
         }
         let blown = self.flatten(self.walker.walk + self.surroundings.wind * self.dt);
         self.walker.walk = blown.move_towards(self.intent.along_ground * top_speed, settings.acceleration * self.dt);
-        self.walker.steep = None;
-        self.walker.is_rising = false;
+        (self.walker.steep, self.walker.is_rising, self.walker.uphill) = (None, false, Vec3::ZERO);
 
         let is_lifted = (self.surroundings.gravity + self.surroundings.wind).dot(vertical) > 1e-3;
         if let Some(jump) = self.take_jump().or(is_lifted.then_some(Vec3::ZERO)) {
             let base = ground.hit.velocity;
             let carried = if is_lifted { base } else { base - vertical * base.dot(vertical).min(0.0) };
-            (self.velocity, self.walker.launch) = (carried + self.walker.walk + jump, carried);
+            let own = if is_lifted { self.walker.walk + jump } else { self.take_off(&ground) };
+            (self.velocity, self.walker.launch) = (carried + own, carried);
             // The base has already carried it through this tick.
             return self.fly_through_air(base);
         }
         self.walk_by(self.walker.walk * self.dt, ground)
+    }
+
+    /// The velocity of a jump, relative to the base. Uphill it goes on as fast as it was crossing the level.
+    fn take_off(&mut self, ground: &Ground) -> Vec3 {
+        let (walk, jump_speed) = (self.walker.walk, self.settings.jump_speed);
+        let forward = walk.normalize_or_zero();
+        let grade = self.grade_ahead(ground, forward).max(0.0);
+        let across = walk / (1.0 + grade * grade).sqrt();
+        self.walker.uphill = forward * grade;
+        across + self.walker.vertical * jump_speed.max(across.length() * grade + jump_speed * CLEARANCE)
+    }
+
+    /// The ground's rise over its run. On stairs, that is from the edge underfoot to the next.
+    fn grade_ahead(&self, ground: &Ground, forward: Vec3) -> f32 {
+        let vertical = self.walker.vertical;
+        let is_on_edge = !ground.is_wedged && ground.hit.normal.dot(ground.face) < 0.999;
+        let by_stairs = is_on_edge.then(|| self.grade_to_next_step(ground.hit.point, forward)).flatten();
+        (-forward.dot(ground.face) / vertical.dot(ground.face)).max(by_stairs.unwrap_or(0.0))
+    }
+
+    fn grade_to_next_step(&self, edge: Vec3, forward: Vec3) -> Option<f32> {
+        let (vertical, most) = (self.walker.vertical, self.settings.step_height);
+        let toe = Capsule::point(edge + vertical * SKIN * 3.0);
+        let riser = self.around.sweep(&toe, forward * self.settings.radius)?.point;
+        let tread = self.around.sweep(&toe.at(riser + forward * SKIN + vertical * most), -vertical * most)?;
+        let grade = (tread.point - edge).dot(vertical) / (riser - edge).dot(forward).max(SKIN);
+        (tread.gap > 0.0 && self.is_walkable(tread.normal)).then_some(grade.min(self.steepest_grade()))
+    }
+
+    fn steepest_grade(&self) -> f32 {
+        (1.0 / (self.flat_enough * self.flat_enough) - 1.0).sqrt().min(1.5)
     }
 
     /// Moves along the ground, and stays on it if it can.
@@ -39,8 +72,7 @@ impl Stride<'_> {
         if motion != Vec3::ZERO {
             self.slide_along(motion, ground);
             let before = self.position;
-            let steepest = (1.0 / (self.flat_enough * self.flat_enough) - 1.0).sqrt().min(1.5);
-            ended_on = self.find_ground(self.settings.step_height + SKIN + motion.length() * steepest);
+            ended_on = self.find_ground(self.settings.step_height + SKIN + motion.length() * self.steepest_grade());
             if ended_on.is_some_and(|ground| self.is_leaving_brink(&ground, self.walker.walk)) {
                 (self.position, ended_on) = (before, None);
             }
@@ -111,18 +143,22 @@ impl Stride<'_> {
         }
         // On the edge of one step, the capsule's lowest point hangs below the tread.
         let feet = (self.position - ground.hit.point).dot(vertical) - self.walker.height(self.settings) / 2.0;
-        self.advance(vertical * (most + SKIN + (-feet).clamp(0.0, self.settings.radius)));
-        let raised = (self.position - start).dot(vertical);
-
         let inward = -self.flatten(obstacle.normal).normalize_or_zero();
+        let rise = vertical * (most + SKIN + (-feet).clamp(0.0, self.settings.radius));
+        let is_beside = |wall: &Hit| wall.normal.dot(vertical) > -0.5 && wall.normal.dot(inward) > -0.5;
+        if let Some(wall) = self.advance(rise).filter(is_beside) {
+            self.advance(frame::flatten(rise * (1.0 - wall.share), wall.normal));
+        }
+
         let mut forward = self.flatten(remaining);
         if obstacle.normal.dot(vertical) < 0.3 {
             forward += inward * (TOEHOLD - forward.dot(inward)).max(0.0);
         }
-        let is_blocked = self.advance(forward).is_some_and(|hit| hit.share * forward.length() < TOEHOLD / 4.0);
-        let landing =
-            (!is_blocked).then(|| self.advance(-vertical * (raised + SKIN))).flatten().and_then(|_| self.support());
-        let is_step = landing.is_some_and(|landing| {
+        self.edge_forward(forward);
+        let has_entered = |position: Vec3| (position - start).dot(inward) >= forward.dot(inward).min(TOEHOLD) / 4.0;
+        let raised = (self.position - start).dot(vertical);
+        let landing = has_entered(self.position).then(|| self.step_down(raised + SKIN)).flatten();
+        let is_step = landing.filter(|_| has_entered(self.position)).is_some_and(|landing| {
             let rise = landing.hit.point - ground.hit.point;
             let bears_weight = !landing.is_wedged && landing.hit.gap < SKIN * 1.1;
             bears_weight && rise.dot(vertical).min(rise.dot(ground.face)) <= most + SKIN / 2.0
@@ -131,5 +167,30 @@ impl Stride<'_> {
             self.position = start;
         }
         is_step
+    }
+
+    /// Lowers it onto a step, down a wall that leans beside it if need be.
+    fn step_down(&mut self, most: f32) -> Option<Ground> {
+        let motion = -self.walker.vertical * most;
+        let hit = self.advance(motion)?;
+        self.support().filter(|ground| ground.hit.gap < SKIN * 1.1).or_else(|| {
+            self.advance(frame::flatten(motion * (1.0 - hit.share), hit.normal))?;
+            self.support()
+        })
+    }
+
+    /// Moves along any wall beside it, and ducks under any roof, without gaining height.
+    fn edge_forward(&mut self, mut motion: Vec3) {
+        let mut normals: SmallVec<[Vec3; 4]> = SmallVec::new();
+        for _ in 0..4 {
+            let Some(hit) = self.advance(motion) else { return };
+            motion *= 1.0 - hit.share;
+            let rise = hit.normal.dot(self.walker.vertical);
+            if rise < -0.15 {
+                motion -= self.walker.vertical * (motion.dot(hit.normal) / rise);
+            }
+            normals.push(if rise < 0.0 { hit.normal } else { self.flatten(hit.normal).normalize_or_zero() });
+            motion = frame::clip(motion, &normals);
+        }
     }
 }

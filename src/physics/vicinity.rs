@@ -1,12 +1,14 @@
 //! The convex pieces round one mover, gathered once and then swept against many times.
 
 use super::{Contact, Object, Physics, Relation, Role};
-use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Vec3, frame};
 use crate::id::EntityId;
 
 /// Gap kept between a capsule and the world, in metres. Much smaller and rounding starts sweeps inside the floor;
 /// much larger and a character visibly hovers.
 pub const SKIN: f32 = 0.01;
+/// A point this near to a face lies on it, in metres.
+const ON_FACE: f32 = 0.002;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capsule {
@@ -17,6 +19,10 @@ pub struct Capsule {
 }
 
 impl Capsule {
+    pub fn point(centre: Vec3) -> Self {
+        Self { centre, half: Vec3::ZERO, radius: 0.0 }
+    }
+
     pub fn at(self, centre: Vec3) -> Self {
         Self { centre, ..self }
     }
@@ -53,6 +59,13 @@ pub struct Hit {
 impl Hit {
     pub fn contact(&self) -> Contact {
         Contact { other: self.other, point: self.point, normal: self.normal }
+    }
+
+    /// Whether this is only a seam in the flat surface that `nearer` is on.
+    pub fn is_seam_in(&self, nearer: &Hit) -> bool {
+        nearer.gap < self.gap
+            && nearer.normal.dot(self.normal) < 0.999_99
+            && (self.point - nearer.point).dot(nearer.normal).abs() < ON_FACE
     }
 }
 
@@ -138,7 +151,31 @@ impl Vicinity {
                 region = capsule.swept_bounds(motion * share);
             }
         }
-        best.map(|(share, gap, near)| self.hit(near, share, gap))
+        let (share, gap, near) = best?;
+        let stopped = capsule.at(capsule.centre + motion * share);
+        let grazed = near.piece.may_be_edge(gap.normal).then(|| self.grazed_face(&stopped, motion, near, &gap));
+        Some(self.hit(near, share, Gap { normal: grazed.flatten().unwrap_or(gap.normal), ..gap }))
+    }
+
+    /// The face beside an edge that `capsule` has met, if it can glide along that. Having sunk a hair into its skin, a
+    /// capsule meets the edge of the next flush tile, whose leaning normal would kick it off the surface.
+    fn grazed_face(&self, capsule: &Capsule, motion: Vec3, edge: &Near, gap: &Gap) -> Option<Vec3> {
+        let mut grazed = None;
+        self.faces_at(gap.point, |face| {
+            let height = (capsule.centre - gap.point).dot(face) - capsule.half.dot(face).abs() - capsule.radius;
+            let is_clear = height >= SKIN * 0.6 && face.dot(motion) < 0.0 && face.dot(gap.normal) > 0.9;
+            if is_clear && advance(capsule, frame::flatten(motion, face), &edge.piece, 1.0).is_none() {
+                grazed = Some(face);
+            }
+        });
+        grazed
+    }
+
+    fn faces_at(&self, point: Vec3, mut visit: impl FnMut(Vec3)) {
+        let region = Aabb::from_half_extents(point, Vec3::splat(ON_FACE));
+        for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
+            near.piece.faces_at(point, ON_FACE, &mut visit);
+        }
     }
 
     /// Visits every surface that is closer than `reach`.
@@ -165,17 +202,13 @@ impl Vicinity {
 
     /// Of the faces that meet at a contact, the one that looks most nearly `up`. On an edge it is not the contact's normal.
     pub fn face_at(&self, hit: &Hit, up: Vec3) -> Vec3 {
-        const ON_FACE: f32 = 0.002;
-        let region = Aabb::from_half_extents(hit.point, Vec3::splat(ON_FACE));
         let mut best = hit.normal;
-        for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
-            // A face at right angles to the contact is buried in a seam, not underfoot.
-            near.piece.faces_at(hit.point, ON_FACE, |face| {
-                if face.dot(up) > best.dot(up) && face.dot(hit.normal) > 0.1 {
-                    best = face;
-                }
-            });
-        }
+        // A face at right angles to the contact is buried in a seam, not underfoot.
+        self.faces_at(hit.point, |face| {
+            if face.dot(up) > best.dot(up) && face.dot(hit.normal) > 0.1 {
+                best = face;
+            }
+        });
         best
     }
 }

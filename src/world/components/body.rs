@@ -51,7 +51,7 @@ impl Component for Bodies {
 
 impl World {
     fn pull_body(&mut self, id: EntityId, surroundings: &Surroundings) {
-        let Surroundings { gravity, wind, water } = *surroundings;
+        let Surroundings { gravity, wind, water, source: _ } = *surroundings;
         let (object, dt) = (&self.physics[id], self.dt());
         let felt = gravity * water.map_or(1.0, |water| 1.0 - water.water.buoyancy * water.share) + wind;
         let mut acceleration =
@@ -84,6 +84,7 @@ impl World {
     fn steer_body(&mut self, id: EntityId, surroundings: &Surroundings) -> Effort {
         let (dt, settings, mode) = (self.dt(), self[id].def.body.unwrap_or_default(), self[id].mode);
         let vertical = surroundings.vertical().unwrap_or(self.actors[id].pilot.up);
+        self.keep_course(id, self.actors[id].pilot.up, surroundings);
         let intent = self.intent(id, vertical);
         let pilot = &mut self.actors[id].pilot;
         rolling::align(pilot, vertical, dt);

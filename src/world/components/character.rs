@@ -214,6 +214,7 @@ impl World {
     fn step_character(&mut self, id: EntityId, surroundings: Surroundings) {
         let (mode, was_crouching) = (self[id].mode, self.characters[id].is_crouching);
         self.forget_crusher(id);
+        self.keep_course(id, self.characters[id].vertical, &surroundings);
         let (outcome, pose, mut velocity) = self.stride(id, surroundings, |stride| stride.run());
         let settings = self.settings_of(id);
         for push in &outcome.pushes {

@@ -1,6 +1,7 @@
 //! What bodies, characters, projectiles and players share: they are pulled, steered and respawned.
 
 mod pull;
+mod steering;
 
 pub use pull::nearest_on;
 
@@ -8,7 +9,7 @@ use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
 use crate::gravity::{Holders, Nearby};
-use crate::movement::{Intent, Pilot};
+use crate::movement::Pilot;
 use crate::store::Scratch;
 use crate::world::spawn::authored_pose;
 use pull::Sensed;
@@ -133,16 +134,6 @@ impl World {
         self.actors.players.iter().copied().min_by_key(|id| self.place_in_file(*id))
     }
 
-    /// What input or a script asks of an actor, given which way is up for it.
-    pub(super) fn intent(&self, id: EntityId, vertical: Vec3) -> Intent {
-        let (pilot, input) = (&self.actors[id].pilot, &self.input);
-        match self[id].def.player {
-            true => pilot.intent(vertical, input.stick, input.is_held("jump"), input.is_held("crouch")),
-            false => pilot.intent(vertical, [0.0; 2], false, false),
-        }
-        .crouching_if(pilot.is_told_to_crouch)
-    }
-
     pub fn impulse(&mut self, id: EntityId, impulse: Vec3) -> Result<(), Problem> {
         if !self[id].is_free() {
             let message = format!("{} is not moved by impulses", self.describe(id));
@@ -181,6 +172,7 @@ impl World {
         if let Some(actor) = self.actors.states.get_mut(id) {
             let Pilot { up, heading, .. } = Pilot::new(rotation);
             (actor.pilot.up, actor.pilot.heading) = (up.normalize(), frame::level(heading, up.normalize()));
+            actor.pilot.goal = None;
             self.characters.face_as(id, &actor.pilot);
         }
     }

@@ -106,7 +106,8 @@ impl World {
             scripted,
             Some(&mut holders),
         );
-        let mut surroundings = Surroundings { gravity: pull.gravity, wind: pull.wind, water: None };
+        let mut surroundings =
+            Surroundings { gravity: pull.gravity, wind: pull.wind, water: None, source: pull.winner };
         if self.has_water() {
             surroundings.water = self.immersion(id, surroundings.vertical().unwrap_or(self.actors[id].pilot.up));
         }

@@ -1,0 +1,43 @@
+//! What the hand is doing, and what that asks of something that is steered.
+
+use crate::geometry::{Quat, Vec3, frame};
+
+/// On the screen, the stick has its full effect until it points farther than 60° from the ground.
+const FULL_EFFECT: f32 = 0.5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Controls {
+    /// Right and forward.
+    pub stick: [f32; 2],
+    pub jump_held: bool,
+    pub crouch: bool,
+    /// The rotation of the view that the stick is relative to, in place of the heading.
+    pub view: Option<Quat>,
+    /// The normal of the plane that it keeps to.
+    pub plane: Option<Vec3>,
+}
+
+/// What input or a script asks for in one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Intent {
+    /// Across the ground, up to 1 long.
+    pub along_ground: Vec3,
+    /// For swimming and flying, up to 1 long.
+    pub through_space: Vec3,
+    pub jump_held: bool,
+    pub crouch: bool,
+}
+
+impl Controls {
+    /// Where the stick points in `view`, across the ground and through space.
+    pub(super) fn on_screen(&self, view: Quat, vertical: Vec3) -> (Vec3, Vec3) {
+        let (right, up, ahead) = (view * Vec3::X, view * Vec3::Y, view * Vec3::NEG_Z);
+        let [x, y] = self.stick;
+        // Forward is into the picture on a floor or a ceiling, and up the picture on a wall.
+        let forward = frame::flatten(up + ahead * up.dot(vertical).abs(), vertical).clamp_length_max(1.0);
+        let wish = frame::flatten(right, vertical) * x + forward * y;
+        let push = (x * x + y * y).sqrt().min(1.0);
+        let along_ground = wish.normalize_or_zero() * push.min(wish.length() / FULL_EFFECT);
+        (along_ground, right * x + if self.plane.is_some() { up } else { ahead } * y)
+    }
+}

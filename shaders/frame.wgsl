@@ -10,6 +10,12 @@ struct Drop {
     reach: f32,
 }
 
+struct Lamp {
+    position: vec3f,
+    range: f32,
+    color: vec3f,
+}
+
 struct Frame {
     to_clip: mat4x4f,
     to_near_shadow: mat4x4f,
@@ -26,20 +32,30 @@ struct Frame {
     sun_color: vec3f,
     drop_count: u32,
     zenith: vec3f,
+    lamp_count: u32,
     horizon: vec3f,
+    has_panorama: u32,
     // The water's colour, with an alpha of 1 when the camera is in it.
     underwater: vec4f,
     size: vec2f,
     // In metres, for the near and far maps.
     shadow_texel: vec2f,
     drops: array<Drop, 16>,
+    lamps: array<Lamp, 16>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
-@group(0) @binding(1) var shadow_maps: texture_depth_2d_array;
-@group(0) @binding(2) var shadow_sampler: sampler_comparison;
-@group(0) @binding(3) var nebula: texture_cube<f32>;
-@group(0) @binding(4) var nebula_sampler: sampler;
+@group(0) @binding(1) var deforms: texture_2d<f32>;
+@group(0) @binding(2) var shadow_maps: texture_depth_2d_array;
+@group(0) @binding(3) var shadow_sampler: sampler_comparison;
+@group(0) @binding(4) var nebula: texture_cube<f32>;
+@group(0) @binding(5) var nebula_sampler: sampler;
+@group(0) @binding(6) var panorama: texture_2d<f32>;
+@group(0) @binding(7) var panorama_sampler: sampler;
+
+fn unit_or_zero(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-36));
+}
 
 fn largest(v: vec3f) -> f32 {
     return max(v.x, max(v.y, v.z));

@@ -1,4 +1,4 @@
-// The sun and its shadows, drop shadows, and the fill and rim light that keep a planet's night side playable.
+// The sun and its shadows, lamps, drop shadows, and the fill and rim light that keep a planet's night side playable.
 
 const SUN_STRENGTH = 0.82;
 // Cool, so that shade differs from sunlight in hue as well as in brightness.
@@ -62,7 +62,63 @@ fn drop_shadow(position: vec3f, normal: vec3f) -> f32 {
     return 1.0 - DROP_SHADOW_DARKNESS * darkest;
 }
 
-fn shade(in: Surface, normal: vec3f, albedo: vec3f) -> vec3f {
+// How a surface takes light, besides its colour.
+struct Sheen {
+    // If not, it has the soft highlight of Plumb's own shapes, and the next three are unused.
+    is_physical: bool,
+    metal: f32,
+    roughness: f32,
+    specular: vec3f,
+    occlusion: f32,
+    emissive: vec3f,
+    curved: f32,
+}
+
+// 0 on a flat face, and 1 on any other.
+fn curvature(normal: vec3f) -> f32 {
+    return saturate(2e4 * largest(fwidth(normal)));
+}
+
+// GGX's highlight, as a multiple of what a matte surface would show.
+fn glint(normal: vec3f, view: vec3f, toward: vec3f, roughness: f32) -> f32 {
+    let width = max(roughness * roughness, 0.02);
+    let halfway = unit_or_zero(view + toward);
+    let aligned = saturate(dot(normal, halfway));
+    let spread = width / (aligned * aligned * (width * width - 1.0) + 1.0);
+    return spread * spread * 0.25 / max(dot(toward, halfway) * dot(toward, halfway), 0.1);
+}
+
+struct Lamplight {
+    diffuse: vec3f,
+    glints: vec3f,
+}
+
+fn lamplight(position: vec3f, normal: vec3f, view: vec3f, roughness: f32) -> Lamplight {
+    var sum = Lamplight();
+    for (var i = 0u; i < frame.lamp_count; i++) {
+        let lamp = frame.lamps[i];
+        let toward = unit_or_zero(lamp.position - position);
+        let near = saturate(1.0 - distance(lamp.position, position) / lamp.range);
+        let facing = saturate(dot(normal, toward));
+        let light = lamp.color * (near * near * (0.5 * smoothstep(0.0, 0.35, facing) + 0.5 * facing));
+        sum.diffuse += light;
+        sum.glints += light * glint(normal, view, toward, roughness);
+    }
+    return sum;
+}
+
+// What a polished surface shows. Space is too dark to tell metal by, so a soft light hangs above the camera.
+fn surroundings(direction: vec3f, roughness: f32) -> vec3f {
+    if frame.has_panorama != 0u {
+        return panorama_at(direction, 0.01 + roughness * roughness * 2.0);
+    }
+    let height = dot(direction, frame.up);
+    let sky = mix(frame.horizon, frame.zenith, abs(direction.y));
+    let above = smoothstep(-0.05 - roughness, 0.05 + roughness, height);
+    return sky + AMBIENT * 0.6 + above * (0.7 - 0.35 * height);
+}
+
+fn shade(in: Surface, normal: vec3f, albedo: vec3f, sheen: Sheen) -> vec3f {
     let distance = length(in.position);
     let view = -in.position / distance;
     let facing_sun = dot(normal, frame.sunward);
@@ -72,20 +128,32 @@ fn shade(in: Surface, normal: vec3f, albedo: vec3f) -> vec3f {
         sun = (0.5 * smoothstep(0.0, 0.35, facing_sun) + 0.5 * facing_sun) * sunlight(in.position, normal);
     }
     let fill = saturate(0.35 + 0.65 * dot(normal, view * 0.6 + frame.up * 0.7 - frame.right * 0.35));
-    var color = albedo * (frame.sun_color * (SUN_STRENGTH * sun) + AMBIENT + FILL * fill * (1.3 - 0.7 * sun));
-
-    let highlight = saturate(1.0 - 14.0 * (1.0 - dot(normal, normalize(view + frame.sunward))));
-    color += frame.sun_color * (albedo + 0.15) * (0.2 * sun * highlight * highlight * highlight);
-
-    // A flat floor is seen edge-on over most of its area, and a full rim would wash it out.
-    let curved = saturate(2e4 * largest(fwidth(normal)));
+    let lamps = lamplight(in.position, normal, view, sheen.roughness);
+    let direct = frame.sun_color * (SUN_STRENGTH * sun);
+    let light = direct + lamps.diffuse + (AMBIENT + FILL * fill * (1.3 - 0.7 * sun)) * sheen.occlusion;
     let edge = 1.0 - saturate(dot(normal, view));
-    let rim = edge * edge * edge * edge * mix(0.1, 0.7, curved);
-    color += RIM * (albedo * 0.7 + 0.3) * rim;
+    let grazing = edge * edge * edge * edge;
+
+    var color = albedo * light;
+    if sheen.is_physical {
+        let rough = sheen.roughness * sheen.roughness;
+        let face_on = mix(sheen.specular, albedo, sheen.metal);
+        let reflectance = mix(face_on, max(face_on, vec3f(1.0 - sheen.roughness)), grazing * edge);
+        let glints = direct * glint(normal, view, frame.sunward, sheen.roughness) + lamps.glints;
+        let mirrored = surroundings(reflect(-view, normal), sheen.roughness) * sheen.occlusion + glints;
+        // A rough surface scatters what it reflects, until it shows only how much light falls on it.
+        color *= (1.0 - sheen.metal) * (1.0 - largest(sheen.specular));
+        color += reflectance * mix(mirrored, light * mix(0.3, 0.85, sheen.metal), rough);
+    } else {
+        let highlight = saturate(1.0 - 14.0 * (1.0 - dot(normal, normalize(view + frame.sunward))));
+        color += frame.sun_color * (albedo + 0.15) * (0.2 * sun * highlight * highlight * highlight);
+    }
+    // A flat floor is seen edge-on over most of its area, and a full rim would wash it out.
+    color += RIM * (albedo * 0.7 + 0.3) * (grazing * mix(0.1, 0.7, sheen.curved) * sheen.occlusion);
 
     if (in.flags & TAKES_DROP_SHADOWS) != 0u {
         color *= drop_shadow(in.position, normal);
     }
     let glowing = albedo * (0.55 + 0.55 * fill + 0.3 * sun) + 0.6 * edge * edge * (albedo + 0.4);
-    return finish(mix(color, glowing, in.tiles_glow.w), distance);
+    return finish(mix(color, glowing, in.tiles_glow.w) + sheen.emissive, distance);
 }

@@ -47,7 +47,7 @@ fn tile_position(in: Surface, normal: vec3f) -> vec3f {
         return (unit + 0.5) * counts;
     }
     if kind == MESH {
-        return select(in.local + 0.003, vec3f(in.uv, 0.5), material.tiled > 0.0);
+        return select(in.local + 0.003, vec3f(in.uv.xy, 0.5), has(TILED));
     }
     let from_axis = length(unit.xz);
     let round_about = 0.5 + atan2(abs(unit.z), unit.x) * counts.x / (2.0 * PI);
@@ -72,7 +72,7 @@ fn patterned(in: Surface, albedo: vec3f) -> vec3f {
     let normal = normalize(in.local_normal);
     let wave = square_wave(tile_position(in, normal));
     var chequer = wave.x * wave.y * wave.z;
-    if kind == BOX || (kind == MESH && material.tiled == 0.0) {
+    if kind == BOX || (kind == MESH && !has(TILED)) {
         // Each side takes the two waves that run along it.
         let side = saturate((abs(normal) - largest(abs(normal))) * 20.0 + 1.0);
         chequer = dot(side, wave.yzx * wave.zxy) / (side.x + side.y + side.z);

@@ -1,4 +1,4 @@
-// The sky: a gradient, a nebula that is painted once into a cube, stars, and the sun.
+// The sky: a gradient, a nebula that is painted once into a cube, stars, and the sun. Or else a panorama.
 
 // Each cell of this grid, on each side of a cube, may hold one star.
 const STAR_CELLS = 44.0;
@@ -81,10 +81,20 @@ fn star(direction: vec3f) -> vec3f {
     return tint * (brightness * falloff * falloff);
 }
 
+// The middle of the image is towards -Z. `blur` is the angle to average over, in radians.
+fn panorama_at(direction: vec3f, blur: f32) -> vec3f {
+    let uv = vec2f(0.5 + atan2(direction.x, -direction.z) / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI);
+    let texels = blur * f32(textureDimensions(panorama).y) / PI;
+    return textureSampleLevel(panorama, panorama_sampler, uv, log2(max(texels, 1.0))).rgb;
+}
+
 @fragment
 fn sky_fragment(in: Backdrop) -> @location(0) vec4f {
     let across = in.screen * frame.size * (0.5 * frame.pixel);
     let direction = normalize(frame.right * across.x + frame.up * across.y - frame.back);
+    if frame.has_panorama != 0u {
+        return vec4f(finish(panorama_at(direction, 0.7 * frame.pixel), 60.0), 1.0);
+    }
     // By day the same clouds are flattened into wisps.
     let flattened = direction * vec3f(1.0, mix(4.0, 1.0, frame.stars), 1.0);
     let clouds = textureSampleLevel(nebula, nebula_sampler, flattened, 0.0).rgb;

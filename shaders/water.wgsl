@@ -25,9 +25,10 @@ fn water_fragment(in: Surface, @builtin(front_facing) front: bool) -> @location(
     let edge = 1.0 - saturate(dot(normal, view));
     let fresnel = edge * edge * edge;
 
-    let outside = front != ((in.flags & MIRRORED) != 0u);
+    let outside = is_outside(in, front);
     let facing_sun = dot(normal, frame.sunward) * select(-1.0, 1.0, outside);
-    let light = AMBIENT + FILL + frame.sun_color * (0.6 * smoothstep(-0.2, 0.7, facing_sun));
+    let lamps = lamplight(in.position, normal, view, 0.3).diffuse;
+    let light = AMBIENT + FILL + frame.sun_color * (0.6 * smoothstep(-0.2, 0.7, facing_sun)) + lamps;
     // Two sets of wandering lines cross in a net, like light on the bed of a pool.
     let lines = saturate(1.0 - abs(vec2f(height, ripple.x - ripple.y + 0.7 * swell.z)) / (0.45 + blur));
     let crest = dot(lines * lines, vec2f(0.6 + 0.3 * swell.x, 0.45 + 0.3 * swell.y)) * detail;

@@ -1,12 +1,27 @@
-//! The window's surface, kept fit to draw on through resizing, minimising and loss.
+//! The window's surface, kept fit to draw on through resizing, minimising and the loss of the device.
 
 use super::painter::{Painter, cannot_draw};
 use crate::diagnostic::Diagnostic;
-use crate::render::Gpu;
+use crate::media::contain_panic;
+use crate::render::{Gpu, GpuError, Scene};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use wgpu::CurrentSurfaceTexture as Current;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Window};
+
+/// How many frames may wait for the screen. With one, the processor and the GPU would have to take turns.
+const FRAME_LATENCY: u32 = 2;
+/// A driver takes some seconds to restart. A lost device is looked for this often, and for this long.
+const RETRY: Duration = Duration::from_millis(500);
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// A time with no device. It ends once a new one has drawn for a while, so that one which keeps failing is given up on.
+struct Outage {
+    began: Instant,
+    last_try: Instant,
+    cause: Option<GpuError>,
+}
 
 pub struct Display {
     /// `None` while it is lost.
@@ -14,6 +29,7 @@ pub struct Display {
     config: wgpu::SurfaceConfiguration,
     is_configured: bool,
     is_mouse_captured: bool,
+    outage: Option<Outage>,
     pub painter: Painter,
     pub egui: egui_winit::State,
     pub window: Arc<Window>,
@@ -33,23 +49,8 @@ impl Display {
         let window = Arc::new(event_loop.create_window(attributes).map_err(|error| failed(&error))?);
         let handle = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(handle));
-        let surface =
-            instance.create_surface(window.clone()).map_err(|_| failed(&"no graphics adapter can draw to it"))?;
-        let gpu = Gpu::new(instance, Some(&surface))?;
-        // wgpu's own handler panics, and a frame that fails while the window changes is only a frame.
-        gpu.device.on_uncaptured_error(Arc::new(report_once));
-
-        let config = surface.get_default_config(&gpu.adapter, 1, 1);
-        let mut config = config.ok_or_else(|| failed(&"the graphics adapter cannot draw to it"))?;
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
-        let can_be_srgb = formats.iter().find(|format| format.add_srgb_suffix().is_srgb());
-        config.format = *formats.iter().find(|format| format.is_srgb()).or(can_be_srgb).unwrap_or(&config.format);
-        let format = config.format.add_srgb_suffix();
-        config.view_formats.extend((format != config.format).then_some(format));
-        (config.present_mode, config.desired_maximum_frame_latency) = (wgpu::PresentMode::AutoVsync, 1);
-
-        let largest = gpu.device.limits().max_texture_dimension_2d as usize;
-        let painter = Painter::new(gpu, format)?;
+        let (surface, config, painter) = connect(&instance, &window)?;
+        let largest = painter.gpu.device.limits().max_texture_dimension_2d as usize;
         let scale = Some(window.scale_factor() as f32);
         let egui =
             egui_winit::State::new(painter.egui.clone(), egui::ViewportId::ROOT, &window, scale, None, Some(largest));
@@ -58,6 +59,7 @@ impl Display {
             config,
             is_configured: false,
             is_mouse_captured: false,
+            outage: None,
             painter,
             egui,
             window,
@@ -66,6 +68,46 @@ impl Display {
 
     /// The texture for the next frame, or `None` while there is nothing to draw on.
     pub fn next_frame(&mut self) -> Option<wgpu::SurfaceTexture> {
+        if self.painter.gpu.is_lost() && !self.reconnect() {
+            return None;
+        }
+        self.outage.take_if(|outage| outage.last_try.elapsed() > PATIENCE / 5);
+        self.unless_lost(Self::acquire).flatten()
+    }
+
+    /// Why nothing will be drawn again, once a lost device has stayed lost.
+    pub fn failure(&self) -> Option<Diagnostic> {
+        let outage = self.outage.as_ref().filter(|it| self.painter.gpu.is_lost() && it.began.elapsed() > PATIENCE)?;
+        let failure = cannot_draw("the graphics device was lost, and did not come back", "start the game again");
+        Some(outage.cause.iter().fold(failure, |failure, cause| failure.note(&cause.message)))
+    }
+
+    fn reconnect(&mut self) -> bool {
+        let now = Instant::now();
+        if self.outage.as_ref().is_some_and(|outage| now - outage.last_try < RETRY) {
+            return false;
+        }
+        // A window can have only one surface at a time.
+        contain_panic(|| self.surface = None).ok();
+        let connected = connect(&self.painter.gpu.instance, &self.window);
+        let began = self.outage.as_ref().map_or(now, |outage| outage.began);
+        self.outage = Some(Outage { began, last_try: Instant::now(), cause: connected.as_ref().err().cloned() });
+        let Ok((surface, config, mut painter)) = connected else { return false };
+        contain_panic(|| painter.take_over(&self.painter)).ok();
+        let lost = std::mem::replace(&mut self.painter, painter);
+        contain_panic(|| drop(lost)).ok();
+        (self.surface, self.config, self.is_configured) = (Some(surface), config, false);
+        eprintln!("warning: the graphics device was lost, and has been opened again");
+        true
+    }
+
+    /// wgpu and egui panic at some of the places where a device can be lost. Any other panic goes on.
+    fn unless_lost<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let result = contain_panic(|| work(self));
+        result.inspect_err(|why| assert!(self.painter.gpu.is_lost(), "{why}")).ok()
+    }
+
+    fn acquire(&mut self) -> Option<wgpu::SurfaceTexture> {
         let (gpu, size) = (&self.painter.gpu, self.window.inner_size());
         if size.width == 0 || size.height == 0 || self.window.is_minimized() == Some(true) {
             return None;
@@ -96,13 +138,15 @@ impl Display {
         None
     }
 
-    pub fn present(&mut self, frame: wgpu::SurfaceTexture, scene: &crate::render::Scene, ui: egui::FullOutput) {
-        let format = Some(self.config.format.add_srgb_suffix());
-        let target = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
-        let interface = self.painter.prepare(ui);
-        self.painter.paint(scene, &interface, &target, [frame.texture.width(), frame.texture.height()]);
-        self.window.pre_present_notify();
-        self.painter.gpu.queue.present(frame);
+    pub fn present(&mut self, frame: wgpu::SurfaceTexture, scene: &Scene, ui: egui::FullOutput) {
+        self.unless_lost(|Self { painter, config, window, .. }| {
+            let interface = painter.prepare(ui);
+            let format = Some(config.format.add_srgb_suffix());
+            let target = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+            painter.paint(scene, &interface, &target, [frame.texture.width(), frame.texture.height()]);
+            window.pre_present_notify();
+            painter.gpu.queue.present(frame);
+        });
     }
 
     pub fn capture_mouse(&mut self, is_captured: bool) {
@@ -117,6 +161,32 @@ impl Display {
             self.window.set_cursor_visible(!is_captured);
         }
     }
+}
+
+/// Finds an adapter that can draw to the window.
+fn connect(
+    instance: &wgpu::Instance,
+    window: &Arc<Window>,
+) -> Result<(wgpu::Surface<'static>, wgpu::SurfaceConfiguration, Painter), GpuError> {
+    Gpu::first_that_works(instance, |gpu| {
+        let failed = |cause: &dyn std::fmt::Display| GpuError::driver("cannot open a window", cause);
+        // wgpu's own handler panics, and a frame that fails while the window changes is only a frame.
+        gpu.device.on_uncaptured_error(Arc::new(report_once));
+        let surface = instance.create_surface(window.clone()).map_err(|error| failed(&error))?;
+        let config = surface.get_default_config(&gpu.adapter, 1, 1);
+        let mut config = config.ok_or_else(|| failed(&"the graphics adapter cannot draw to it"))?;
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let can_be_srgb = formats.iter().find(|format| format.add_srgb_suffix().is_srgb());
+        config.format = *formats.iter().find(|format| format.is_srgb()).or(can_be_srgb).unwrap_or(&config.format);
+        let format = config.format.add_srgb_suffix();
+        config.view_formats.extend((format != config.format).then_some(format));
+        (config.present_mode, config.desired_maximum_frame_latency) = (wgpu::PresentMode::AutoVsync, FRAME_LATENCY);
+
+        let (size, largest) = (window.inner_size(), gpu.device.limits().max_texture_dimension_2d);
+        [config.width, config.height] = [size.width, size.height].map(|side| side.clamp(1, largest));
+        gpu.checked(|| surface.configure(&gpu.device, &config)).map_err(|error| failed(&error))?;
+        Ok((surface, config, Painter::new(gpu, format)?))
+    })
 }
 
 fn report_once(error: wgpu::Error) {

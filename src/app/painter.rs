@@ -3,12 +3,15 @@
 use super::hud;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::render::{Gpu, GpuError, Renderer, Scene};
+use std::collections::HashMap;
 
 pub struct Painter {
     pub gpu: Gpu,
     pub renderer: Renderer,
     pub egui: egui::Context,
     egui_renderer: egui_wgpu::Renderer,
+    /// What egui has put in each of its textures. It sends that only once, and a new device needs it again.
+    egui_textures: HashMap<egui::TextureId, Vec<egui::epaint::ImageDelta>>,
 }
 
 /// Says what still works on a machine that cannot draw.
@@ -29,18 +32,40 @@ impl Painter {
         let egui_renderer = egui_wgpu::Renderer::new(&gpu.device, format, Default::default());
         let egui = egui::Context::default();
         hud::set_style(&egui);
-        Ok(Self { gpu, renderer, egui, egui_renderer })
+        Ok(Self { gpu, renderer, egui, egui_renderer, egui_textures: HashMap::new() })
+    }
+
+    /// Carries on the interface of a painter whose device was lost.
+    pub fn take_over(&mut self, lost: &Self) {
+        (self.egui, self.egui_textures) = (lost.egui.clone(), lost.egui_textures.clone());
+        for (id, changes) in &self.egui_textures {
+            for change in changes {
+                self.egui_renderer.update_texture(&self.gpu.device, &self.gpu.queue, *id, change);
+            }
+        }
     }
 
     /// Takes what egui has made in a frame. Call it for every frame, drawn or not, or its fonts go missing.
     pub fn prepare(&mut self, mut output: egui::FullOutput) -> Interface {
-        let (set, free) = (std::mem::take(&mut output.textures_delta.set), &mut output.textures_delta.free);
-        for (id, changes) in set {
+        let mut uploads = Vec::new();
+        for (id, changes) in std::mem::take(&mut output.textures_delta.set) {
+            let kept = self.egui_textures.entry(id).or_default();
             for change in changes {
-                self.egui_renderer.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
+                if change.is_whole() {
+                    kept.clear();
+                }
+                kept.push(change.clone());
+                uploads.push((id, change));
             }
         }
-        free.drain().for_each(|id| self.egui_renderer.free_texture(&id));
+        // All are kept before any is sent, in case the device is lost meanwhile.
+        for (id, change) in uploads {
+            self.egui_renderer.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
+        }
+        for id in output.textures_delta.free.drain() {
+            self.egui_textures.remove(&id);
+            self.egui_renderer.free_texture(&id);
+        }
         let scale = output.pixels_per_point;
         Interface { shapes: self.egui.tessellate(output.shapes, scale), scale }
     }

@@ -24,7 +24,7 @@ impl Screenshot {
     pub fn new(size: [u32; 2], has_overlays: bool) -> Result<Self, Diagnostic> {
         let mut view = View::default();
         view.overlays.is_on = has_overlays;
-        Ok(Self { size, view, painter: Painter::new(Gpu::headless()?, Renderer::OFFSCREEN)? })
+        Ok(Self { size, view, painter: Gpu::headless(|gpu| Painter::new(gpu, Renderer::OFFSCREEN))? })
     }
 
     fn moment(&self, dt: f32) -> Moment {

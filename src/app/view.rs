@@ -3,7 +3,7 @@
 use super::camera::{Director, Moment, direction_through};
 use super::overlays::Overlays;
 use super::scene::SceneBuilder;
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::render::{MeshWarning, Scene};
 use crate::runtime::Runtime;
@@ -28,14 +28,9 @@ impl View {
 
     /// Points the renderer's warnings at the entities whose meshes they are about.
     pub fn mesh_warnings(&self, world: &World, warnings: Vec<MeshWarning>) -> Vec<Diagnostic> {
-        let locate = |MeshWarning { mesh, message }| {
-            let problem = Problem::new(message, "it is drawn without that; export the mesh again");
-            match self.builder.user_of(world, mesh.as_ptr()) {
-                Some(id) => {
-                    world.locate(id, problem.about(if world[id].def.model.is_some() { "model" } else { "shape" }))
-                }
-                None => problem.into(),
-            }
+        let locate = |MeshWarning { mesh, problem }| match self.builder.user_of(world, mesh.as_ptr()) {
+            Some(id) => world.locate(id, problem.about(if world[id].def.model.is_some() { "model" } else { "shape" })),
+            None => problem.into(),
         };
         warnings.into_iter().map(locate).map(Diagnostic::warning).collect()
     }

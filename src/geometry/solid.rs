@@ -110,6 +110,9 @@ pub struct Geometry {
 impl Geometry {
     pub fn new(shape: &Shape, mesh: Option<Arc<Mesh>>, build: Build) -> Result<Self, Problem> {
         let outline = Outline::of(shape);
+        if mesh.as_ref().is_some_and(|mesh| mesh.triangles.is_empty()) {
+            return Err(Problem::new("this mesh has no triangles to collide with", "export it with its faces"));
+        }
         let mut hull = None;
         let collider = match (shape, &mesh, build) {
             (Shape::Mesh { scale, .. }, Some(mesh), Build::Body) => {
@@ -145,6 +148,15 @@ impl Geometry {
             .map(|mesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect()))
             .unwrap_or_default();
         Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull, tree })
+    }
+
+    /// Whether the two collide alike, as when a mesh has been exported again with only its look changed.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let is_same_mesh = match (&self.mesh, &other.mesh) {
+            (Some(a), Some(b)) => Arc::ptr_eq(a, b) || (a.positions == b.positions && a.triangles == b.triangles),
+            (a, b) => a.is_none() && b.is_none(),
+        };
+        self.shape == other.shape && self.build == other.build && is_same_mesh
     }
 
     fn triangles(&self) -> Option<&TriMesh> {

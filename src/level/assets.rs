@@ -1,10 +1,13 @@
-//! One unchanging version of a project's files, and the meshes made from them.
+//! One unchanging version of a project's files, and the meshes, images and sounds made from them.
 //!
 //! A file is pinned when it is first read, so a rewind sees what the first run saw.
 
+use super::defs::{EntityDef, Model};
 use super::paths;
 use crate::diagnostic::{Problem, Source, closest, text};
+use crate::geometry::mesh::{self, Rig, Selection};
 use crate::geometry::{Build, Geometry, Mesh, Shape};
+use crate::media::{Image, Sound};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -45,16 +48,24 @@ impl Storage for BTreeMap<String, Arc<[u8]>> {
 }
 
 pub struct MeshFile {
+    /// At rest.
     pub mesh: Result<Arc<Mesh>, Problem>,
+    /// `None` for a file with no clips.
+    pub rig: Option<Arc<Rig>>,
     pub warnings: Vec<Problem>,
     /// The file itself, and the buffers, materials and textures that it names.
     reads: Vec<String>,
 }
 
+/// By path.
+type Made<T> = BTreeMap<String, Result<Arc<T>, Problem>>;
+
 #[derive(Clone, Default)]
 struct Pinned {
     files: BTreeMap<String, Contents>,
-    meshes: BTreeMap<String, Arc<MeshFile>>,
+    meshes: BTreeMap<String, BTreeMap<Selection, Arc<MeshFile>>>,
+    images: Made<Image>,
+    sounds: Made<Sound>,
     /// Shared between entities. Weak, so that a script that resizes something every tick leaves nothing behind.
     geometries: BTreeMap<(String, Build), Weak<Geometry>>,
     geometries_when_swept: usize,
@@ -74,7 +85,9 @@ impl Assets {
     pub fn with_changes(&self, changes: impl IntoIterator<Item = (String, Contents)>) -> Arc<Self> {
         let mut pinned = self.pinned().clone();
         for (path, contents) in changes {
-            pinned.meshes.retain(|_, file| !file.reads.contains(&path));
+            pinned.meshes.retain(|_, pieces| !pieces.values().any(|file| file.reads.contains(&path)));
+            pinned.images.remove(&path);
+            pinned.sounds.remove(&path);
             pinned.files.insert(path, contents);
         }
         let meshes = &pinned.meshes;
@@ -145,29 +158,59 @@ impl Assets {
         Ok(Source::new(path, text::decode(&bytes).0))
     }
 
-    pub fn mesh_file(&self, path: &str) -> Arc<MeshFile> {
-        if let Some(known) = self.pinned().meshes.get(path) {
+    /// A problem with the selection is about `node` or `hide`.
+    pub fn mesh_file(&self, path: &str, selection: &Selection) -> Arc<MeshFile> {
+        if let Some(known) = self.pinned().meshes.get(path).and_then(|pieces| pieces.get(selection)) {
             return known.clone();
         }
-        let named = |problem: crate::geometry::mesh::MeshProblem| {
-            Problem::new(format!("`{path}`: {}", problem.message), problem.hint)
-        };
+        let named = |problem: Problem| Problem { message: format!("`{path}`: {}", problem.message), ..problem };
         let mut reads = vec![path.to_owned()];
-        let mut warnings = Vec::new();
-        let mesh = self.bytes(path).and_then(|bytes| {
+        let loaded = self.bytes(path).and_then(|bytes| {
             let mut beside = |name: &str| {
                 reads.push(paths::join(paths::folder(path), name));
                 self.bytes(reads.last()?).ok()
             };
-            let (mesh, found) = Mesh::read(paths::file_name(path), &bytes, &mut beside).map_err(named)?;
-            warnings.extend(found.into_iter().map(named));
-            Ok(Arc::new(mesh))
+            mesh::read(paths::file_name(path), bytes.into(), selection, &mut beside).map_err(named)
         });
-        self.pinned().meshes.entry(path.into()).or_insert(Arc::new(MeshFile { mesh, warnings, reads })).clone()
+        let file = match loaded {
+            Ok(mesh::Loaded { mesh, rig, warnings }) => MeshFile {
+                mesh: Ok(Arc::new(mesh)),
+                rig: rig.map(Arc::new),
+                warnings: warnings.into_iter().map(named).collect(),
+                reads,
+            },
+            Err(problem) => MeshFile { mesh: Err(problem), rig: None, warnings: Vec::new(), reads },
+        };
+        self.pinned().meshes.entry(path.into()).or_default().entry(selection.clone()).or_insert(Arc::new(file)).clone()
     }
 
-    pub fn mesh(&self, path: &str) -> Result<Arc<Mesh>, Problem> {
-        self.mesh_file(path).mesh.clone()
+    pub fn mesh(&self, path: &str, node: Option<&str>) -> Result<Arc<Mesh>, Problem> {
+        self.mesh_file(path, &Selection::of_node(node)).mesh.clone()
+    }
+
+    pub fn model(&self, model: &Model) -> Arc<MeshFile> {
+        self.mesh_file(&model.file, &model.selection())
+    }
+
+    pub fn image(&self, path: &str) -> Result<Arc<Image>, Problem> {
+        self.made(path, |pinned| &mut pinned.images, |bytes| Image::new(format!("the image `{path}`"), bytes.into()))
+    }
+
+    pub fn sound(&self, path: &str) -> Result<Arc<Sound>, Problem> {
+        self.made(path, |pinned| &mut pinned.sounds, |bytes| Sound::new(path, bytes.into()))
+    }
+
+    fn made<T>(
+        &self,
+        path: &str,
+        kept: fn(&mut Pinned) -> &mut Made<T>,
+        make: impl FnOnce(Arc<[u8]>) -> Result<T, Problem>,
+    ) -> Result<Arc<T>, Problem> {
+        let known = kept(&mut self.pinned()).get(path).cloned();
+        known.unwrap_or_else(|| {
+            let made = self.bytes(path).and_then(make).map(Arc::new);
+            kept(&mut self.pinned()).entry(path.into()).or_insert(made).clone()
+        })
     }
 
     pub fn geometry(&self, shape: &Shape, build: Build) -> Result<Arc<Geometry>, Problem> {
@@ -175,7 +218,10 @@ impl Assets {
         if let Some(known) = self.pinned().geometries.get(&key).and_then(Weak::upgrade) {
             return Ok(known);
         }
-        let mesh = if let Shape::Mesh { file, .. } = shape { Some(self.mesh(file)?) } else { None };
+        let mesh = match shape {
+            Shape::Mesh { file, node, .. } => Some(self.mesh(file, node.as_deref())?),
+            _ => None,
+        };
         let geometry = Arc::new(Geometry::new(shape, mesh, build)?);
         let mut pinned = self.pinned();
         if pinned.geometries.len() > pinned.geometries_when_swept * 2 + 64 {
@@ -187,7 +233,7 @@ impl Assets {
     }
 
     /// What an entity collides as.
-    pub fn geometry_of(&self, def: &super::EntityDef) -> Result<Option<Arc<Geometry>>, Problem> {
+    pub fn geometry_of(&self, def: &EntityDef) -> Result<Option<Arc<Geometry>>, Problem> {
         let build = match (def.body.is_some(), def.hollow) {
             (true, _) => Build::Body,
             (_, true) => Build::Hollow,

@@ -1,6 +1,9 @@
 //! Draws a scene off screen and reads the picture back.
 
-use super::{Gpu, GpuError, Renderer, Scene, targets};
+use super::gpu::{Gpu, GpuError};
+use super::renderer::Renderer;
+use super::scene::Scene;
+use super::targets;
 use image::RgbaImage;
 use wgpu::TextureFormat::{Bgra8UnormSrgb, Rgba8UnormSrgb};
 

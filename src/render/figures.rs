@@ -1,6 +1,6 @@
 //! Things built from the shared shapes: the default character, and the sign that a magnet holds.
 
-use super::{Geometry, Instance, srgb};
+use super::scene::{Geometry, Instance, srgb};
 use crate::geometry::{Pose, Quat, Vec3};
 use std::f32::consts::{FRAC_PI_2, TAU};
 

@@ -1,11 +1,14 @@
 //! Draws a `Scene`, which is plain data, to any sRGB texture.
 //!
-//! `scene`, `figures`, `view` and `batch` use no GPU. The rest is wgpu, with its shaders in `shaders/`.
+//! `scene`, `deform`, `figures`, `view` and `batch` use no GPU. The rest is wgpu, with its shaders in `shaders/`.
 
 mod batch;
 mod capture;
+mod deform;
 mod figures;
 mod gpu;
+mod layouts;
+mod materials;
 mod meshes;
 mod pipelines;
 mod renderer;
@@ -17,11 +20,12 @@ mod tests;
 mod textures;
 mod uniforms;
 mod view;
+mod viewpoints;
 
 pub use batch::Batches;
 pub use figures::{Character, MagnetSign};
 pub use gpu::{Gpu, GpuError};
-pub use meshes::MeshWarning;
+pub use materials::MeshWarning;
 pub use renderer::Renderer;
-pub use scene::{Camera, DropShadow, Geometry, Instance, Line, Scene, Sky, Sun, srgb};
+pub use scene::{Camera, DropShadow, Geometry, Instance, Lamp, Line, Particle, Scene, Sky, Sun, srgb};
 pub use shaders::SHADERS;

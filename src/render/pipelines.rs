@@ -1,13 +1,17 @@
-//! Every render pipeline, and the layouts of what they read.
+//! Every render pipeline. Those for materials are built when first needed, so a level without any never waits for them.
 
-use super::Gpu;
+use super::batch::particles::ParticleRecord;
 use super::batch::{Draw, Faces, Record, Style};
-use super::meshes::GpuPart;
+use super::gpu::Gpu;
+use super::layouts::Layouts;
+use super::meshes::{DetailRecord, GpuMesh, GpuPart};
 use super::targets::{DEPTH, NEBULA};
 use super::uniforms::LineRecord;
-use wgpu::{BindGroupLayout, BindingType, BlendState, CompareFunction, RenderPipeline, VertexBufferLayout};
-use wgpu::{SamplerBindingType, TextureSampleType, TextureViewDimension, VertexStepMode, vertex_attr_array};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use wgpu::{BlendState, CompareFunction, RenderPipeline, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
+/// Plumb's own shapes use the first two.
 const MODEL_BUFFERS: &[Option<VertexBufferLayout>] = &[
     Some(VertexBufferLayout {
         array_stride: size_of::<[f32; 8]>() as u64,
@@ -19,12 +23,25 @@ const MODEL_BUFFERS: &[Option<VertexBufferLayout>] = &[
         step_mode: VertexStepMode::Instance,
         attributes: &vertex_attr_array![3 => Float32x4, 4 => Float32x4, 5 => Float32x4, 6 => Float32x4, 7 => Uint32],
     }),
+    Some(VertexBufferLayout {
+        array_stride: size_of::<DetailRecord>() as u64,
+        step_mode: VertexStepMode::Vertex,
+        attributes: &vertex_attr_array![
+            8 => Unorm16x4, 9 => Float32x2, 10 => Snorm16x4, 11 => Uint16x4, 12 => Unorm16x4, 13 => Uint32x2
+        ],
+    }),
 ];
 
 const LINE_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
     array_stride: size_of::<LineRecord>() as u64,
     step_mode: VertexStepMode::Instance,
     attributes: &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Float32],
+})];
+
+const PARTICLE_BUFFERS: &[Option<VertexBufferLayout>] = &[Some(VertexBufferLayout {
+    array_stride: size_of::<ParticleRecord>() as u64,
+    step_mode: VertexStepMode::Instance,
+    attributes: &vertex_attr_array![0 => Float32x4, 1 => Float32x4, 2 => Float32x2],
 })];
 
 const MULTIPLY: BlendState = BlendState {
@@ -36,217 +53,168 @@ const MULTIPLY: BlendState = BlendState {
     alpha: wgpu::BlendComponent::OVER,
 };
 
-pub struct Layouts {
-    pub frame: BindGroupLayout,
-    /// The frame's values alone: a pass cannot read the shadow map that it draws.
-    pub shadow: BindGroupLayout,
-    pub material: BindGroupLayout,
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Job {
+    Shadow(Finish),
+    ShadowWithHoles,
+    Solid(Finish),
+    Silhouette(Finish),
+    Clear(Finish),
+    WaterTint,
+    Water,
+    Halo,
+    Particles,
+    Nebula,
+    Sky,
+    Lines,
+    LinesOnTop,
 }
 
-impl Layouts {
-    pub fn new(gpu: &Gpu) -> Self {
-        let layout = |types: &[BindingType]| {
-            let entry = |(ty, binding): (&BindingType, u32)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: if binding == 0 {
-                    wgpu::ShaderStages::VERTEX_FRAGMENT
-                } else {
-                    wgpu::ShaderStages::FRAGMENT
-                },
-                ty: *ty,
-                count: None,
-            };
-            let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let texture =
-            |sample_type, view_dimension| BindingType::Texture { sample_type, view_dimension, multisampled: false };
-        let color = TextureSampleType::Float { filterable: true };
-        let smooth = BindingType::Sampler(SamplerBindingType::Filtering);
-        // With its size stated, a shader that outgrows a uniform is refused when it is built, not when it draws.
-        let uniform_of = |bytes: usize| BindingType::Buffer {
-            ty: wgpu::BufferBindingType::Uniform,
-            has_dynamic_offset: false,
-            min_binding_size: wgpu::BufferSize::new(bytes as u64),
-        };
-        let frame = uniform_of(size_of::<super::uniforms::Frame>());
-        Self {
-            frame: layout(&[
-                frame,
-                texture(TextureSampleType::Depth, TextureViewDimension::D2Array),
-                BindingType::Sampler(SamplerBindingType::Comparison),
-                texture(color, TextureViewDimension::Cube),
-                smooth,
-            ]),
-            shadow: layout(&[frame]),
-            material: layout(&[uniform_of(size_of::<[f32; 8]>()), texture(color, TextureViewDimension::D2), smooth]),
-        }
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Finish {
+    Plain,
+    Material,
+}
+
+impl Job {
+    /// `None` for a part that another draw takes care of.
+    pub fn of(draw: &Draw, mesh: &GpuMesh, part: &GpuPart) -> Option<Self> {
+        let finish = if mesh.details.is_some() { Finish::Material } else { Finish::Plain };
+        Some(match draw.style {
+            Style::Shadow | Style::Solid | Style::Silhouette | Style::OverSilhouette if !part.is_solid => return None,
+            Style::ClearParts if !part.is_clear => return None,
+            Style::Shadow if part.material.has_holes => Self::ShadowWithHoles,
+            Style::Shadow => Self::Shadow(finish),
+            Style::Solid | Style::OverSilhouette => Self::Solid(finish),
+            Style::Silhouette => Self::Silhouette(finish),
+            Style::Clear | Style::ClearParts => Self::Clear(finish),
+            Style::WaterTint => Self::WaterTint,
+            Style::Water => Self::Water,
+            Style::Halo => Self::Halo,
+        })
     }
 }
 
-/// Binds the resources in order, from binding 0.
-pub fn bind<const N: usize>(
-    gpu: &Gpu,
-    layout: &BindGroupLayout,
-    resources: [wgpu::BindingResource; N],
-) -> wgpu::BindGroup {
-    let entries: Vec<_> =
-        resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-}
-
-/// Arrays are indexed by `Faces`.
 pub struct Pipelines {
-    shadow: [RenderPipeline; 3],
-    shadow_cutout: RenderPipeline,
-    plain: [RenderPipeline; 3],
-    textured: [RenderPipeline; 3],
-    clear: [RenderPipeline; 2],
-    water_tint: RenderPipeline,
-    water: [RenderPipeline; 2],
-    halo: [RenderPipeline; 2],
-    pub nebula: RenderPipeline,
-    pub sky: RenderPipeline,
-    pub lines: RenderPipeline,
-    pub lines_on_top: RenderPipeline,
-}
-
-/// How one pipeline differs from the others.
-#[derive(Clone, Copy)]
-struct Recipe<'a> {
-    vertex: &'a str,
-    fragment: Option<&'a str>,
-    groups: &'a [Option<&'a BindGroupLayout>],
-    buffers: &'a [Option<VertexBufferLayout<'a>>],
-    faces: Faces,
-    /// None draws depth alone.
-    format: Option<wgpu::TextureFormat>,
+    device: wgpu::Device,
+    module: wgpu::ShaderModule,
+    layouts: Layouts,
+    format: wgpu::TextureFormat,
     samples: u32,
-    depth: Option<CompareFunction>,
-    /// Blended things write no depth.
-    blend: Option<BlendState>,
-    /// Loses to whatever lies in the same plane: a lit surface to itself, or water to the wall of its pool.
-    pushed_back: bool,
+    built: RefCell<HashMap<(Job, Faces), RenderPipeline>>,
 }
 
 impl Pipelines {
     pub fn new(gpu: &Gpu, layouts: &Layouts, source: &str, format: wgpu::TextureFormat, samples: u32) -> Self {
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source });
-        let build = |recipe: Recipe| recipe.build(gpu, &module);
-        let two = |recipe: Recipe| [Faces::Front, Faces::Back].map(|faces| build(Recipe { faces, ..recipe }));
-        let three =
-            |recipe: Recipe| [Faces::Front, Faces::Back, Faces::Both].map(|faces| build(Recipe { faces, ..recipe }));
-        let solid = Recipe {
-            vertex: "surface_vertex",
-            fragment: Some("plain_fragment"),
-            groups: &[Some(&layouts.frame), Some(&layouts.material)],
-            buffers: MODEL_BUFFERS,
-            faces: Faces::Both,
-            format: Some(format),
-            samples,
-            depth: Some(CompareFunction::GreaterEqual),
-            blend: None,
-            pushed_back: false,
-        };
-        let groups = &[Some(&layouts.shadow), Some(&layouts.material)];
-        let shadow = Recipe {
-            vertex: "shadow_vertex",
-            fragment: None,
-            groups,
-            format: None,
-            samples: 1,
-            pushed_back: true,
-            ..solid
-        };
-        let blended = Recipe { blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..solid };
-        let groups = &[Some(&layouts.frame)];
-        let sky = Recipe { vertex: "sky_vertex", fragment: Some("sky_fragment"), groups, buffers: &[], ..solid };
-        let lines =
-            Recipe { vertex: "line_vertex", fragment: Some("line_fragment"), groups, buffers: LINE_BUFFERS, ..blended };
-        Self {
-            shadow: three(shadow),
-            shadow_cutout: build(Recipe { fragment: Some("shadow_cutout_fragment"), ..shadow }),
-            plain: three(solid),
-            textured: three(Recipe { fragment: Some("textured_fragment"), ..solid }),
-            clear: two(Recipe { fragment: Some("clear_fragment"), pushed_back: true, ..blended }),
-            water_tint: build(Recipe {
-                fragment: Some("water_tint_fragment"),
-                faces: Faces::Front,
-                blend: Some(MULTIPLY),
-                pushed_back: true,
-                ..solid
-            }),
-            water: two(Recipe { fragment: Some("water_fragment"), pushed_back: true, ..blended }),
-            halo: two(Recipe { vertex: "halo_vertex", fragment: Some("halo_fragment"), ..blended }),
-            nebula: build(Recipe {
-                fragment: Some("nebula_fragment"),
-                groups: &[],
-                format: Some(NEBULA),
-                samples: 1,
-                depth: None,
-                ..sky
-            }),
-            sky: build(sky),
-            lines: build(lines),
-            lines_on_top: build(Recipe { depth: Some(CompareFunction::Always), ..lines }),
+        let (device, layouts) = (gpu.device.clone(), layouts.clone());
+        let pipelines = Self { device, module, layouts, format, samples, built: RefCell::default() };
+        let plain = Finish::Plain;
+        pipelines.build_now(&[Faces::Front, Faces::Both], &[Job::Shadow(plain), Job::Solid(plain)]);
+        pipelines
+            .build_now(&[Faces::Front, Faces::Back], &[Job::Solid(plain), Job::Clear(plain), Job::Water, Job::Halo]);
+        pipelines.build_now(&[Faces::Front], &[Job::WaterTint, Job::Silhouette(plain)]);
+        pipelines.build_now(&[Faces::Both], &[Job::Particles, Job::Nebula, Job::Sky, Job::Lines, Job::LinesOnTop]);
+        pipelines
+    }
+
+    /// Builds one for each entry point that is still unused, so that any mistake in them shows now.
+    pub fn try_the_rest(&self) {
+        self.build_now(&[Faces::Both], &[Job::ShadowWithHoles, Job::Solid(Finish::Material)]);
+        self.build_now(&[Faces::Front], &[Job::Clear(Finish::Material)]);
+    }
+
+    fn build_now(&self, faces: &[Faces], jobs: &[Job]) {
+        for (job, faces) in jobs.iter().flat_map(|job| faces.iter().map(move |faces| (*job, *faces))) {
+            self.get(job, faces);
         }
     }
 
-    /// None for a part that another draw takes care of.
-    pub fn of(&self, draw: &Draw, part: &GpuPart) -> Option<&RenderPipeline> {
-        let faces = draw.faces as usize;
-        Some(match draw.style {
-            Style::Shadow | Style::Solid if part.clear => return None,
-            Style::ClearParts if !part.clear => return None,
-            Style::Shadow if part.cutout => &self.shadow_cutout,
-            Style::Shadow => &self.shadow[faces],
-            Style::Solid if part.texture.is_some() => &self.textured[faces],
-            Style::Solid => &self.plain[faces],
-            Style::Clear | Style::ClearParts => &self.clear[faces],
-            Style::WaterTint => &self.water_tint,
-            Style::Water => &self.water[faces],
-            Style::Halo => &self.halo[faces],
-        })
+    pub fn get(&self, job: Job, faces: Faces) -> RenderPipeline {
+        self.built.borrow_mut().entry((job, faces)).or_insert_with(|| self.build(job, faces)).clone()
     }
-}
 
-impl Recipe<'_> {
-    fn build(&self, gpu: &Gpu, module: &wgpu::ShaderModule) -> RenderPipeline {
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: self.groups, ..Default::default() };
-        let target = self.format.map(|format| Some(wgpu::ColorTargetState { blend: self.blend, ..format.into() }));
-        let push = wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 };
-        gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: self.fragment.or(Some(self.vertex)),
-            layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+    fn build(&self, job: Job, faces: Faces) -> RenderPipeline {
+        use Finish::{Material, Plain};
+        let (plain, material) = (("surface_vertex", &MODEL_BUFFERS[..2]), ("material_vertex", MODEL_BUFFERS));
+        let ((vertex, buffers), fragment) = match job {
+            Job::Shadow(Plain) => (("shadow_vertex", plain.1), None),
+            Job::Shadow(Material) => (material, None),
+            Job::ShadowWithHoles => (material, Some("shadow_cutout_fragment")),
+            Job::Solid(Plain) => (plain, Some("plain_fragment")),
+            Job::Solid(Material) => (material, Some("material_fragment")),
+            Job::Silhouette(Plain) => (plain, Some("silhouette_fragment")),
+            Job::Silhouette(Material) => (material, Some("silhouette_fragment")),
+            Job::Clear(Plain) => (plain, Some("clear_fragment")),
+            Job::Clear(Material) => (material, Some("clear_material_fragment")),
+            Job::WaterTint => (plain, Some("water_tint_fragment")),
+            Job::Water => (plain, Some("water_fragment")),
+            Job::Halo => (("halo_vertex", plain.1), Some("halo_fragment")),
+            Job::Particles => (("particle_vertex", PARTICLE_BUFFERS), Some("particle_fragment")),
+            Job::Nebula => (("sky_vertex", &[][..]), Some("nebula_fragment")),
+            Job::Sky => (("sky_vertex", &[][..]), Some("sky_fragment")),
+            Job::Lines | Job::LinesOnTop => (("line_vertex", LINE_BUFFERS), Some("line_fragment")),
+        };
+        let Layouts { frame, shadow, material } = &self.layouts;
+        let (groups, format, samples) = match job {
+            Job::Shadow(_) | Job::ShadowWithHoles => (vec![shadow, material], None, 1),
+            Job::Nebula => (Vec::new(), Some(NEBULA), 1),
+            Job::Sky | Job::Lines | Job::LinesOnTop => (vec![frame], Some(self.format), self.samples),
+            _ => (vec![frame, material], Some(self.format), self.samples),
+        };
+        // Blended things write no depth.
+        let blend = match job {
+            Job::Shadow(_) | Job::ShadowWithHoles | Job::Solid(_) | Job::Nebula | Job::Sky => None,
+            Job::WaterTint => Some(MULTIPLY),
+            _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        };
+        let depth = match job {
+            Job::Nebula => None,
+            Job::LinesOnTop => Some(CompareFunction::Always),
+            Job::Silhouette(_) => Some(CompareFunction::Less),
+            _ => Some(CompareFunction::GreaterEqual),
+        };
+        // These lose to whatever lies in the same plane: a lit surface to itself, or water to the wall of its pool.
+        let bias = match job {
+            Job::Shadow(_) | Job::ShadowWithHoles | Job::Clear(_) | Job::WaterTint | Job::Water => {
+                wgpu::DepthBiasState { constant: -16, slope_scale: -1.5, clamp: 0.0 }
+            }
+            _ => Default::default(),
+        };
+        let cull_mode = match faces {
+            Faces::Front => Some(wgpu::Face::Back),
+            Faces::Back => Some(wgpu::Face::Front),
+            Faces::Both => None,
+        };
+
+        let (module, groups) = (&self.module, groups.into_iter().map(Some).collect::<Vec<_>>());
+        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups, ..Default::default() };
+        let target = format.map(|format| Some(wgpu::ColorTargetState { blend, ..format.into() }));
+        self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: fragment.or(Some(vertex)),
+            layout: Some(&self.device.create_pipeline_layout(&layout)),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(self.vertex),
+                entry_point: Some(vertex),
                 compilation_options: Default::default(),
-                buffers: self.buffers,
+                buffers,
             },
-            fragment: self.fragment.map(|name| wgpu::FragmentState {
+            fragment: fragment.map(|name| wgpu::FragmentState {
                 module,
                 entry_point: Some(name),
                 compilation_options: Default::default(),
                 targets: target.as_slice(),
             }),
-            primitive: wgpu::PrimitiveState {
-                cull_mode: match self.faces {
-                    Faces::Front => Some(wgpu::Face::Back),
-                    Faces::Back => Some(wgpu::Face::Front),
-                    Faces::Both => None,
-                },
-                ..Default::default()
-            },
-            depth_stencil: self.depth.map(|compare| wgpu::DepthStencilState {
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
+            depth_stencil: depth.map(|compare| wgpu::DepthStencilState {
                 format: DEPTH,
-                depth_write_enabled: Some(self.blend.is_none()),
+                depth_write_enabled: Some(blend.is_none()),
                 depth_compare: Some(compare),
                 stencil: Default::default(),
-                bias: if self.pushed_back { push } else { Default::default() },
+                bias,
             }),
-            multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
+            multisample: wgpu::MultisampleState { count: samples, ..Default::default() },
             multiview_mask: None,
             cache: None,
         })

@@ -1,37 +1,43 @@
-//! Uploads a frame and records its passes: shadows, solids, sky, see-through things, lines.
+//! Uploads a frame and records its passes: shadows, solids, silhouettes, sky, see-through things, particles, lines.
 
-use super::batch::{Batches, Stats, Style};
-use super::meshes::{MeshWarning, Meshes};
-use super::pipelines::{Layouts, Pipelines, bind};
+use super::batch::{Batches, Faces, Stats, Style};
+use super::gpu::{Gpu, GpuError};
+use super::layouts::Layouts;
+use super::materials::{GpuMaterial, Materials, MeshWarning, Wearer};
+use super::meshes::Meshes;
+use super::pipelines::{Job, Pipelines};
+use super::scene::{Line, Scene};
 use super::shaders::{ShaderError, Sources};
-use super::targets::{self, Layered, Screen};
+use super::targets::{self, Screen};
 use super::uniforms::{Frame, LineRecord};
 use super::view::View;
-use super::{Gpu, GpuError, Line, Scene};
-use wgpu::{BindingResource, BufferUsages, LoadOp, StoreOp, TextureView};
+use super::viewpoints::Viewpoints;
+use crate::geometry::mesh::{Map, Material, Slot, Wrap};
+use crate::media::Image;
+use std::sync::{Arc, Weak};
+use wgpu::{BufferUsages, LoadOp, StoreOp, TextureView};
+
+/// How many particles' images are kept while none shows them, so that a burst does not load its own each time.
+const SPARE_SPRITES: usize = 32;
 
 pub struct Renderer {
     pub(super) format: wgpu::TextureFormat,
     pub(super) meshes: Meshes,
+    materials: Materials,
     samples: u32,
     sources: Sources,
     layouts: Layouts,
     pipelines: Pipelines,
     batches: Batches,
     screen: Option<Screen>,
-    shadow_maps: Layered<2>,
-    nebula: Layered<6>,
-    camera: Viewpoint,
-    suns: [Viewpoint; 2],
+    viewpoints: Viewpoints,
+    /// The materials of particles: the soft dot, and one for each image in recent use.
+    dot: GpuMaterial,
+    sprites: Vec<(Weak<Image>, GpuMaterial)>,
     records: wgpu::Buffer,
+    particles: wgpu::Buffer,
     lines: wgpu::Buffer,
     line_records: Vec<LineRecord>,
-}
-
-/// The frame's values as one pass sees them.
-struct Viewpoint {
-    uniform: wgpu::Buffer,
-    group: wgpu::BindGroup,
 }
 
 impl Renderer {
@@ -46,43 +52,23 @@ impl Renderer {
 
     fn build(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let (sources, layouts, samples) = (Sources::default(), Layouts::new(gpu), targets::samples(gpu, format));
-        let (shadow_maps, nebula) = (targets::shadow_maps(gpu), targets::nebula(gpu));
-        let sampler = |compare| {
-            let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-            gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-                mag_filter,
-                min_filter,
-                compare,
-                ..Default::default()
-            })
-        };
-        let new_uniform = || buffer(gpu, size_of::<Frame>(), BufferUsages::UNIFORM);
-        let uniform = new_uniform();
-        let resources = [
-            uniform.as_entire_binding(),
-            BindingResource::TextureView(&shadow_maps.whole),
-            BindingResource::Sampler(&sampler(Some(wgpu::CompareFunction::GreaterEqual))),
-            BindingResource::TextureView(&nebula.whole),
-            BindingResource::Sampler(&sampler(None)),
-        ];
-        let camera = Viewpoint { group: bind(gpu, &layouts.frame, resources), uniform };
-        let suns = [new_uniform(), new_uniform()]
-            .map(|uniform| Viewpoint { group: bind(gpu, &layouts.shadow, [uniform.as_entire_binding()]), uniform });
+        let mut materials = Materials::new(gpu, layouts.material.clone());
         let renderer = Self {
             format,
-            meshes: Meshes::new(gpu, layouts.material.clone()),
+            meshes: Meshes::default(),
+            dot: materials.load(gpu, &Material::default(), &Wearer::default()),
+            sprites: Vec::new(),
+            materials,
             samples,
             pipelines: Pipelines::new(gpu, &layouts, &sources.joined(), format, samples),
             sources,
             layouts,
             batches: Batches::default(),
             screen: None,
-            shadow_maps,
-            nebula,
-            camera,
-            suns,
-            records: buffer(gpu, 1024, BufferUsages::VERTEX),
-            lines: buffer(gpu, 1024, BufferUsages::VERTEX),
+            viewpoints: Viewpoints::new(gpu),
+            records: gpu.buffer(1024, BufferUsages::VERTEX),
+            particles: gpu.buffer(1024, BufferUsages::VERTEX),
+            lines: gpu.buffer(1024, BufferUsages::VERTEX),
             line_records: Vec::new(),
         };
         renderer.paint_nebula(gpu);
@@ -98,8 +84,11 @@ impl Renderer {
         }
         if changed {
             sources.check()?;
-            let built =
-                gpu.checked(|| Pipelines::new(gpu, &self.layouts, &sources.joined(), self.format, self.samples));
+            let built = gpu.checked(|| {
+                let pipelines = Pipelines::new(gpu, &self.layouts, &sources.joined(), self.format, self.samples);
+                pipelines.try_the_rest();
+                pipelines
+            });
             self.pipelines = built.map_err(|error| sources.error(None, error.to_string()))?;
             self.sources = sources;
             self.paint_nebula(gpu);
@@ -109,7 +98,7 @@ impl Renderer {
 
     /// What could not be shown, since the last call.
     pub fn take_warnings(&mut self) -> Vec<MeshWarning> {
-        std::mem::take(&mut self.meshes.warnings)
+        std::mem::take(&mut self.materials.warnings)
     }
 
     /// Draws over all of `target`, whose size in pixels is `size`, and submits the work.
@@ -118,18 +107,17 @@ impl Renderer {
             return Stats::default();
         }
         let stats = self.batches.prepare(scene, size);
-        self.meshes.update(gpu, &self.batches);
         self.upload(gpu, scene, size);
         let screen = self.screen.take().filter(|screen| screen.size == size);
         let screen = screen.unwrap_or_else(|| Screen::new(gpu, size, self.format, self.samples));
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        for (map, sun) in self.shadow_maps.layers.iter().zip(&self.suns) {
+        for (map, sun) in self.viewpoints.shadow_maps.layers.iter().zip(&self.viewpoints.groups[1..]) {
             let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 depth_stencil_attachment: Some(depth(map, StoreOp::Store)),
                 ..Default::default()
             });
-            pass.set_bind_group(0, &sun.group, &[]);
+            pass.set_bind_group(0, sun, &[]);
             self.draw_models(&mut pass, |style| style == Style::Shadow);
         }
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -140,11 +128,15 @@ impl Renderer {
             depth_stencil_attachment: Some(depth(&screen.depth, StoreOp::Discard)),
             ..Default::default()
         });
-        pass.set_bind_group(0, &self.camera.group, &[]);
-        self.draw_models(&mut pass, |style| style == Style::Solid);
-        pass.set_pipeline(&self.pipelines.sky);
+        pass.set_bind_group(0, &self.viewpoints.groups[0], &[]);
+        let opaque = [Style::Solid, Style::Silhouette, Style::OverSilhouette];
+        for each in opaque {
+            self.draw_models(&mut pass, |style| style == each);
+        }
+        pass.set_pipeline(&self.pipelines.get(Job::Sky, Faces::Both));
         pass.draw(0..3, 0..1);
-        self.draw_models(&mut pass, |style| !matches!(style, Style::Shadow | Style::Solid));
+        self.draw_models(&mut pass, |style| style != Style::Shadow && !opaque.contains(&style));
+        self.draw_particles(&mut pass, scene);
         self.draw_lines(&mut pass, scene);
         drop(pass);
         gpu.queue.submit([encoder.finish()]);
@@ -155,12 +147,11 @@ impl Renderer {
     fn upload(&mut self, gpu: &Gpu, scene: &Scene, size: [u32; 2]) {
         let view = View::new(scene, size);
         let frame = Frame::new(scene, &view, size, self.batches.underwater);
-        gpu.queue.write_buffer(&self.camera.uniform, 0, bytemuck::bytes_of(&frame));
-        for (sun, to_clip) in self.suns.iter().zip(frame.to_shadow) {
-            let mut frame = frame;
-            frame.to_clip = to_clip;
-            gpu.queue.write_buffer(&sun.uniform, 0, bytemuck::bytes_of(&frame));
-        }
+        self.viewpoints.update(gpu, scene, frame, &self.layouts, &mut self.materials);
+        self.meshes.update(gpu, &self.batches, &mut self.materials);
+        self.load_sprites(gpu, scene);
+        self.materials.textures.drop_unused();
+        refill(gpu, &mut self.particles, || std::iter::once(bytemuck::cast_slice(&self.batches.particles.records)));
         refill(gpu, &mut self.records, || self.batches.records().map(bytemuck::cast_slice));
 
         self.line_records.clear();
@@ -173,16 +164,48 @@ impl Renderer {
         refill(gpu, &mut self.lines, || std::iter::once(bytemuck::cast_slice(&self.line_records)));
     }
 
+    fn load_sprites(&mut self, gpu: &Gpu, scene: &Scene) {
+        let is_shown = |image: &Weak<Image>| scene.sprites.iter().any(|shown| Arc::as_ptr(shown) == image.as_ptr());
+        if self.sprites.len() > scene.sprites.len() + SPARE_SPRITES {
+            self.sprites.retain(|(image, _)| is_shown(image));
+        }
+        for image in &scene.sprites {
+            if self.sprite(image).is_none() {
+                let mut map = Map::new(image.clone());
+                map.sampler.wrap = [Wrap::Clamp; 2];
+                let material = Material { maps: vec![(Slot::Color, map)], ..Material::default() };
+                self.sprites.push((Arc::downgrade(image), self.materials.load(gpu, &material, &Wearer::default())));
+            }
+        }
+    }
+
+    fn sprite(&self, image: &Arc<Image>) -> Option<&GpuMaterial> {
+        self.sprites.iter().find(|(known, _)| known.as_ptr() == Arc::as_ptr(image)).map(|(_, material)| material)
+    }
+
+    fn draw_particles(&self, pass: &mut wgpu::RenderPass, scene: &Scene) {
+        for (sprite, records) in &self.batches.particles.runs {
+            let material = sprite.and_then(|sprite| self.sprite(scene.sprites.get(usize::from(sprite))?));
+            pass.set_pipeline(&self.pipelines.get(Job::Particles, Faces::Both));
+            pass.set_bind_group(1, &material.unwrap_or(&self.dot).group, &[]);
+            pass.set_vertex_buffer(0, self.particles.slice(..));
+            pass.draw(0..6, records.clone());
+        }
+    }
+
     fn draw_models(&self, pass: &mut wgpu::RenderPass, wanted: impl Fn(Style) -> bool) {
         pass.set_vertex_buffer(1, self.records.slice(..));
         for draw in self.batches.draws.iter().filter(|draw| wanted(draw.style)) {
             let Some(mesh) = self.meshes.get(draw.model) else { continue };
             pass.set_vertex_buffer(0, mesh.vertices.slice(..));
+            if let Some(details) = &mesh.details {
+                pass.set_vertex_buffer(2, details.slice(..));
+            }
             pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
             for part in &mesh.parts {
-                let Some(pipeline) = self.pipelines.of(draw, part) else { continue };
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(1, &part.material, &[]);
+                let Some(job) = Job::of(draw, mesh, part) else { continue };
+                pass.set_pipeline(&self.pipelines.get(job, draw.faces));
+                pass.set_bind_group(1, &part.material.group, &[]);
                 pass.draw_indexed(part.indices.clone(), 0, draw.records.clone());
             }
         }
@@ -192,9 +215,9 @@ impl Renderer {
         let tested = scene.lines.iter().filter(|line| !line.on_top).count() as u32;
         let all = scene.lines.len() as u32;
         pass.set_vertex_buffer(0, self.lines.slice(..));
-        for (pipeline, lines) in [(&self.pipelines.lines, 0..tested), (&self.pipelines.lines_on_top, tested..all)] {
+        for (job, lines) in [(Job::Lines, 0..tested), (Job::LinesOnTop, tested..all)] {
             if !lines.is_empty() {
-                pass.set_pipeline(pipeline);
+                pass.set_pipeline(&self.pipelines.get(job, Faces::Both));
                 pass.draw(0..6, lines);
             }
         }
@@ -203,32 +226,22 @@ impl Renderer {
     /// Noise is too slow to work out for every pixel of every frame, so it is drawn once into a cube.
     fn paint_nebula(&self, gpu: &Gpu) {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        for (view, face) in self.nebula.layers.iter().zip(0..) {
+        for (view, face) in self.viewpoints.nebula.layers.iter().zip(0..) {
             let color_attachments = &[Some(color(view, None))];
             let mut pass =
                 encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
-            pass.set_pipeline(&self.pipelines.nebula);
+            pass.set_pipeline(&self.pipelines.get(Job::Nebula, Faces::Both));
             pass.draw(3 * face..3 * face + 3, 0..1);
         }
         gpu.queue.submit([encoder.finish()]);
     }
 }
 
-fn buffer(gpu: &Gpu, size: usize, usage: BufferUsages) -> wgpu::Buffer {
-    let usage = usage | BufferUsages::COPY_DST;
-    gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: size as u64,
-        usage,
-        mapped_at_creation: false,
-    })
-}
-
 /// Writes the pieces end to end in a vertex buffer, which grows if it must.
 fn refill<'a, I: Iterator<Item = &'a [u8]>>(gpu: &Gpu, target: &mut wgpu::Buffer, pieces: impl Fn() -> I) {
     let bytes: usize = pieces().map(<[u8]>::len).sum();
     if bytes as u64 > target.size() {
-        *target = buffer(gpu, bytes.next_power_of_two(), BufferUsages::VERTEX);
+        *target = gpu.buffer(bytes.next_power_of_two(), BufferUsages::VERTEX);
     }
     let Some(size) = wgpu::BufferSize::new(bytes as u64) else { return };
     let Some(mut staging) = gpu.queue.write_buffer_with(target, 0, size) else { return };

@@ -1,6 +1,9 @@
 //! What to draw in one frame. Lengths are in metres, and colours are linear red, green and blue.
 
+use super::deform::{Deform, Deforms};
+use crate::geometry::mesh::to_linear;
 use crate::geometry::{Mesh, Pose, Quat, Shape, Vec3};
+use crate::media::Image;
 use std::sync::Arc;
 
 /// Keep one and `clear` it each frame, so that filling it allocates nothing.
@@ -16,6 +19,12 @@ pub struct Scene {
     pub instances: Vec<Instance>,
     /// The sixteen nearest to the camera are drawn.
     pub drop_shadows: Vec<DropShadow>,
+    /// The sixteen nearest whose light is in view are used.
+    pub lamps: Vec<Lamp>,
+    pub particles: Vec<Particle>,
+    /// The images that particles show.
+    pub sprites: Vec<Arc<Image>>,
+    pub deforms: Deforms,
     pub lines: Vec<Line>,
 }
 
@@ -24,6 +33,10 @@ impl Scene {
     pub fn clear(&mut self) {
         self.instances.clear();
         self.drop_shadows.clear();
+        self.lamps.clear();
+        self.particles.clear();
+        self.sprites.clear();
+        self.deforms.clear();
         self.lines.clear();
     }
 }
@@ -65,7 +78,7 @@ impl Default for Sun {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Sky {
     /// Towards +Y and -Y.
     pub zenith: Vec3,
@@ -73,11 +86,13 @@ pub struct Sky {
     pub horizon: Vec3,
     /// From 0, a clear day, to 1, deep space.
     pub stars: f32,
+    /// A panorama that takes the place of all that, and of the sun's disc.
+    pub image: Option<Arc<Image>>,
 }
 
 impl Default for Sky {
     fn default() -> Self {
-        Self { zenith: srgb(0.03, 0.04, 0.16), horizon: srgb(0.1, 0.21, 0.5), stars: 1.0 }
+        Self { zenith: srgb(0.03, 0.04, 0.16), horizon: srgb(0.1, 0.21, 0.5), stars: 1.0, image: None }
     }
 }
 
@@ -133,6 +148,14 @@ pub struct Instance {
     pub inside_out: bool,
     /// Turn this off for whatever a drop shadow belongs to.
     pub takes_drop_shadows: bool,
+    /// Where something solid hides it, it shows as a silhouette.
+    pub silhouette: bool,
+    /// Takes the place of the pattern, and of a mesh's own colour maps.
+    pub texture: Option<Arc<Image>>,
+    /// The metres that one tile of `texture` covers. At 0 it is laid once over the whole.
+    pub texture_size: f32,
+    /// One of the scene's `deforms`. A rig's mesh needs one with a posture.
+    pub deform: Option<Deform>,
 }
 
 impl Instance {
@@ -150,6 +173,10 @@ impl Instance {
             water: false,
             inside_out: false,
             takes_drop_shadows: true,
+            silhouette: false,
+            texture: None,
+            texture_size: 0.0,
+            deform: None,
         }
     }
 }
@@ -162,6 +189,30 @@ pub struct DropShadow {
     pub radius: f32,
     /// It fades over its last metre. End it a little past the first floor, or it falls on the next one too.
     pub reach: f32,
+}
+
+/// Shines every way, and casts no shadow.
+#[derive(Clone, Copy, Debug)]
+pub struct Lamp {
+    pub position: Vec3,
+    /// White is about as bright as the sun, close by.
+    pub color: Vec3,
+    pub range: f32,
+}
+
+/// A square that faces the camera, and takes no light.
+#[derive(Clone, Copy, Debug)]
+pub struct Particle {
+    pub position: Vec3,
+    pub size: f32,
+    pub color: Vec3,
+    pub opacity: f32,
+    /// From 0, which covers what is behind it, to 1, which adds to it.
+    pub glow: f32,
+    /// In radians.
+    pub angle: f32,
+    /// An index into the scene's `sprites`. With none it is a soft dot.
+    pub sprite: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -179,8 +230,4 @@ pub struct Line {
 /// The linear colour for one given as a colour picker does, with each part from 0 to 1.
 pub fn srgb(red: f32, green: f32, blue: f32) -> Vec3 {
     Vec3::new(red, green, blue).map(to_linear)
-}
-
-pub(super) fn to_linear(value: f32) -> f32 {
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

@@ -9,14 +9,17 @@ macro_rules! embed {
 }
 
 /// The name in `shaders/` and the built-in text of each file.
-pub const SHADERS: [(&str, &str); 8] = embed![
+pub const SHADERS: [(&str, &str); 11] = embed![
     "frame.wgsl",
     "instance.wgsl",
+    "deform.wgsl",
+    "material.wgsl",
     "light.wgsl",
     "pattern.wgsl",
     "surface.wgsl",
     "water.wgsl",
     "sky.wgsl",
+    "particle.wgsl",
     "overlay.wgsl"
 ];
 

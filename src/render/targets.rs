@@ -1,6 +1,6 @@
 //! The textures that the renderer draws into on the way to the picture.
 
-use super::Gpu;
+use super::gpu::Gpu;
 use super::view::SHADOW_SIZE;
 use wgpu::{TextureFormat, TextureUsages, TextureView, TextureViewDimension};
 

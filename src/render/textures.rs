@@ -1,30 +1,75 @@
-//! Decodes meshes' images, makes their mipmaps, and shares one texture among all the meshes that embed the same image.
+//! Decodes images, makes their mipmaps, and shares one texture among everything that holds the same image.
 
-use super::Gpu;
-use super::scene::to_linear;
+use super::deform::WIDTH;
+use super::gpu::Gpu;
+use super::targets;
+use crate::diagnostic::Problem;
+use crate::geometry::Vec3;
+use crate::geometry::mesh::to_linear;
+use crate::media::Image;
 use glamx::Vec4;
-use image::{ImageError, RgbaImage};
+use image::RgbaImage;
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use wgpu::util::DeviceExt;
 
-/// The longest side of an image, in pixels.
-const MAX_SIDE: u32 = 8192;
+/// For all the textures in use at once.
+const MAX_BYTES: usize = 2 << 30;
+/// How far white stands above black in a bump map, as a share of the image's width.
+const BUMP_HEIGHT: f32 = 0.02;
 
-pub type Texture = Arc<wgpu::TextureView>;
+pub struct Texture {
+    pub view: wgpu::TextureView,
+    pub is_opaque: bool,
+    bytes: usize,
+}
+
+/// What an image's numbers mean.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Content {
+    Color,
+    Data,
+    /// A grey one holds heights, as MTL's bump maps do.
+    Normals,
+}
+
+struct Key(Arc<Image>, Content);
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1 && (Arc::ptr_eq(&self.0, &other.0) || *self.0.bytes == *other.0.bytes)
+    }
+}
+
+impl Eq for Key {}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.0.bytes.len(), self.1).hash(state);
+    }
+}
 
 #[derive(Default)]
-pub struct Textures(HashMap<Arc<[u8]>, Texture>);
+pub struct Textures(HashMap<Key, Arc<Texture>>);
 
 impl Textures {
-    /// The error says why the image cannot be shown.
-    pub fn load(&mut self, gpu: &Gpu, file: &Arc<[u8]>) -> Result<Texture, String> {
-        if let Some(texture) = self.0.get(file) {
+    pub fn load(&mut self, gpu: &Gpu, image: &Arc<Image>, content: Content) -> Result<Arc<Texture>, Problem> {
+        let key = Key(image.clone(), content);
+        if let Some(texture) = self.0.get(&key) {
             return Ok(texture.clone());
         }
-        let image = decode(file, MAX_SIDE.min(gpu.device.limits().max_texture_dimension_2d))?;
-        let texture = gpu.checked(|| upload(gpu, image)).map_err(|_| "it does not fit in graphics memory")?;
-        self.0.insert(file.clone(), texture.clone());
+        let mut pixels = image.decode()?;
+        if content == Content::Normals && pixels.pixels().all(|it| it[0] == it[1] && it[1] == it[2]) {
+            pixels = normals_of_heights(&pixels);
+        }
+        let no_room = || {
+            Problem::new(format!("{} does not fit in graphics memory", image.subject), "use fewer or smaller images")
+        };
+        let fits = self.0.values().map(|texture| texture.bytes).sum::<usize>() + pixels.len() <= MAX_BYTES
+            && pixels.width().max(pixels.height()) <= gpu.device.limits().max_texture_dimension_2d;
+        let texture = fits.then(|| gpu.checked(|| upload(gpu, pixels, content)).ok()).flatten().ok_or_else(no_room)?;
+        self.0.insert(key, texture.clone());
         Ok(texture)
     }
 
@@ -33,43 +78,39 @@ impl Textures {
     }
 }
 
-fn decode(file: &[u8], max_side: u32) -> Result<RgbaImage, String> {
-    let unknown = || "it is not a PNG or JPEG image".to_owned();
-    let format = image::guess_format(file).map_err(|_| unknown())?;
-    let mut reader = image::ImageReader::with_format(std::io::Cursor::new(file), format);
-    let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(max_side), Some(max_side));
-    reader.limits(limits);
-    reader.decode().map(|image| image.into_rgba8()).map_err(|error| match error {
-        ImageError::Limits(_) => format!("it is larger than {max_side} pixels on a side"),
-        ImageError::Unsupported(_) => unknown(),
-        other => format!("it is damaged ({other})"),
-    })
-}
-
-pub fn upload(gpu: &Gpu, image: RgbaImage) -> Texture {
-    let (width, height) = image.dimensions();
-    let levels: Vec<_> = std::iter::successors(Some(image), halve).map(RgbaImage::into_raw).collect();
+pub fn upload(gpu: &Gpu, image: RgbaImage, content: Content) -> Arc<Texture> {
+    let (size, is_opaque) = (image.dimensions().into(), image.pixels().all(|pixel| pixel[3] == u8::MAX));
+    let levels = std::iter::successors(Some(image), |image| halve(image, content));
+    let levels: Vec<_> = levels.map(RgbaImage::into_raw).collect();
+    let format = wgpu::TextureFormat::Rgba8Unorm;
     let descriptor = wgpu::TextureDescriptor {
         mip_level_count: levels.len() as u32,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
-        ..super::targets::descriptor([width, height], wgpu::TextureFormat::Rgba8UnormSrgb)
+        ..targets::descriptor(size, if content == Content::Color { format.add_srgb_suffix() } else { format })
     };
-    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &levels.concat());
-    Arc::new(texture.create_view(&Default::default()))
+    let bytes = levels.concat();
+    let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &bytes);
+    Arc::new(Texture { view: texture.create_view(&Default::default()), is_opaque, bytes: bytes.len() })
 }
 
-/// Averages in linear light and weights by alpha, or textures would darken and grow fringes with distance.
-fn halve(image: &RgbaImage) -> Option<RgbaImage> {
+/// Colours are averaged in linear light and weighted by alpha, or they would darken and grow fringes with distance.
+fn halve(image: &RgbaImage, content: Content) -> Option<RgbaImage> {
     let (width, height) = image.dimensions();
     if width.max(height) <= 1 {
         return None;
     }
     let linear: [f32; 256] = std::array::from_fn(|value| to_linear(value as f32 / 255.0));
     Some(RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+        let at = |(right, down): (u32, u32)| {
+            image.get_pixel((2 * x + right).min(width - 1), (2 * y + down).min(height - 1)).0
+        };
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)].map(at);
+        if content != Content::Color || four[1..] == four[..3] {
+            let mean = |part: usize| (four.iter().map(|pixel| u32::from(pixel[part])).sum::<u32>() + 2) / 4;
+            return image::Rgba(std::array::from_fn(|part| mean(part) as u8));
+        }
         let mut sum = Vec4::ZERO;
-        for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-            let pixel = image.get_pixel((2 * x + right).min(width - 1), (2 * y + down).min(height - 1)).0;
+        for pixel in four {
             let [red, green, blue, _] = pixel.map(|value| linear[usize::from(value)]);
             sum += Vec4::new(red, green, blue, 1.0) * (f32::from(pixel[3]) + 0.01);
         }
@@ -79,4 +120,53 @@ fn halve(image: &RgbaImage) -> Option<RgbaImage> {
         };
         image::Rgba([encode(sum.x), encode(sum.y), encode(sum.z), (sum.w / 4.0) as u8])
     }))
+}
+
+fn normals_of_heights(heights: &RgbaImage) -> RgbaImage {
+    let (width, height) = heights.dimensions();
+    let at = |x: u32, y: u32| f32::from(heights.get_pixel(x % width, y % height)[0]) / 255.0 * BUMP_HEIGHT;
+    RgbaImage::from_fn(width, height, |x, y| {
+        let rightward = (at(x + 1, y) - at(x + width - 1, y)) * 0.5 * width as f32;
+        let downward = (at(x, y + 1) - at(x, y + height - 1)) * 0.5 * height as f32;
+        let normal = Vec3::new(-rightward, downward, 1.0).normalize().extend(1.0);
+        image::Rgba(normal.to_array().map(|part| (part * 127.5 + 128.0) as u8))
+    })
+}
+
+/// A texture that a vertex shader reads as one long list. Not every adapter lets it read a buffer.
+pub struct List {
+    texture: wgpu::Texture,
+    pub view: wgpu::TextureView,
+}
+
+impl List {
+    pub fn new(gpu: &Gpu, length: usize) -> Self {
+        let descriptor = wgpu::TextureDescriptor {
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            ..targets::descriptor(
+                [WIDTH as u32, length.div_ceil(WIDTH).max(1) as u32],
+                wgpu::TextureFormat::Rgba32Float,
+            )
+        };
+        let texture = gpu.device.create_texture(&descriptor);
+        Self { view: texture.create_view(&Default::default()), texture }
+    }
+
+    pub fn capacity(&self) -> usize {
+        WIDTH * self.texture.height() as usize
+    }
+
+    pub fn write(&self, gpu: &Gpu, texels: &[[f32; 4]]) {
+        let (rows, rest) = texels.split_at(texels.len() / WIDTH * WIDTH);
+        for (piece, y) in [(rows, 0), (rest, rows.len() / WIDTH)].into_iter().filter(|(piece, _)| !piece.is_empty()) {
+            let (width, height) = (piece.len().min(WIDTH) as u32, piece.len().div_ceil(WIDTH) as u32);
+            let origin = wgpu::Origin3d { x: 0, y: y as u32, z: 0 };
+            gpu.queue.write_texture(
+                wgpu::TexelCopyTextureInfo { origin, ..self.texture.as_image_copy() },
+                bytemuck::cast_slice(piece),
+                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * width), ..Default::default() },
+                wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            );
+        }
+    }
 }

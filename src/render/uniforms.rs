@@ -1,11 +1,15 @@
 //! The values that hold for a whole frame, laid out as `frame.wgsl` reads them.
 
+use super::scene::{DropShadow, Lamp, Line, Scene};
 use super::view::{NEAR, SHADOW_REACH, SHADOW_SIZE, View};
-use super::{DropShadow, Line, Scene};
 use crate::geometry::Vec3;
 use bytemuck::{Pod, Zeroable};
 
-const MAX_DROP_SHADOWS: usize = 16;
+/// How many drop shadows there can be, and how many lamps.
+const MOST: usize = 16;
+
+/// Two rows for each, starting with its offset from the camera and a length.
+type Nearest = [[[f32; 4]; 2]; MOST];
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,12 +26,15 @@ pub struct Frame {
     stars: f32,
     sun_color: [f32; 3],
     drop_count: u32,
-    zenith: [f32; 4],
-    horizon: [f32; 4],
+    zenith: [f32; 3],
+    lamp_count: u32,
+    horizon: [f32; 3],
+    pub has_panorama: u32,
     underwater: [f32; 4],
     size: [f32; 2],
     shadow_texel: [f32; 2],
-    drops: [[[f32; 4]; 2]; MAX_DROP_SHADOWS],
+    drops: Nearest,
+    lamps: Nearest,
 }
 
 impl Frame {
@@ -44,32 +51,46 @@ impl Frame {
             sunward: view.sun_axes.z_axis.into(),
             stars: scene.sky.stars.clamp(0.0, 1.0),
             sun_color: scene.sun.color.into(),
-            zenith: scene.sky.zenith.extend(0.0).into(),
-            horizon: scene.sky.horizon.extend(0.0).into(),
+            zenith: scene.sky.zenith.into(),
+            horizon: scene.sky.horizon.into(),
             underwater: underwater.map_or([0.0; 4], |color| color.extend(1.0).into()),
             size: size.map(|pixels| pixels as f32),
             shadow_texel: SHADOW_REACH.map(|reach| 2.0 * reach / SHADOW_SIZE as f32),
             ..Self::zeroed()
         };
-        scene.drop_shadows.iter().for_each(|shadow| frame.keep_if_near(shadow, view));
+        frame.drop_count =
+            keep_nearest(&mut frame.drops, scene.drop_shadows.iter().filter_map(|it| drop_rows(it, view)));
+        frame.lamp_count = keep_nearest(&mut frame.lamps, scene.lamps.iter().filter_map(|it| lamp_rows(it, view)));
         frame
     }
+}
 
-    fn keep_if_near(&mut self, shadow: &DropShadow, view: &View) {
-        let offset = shadow.position - view.position;
-        let Some(down) = shadow.down.try_normalize() else { return };
-        let reach = shadow.reach.min(1e4);
-        if !(shadow.radius > 0.0 && view.sees(offset + down * (0.5 * reach), 0.5 * reach + shadow.radius).0) {
-            return;
-        }
-        let count = self.drop_count as usize;
-        let place = self.drops[..count].partition_point(|kept| Vec3::from_slice(&kept[0]).length() <= offset.length());
-        if place < MAX_DROP_SHADOWS {
-            self.drops[place..].rotate_right(1);
-            self.drops[place] = [offset.extend(shadow.radius).into(), down.extend(reach).into()];
-            self.drop_count = (count + 1).min(MAX_DROP_SHADOWS) as u32;
+/// `None` for one that is out of view.
+fn drop_rows(shadow: &DropShadow, view: &View) -> Option<[[f32; 4]; 2]> {
+    let (offset, down, reach) = (shadow.position - view.position, shadow.down.try_normalize()?, shadow.reach.min(1e4));
+    let is_seen = shadow.radius > 0.0 && view.sees(offset + down * (0.5 * reach), 0.5 * reach + shadow.radius).0;
+    is_seen.then(|| [offset.extend(shadow.radius).into(), down.extend(reach).into()])
+}
+
+fn lamp_rows(lamp: &Lamp, view: &View) -> Option<[[f32; 4]; 2]> {
+    let offset = lamp.position - view.position;
+    let is_seen = lamp.range > 0.0 && lamp.color != Vec3::ZERO && view.sees(offset, lamp.range).0;
+    is_seen.then(|| [offset.extend(lamp.range).into(), lamp.color.extend(0.0).into()])
+}
+
+/// Keeps those whose edge is nearest, and returns how many there are.
+fn keep_nearest(kept: &mut Nearest, all: impl Iterator<Item = [[f32; 4]; 2]>) -> u32 {
+    let distance = |[first, _]: &[[f32; 4]; 2]| Vec3::from_slice(first).length() - first[3];
+    let mut count = 0;
+    for rows in all {
+        let place = kept[..count].partition_point(|other| distance(other) <= distance(&rows));
+        if place < MOST {
+            kept[place..].rotate_right(1);
+            kept[place] = rows;
+            count = (count + 1).min(MOST);
         }
     }
+    count as u32
 }
 
 #[repr(C)]

@@ -1,6 +1,6 @@
 //! What the camera and the sun can see. Matrices take offsets from the camera, which stay precise far from the origin.
 
-use super::Scene;
+use super::scene::Scene;
 use crate::geometry::{Quat, Vec3};
 use glamx::{Mat3, Mat4, Vec2, Vec4};
 

@@ -1,8 +1,9 @@
 //! How an entity looks, worked out once from its keys.
 
 use super::linear;
+use crate::geometry::mesh::Rig;
 use crate::geometry::{Mesh, Pose, Shape, Vec3, frame};
-use crate::level::{Assets, EntityDef};
+use crate::level::{Assets, EntityDef, Model};
 use crate::render::{Geometry, Instance};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -23,6 +24,8 @@ pub struct Look {
     pub drawn: Drawn,
     /// It has a drop shadow or a magnet.
     pub is_actor: bool,
+    /// It has a lamp, an emitter, a sound or a `scale`.
+    pub has_extras: bool,
 }
 
 pub enum Drawn {
@@ -33,7 +36,7 @@ pub enum Drawn {
     /// A shape that can be seen from inside.
     Shell(Instance),
     /// Its pose is in the entity's frame.
-    Model(Instance),
+    Model(Instance, Option<Arc<Rig>>),
 }
 
 /// The meshes of tubes, by their shape, so that copies share a draw and a reload makes none again.
@@ -56,7 +59,8 @@ impl Tubes {
 
 /// A trigger whose keys say nothing of how it looks.
 fn is_bare_trigger(def: &EntityDef) -> bool {
-    let has_look = def.color.is_some() || def.glow > 0.0 || def.opacity < 1.0 || def.model.is_some();
+    let has_look =
+        def.color.is_some() || def.glow > 0.0 || def.opacity < 1.0 || def.model.is_some() || def.texture.is_some();
     let is_thing = def.water.is_some() || def.body.is_some() || def.character.is_some();
     !def.solid && !has_look && !is_thing && !matches!(def.shape, Some(Shape::Mesh { .. }))
 }
@@ -72,12 +76,14 @@ impl Look {
     pub fn of(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Self {
         let is_actor = def.player || def.character.is_some() || def.magnet.is_some();
         let drawn = is_drawn(def).then(|| drawn(def, assets, tubes)).flatten();
-        Self { drawn: drawn.unwrap_or(Drawn::Nothing), is_actor }
+        let has_extras = def.light.is_some() || def.emitter.is_some() || def.sound.is_some() || def.scale != Vec3::ONE;
+        Self { drawn: drawn.unwrap_or(Drawn::Nothing), is_actor, has_extras }
     }
 
     pub fn uses(&self, mesh: *const Mesh) -> bool {
         match &self.drawn {
-            Drawn::Shape(it) | Drawn::Shell(it) | Drawn::Model(it) => {
+            Drawn::Model(_, Some(rig)) if Arc::as_ptr(&rig.mesh) == mesh => true,
+            Drawn::Shape(it) | Drawn::Shell(it) | Drawn::Model(it, _) => {
                 matches!(&it.geometry, Geometry::Mesh(own) if Arc::as_ptr(own) == mesh)
             }
             Drawn::Nothing | Drawn::Figure(_) => false,
@@ -88,13 +94,15 @@ impl Look {
 /// `None` for a mesh that cannot be read, which has been reported where it was named.
 fn drawn(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Option<Drawn> {
     let (geometry, scale) = match (&def.model, &def.shape) {
-        (Some(model), _) => (Geometry::Mesh(assets.mesh(&model.file).ok()?), model.scale),
-        (_, Some(Shape::Mesh { file, scale })) => (Geometry::Mesh(assets.mesh(file).ok()?), *scale),
+        (Some(model), _) => (Geometry::Mesh(assets.model(model).mesh.clone().ok()?), model.scale),
+        (_, Some(Shape::Mesh { file, scale, node })) => {
+            (Geometry::Mesh(assets.mesh(file, node.as_deref()).ok()?), *scale)
+        }
         (_, Some(shape)) => Geometry::of_shape(shape).unwrap_or_else(|| (Geometry::Mesh(tubes.mesh(shape)), Vec3::ONE)),
         (None, None) => return Some(Drawn::Figure(color(def))),
     };
-    let is_painted = |mesh: &Mesh| mesh.parts.iter().any(|part| part.texture.is_some() || part.color != [1.0; 4]);
-    let has_own_colors = matches!(&geometry, Geometry::Mesh(mesh) if is_painted(mesh));
+    let texture = def.texture.as_ref().and_then(|path| assets.image(path).ok());
+    let has_own_colors = texture.is_some() || matches!(&geometry, Geometry::Mesh(mesh) if mesh.is_painted);
     let color = if has_own_colors && def.color.is_none() { Vec3::ONE } else { color(def) };
     let is_planet = matches!(def.shape, Some(Shape::Sphere { radius }) if radius >= LEAST_PLANET_RADIUS)
         && def.field.as_ref().is_some_and(|field| field.strength > 0.0)
@@ -107,18 +115,26 @@ fn drawn(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Option<Drawn> {
         atmosphere: f32::from(is_planet),
         water: def.water.is_some(),
         takes_drop_shadows: !def.player && def.character.is_none() && def.is_solid(),
+        silhouette: def.player,
+        texture,
+        texture_size: def.texture_size.unwrap_or(0.0),
         ..Instance::new(geometry, Pose::IDENTITY, scale, color)
     };
     Some(match &def.model {
-        Some(model) => Drawn::Model(Instance {
-            pose: Pose::from_parts(model.position, frame::from_degrees(model.rotation)),
-            ..instance
-        }),
+        Some(model) => {
+            Drawn::Model(Instance { pose: model_pose(def, model), ..instance }, assets.model(model).rig.clone())
+        }
         None if def.water.is_none() && (def.hollow || matches!(def.shape, Some(Shape::Tube { .. }))) => {
             Drawn::Shell(instance)
         }
         None => Drawn::Shape(instance),
     })
+}
+
+/// The front of a glTF model is its +Z, and an entity's is its -Z.
+fn model_pose(def: &EntityDef, model: &Model) -> Pose {
+    let turns_about = def.character.is_some() && !model.clips.0.is_empty() && model.rotation == Vec3::ZERO;
+    Pose::from_parts(model.position, frame::from_degrees(if turns_about { Vec3::Y * 180.0 } else { model.rotation }))
 }
 
 /// With none given, it follows from what the entity is and what it is called, so other edits leave it alone.

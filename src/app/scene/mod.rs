@@ -2,13 +2,14 @@
 
 mod actors;
 mod look;
+mod stretch;
 
 use crate::geometry::{Pose, Vec3};
 use crate::id::EntityId;
 use crate::level::{EntityDef, Level};
 use crate::physics::Object;
-use crate::render::{Instance, Line, Scene, Sky, Sun, srgb};
-use crate::world::World;
+use crate::render::{Instance, Lamp, Line, Scene, Sky, Sun, srgb};
+use crate::world::{Entity, World};
 use look::{Drawn, Look};
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ pub struct SceneBuilder {
     version: u32,
     tubes: look::Tubes,
     gaits: actors::Gaits,
+    stretches: stretch::Stretches,
 }
 
 struct Known {
@@ -62,10 +64,12 @@ impl SceneBuilder {
         let sky = &world.settings.sky;
         let time = world.time() - f64::from((1.0 - alpha) * world.dt());
         scene.clear();
-        scene.sky = Sky { zenith: linear(sky.color), horizon: linear(sky.haze), stars: sky.stars };
+        let image = sky.image.as_ref().and_then(|path| world.level.assets.image(path).ok());
+        scene.sky = Sky { zenith: linear(sky.color), horizon: linear(sky.haze), stars: sky.stars, image };
         scene.sun = Sun { direction: -sky.sun, color: linear(sky.sun_color) };
         scene.time = (time % 3600.0) as f32;
         self.gaits.begin_frame(time);
+        self.stretches.clear();
 
         let eye = scene.camera.position;
         let player = world.player().map(|id| world.physics[id].position());
@@ -81,6 +85,9 @@ impl SceneBuilder {
                     &stale.insert(Known { def: entity.def.clone(), version: self.version, look }).look
                 }
             };
+            if look.has_extras {
+                add_extras(entity, pose_at(&world.physics[entity.id], alpha), &mut self.stretches, scene);
+            }
             if matches!(look.drawn, Drawn::Nothing) {
                 continue;
             }
@@ -94,11 +101,15 @@ impl SceneBuilder {
                     continue;
                 }
             }
+            let first = scene.instances.len();
             match &look.drawn {
                 Drawn::Nothing => {}
                 Drawn::Figure(color) => self.gaits.add_figure(world, entity, pose, *color, scene),
-                Drawn::Model(instance) => {
-                    scene.instances.push(Instance { pose: pose * instance.pose, ..instance.clone() })
+                Drawn::Model(instance, _) => {
+                    // A crouch lowers the centre, and the model's feet must stay on the ground.
+                    let [now, upright] = if look.is_actor { actors::half_heights(entity) } else { [0.0; 2] };
+                    let own = instance.pose.append_translation(Vec3::Y * (upright - now));
+                    scene.instances.push(Instance { pose: pose * own, ..instance.clone() })
                 }
                 Drawn::Shape(instance) => scene.instances.push(Instance { pose, ..instance.clone() }),
                 Drawn::Shell(instance) => {
@@ -106,7 +117,11 @@ impl SceneBuilder {
                     scene.instances.push(Instance { pose, inside_out, ..instance.clone() });
                 }
             }
+            if look.has_extras || entity.is_attached {
+                self.stretches.note_instances(entity.id, first..scene.instances.len());
+            }
         }
+        self.stretches.apply(world, scene);
         scene.lines.extend(world.screen.lines.iter().map(|line| Line {
             from: line.ends[0],
             to: line.ends[1],
@@ -123,6 +138,17 @@ impl SceneBuilder {
             self.known.get(id.index()).and_then(Option::as_ref).is_some_and(|known| known.look.uses(mesh))
         };
         world.entities().map(|entity| entity.id).find(uses)
+    }
+}
+
+fn add_extras(entity: &Entity, pose: Pose, stretches: &mut stretch::Stretches, scene: &mut Scene) {
+    let def = &entity.def;
+    if let Some(light) = def.light.filter(|_| def.visible) {
+        let color = linear(light.color) * light.strength;
+        scene.lamps.push(Lamp { position: pose.translation, color, range: light.range });
+    }
+    if def.scale != Vec3::ONE {
+        stretches.add(entity.id, pose, def.scale, Vec3::NEG_Y * actors::half_heights(entity)[0]);
     }
 }
 

@@ -1,15 +1,26 @@
 //! Turns the triangles of any file into a clean mesh: no slivers, no repeats, and a normal for every vertex.
 
-use super::{Mesh, MeshProblem, Part, Vec3};
+use super::data::{Detail, Mesh, Part};
+use super::material::{Material, Slot};
+use crate::diagnostic::Problem;
+use crate::geometry::Vec3;
 
-/// Faces that meet at less than 40° are shaded as one smooth surface. This is the cosine.
-const CREASE: f32 = 0.766;
+/// The most triangles in one file, counting every placed copy.
+pub const MAX_TRIANGLES: usize = 5_000_000;
 /// Smoothing is quadratic in the faces around a point, so busier points are shaded flat.
 const MAX_SMOOTHED_FACES: usize = 128;
 /// Further out, products of coordinates overflow in the physics.
 const MAX_COORDINATE: f32 = 1e8;
 
+/// How faces are shaded where the file gives no normals.
 #[derive(Clone, Copy)]
+pub enum Normals {
+    Flat,
+    /// Faces that meet at less than 40° are one smooth surface.
+    Smooth,
+}
+
+#[derive(Clone, Copy, Default)]
 pub struct Vertex {
     pub position: Vec3,
     /// Zero where the file gives none.
@@ -25,6 +36,8 @@ struct Face {
 #[derive(Default)]
 pub struct Builder {
     vertices: Vec<Vertex>,
+    /// It stops at the last vertex that has any.
+    details: Vec<Detail>,
     faces: Vec<Face>,
 }
 
@@ -41,43 +54,43 @@ impl Builder {
         self.vertices[index as usize].position
     }
 
-    pub fn vertex(&mut self, Vertex { position, normal, uv }: Vertex) -> Result<(), MeshProblem> {
+    pub fn vertex(&mut self, Vertex { position, normal, uv }: Vertex, detail: Option<Detail>) -> Result<(), Problem> {
         if !position.to_array().into_iter().all(is_usable_coordinate) {
-            return Err(MeshProblem::new(
+            return Err(Problem::new(
                 format!("a vertex is at {position}, which is not a usable position"),
                 "look for stray vertices or a broken transform in the model, then export it again",
             ));
         }
-        self.vertices.push(Vertex {
-            // Adding zero turns -0 into 0, so that equal positions have equal bits.
-            position: position + Vec3::ZERO,
-            normal: normal.normalize_or_zero(),
-            uv: uv.map(|value| if value.is_finite() { value } else { 0.0 }),
-        });
+        let uv = uv.map(|value| if value.is_finite() { value } else { 0.0 });
+        // Adding zero turns -0 into 0, so that equal positions have equal bits.
+        self.push(Vertex { position: position + Vec3::ZERO, normal: normal.normalize_or_zero(), uv }, detail);
         Ok(())
     }
 
-    pub fn triangle(&mut self, corners: [u32; 3], material: usize) {
-        let [a, b, c] = corners.map(|index| self.position(index));
-        let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
-        if (b - a).cross(c - a).length() > (longest * 1e-6).max(1e-16) {
-            self.faces.push(Face { corners, material: material as u32 });
+    fn push(&mut self, vertex: Vertex, detail: Option<Detail>) {
+        if let Some(detail) = detail {
+            self.details.resize(self.vertices.len(), Detail::default());
+            self.details.push(detail);
         }
+        self.vertices.push(vertex);
+    }
+
+    pub fn triangle(&mut self, corners: [u32; 3], material: usize) {
+        self.faces.push(Face { corners, material: material as u32 });
     }
 
     /// `material` describes each material index that a triangle used.
-    pub fn finish(mut self, mut material: impl FnMut(usize) -> Part) -> Result<Mesh, MeshProblem> {
-        if self.faces.is_empty() {
-            return Err(MeshProblem::new(
-                "the mesh has no triangles with any area",
-                "points, lines and curves are skipped: make them faces, and check that the export includes the model",
-            ));
-        }
+    pub fn finish(mut self, normals: Normals, material: impl FnMut(usize) -> Material) -> Mesh {
+        self.drop_slivers();
         let points = self.weld();
         self.drop_repeats(&points);
-        self.fill_normals(&points);
-        self.faces.sort_by_key(|face| face.material);
+        self.fill_normals(&points, normals);
+        self.finish_as_given(material)
+    }
 
+    /// For a mesh that moves: what has no area at rest, or lies on something else, may not stay so.
+    pub fn finish_as_given(mut self, mut material: impl FnMut(usize) -> Material) -> Mesh {
+        self.faces.sort_by_key(|face| face.material);
         let mut mesh = Mesh::default();
         let mut kept = vec![None; self.vertices.len()];
         for run in self.faces.chunk_by(|a, b| a.material == b.material) {
@@ -89,27 +102,43 @@ impl Builder {
                         mesh.positions.push(vertex.position);
                         mesh.normals.push(vertex.normal);
                         mesh.uvs.push(vertex.uv);
+                        if !self.details.is_empty() {
+                            mesh.details.push(self.details.get(index as usize).copied().unwrap_or_default());
+                        }
                         mesh.positions.len() as u32 - 1
                     })
                 });
                 mesh.triangles.push(corners);
             }
-            let part = material(run[0].material as usize);
-            let color = part.color.map(|value| if value.is_nan() { 1.0 } else { value.clamp(0.0, 1.0) });
-            mesh.parts.push(Part { triangles: start..mesh.triangles.len(), color, ..part });
+            let material = material(run[0].material as usize).clamped();
+            mesh.parts.push(Part { triangles: start..mesh.triangles.len(), material });
         }
-        Ok(mesh)
+        let is_painted = |it: &Material| it.color != [1.0; 4] || it.map(Slot::Color).is_some() || it.is_emissive();
+        mesh.is_painted = mesh.parts.iter().any(|part| is_painted(&part.material))
+            || mesh.details.iter().any(|detail| detail.color != Detail::default().color);
+        mesh
+    }
+
+    fn drop_slivers(&mut self) {
+        self.faces.retain(|face| {
+            let [a, b, c] = face.corners.map(|index| self.vertices[index as usize].position);
+            let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
+            (b - a).cross(c - a).length() > (longest * 1e-6).max(1e-16)
+        });
     }
 
     /// For each vertex, the first one at the same position.
     fn weld(&self) -> Vec<u32> {
-        let mut sorted: Vec<([u32; 3], u32)> =
-            self.vertices.iter().map(|vertex| vertex.position.to_array().map(f32::to_bits)).zip(0..).collect();
+        let key = |(vertex, index): (&Vertex, u32)| {
+            let [x, y, z] = vertex.position.to_array().map(|part| u128::from(part.to_bits()));
+            x << 96 | y << 64 | z << 32 | u128::from(index)
+        };
+        let mut sorted: Vec<u128> = self.vertices.iter().zip(0..).map(key).collect();
         sorted.sort_unstable();
         let mut points = vec![0; sorted.len()];
-        for same in sorted.chunk_by(|a, b| a.0 == b.0) {
-            for (_, index) in same {
-                points[*index as usize] = same[0].1;
+        for same in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
+            for key in same {
+                points[*key as u32 as usize] = same[0] as u32;
             }
         }
         points
@@ -117,62 +146,67 @@ impl Builder {
 
     /// A copy that faces the other way is no repeat: it is the back of a card, or the lid of the next solid.
     fn drop_repeats(&mut self, points: &[u32]) {
-        let key = |face: &Face| {
-            let [a, b, c] = face.corners.map(|index| points[index as usize]);
-            [a, b, c].min([b, c, a]).min([c, a, b])
+        let key = |(face, index): (&Face, u32)| {
+            let [a, b, c] = face.corners.map(|index| u128::from(points[index as usize]));
+            let turned = |a: u128, b: u128, c: u128| a << 96 | b << 64 | c << 32;
+            turned(a, b, c).min(turned(b, c, a)).min(turned(c, a, b)) | u128::from(index)
         };
-        let mut sorted: Vec<([u32; 3], u32)> = self.faces.iter().map(key).zip(0..).collect();
+        let mut sorted: Vec<u128> = self.faces.iter().zip(0..).map(key).collect();
         sorted.sort_unstable();
         let mut first = vec![false; sorted.len()];
-        for same in sorted.chunk_by(|a, b| a.0 == b.0) {
-            first[same[0].1 as usize] = true;
+        for same in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
+            first[same[0] as u32 as usize] = true;
         }
         let mut first = first.into_iter();
         self.faces.retain(|_| first.next() == Some(true));
     }
 
     /// Gives each corner that lacks a normal the mean of the faces around its point, short of any crease.
-    fn fill_normals(&mut self, points: &[u32]) {
-        let mut bare: Vec<(u32, u32, u8)> = Vec::new();
-        for (face, index) in self.faces.iter().zip(0..) {
-            for (vertex, corner) in face.corners.into_iter().zip(0..) {
-                if self.vertices[vertex as usize].normal == Vec3::ZERO {
-                    bare.push((points[vertex as usize], index, corner));
-                }
+    fn fill_normals(&mut self, points: &[u32], normals: Normals) {
+        // The cosine of the sharpest fold that is smoothed.
+        let crease = match normals {
+            Normals::Flat => 0.99999,
+            Normals::Smooth => 0.766,
+        };
+        // A point, then three times a face plus one of its corners.
+        let mut bare: Vec<u64> = Vec::new();
+        for (vertex, corner) in self.faces.iter().flat_map(|face| face.corners).zip(0..) {
+            if self.vertices[vertex as usize].normal == Vec3::ZERO {
+                bare.push(u64::from(points[vertex as usize]) << 32 | corner);
             }
         }
         bare.sort_unstable();
+        let face_and_corner = |key: &u64| (*key as u32 as usize / 3, *key as u32 as usize % 3);
         let mut fan = Vec::new();
         let mut made: Vec<(u32, Vec3, u32)> = Vec::new();
-        for around in bare.chunk_by(|a, b| a.0 == b.0) {
+        for around in bare.chunk_by(|a, b| a >> 32 == b >> 32) {
             fan.clear();
-            fan.extend(around.iter().map(|&(_, face, corner)| self.normal_and_weight(face, corner)));
+            fan.extend(around.iter().map(face_and_corner).map(|(face, corner)| self.normal_and_weight(face, corner)));
             made.clear();
-            for (&(_, face, corner), &(own, _)) in around.iter().zip(&fan) {
+            for ((face, corner), &(own, _)) in around.iter().map(face_and_corner).zip(&fan) {
                 let normal = if fan.len() > MAX_SMOOTHED_FACES {
                     made.clear();
                     own
                 } else {
-                    let smooth = fan.iter().filter(|(other, _)| other.dot(own) > CREASE);
+                    let smooth = fan.iter().filter(|(other, _)| other.dot(own) > crease);
                     smooth.map(|&(other, weight)| other * weight).sum::<Vec3>().normalize_or(own)
                 };
-                let slot = &mut self.faces[face as usize].corners[corner as usize];
-                if let Some(twin) = made.iter().find(|twin| (twin.0, twin.1) == (*slot, normal)) {
-                    *slot = twin.2;
-                } else {
-                    let index = self.vertices.len() as u32;
-                    self.vertices.push(Vertex { normal, ..self.vertices[*slot as usize] });
-                    made.push((*slot, normal, index));
-                    *slot = index;
-                }
+                let old = self.faces[face].corners[corner];
+                let twin = made.iter().find(|twin| (twin.0, twin.1) == (old, normal)).map(|twin| twin.2);
+                self.faces[face].corners[corner] = twin.unwrap_or_else(|| {
+                    made.push((old, normal, self.next_index()));
+                    let detail = self.details.get(old as usize).copied();
+                    self.push(Vertex { normal, ..self.vertices[old as usize] }, detail);
+                    self.next_index() - 1
+                });
             }
         }
     }
 
     /// The weight is the corner's angle, so that how a polygon was cut up does not show.
-    fn normal_and_weight(&self, face: u32, corner: u8) -> (Vec3, f32) {
-        let corners = self.faces[face as usize].corners;
-        let [a, b, c] = [0, 1, 2].map(|step| self.position(corners[(corner as usize + step) % 3]));
+    fn normal_and_weight(&self, face: usize, corner: usize) -> (Vec3, f32) {
+        let corners = self.faces[face].corners;
+        let [a, b, c] = [0, 1, 2].map(|step| self.position(corners[(corner + step) % 3]));
         let across = (b - a).cross(c - a);
         (across.normalize_or(Vec3::Y), libm::atan2f(across.length(), (b - a).dot(c - a)))
     }

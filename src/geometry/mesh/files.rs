@@ -1,27 +1,70 @@
-//! The other files that a mesh names, and text as editors save it.
+//! What both readers share: the other files that a mesh names, the part of it that is wanted, and the warnings.
 
-use super::{MeshProblem, ReadBeside};
-use std::borrow::Cow;
+use super::builder::MAX_TRIANGLES;
+use crate::diagnostic::{Problem, suggest};
+use crate::media::{Bytes, Image, refuse_placeholder};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// More than this and the list would bury the level's other messages.
 const MAX_WARNINGS: usize = 20;
 
+/// Reads a file that a mesh names, given its path relative to the mesh's folder.
+pub type ReadBeside<'a> = &'a mut dyn FnMut(&str) -> Option<Arc<[u8]>>;
+
+/// Which of a file's named nodes to take. Each comes, or goes, with its children.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Selection {
+    pub node: Option<String>,
+    pub hidden: Vec<String>,
+}
+
+impl Selection {
+    pub fn of_node(node: Option<&str>) -> Self {
+        Self { node: node.map(String::from), hidden: Vec::new() }
+    }
+
+    pub(super) fn check<'a>(&self, known: impl Iterator<Item = &'a str> + Clone) -> Result<(), Problem> {
+        let mut named = self.node.iter().map(|name| ("node", name)).chain(self.hidden.iter().map(|it| ("hide", it)));
+        match named.find(|(_, name)| !known.clone().any(|known| known == *name)) {
+            Some((key, name)) => {
+                Err(Problem::new(format!("there is no node named `{name}`"), suggest(name, known)).about(key))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn hides(&self, name: &str) -> bool {
+        self.hidden.iter().any(|hidden| hidden == name)
+    }
+}
+
+pub fn damaged(what: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("the file is damaged: {what}"), "export or copy it again")
+}
+
+pub fn too_big() -> Problem {
+    Problem::new(
+        format!("the mesh has more than {} million triangles", MAX_TRIANGLES / 1_000_000),
+        "simplify it (Blender's Decimate modifier does), or split it into several files",
+    )
+}
+
 /// Reads each neighbour of a mesh once, and gathers the warnings.
 pub struct Files<'a> {
     beside: ReadBeside<'a>,
     seen: BTreeMap<String, Option<Arc<[u8]>>>,
-    pub warnings: Vec<MeshProblem>,
+    images: BTreeMap<String, Arc<Image>>,
+    warnings: Vec<Problem>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(beside: ReadBeside<'a>) -> Self {
-        Self { beside, seen: BTreeMap::new(), warnings: Vec::new() }
+        Self { beside, seen: BTreeMap::new(), images: BTreeMap::new(), warnings: Vec::new() }
     }
 
     /// Exporters often write a path from the artist's own machine, so the bare file name is tried too.
-    pub fn read(&mut self, kind: &str, path: &str) -> Result<Arc<[u8]>, MeshProblem> {
+    pub fn read(&mut self, kind: &str, path: &str) -> Result<Bytes, Problem> {
         let path = path.replace('\\', "/");
         let bare = path.rsplit('/').next().unwrap_or_default();
         let relative = !path.starts_with('/') && !path.contains(':');
@@ -29,48 +72,39 @@ impl<'a> Files<'a> {
             self.seen.entry(candidate.to_owned()).or_insert_with(|| (self.beside)(candidate)).clone()
         });
         let bytes = found.ok_or_else(|| {
-            MeshProblem::new(
+            Problem::new(
                 format!("the {kind} `{path}` is missing"),
                 "put it at that path from the mesh's folder, or export a .glb with everything embedded",
             )
         })?;
-        refuse_lfs_pointer(&format!("the {kind} `{path}`"), &bytes)?;
-        Ok(bytes)
+        if !bytes.is_empty() {
+            refuse_placeholder(&format!("the {kind} `{path}`"), &bytes)?;
+        }
+        Ok(bytes.into())
     }
 
-    pub fn warn(&mut self, warning: MeshProblem) {
-        if self.warnings.len() < MAX_WARNINGS && !self.warnings.contains(&warning) {
+    pub fn image(&mut self, path: &str) -> Result<Arc<Image>, Problem> {
+        if !self.images.contains_key(path) {
+            let image = Image::new(format!("the texture `{path}`"), self.read("texture", path)?)?;
+            self.images.insert(path.into(), Arc::new(image));
+        }
+        Ok(self.images[path].clone())
+    }
+
+    pub fn warn(&mut self, warning: Problem) {
+        if self.warnings.len() <= MAX_WARNINGS && !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }
 
-    pub fn or_warn<T>(&mut self, result: Result<T, MeshProblem>) -> Option<T> {
+    pub fn or_warn<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|warning| self.warn(warning)).ok()
     }
-}
 
-pub fn refuse_lfs_pointer(subject: &str, bytes: &[u8]) -> Result<(), MeshProblem> {
-    if bytes.starts_with(b"version https://git-lfs") {
-        return Err(MeshProblem::new(
-            format!("{subject} is a Git LFS pointer, not the real contents"),
-            "install Git LFS and run `git lfs pull`",
-        ));
-    }
-    Ok(())
-}
-
-/// UTF-8 or UTF-16, with or without a byte-order mark.
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xFF, 0xFE, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=127, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=127, ..] => wide(bytes, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
+    pub fn into_warnings(mut self) -> Vec<Problem> {
+        if let Some(last) = self.warnings.get_mut(MAX_WARNINGS) {
+            *last = Problem::new("there are more warnings about this file", "mend those above to see them");
+        }
+        self.warnings
     }
 }

@@ -1,104 +1,55 @@
 //! Triangle meshes: read from artists' files, or made from a shape.
 
-mod accessor;
 mod builder;
+mod clip;
+mod data;
 mod files;
 mod gltf;
+mod material;
 mod obj;
+mod rig;
 mod tessellate;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
-use super::{Shape, Vec3};
-use std::ops::Range;
-use std::sync::Arc;
+pub use clip::Clip;
+pub use data::{Detail, Mesh, Morph, Part};
+pub use files::{ReadBeside, Selection};
+pub use material::{Alpha, Channel, Map, Material, Sampler, Shading, Slot, Wrap, to_linear};
+pub use rig::{Layer, Posture, Rig};
 
-/// The most triangles in one file, counting every placed copy.
-const MAX_TRIANGLES: usize = 5_000_000;
+use super::Shape;
+use crate::diagnostic::Problem;
+use crate::media::{Bytes, refuse_placeholder};
 
-/// Triangles in the file's own frame, with every node transform applied.
-#[derive(Debug, Default)]
-pub struct Mesh {
-    pub positions: Vec<Vec3>,
-    /// One for each position.
-    pub normals: Vec<Vec3>,
-    /// One for each position.
-    pub uvs: Vec<[f32; 2]>,
-    /// Counter-clockwise seen from outside.
-    pub triangles: Vec<[u32; 3]>,
-    pub parts: Vec<Part>,
+/// What a file holds.
+#[derive(Debug)]
+pub struct Loaded {
+    /// At rest. It is empty, with a warning, for a valid glTF file that shows nothing.
+    pub mesh: Mesh,
+    /// `None` for a file with no clips.
+    pub rig: Option<Rig>,
+    /// Whatever was left out.
+    pub warnings: Vec<Problem>,
 }
 
-/// A run of triangles that share a material.
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub triangles: Range<usize>,
-    /// Linear red, green, blue and alpha.
-    pub color: [f32; 4],
-    /// A PNG or JPEG file, still encoded: runs with no window never decode it.
-    pub texture: Option<Arc<[u8]>>,
-    /// Whether the texture's transparent pixels are holes.
-    pub cutout: bool,
-    /// Whether the texture coordinates count tiles, for a surface pattern to follow.
-    pub tiled: bool,
-}
-
-impl Default for Part {
-    fn default() -> Self {
-        Self { triangles: 0..0, color: [1.0; 4], texture: None, cutout: false, tiled: false }
+/// Reads glTF, GLB or OBJ. A problem with the selection is about `node` or `hide`.
+pub fn read(name: &str, bytes: Bytes, selection: &Selection, beside: ReadBeside) -> Result<Loaded, Problem> {
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
+    if !matches!(extension.as_deref(), Some("gltf" | "glb" | "obj")) {
+        let message = "only .glb, .gltf and .obj meshes can be read";
+        return Err(Problem::new(message, "export the model as glTF Binary (.glb)"));
     }
+    refuse_placeholder("the file", &bytes)?;
+    let mut files = files::Files::new(beside);
+    let (mesh, rig) = match extension.as_deref() {
+        Some("obj") => (obj::read(&bytes, selection, &mut files)?, None),
+        _ => gltf::read(bytes, selection, &mut files)?,
+    };
+    Ok(Loaded { mesh, rig, warnings: files.into_warnings() })
 }
-
-/// What is wrong with a mesh file, and what to do about it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MeshProblem {
-    pub message: String,
-    pub hint: String,
-}
-
-impl MeshProblem {
-    fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into() }
-    }
-
-    fn damaged(what: impl std::fmt::Display) -> Self {
-        Self::new(format!("the file is damaged: {what}"), "export or copy it again")
-    }
-
-    fn too_big() -> Self {
-        Self::new(
-            format!("the mesh has more than {} million triangles", MAX_TRIANGLES / 1_000_000),
-            "simplify it (Blender's Decimate modifier does), or split it into several files",
-        )
-    }
-}
-
-/// Reads a file that a mesh names, given its path relative to the mesh's folder.
-pub type ReadBeside<'a> = &'a mut dyn FnMut(&str) -> Option<Arc<[u8]>>;
 
 impl Mesh {
-    /// Reads glTF, GLB or OBJ. Returns the mesh, which has at least one triangle of some area, and any warnings.
-    pub fn read(name: &str, bytes: &[u8], beside: ReadBeside) -> Result<(Self, Vec<MeshProblem>), MeshProblem> {
-        let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
-        let read = match extension.as_deref() {
-            Some("gltf" | "glb") => gltf::read,
-            Some("obj") => obj::read,
-            _ => {
-                return Err(MeshProblem::new(
-                    "only .glb, .gltf and .obj meshes can be read",
-                    "export the model as glTF Binary (.glb)",
-                ));
-            }
-        };
-        if bytes.is_empty() {
-            return Err(MeshProblem::new("the file is empty", "export or copy it again"));
-        }
-        files::refuse_lfs_pointer("the file", bytes)?;
-        let mut files = files::Files::new(beside);
-        let mesh = read(bytes, &mut files)?;
-        Ok((mesh, files.warnings))
-    }
-
     /// The closed surface of an analytic shape, with its vertices on the true surface. Empty for `Shape::Mesh`.
     /// Vertices on a sharp edge are repeated, at exactly the same position, with a normal for each side.
     pub fn of_shape(shape: &Shape) -> Self {

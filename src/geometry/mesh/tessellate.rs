@@ -1,7 +1,8 @@
 //! Meshes for the analytic shapes. Bodies collide with some of them, so they are the same on every platform.
 
-use super::{Mesh, Part, Shape, Vec3};
-use crate::geometry::Spline;
+use super::data::{Mesh, Part};
+use super::material::Material;
+use crate::geometry::{Shape, Spline, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 /// How far a chord may stray from a curve, in metres. A surface that curves both ways strays twice as far.
@@ -164,7 +165,8 @@ fn tube(sides: Sides, spline: &Spline, radius: f32) -> Mesh {
     let sides = sides(radius).min((TUBE_VERTICES / rings.len()).max(8).next_multiple_of(4));
     skin(&mut mesh, sides, rings.iter().copied());
     mesh.uvs = tube_tiles(&rings, radius, sides);
-    mesh.parts = vec![Part { triangles: 0..mesh.triangles.len(), tiled: true, ..Part::default() }];
+    let material = Material { is_tiled: true, ..Material::default() };
+    mesh.parts = vec![Part { triangles: 0..mesh.triangles.len(), material }];
     mesh
 }
 

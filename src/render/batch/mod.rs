@@ -1,13 +1,16 @@
 //! The half of drawing that needs no GPU: culls a scene's instances and groups them into draws.
 
 pub mod models;
+pub mod particles;
 mod record;
 mod water;
 
+use super::deform::Deforms;
+use super::scene::{Geometry, Instance, Scene};
 use super::view::{SHADOW_REACH, View};
-use super::{Geometry, Instance, Scene};
 use crate::geometry::Vec3;
 use models::{Kind, Models};
+use particles::Particles;
 pub use record::Record;
 use record::is_mirrored;
 use std::ops::Range;
@@ -18,7 +21,7 @@ const OUTLINE_ERROR: f32 = 0.4;
 const LARGEST_HALO: f32 = 4.0;
 
 /// Which triangles to draw, by the way that they face the camera.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Faces {
     Front,
     Back,
@@ -31,6 +34,10 @@ pub enum Style {
     Shadow,
     /// The opaque parts.
     Solid,
+    /// Where the solid things hide it.
+    Silhouette,
+    /// The opaque parts of what has a silhouette. They come after it, so that it does not count as hiding itself.
+    OverSilhouette,
     /// The see-through parts of an opaque instance.
     ClearParts,
     Clear,
@@ -62,6 +69,7 @@ pub struct Stats {
 #[derive(Clone, Copy)]
 enum List {
     CastOnly,
+    Silhouetted,
     SeenAndCast,
     SeenOnly,
     InsideOut,
@@ -82,9 +90,10 @@ pub struct Batches {
     pub(super) models: Models,
     /// In drawing order within each style.
     pub(super) draws: Vec<Draw>,
+    pub(super) particles: Particles,
     /// The colour of the water that the camera is in.
     pub(super) underwater: Option<Vec3>,
-    opaque: Vec<[Vec<Record>; 5]>,
+    opaque: Vec<[Vec<Record>; 6]>,
     blended: Vec<Blended>,
     sorted: Vec<Record>,
     atmospheres: Vec<Record>,
@@ -106,7 +115,7 @@ impl Batches {
         let mut places = [None; 128];
         for instances in scene.instances.chunks(places.len()) {
             for (instance, place) in instances.iter().zip(&mut places) {
-                *place = self.place(instance, &view, &mut visible);
+                *place = self.place(instance, &scene.deforms, &view, &mut visible);
             }
             for (instance, place) in instances.iter().zip(&places) {
                 if let Some((model, list)) = *place {
@@ -115,11 +124,16 @@ impl Batches {
             }
         }
         self.list_draws();
+        self.particles.prepare(scene, &view);
 
         let sky = 1;
         let lines = [false, true].iter().filter(|top| scene.lines.iter().any(|line| line.on_top == **top)).count();
         let models: usize = self.draws.iter().map(|draw| self.calls(draw)).sum();
-        Stats { instances: scene.instances.len(), visible, draw_calls: models + sky + lines }
+        Stats {
+            instances: scene.instances.len(),
+            visible,
+            draw_calls: models + sky + self.particles.runs.len() + lines,
+        }
     }
 
     /// Joined end to end, these are the instance buffer.
@@ -130,20 +144,28 @@ impl Batches {
     /// Returns the model and list for an opaque instance, and deals with everything else.
     /// A position or scale that is NaN fails every test, and is left out.
     #[inline(always)]
-    fn place(&mut self, instance: &Instance, view: &View, visible: &mut usize) -> Option<(usize, List)> {
+    fn place(
+        &mut self,
+        instance: &Instance,
+        deforms: &Deforms,
+        view: &View,
+        visible: &mut usize,
+    ) -> Option<(usize, List)> {
         let kind = Kind::of(&instance.geometry);
-        let (mut centre, mut size) = (instance.pose.translation - view.position, instance.scale.map(f32::abs));
+        let (mut middle, mut size) = (Vec3::ZERO, instance.scale.map(f32::abs));
         let (mut model, mut clear_parts) = (models::BOX, false);
         if let Geometry::Mesh(mesh) = &instance.geometry {
             let own;
-            (model, own) = self.models.find(mesh);
-            centre += instance.pose.rotation * (own.centre * instance.scale);
-            size *= own.size;
-            clear_parts = own.clear_parts > 0;
-            if model == self.opaque.len() {
-                self.opaque.push(Default::default());
-            }
+            (model, own) = self.models.find(mesh, instance.texture.as_ref());
+            let posed = instance.deform.and_then(|deform| deforms.posed_box(deform));
+            let (own_centre, own_size) = posed.unwrap_or((own.centre, own.size));
+            (middle, size) = (instance.pose.rotation * (own_centre * instance.scale), size * own_size);
+            clear_parts = own.parts.clear > 0;
         }
+        if let Some(deform) = instance.deform {
+            (middle, size) = deforms.stretch_box(deform, middle, size);
+        }
+        let centre = instance.pose.translation - view.position + middle;
         if instance.glow > 0.0 || instance.atmosphere > 0.0 {
             self.add_halos(instance, view, centre, size);
         }
@@ -151,6 +173,12 @@ impl Batches {
         if !matches!(kind, Kind::Box | Kind::Mesh) {
             let round = 0.5 * if size.x > size.z { size.x } else { size.z };
             model = models::round(kind, round, (length(centre) - radius) * view.pixel * OUTLINE_ERROR);
+        }
+        if let Some(texture) = instance.texture.as_ref().filter(|_| kind != Kind::Mesh) {
+            model = self.models.find_textured_shape(model, texture);
+        }
+        if model == self.opaque.len() {
+            self.opaque.push(Default::default());
         }
 
         let (seen, casts) = view.sees(centre, radius);
@@ -164,6 +192,7 @@ impl Batches {
         }
         *visible += usize::from(seen);
         let list = match (seen, casts, instance.inside_out) {
+            (true, _, false) if instance.silhouette => List::Silhouetted,
             (true, true, false) => List::SeenAndCast,
             (true, false, false) => List::SeenOnly,
             (false, true, false) => List::CastOnly,
@@ -222,11 +251,13 @@ impl Batches {
             }
         };
         for (model, lists) in self.opaque.iter().enumerate() {
-            let [cast, both, seen, inside_out, mirrored] = lists.each_ref().map(|list| take(list.len()));
+            let [cast, silhouetted, both, seen, inside_out, mirrored] = lists.each_ref().map(|list| take(list.len()));
             // Artists' meshes may be open.
             let faces = if Models::is_shared(model) { Faces::Front } else { Faces::Both };
             draw(Style::Shadow, faces, model, cast.start..both.end);
             draw(Style::Solid, faces, model, both.start..seen.end);
+            draw(Style::Silhouette, faces, model, silhouetted.clone());
+            draw(Style::OverSilhouette, faces, model, silhouetted);
             draw(Style::Solid, Faces::Back, model, inside_out);
             draw(Style::Solid, Faces::Front, model, mirrored);
         }
@@ -252,12 +283,12 @@ impl Batches {
     }
 
     fn calls(&self, draw: &Draw) -> usize {
-        let (opaque, clear) = self.models.parts(draw.model);
+        let parts = self.models.parts(draw.model);
         match draw.style {
-            Style::Shadow => opaque * SHADOW_REACH.len(),
-            Style::Solid => opaque,
-            Style::ClearParts => clear,
-            Style::Clear | Style::WaterTint | Style::Water | Style::Halo => opaque + clear,
+            Style::Shadow => parts.solid * SHADOW_REACH.len(),
+            Style::Solid | Style::Silhouette | Style::OverSilhouette => parts.solid,
+            Style::ClearParts => parts.clear,
+            Style::Clear | Style::WaterTint | Style::Water | Style::Halo => parts.all,
         }
     }
 }

@@ -1,10 +1,13 @@
 //! Numbers every mesh that can be drawn: the shared shapes at each level of detail, then the scene's own meshes.
+//! A shape or a mesh with a `texture` counts as one more.
 
+use crate::geometry::mesh::{Alpha, Material};
 use crate::geometry::{Mesh, Shape, Vec3};
-use crate::render::Geometry;
+use crate::media::Image;
+use crate::render::scene::Geometry;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// Sides to a circle at each level of detail.
 const SIDES: [usize; 5] = [12, 24, 48, 96, 192];
@@ -73,22 +76,40 @@ pub fn shared_mesh(model: usize) -> Mesh {
     mesh
 }
 
-/// One of the scene's own meshes.
+/// Whether any of it is drawn with the solid things, and whether any with the see-through. As in `material.wgsl`.
+pub fn passes(material: &Material) -> (bool, bool) {
+    let blends = material.alpha == Alpha::Blend;
+    (!blends || material.color[3] >= 0.98, blends)
+}
+
+/// One of the scene's own meshes. Its weak holds stop anything else from taking the same addresses.
 pub struct Model {
-    /// Held so that no other mesh can take its address.
-    pub mesh: Arc<Mesh>,
+    pub mesh: Weak<Mesh>,
+    pub texture: Option<Weak<Image>>,
+    /// No other model has had it.
+    pub serial: u64,
     pub centre: Vec3,
     pub size: Vec3,
-    pub clear_parts: usize,
+    pub parts: PartCounts,
     last_used: u64,
+}
+
+#[derive(Clone, Copy)]
+pub struct PartCounts {
+    pub all: usize,
+    pub solid: usize,
+    pub clear: usize,
 }
 
 #[derive(Default)]
 pub struct Models {
     own: Vec<Option<Model>>,
-    by_address: HashMap<usize, usize, BuildHasherDefault<AddressHasher>>,
+    by_address: HashMap<(usize, usize), usize, BuildHasherDefault<AddressHasher>>,
+    /// Those of the shared shapes that have been given a texture.
+    shapes: HashMap<usize, Arc<Mesh>>,
     free: Vec<usize>,
     frame: u64,
+    made: u64,
 }
 
 impl Models {
@@ -104,50 +125,67 @@ impl Models {
         self.own.get(model.checked_sub(SHARED)?)?.as_ref()
     }
 
-    /// How many of a model's parts are opaque, and how many are see-through.
-    pub fn parts(&self, model: usize) -> (usize, usize) {
-        self.own(model).map_or((1, 0), |own| (own.mesh.parts.len() - own.clear_parts, own.clear_parts))
+    pub fn parts(&self, model: usize) -> PartCounts {
+        self.own(model).map_or(PartCounts { all: 1, solid: 1, clear: 0 }, |own| own.parts)
     }
 
     pub fn start_frame(&mut self) {
         self.frame += 1;
         for (index, slot) in self.own.iter_mut().enumerate() {
-            let unused =
-                |own: &mut Model| Arc::strong_count(&own.mesh) == 1 || self.frame - own.last_used > IDLE_FRAMES;
-            if let Some(own) = slot.take_if(unused) {
-                self.by_address.remove(&Arc::as_ptr(&own.mesh).addr());
+            let is_unused = |own: &mut Model| {
+                let is_gone = own.mesh.strong_count() == 0 || own.texture.iter().any(|it| it.strong_count() == 0);
+                is_gone || self.frame - own.last_used > IDLE_FRAMES
+            };
+            if let Some(own) = slot.take_if(is_unused) {
+                self.by_address.remove(&(own.mesh.as_ptr().addr(), own.texture.map_or(0, |it| it.as_ptr().addr())));
                 self.free.push(index);
             }
         }
     }
 
     #[inline(always)]
-    pub fn find(&mut self, mesh: &Arc<Mesh>) -> (usize, &Model) {
-        let known = self.by_address.get(&Arc::as_ptr(mesh).addr()).copied();
-        let index = known.unwrap_or_else(|| self.make_room(mesh));
-        let model = self.own[index].get_or_insert_with(|| Model::new(mesh));
+    pub fn find(&mut self, mesh: &Arc<Mesh>, texture: Option<&Arc<Image>>) -> (usize, &Model) {
+        let key = (Arc::as_ptr(mesh).addr(), texture.map_or(0, |texture| Arc::as_ptr(texture).addr()));
+        let index = self.by_address.get(&key).copied().unwrap_or_else(|| self.make_room(key));
+        let model = self.own[index].get_or_insert_with(|| Model::new(mesh, texture, self.made));
         model.last_used = self.frame;
         (SHARED + index, model)
     }
 
     #[cold]
-    fn make_room(&mut self, mesh: &Arc<Mesh>) -> usize {
+    pub fn find_textured_shape(&mut self, shared: usize, texture: &Arc<Image>) -> usize {
+        let mesh = self.shapes.entry(shared).or_insert_with(|| Arc::new(shared_mesh(shared))).clone();
+        self.find(&mesh, Some(texture)).0
+    }
+
+    #[cold]
+    fn make_room(&mut self, key: (usize, usize)) -> usize {
         let index = self.free.pop().unwrap_or_else(|| {
             self.own.push(None);
             self.own.len() - 1
         });
-        self.by_address.insert(Arc::as_ptr(mesh).addr(), index);
+        self.by_address.insert(key, index);
+        self.made += 1;
         index
     }
 }
 
 impl Model {
     #[cold]
-    fn new(mesh: &Arc<Mesh>) -> Self {
+    fn new(mesh: &Arc<Mesh>, texture: Option<&Arc<Image>>, serial: u64) -> Self {
         let [low, high] =
             [Vec3::min, Vec3::max].map(|pick| mesh.positions.iter().copied().reduce(pick).unwrap_or_default());
-        let clear_parts = mesh.parts.iter().filter(|part| part.color[3] < 1.0).count();
-        Self { mesh: mesh.clone(), centre: low.midpoint(high), size: high - low, clear_parts, last_used: 0 }
+        let passes = || mesh.parts.iter().map(|part| passes(&part.material));
+        let (solid, clear) = (passes().filter(|it| it.0).count(), passes().filter(|it| it.1).count());
+        Self {
+            mesh: Arc::downgrade(mesh),
+            texture: texture.map(Arc::downgrade),
+            serial,
+            centre: low.midpoint(high),
+            size: high - low,
+            parts: PartCounts { all: mesh.parts.len(), solid, clear },
+            last_used: 0,
+        }
     }
 }
 

@@ -2,13 +2,15 @@
 
 use super::models::Kind;
 use crate::geometry::Vec3;
-use crate::render::Instance;
+use crate::render::scene::Instance;
 use crate::render::view::View;
 use bytemuck::{Pod, Zeroable};
 
 // Flags above the `Kind` in a record, as in `instance.wgsl`.
 const MIRRORED: u32 = 8;
 const TAKES_DROP_SHADOWS: u32 = 16;
+const INSIDE_OUT: u32 = 32;
+const DEFORM_SHIFT: u32 = 8;
 
 /// One instance as the shaders read it.
 #[repr(C)]
@@ -19,6 +21,7 @@ pub struct Record {
     glow: f32,
     rotation: [f32; 4],
     scale: [f32; 3],
+    /// Or the size of a texture's tiles.
     pattern: f32,
     color: [f32; 3],
     opacity: f32,
@@ -34,12 +37,14 @@ impl Record {
             glow: instance.glow,
             rotation: instance.pose.rotation.into(),
             scale: if kind == Kind::Mesh { instance.scale } else { instance.scale.map(f32::abs) }.into(),
-            pattern: instance.pattern,
+            pattern: if instance.texture.is_some() { instance.texture_size } else { instance.pattern },
             color: instance.color.into(),
             opacity: instance.opacity,
             flags: kind as u32
                 | (u32::from(is_mirrored(instance)) * MIRRORED)
-                | (u32::from(instance.takes_drop_shadows) * TAKES_DROP_SHADOWS),
+                | (u32::from(instance.takes_drop_shadows) * TAKES_DROP_SHADOWS)
+                | (u32::from(instance.inside_out) * INSIDE_OUT)
+                | instance.deform.map_or(0, |deform| deform.start() << DEFORM_SHIFT),
         }
     }
 

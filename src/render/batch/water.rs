@@ -1,7 +1,7 @@
 //! Whether the camera is under water.
 
 use crate::geometry::{Mesh, Vec3};
-use crate::render::{Geometry, Instance};
+use crate::render::scene::{Geometry, Instance};
 
 pub fn contains(instance: &Instance, point: Vec3) -> bool {
     let at = instance.pose.inverse_transform_point(point);

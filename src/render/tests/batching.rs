@@ -14,7 +14,7 @@ fn crowd(count: usize, card: &Geometry) -> Scene {
 
 #[test]
 fn draw_calls_grow_with_meshes_and_not_with_instances() {
-    let card = card(Part::default());
+    let card = card(Material::default());
     let mut batches = Batches::default();
     // Three models, each for the camera and two shadow maps, and the sky.
     for count in [3, 10_000] {

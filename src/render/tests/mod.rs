@@ -1,12 +1,16 @@
 //! Rendered frames are checked for what must be in them, loosely enough for any driver.
 
 mod batching;
+mod materials;
 mod pictures;
+mod posing;
 mod resources;
 
 use super::*;
-use crate::geometry::mesh::Part;
+use crate::geometry::mesh::tests::Maker;
+use crate::geometry::mesh::{Alpha, Map, Material, Part, Slot};
 use crate::geometry::{Mesh, Pose, Quat, Shape, Vec3};
+use crate::media::Image;
 use image::RgbaImage;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -22,7 +26,7 @@ struct Studio {
 /// None, after saying so, on a machine with no adapter.
 fn studio() -> Option<MutexGuard<'static, Studio>> {
     static STUDIO: LazyLock<Result<Mutex<Studio>, GpuError>> = LazyLock::new(|| {
-        let gpu = Gpu::headless()?;
+        let gpu = Gpu::headless(Ok)?;
         let renderer = Renderer::new(&gpu, Renderer::OFFSCREEN).unwrap();
         Ok(Mutex::new(Studio { gpu, renderer }))
     });
@@ -77,7 +81,7 @@ fn thing(geometry: Geometry, position: [f32; 3], size: [f32; 3], color: Vec3) ->
 
 /// A black sky, with the camera looking at the origin.
 fn stage(eye: [f32; 3], instances: Vec<Instance>) -> Scene {
-    let sky = Sky { zenith: Vec3::ZERO, horizon: Vec3::ZERO, stars: 0.0 };
+    let sky = Sky { zenith: Vec3::ZERO, horizon: Vec3::ZERO, stars: 0.0, image: None };
     Scene { camera: Camera::looking_at(eye.into(), Vec3::ZERO, Vec3::Y), sky, instances, ..Scene::default() }
 }
 
@@ -86,20 +90,40 @@ fn floor() -> Instance {
 }
 
 /// An open square, two metres wide, that faces +Z.
-fn card(part: Part) -> Geometry {
+fn card(material: Material) -> Geometry {
     let corners = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
     Geometry::Mesh(Arc::new(Mesh {
         positions: corners.map(|[u, v]| Vec3::new(2.0 * u - 1.0, 1.0 - 2.0 * v, 0.0)).into(),
         normals: vec![Vec3::Z; 4],
         uvs: corners.into(),
         triangles: vec![[0, 1, 2], [0, 2, 3]],
-        parts: vec![Part { triangles: 0..2, ..part }],
+        parts: vec![Part { triangles: 0..2, material }],
+        ..Mesh::default()
     }))
 }
 
-fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Option<Arc<[u8]>> {
+fn png(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
     let mut file = std::io::Cursor::new(Vec::new());
     let image = RgbaImage::from_fn(width, height, |x, y| image::Rgba(pixel(x, y)));
     image.write_to(&mut file, image::ImageFormat::Png).unwrap();
-    Some(file.into_inner().into())
+    file.into_inner()
+}
+
+/// Red, green, blue and a clear white, in reading order.
+fn quarters() -> Vec<u8> {
+    let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, 0]];
+    png(16, 16, |x, y| colors[(x / 8 + y / 8 * 2) as usize])
+}
+
+fn image(file: Vec<u8>) -> Arc<Image> {
+    Arc::new(Image::new("the image".into(), file.into()).unwrap())
+}
+
+fn textured(file: Vec<u8>) -> Material {
+    Material { maps: vec![(Slot::Color, Map::new(image(file)))], ..Material::default() }
+}
+
+/// Which of red, green and blue stands well above the others, if any does.
+fn hue(color: Vec3) -> Option<usize> {
+    (color.max_element() > 100.0 && color.element_sum() < 1.9 * color.max_element()).then(|| color.max_position())
 }

@@ -36,9 +36,8 @@ fn the_night_side_is_playable_and_shows_drop_shadows_along_any_down() {
 #[test]
 fn textures_show_the_right_way_up_from_both_sides_with_holes_where_cut_out() {
     let Some(mut studio) = studio() else { return };
-    let quarters = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 255, 0]];
-    let texture = png(16, 16, |x, y| quarters[(x / 8 + y / 8 * 2) as usize]);
-    let card = thing(card(Part { texture, cutout: true, ..Part::default() }), [0.0; 3], [1.0; 3], Vec3::ONE);
+    let card =
+        thing(card(Material { alpha: Alpha::Cutoff(0.5), ..textured(quarters()) }), [0.0; 3], [1.0; 3], Vec3::ONE);
     for eye in [3.0, -3.0] {
         let picture = studio.shoot(&stage([0.0, 0.0, eye], vec![card.clone()]));
         for (channel, [x, y]) in [[-0.5, 0.5], [0.5, 0.5], [-0.5, -0.5]].into_iter().enumerate() {
@@ -57,14 +56,14 @@ fn a_fine_texture_averages_in_linear_light_far_away() {
         studio.shoot(&scene).brightness(Vec3::ZERO)
     };
     let texture = png(256, 256, |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
-    let half = brightness(Part { color: [0.5, 0.5, 0.5, 1.0], ..Part::default() });
-    assert!((brightness(Part { texture, ..Part::default() }) - half).abs() < 5.0);
+    let half = brightness(Material { color: [0.5, 0.5, 0.5, 1.0], ..Material::default() });
+    assert!((brightness(textured(texture)) - half).abs() < 5.0);
 }
 
 #[test]
 fn a_mirrored_mesh_is_lit_like_the_original() {
     let Some(mut studio) = studio() else { return };
-    let card = card(Part::default());
+    let card = card(Material::default());
     let [plain, mirrored] = [1.0, -1.0].map(|x| {
         let scene = stage([0.0, 0.0, 3.0], vec![thing(card.clone(), [0.0; 3], [x, 1.0, 1.0], GREY)]);
         studio.shoot(&scene).brightness(Vec3::ZERO)
@@ -99,7 +98,7 @@ fn stars_shine_steadily_as_the_camera_turns() {
     assert!(peak.0[1] > 100);
     let light = |picture: &Picture| {
         let around = (x - 4..=x + 4).flat_map(|x| (y - 4..=y + 4).map(move |y| (x, y)));
-        around.map(|(x, y)| scene::to_linear(picture.pixel(x, y).y / 255.0)).sum::<f32>()
+        around.map(|(x, y)| crate::geometry::mesh::to_linear(picture.pixel(x, y).y / 255.0)).sum::<f32>()
     };
     for quarter_pixels in 1..4 {
         scene.camera.rotation = Quat::from_rotation_y((quarter_pixels as f32 * 0.02).to_radians());
@@ -150,7 +149,7 @@ fn depth_holds_from_five_centimetres_to_five_kilometres() {
     let Some(mut studio) = studio() else { return };
     for distance in [0.05, 5000.0] {
         let sheet =
-            |behind: f32, color| thing(card(Part::default()), [0.0, 0.0, -distance * behind], [distance; 3], color);
+            |behind: f32, color| thing(card(Material::default()), [0.0, 0.0, -distance * behind], [distance; 3], color);
         let instances = vec![sheet(1.0, Vec3::Y), sheet(1.0001, Vec3::X)];
         let color = studio.shoot(&Scene { instances, ..Scene::default() }).at(Vec3::NEG_Z);
         assert!(color.y > color.x + 60.0, "{color}");

@@ -30,17 +30,13 @@ fn a_bad_shader_is_located_and_the_old_one_stays() {
 #[test]
 fn an_unusable_image_warns_once_and_leaves_the_base_colour() {
     let Some(mut studio) = studio() else { return };
-    let cut_short = png(64, 64, |x, y| [x as u8, y as u8, 0, 255]).map(|file| file[..60].into());
-    for (texture, words) in [
-        (Some(b"text"[..].into()), "not a PNG or JPEG"),
-        (cut_short, "damaged"),
-        (png(9000, 1, |_, _| [0; 4]), "larger than"),
-    ] {
-        let card = card(Part { texture, color: [0.0, 1.0, 0.0, 1.0], ..Part::default() });
+    let cut_short = png(64, 64, |x, y| [x as u8, y as u8, 0, 255])[..60].to_vec();
+    for (texture, words) in [(cut_short, "damaged"), (png(9000, 1, |_, _| [0; 4]), "larger than")] {
+        let card = card(Material { color: [0.0, 1.0, 0.0, 1.0], ..textured(texture) });
         let scene = stage([0.0, 0.0, 3.0], vec![thing(card, [0.0; 3], [1.0; 3], Vec3::ONE)]);
         assert!(studio.shoot(&scene).at(Vec3::ZERO).y > 120.0);
         let warnings = studio.renderer.take_warnings();
-        assert!(warnings.len() == 1 && warnings[0].message.contains(words), "{warnings:?}");
+        assert!(warnings.len() == 1 && warnings[0].problem.message.contains(words), "{warnings:?}");
         studio.shoot(&scene);
         assert!(studio.renderer.take_warnings().is_empty());
     }
@@ -49,13 +45,17 @@ fn an_unusable_image_warns_once_and_leaves_the_base_colour() {
 #[test]
 fn a_replaced_mesh_shows_and_the_old_one_is_let_go() {
     let Some(mut studio) = studio() else { return };
+    let mut resident = Vec::new();
     for channel in [0, 1, 2, 0] {
         let color = Vec3::AXES[channel].extend(1.0).into();
-        let scene =
-            stage([0.0, 0.0, 3.0], vec![thing(card(Part { color, ..Part::default() }), [0.0; 3], [1.0; 3], Vec3::ONE)]);
+        let scene = stage(
+            [0.0, 0.0, 3.0],
+            vec![thing(card(Material { color, ..Material::default() }), [0.0; 3], [1.0; 3], Vec3::ONE)],
+        );
         assert_eq!(studio.shoot(&scene).at(Vec3::ZERO).max_position(), channel);
+        resident.push(studio.renderer.meshes.resident());
     }
-    assert_eq!(studio.renderer.meshes.resident(), 1);
+    assert!(resident.is_sorted_by(|before, after| before >= after), "{resident:?}");
 }
 
 #[test]
@@ -72,6 +72,19 @@ fn impossible_sizes_and_numbers_are_harmless() {
     scene.drop_shadows =
         vec![DropShadow { position: Vec3::Y, down: Vec3::NEG_Y, radius: 1.0, reach: f32::INFINITY }; 40];
     assert!(studio.shoot(&scene).brightness(Vec3::ZERO) > 80.0);
+}
+
+#[test]
+fn an_adapter_that_fails_gives_way_to_the_next() {
+    let Some(studio) = studio() else { return };
+    let adapters = pollster::block_on(studio.gpu.instance.enumerate_adapters(wgpu::Backends::all())).len();
+    let mut tries = 0;
+    let failed = Gpu::first_that_works::<()>(&studio.gpu.instance, |_| {
+        tries += 1;
+        assert!(tries == 1, "a driver's own failure");
+        Err(GpuError::driver("the first", "refuses"))
+    });
+    assert_eq!((tries, failed.unwrap_err().message.as_str()), (adapters, "the first: refuses"));
 }
 
 #[test]

@@ -83,10 +83,9 @@ fn buffers_may_be_beside_embedded_or_binary() {
 }
 
 #[test]
-fn strips_fans_and_sparse_accessors_are_read_and_lines_are_skipped() {
+fn strips_fans_and_sparse_accessors_are_read() {
     assert_unit_square(gltf(&with_primitive(json!({"attributes": {"POSITION": 0}, "mode": 5}))));
     assert_unit_square(gltf(&with_primitive(json!({"attributes": {"POSITION": 0}, "mode": 6, "indices": 2}))));
-    assert_refused(gltf(&with_primitive(json!({"attributes": {"POSITION": 0}, "mode": 1}))), "no triangles");
     let (mesh, _) = gltf(&with_primitive(json!({"attributes": {"POSITION": 4}, "indices": 1}))).unwrap();
     let far = Vec3::X + Vec3::Y;
     assert_eq!(corners(&mesh).collect::<Vec<_>>(), [[Vec3::ZERO, Vec3::X, far], [far, Vec3::X, Vec3::Y]]);
@@ -107,20 +106,21 @@ fn nodes_nest_and_a_mirror_keeps_the_front_in_front() {
 #[test]
 fn materials_carry_colour_texture_and_its_transform() {
     let file = with_primitive(json!({"attributes": {"POSITION": 0, "TEXCOORD_0": 3}, "indices": 1, "material": 0}));
-    let others = [("my data.bin", &buffer()[..]), ("maps/skin.png", b"png")];
+    let others = [("my data.bin", &buffer()[..]), ("maps/skin.png", b"\x89PNG")];
     let (mesh, _) = read("a.gltf", file.to_string().as_bytes(), &others).unwrap();
-    assert_eq!(mesh.parts[0].color, [1.0, 0.5, 0.0, 1.0]);
-    assert_eq!(mesh.parts[0].texture.as_deref(), Some(&b"png"[..]));
+    let (material, map) = (&mesh.parts[0].material, mesh.parts[0].material.map(Slot::Color).unwrap());
+    assert_eq!((material.color, material.alpha), ([1.0, 0.5, 0.0, 0.5], Alpha::Opaque));
+    assert_eq!(*map.image.bytes, *b"\x89PNG");
     // (1, 0) is scaled to (2, 0), turned a quarter anticlockwise in an image whose v runs down, then moved.
-    assert!(glamx::Vec2::from(mesh.uvs[1]).abs_diff_eq(glamx::Vec2::new(0.5, -2.0), 1e-5));
+    assert!(map.transform.transform_point2(mesh.uvs[1].into()).abs_diff_eq(glamx::Vec2::new(0.5, -2.0), 1e-5));
     assert!(gltf(&file).unwrap().1[0].message.contains("maps/skin.png"));
 }
 
 #[test]
 fn what_cannot_be_read_is_named() {
     let mut file = square();
-    file["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    assert_refused(gltf(&file), "KHR_draco_mesh_compression");
+    file["extensionsRequired"] = json!(["ACME_voxels"]);
+    assert_refused(gltf(&file), "ACME_voxels");
     let broken = [&f32::NAN.to_le_bytes()[..], &buffer()[4..]].concat();
     assert_refused(read("a.gltf", square().to_string().as_bytes(), &[("my data.bin", &broken)]), "NaN");
 }

@@ -1,0 +1,138 @@
+//! An Ogg Vorbis, WAV or MP3 file.
+
+use super::bytes::{Bytes, refuse_placeholder};
+use super::guard::contain_panic;
+use crate::diagnostic::Problem;
+use symphonia::core::codecs::audio::AudioDecoder;
+use symphonia::core::errors::Error;
+use symphonia::core::formats::{FormatReader, TrackType};
+use symphonia::core::io::MediaSourceStream;
+use symphonia::core::packet::Packet;
+
+const LONGEST_MINUTES: u64 = 30;
+const SAMPLE_RATES: std::ops::RangeInclusive<u32> = 1000..=384_000;
+
+#[derive(Debug)]
+pub struct Sound {
+    pub path: String,
+    /// Frames in a second.
+    pub rate: u32,
+    pub frames: u64,
+    /// The file has more than left and right.
+    is_surround: bool,
+    bytes: Bytes,
+}
+
+impl Sound {
+    /// Measures it by walking its packets, which is far quicker than decoding them.
+    pub fn new(path: &str, bytes: Bytes) -> Result<Self, Problem> {
+        refuse_placeholder(&format!("the sound `{path}`"), &bytes)?;
+        let mut sound = Self { path: path.into(), rate: 0, frames: 0, is_surround: false, bytes };
+        let mut decoder = sound.decoder()?;
+        (sound.rate, sound.is_surround) = (decoder.rate, decoder.channels > 2);
+        while let Some(packet) = decoder.packet()? {
+            sound.frames = sound.frames.saturating_add(packet.dur.get());
+            if sound.frames > LONGEST_MINUTES * 60 * u64::from(sound.rate) {
+                let message = format!("the sound `{path}` is longer than {LONGEST_MINUTES} minutes");
+                return Err(Problem::new(message, "cut it shorter: `music` and `sound` loop"));
+            }
+        }
+        if sound.frames == 0 {
+            return Err(damaged(path, "it holds no sound"));
+        }
+        Ok(sound)
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.frames as f64 / f64::from(self.rate)
+    }
+
+    /// The next level may have read the same file again.
+    pub fn is_same(&self, other: &Self) -> bool {
+        std::ptr::eq(&*self.bytes, &*other.bytes) || *self.bytes == *other.bytes
+    }
+
+    pub fn warning(&self) -> Option<Problem> {
+        let message = format!("only the first two channels of the sound `{}` are played", self.path);
+        self.is_surround.then(|| Problem::new(message, "export it as mono or stereo"))
+    }
+
+    pub fn decoder(&self) -> Result<Decoder, Problem> {
+        let unreadable = || {
+            let message = format!("the sound `{}` is not Ogg Vorbis, WAV or MP3, or is damaged", self.path);
+            Problem::new(message, "export it as one of those; Opus, AAC, FLAC and ADPCM are not read")
+        };
+        let open = || {
+            let source = MediaSourceStream::new(Box::new(std::io::Cursor::new(self.bytes.clone())), Default::default());
+            let probe = symphonia::default::get_probe();
+            let format = probe.probe(&Default::default(), source, Default::default(), Default::default()).ok()?;
+            let track = format.default_track(TrackType::Audio)?;
+            let settings = track.codec_params.as_ref()?.audio()?;
+            Some(Decoder {
+                path: self.path.clone(),
+                track: track.id,
+                rate: settings.sample_rate.filter(|rate| SAMPLE_RATES.contains(rate))?,
+                channels: settings.channels.as_ref()?.count(),
+                codec: symphonia::default::get_codecs().make_audio_decoder(settings, &Default::default()).ok()?,
+                samples: Vec::new(),
+                format,
+            })
+        };
+        contain_panic(open).ok().flatten().ok_or_else(unreadable)
+    }
+
+    /// Decodes all of it.
+    pub fn check(&self) -> Result<(), Problem> {
+        let (mut decoder, mut frames) = (self.decoder()?, Vec::new());
+        while decoder.read(&mut frames)? {
+            frames.clear();
+        }
+        Ok(())
+    }
+}
+
+fn damaged(path: &str, why: impl std::fmt::Display) -> Problem {
+    Problem::new(format!("the sound `{path}` is damaged: {why}"), "export or copy it again")
+}
+
+pub struct Decoder {
+    path: String,
+    format: Box<dyn FormatReader>,
+    codec: Box<dyn AudioDecoder>,
+    track: u32,
+    rate: u32,
+    channels: usize,
+    samples: Vec<f32>,
+}
+
+impl Decoder {
+    fn packet(&mut self) -> Result<Option<Packet>, Problem> {
+        loop {
+            match contain_panic(|| self.format.next_packet()).map_err(|why| damaged(&self.path, why))? {
+                Ok(Some(packet)) if packet.track_id != self.track => {}
+                Ok(packet) => return Ok(packet),
+                // A recorder that cannot seek back leaves a header that promises more than there is.
+                Err(Error::IoError(_)) => return Ok(None),
+                Err(Error::ResetRequired) => return Err(damaged(&self.path, "it is several files joined end to end")),
+                Err(error) => return Err(damaged(&self.path, error)),
+            }
+        }
+    }
+
+    /// Adds the next few frames, as left and right. Returns false at the end.
+    pub fn read(&mut self, frames: &mut Vec<[f32; 2]>) -> Result<bool, Problem> {
+        let Some(packet) = self.packet()? else { return Ok(false) };
+        let decode = || {
+            let decoded = self.codec.decode(&packet)?;
+            decoded.copy_to_vec_interleaved(&mut self.samples);
+            Ok::<_, Error>(decoded.spec().channels().count().max(1))
+        };
+        let decoded = contain_panic(decode).map_err(|why| damaged(&self.path, why))?;
+        let channels = decoded.map_err(|error| damaged(&self.path, error))?;
+        // One sample that is no number would silence everything that it is mixed with.
+        let usable = |sample: f32| if sample.is_finite() { sample.clamp(-2.0, 2.0) } else { 0.0 };
+        let stereo = |frame: &[f32]| [frame[0], frame[1.min(channels - 1)]].map(usable);
+        frames.extend(self.samples.chunks_exact(channels).map(stereo));
+        Ok(true)
+    }
+}

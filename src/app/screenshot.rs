@@ -6,6 +6,7 @@ use super::painter::Painter;
 use super::view::View;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
+use crate::output::{Format, Output};
 use crate::render::{Camera, Gpu, Renderer};
 use crate::runtime::Runtime;
 use std::path::Path;
@@ -58,6 +59,8 @@ impl Screenshot {
 
     /// Writes a PNG, and returns warnings about what could not be shown.
     pub fn save(mut self, runtime: &Runtime, path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
+        let output = Output::claim(path, Format::PICTURE)?;
+        output.spare(runtime.world().level.assets.files().keys())?;
         if runtime.world().player().is_none() {
             self.view.director.cut();
         }
@@ -67,25 +70,18 @@ impl Screenshot {
         let size = egui::vec2(self.size[0] as f32, self.size[1] as f32) / scale;
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
-        let output = self.painter.egui.run_ui(input, |ui| {
+        let shapes = self.painter.egui.run_ui(input, |ui| {
             let screen = ui.ctx().content_rect();
             hud::labels(ui.painter(), screen, &world.screen.labels);
             hud::legend(ui.painter(), screen, &self.view.overlays.legend);
         });
-        let interface = self.painter.prepare(output);
+        let interface = self.painter.prepare(shapes);
         let picture = self.painter.capture(&self.view.scene, &interface, self.size);
         let picture = picture.map_err(|error| Problem::new(error.message, error.hint))?;
-        let unwritable = |cause: &dyn std::fmt::Display| {
-            Problem::new(
-                format!("cannot write `{}`: {cause}", path.display()),
-                "name a file in a folder that you can write to",
-            )
-        };
-        if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder).map_err(|error| unwritable(&error))?;
-        }
-        let opaque = image::DynamicImage::from(picture).into_rgb8();
-        opaque.save_with_format(path, image::ImageFormat::Png).map_err(|error| unwritable(&error))?;
+        let mut png = std::io::Cursor::new(Vec::new());
+        let encoded = image::DynamicImage::from(picture).into_rgb8().write_to(&mut png, image::ImageFormat::Png);
+        encoded.map_err(|error| output.cannot_write(&std::io::Error::other(error)))?;
+        output.write(png.get_ref())?;
         Ok(self.view.mesh_warnings(&world, self.painter.renderer.take_warnings()))
     }
 }

@@ -2,11 +2,13 @@
 
 use super::camera::{Director, Moment, direction_through};
 use super::overlays::Overlays;
+use super::particles::Particles;
 use super::scene::SceneBuilder;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::render::{MeshWarning, Scene};
 use crate::runtime::Runtime;
+use crate::script::{Cue, SoundCue};
 use crate::world::World;
 
 #[derive(Default)]
@@ -14,16 +16,32 @@ pub struct View {
     pub director: Director,
     pub overlays: Overlays,
     pub builder: SceneBuilder,
+    pub particles: Particles,
+    /// For whoever plays them to take.
+    pub sound_cues: Vec<SoundCue>,
     /// The last frame. Lines pushed after `compose` are drawn with it.
     pub scene: Scene,
 }
 
 impl View {
+    pub fn take_cues(&mut self, runtime: &Runtime) {
+        for cue in runtime.scripts.take_cues() {
+            match cue {
+                Cue::Sound(sound) => self.sound_cues.push(sound),
+                Cue::Burst(burst) => self.particles.burst(burst),
+            }
+        }
+    }
+
     pub fn compose(&mut self, runtime: &Runtime, moment: Moment) {
+        self.take_cues(runtime);
         let world = runtime.world();
         self.scene.camera = self.director.camera(&world, moment);
         self.builder.build(&world, moment.alpha, &mut self.scene);
-        runtime.scripts.with_fields(|scripted| self.overlays.add(&world, scripted, moment.alpha, &mut self.scene));
+        runtime.scripts.with_fields(|scripted| {
+            self.particles.add_to(&mut self.scene, &world, &self.builder.emitters, moment.alpha, scripted);
+            self.overlays.add(&world, scripted, moment.alpha, &mut self.scene);
+        });
     }
 
     /// Points the renderer's warnings at the entities whose meshes they are about.

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
+use crate::output::{Format, Output};
 use crate::runtime::Runtime;
 use std::path::PathBuf;
 
@@ -61,6 +62,9 @@ pub struct Photographer {
 #[cfg(feature = "window")]
 impl Photographer {
     pub fn new(arguments: &Arguments) -> Result<Self, Vec<Diagnostic>> {
+        // So that a long run does not end in a refusal.
+        let claimed = arguments.screenshot.as_ref().map(|path| Output::claim(path, Format::PICTURE));
+        claimed.transpose().map_err(|problem| vec![problem.into()])?;
         let open = |_| crate::app::Screenshot::new(arguments.size.unwrap_or([1280, 720]), arguments.overlays);
         Ok(Self { shot: arguments.screenshot.as_ref().map(open).transpose().map_err(|error| vec![error])? })
     }

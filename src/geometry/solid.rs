@@ -1,6 +1,7 @@
 //! A shape made ready for collisions and nearest-point queries.
 
 use super::nearest::NearestTree;
+use super::shell::Shell;
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;
@@ -12,6 +13,8 @@ use std::sync::Arc;
 const CHAIN_ERROR: f32 = 0.004;
 /// A flat mesh has no hull, so a body made from one is given this half thickness.
 const LEAST_HALF_THICKNESS: f32 = 0.005;
+/// A file of more triangles than this gets a `Shell`. Below it parry is quick enough, and its contacts are cheaper.
+const MANY_TRIANGLES: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Build {
@@ -93,6 +96,8 @@ pub struct Geometry {
     pub shape: Shape,
     pub build: Build,
     pub collider: SharedShape,
+    /// The same, as rapier is given it.
+    pub for_bodies: SharedShape,
     pub bounds: Aabb,
     /// The centre of mass of a body.
     pub centre: Vec3,
@@ -113,7 +118,7 @@ impl Geometry {
         if mesh.as_ref().is_some_and(|mesh| mesh.triangles.is_empty()) {
             return Err(Problem::new("this mesh has no triangles to collide with", "export it with its faces"));
         }
-        let mut hull = None;
+        let (mut hull, mut for_bodies) = (None, None);
         let collider = match (shape, &mesh, build) {
             (Shape::Mesh { scale, .. }, Some(mesh), Build::Body) => {
                 let (collider, faces) = hull_of(&scaled(mesh, *scale)?)?;
@@ -122,7 +127,14 @@ impl Geometry {
             }
             (Shape::Mesh { scale, .. }, Some(mesh), _) => {
                 let mirror = |[a, b, c]: [u32; 3]| if scale.element_product() < 0.0 { [a, c, b] } else { [a, b, c] };
-                shell(scaled(mesh, *scale)?, mesh.triangles.iter().copied().map(mirror).collect())?
+                let (points, triangles) = (scaled(mesh, *scale)?, mesh.triangles.iter().copied().map(mirror).collect());
+                if mesh.triangles.len() > MANY_TRIANGLES {
+                    let bare = Arc::new(TriMesh::new(points, triangles).map_err(|_| no_surface())?);
+                    for_bodies = Some(SharedShape::new(Shell::new(bare.clone())));
+                    SharedShape(bare)
+                } else {
+                    shell(points, triangles)?
+                }
             }
             (_, _, Build::Hollow) | (Shape::Tube { .. }, _, Build::Scenery) => {
                 let Mesh { positions, triangles, .. } = Mesh::of_shape(shape);
@@ -147,10 +159,12 @@ impl Geometry {
         let tree = searched
             .map(|mesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect()))
             .unwrap_or_default();
-        Ok(Self { shape: shape.clone(), build, collider, bounds, centre, core, mesh, outline, hull, tree })
+        let for_bodies = for_bodies.unwrap_or_else(|| collider.clone());
+        Ok(Self { shape: shape.clone(), build, collider, for_bodies, bounds, centre, core, mesh, outline, hull, tree })
     }
 
     /// Whether the two collide alike, as when a mesh has been exported again with only its look changed.
+    #[allow(dead_code)]
     pub fn is_same(&self, other: &Self) -> bool {
         let is_same_mesh = match (&self.mesh, &other.mesh) {
             (Some(a), Some(b)) => Arc::ptr_eq(a, b) || (a.positions == b.positions && a.triangles == b.triangles),

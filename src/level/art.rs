@@ -1,9 +1,10 @@
 //! Loads the meshes, images and sounds that keys name, and checks the nodes and clips that they ask for.
 
+use super::Level;
 use super::assets::Assets;
 use super::defs::{EntityDef, Gait, Model, Settings};
 use super::value::Value;
-use crate::diagnostic::{Problem, suggest};
+use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::geometry::Shape;
 use crate::geometry::mesh::{Rig, Selection};
 
@@ -37,9 +38,10 @@ impl Findings {
         if let Some(model) = &def.model {
             search.model(model, def.character.is_some());
         }
-        search.image("texture", def.texture.as_ref());
-        search.image("emitter.image", def.emitter.as_ref().and_then(|emitter| emitter.image.as_ref()));
-        search.sound("sound.file", def.sound.as_ref().map(|sound| &sound.file));
+        let [texture, particle, sound] = def.media_files();
+        search.image("texture", texture);
+        search.image("emitter.image", particle);
+        search.sound("sound.file", sound);
         search.found
     }
 
@@ -53,6 +55,39 @@ impl Findings {
     /// The first error.
     pub fn refusal(self) -> Result<(), Problem> {
         self.errors.into_iter().next().map_or(Ok(()), Err)
+    }
+}
+
+/// What only decoding the level's images and sounds shows. That is too slow for a reload, and is left to `check`.
+pub fn damage(level: &Level) -> Vec<Diagnostic> {
+    let mut found: Vec<Diagnostic> = Vec::new();
+    let mut add = |Findings { errors, warnings }, locate: &dyn Fn(Problem) -> Diagnostic| {
+        for (problem, is_error) in
+            errors.into_iter().map(|it| (it, true)).chain(warnings.into_iter().map(|it| (it, false)))
+        {
+            if found.iter().chain(&level.warnings).all(|known| known.message != problem.message) {
+                found.push(Diagnostic { is_error, ..locate(problem) });
+            }
+        }
+    };
+    add(Findings::of_settings(&level.assets, &level.settings, Depth::Decoded), &|problem| level.locate(problem));
+    for entity in level.entities.iter().chain(level.prefabs.values().flatten()) {
+        add(Findings::of_entity(&level.assets, &entity.def, Depth::Decoded), &|problem| entity.locate(problem));
+    }
+    found
+}
+
+/// The same for the sounds that only scripts name: any that has been read, and is not among what is `known`.
+pub fn other_damage(assets: &Assets, known: &[Diagnostic]) -> Vec<Diagnostic> {
+    let problems = assets.sounds().into_iter().filter_map(|sound| sound.check().err());
+    problems.filter(|problem| known.iter().all(|it| it.message != problem.message)).map(Diagnostic::from).collect()
+}
+
+impl EntityDef {
+    /// Its texture, its particles' image and its sound.
+    pub fn media_files(&self) -> [Option<&String>; 3] {
+        let particle = self.emitter.as_ref().and_then(|emitter| emitter.image.as_ref());
+        [self.texture.as_ref(), particle, self.sound.as_ref().map(|sound| &sound.file)]
     }
 }
 

@@ -66,9 +66,15 @@ struct Pinned {
     meshes: BTreeMap<String, BTreeMap<Selection, Arc<MeshFile>>>,
     images: Made<Image>,
     sounds: Made<Sound>,
+    /// Why some images and sounds that an earlier version could read are no longer any good.
+    spoiled: BTreeMap<String, Problem>,
     /// Shared between entities. Weak, so that a script that resizes something every tick leaves nothing behind.
     geometries: BTreeMap<(String, Build), Weak<Geometry>>,
     geometries_when_swept: usize,
+}
+
+fn read_image(path: &str, bytes: Arc<[u8]>) -> Result<Image, Problem> {
+    Image::new(format!("the image `{path}`"), bytes.into())
 }
 
 pub struct Assets {
@@ -86,8 +92,15 @@ impl Assets {
         let mut pinned = self.pinned().clone();
         for (path, contents) in changes {
             pinned.meshes.retain(|_, pieces| !pieces.values().any(|file| file.reads.contains(&path)));
-            pinned.images.remove(&path);
-            pinned.sounds.remove(&path);
+            let was_image = pinned.images.remove(&path).is_some_and(|image| image.is_ok());
+            let was_sound = pinned.sounds.remove(&path).is_some_and(|sound| sound.is_ok());
+            let problem = match contents.clone() {
+                Ok(bytes) if was_image => read_image(&path, bytes).err(),
+                Ok(bytes) if was_sound => Sound::new(&path, bytes.into()).err(),
+                _ => None,
+            };
+            pinned.spoiled.remove(&path);
+            pinned.spoiled.extend(problem.map(|problem| (path.clone(), problem)));
             pinned.files.insert(path, contents);
         }
         let meshes = &pinned.meshes;
@@ -193,11 +206,21 @@ impl Assets {
     }
 
     pub fn image(&self, path: &str) -> Result<Arc<Image>, Problem> {
-        self.made(path, |pinned| &mut pinned.images, |bytes| Image::new(format!("the image `{path}`"), bytes.into()))
+        self.made(path, |pinned| &mut pinned.images, |bytes| read_image(path, bytes))
     }
 
     pub fn sound(&self, path: &str) -> Result<Arc<Sound>, Problem> {
         self.made(path, |pinned| &mut pinned.sounds, |bytes| Sound::new(path, bytes.into()))
+    }
+
+    /// Every sound that has been read.
+    pub fn sounds(&self) -> Vec<Arc<Sound>> {
+        self.pinned().sounds.values().flatten().cloned().collect()
+    }
+
+    /// What is wrong with the images and sounds that a save has broken. No text need name them, if a script worked it out.
+    pub fn spoiled(&self) -> Vec<Problem> {
+        self.pinned().spoiled.values().cloned().collect()
     }
 
     fn made<T>(

@@ -2,12 +2,14 @@
 
 use super::bytes::{Bytes, refuse_placeholder};
 use crate::diagnostic::Problem;
+use std::sync::OnceLock;
 
 #[derive(Debug)]
 pub struct Image {
     /// What messages call it, such as "the image `grass.png`".
     pub subject: String,
     pub bytes: Bytes,
+    checked: OnceLock<Result<(), Problem>>,
 }
 
 impl Image {
@@ -21,7 +23,7 @@ impl Image {
         if !(is_webp || bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xFF\xD8\xFF")) {
             return Err(Problem::new(format!("{subject} is not a PNG, JPEG or WebP file"), "save it as one of those"));
         }
-        Ok(Self { subject, bytes })
+        Ok(Self { subject, bytes, checked: OnceLock::new() })
     }
 
     #[cfg(feature = "window")]
@@ -49,7 +51,7 @@ impl Image {
     /// Decodes all of it, in a build that can.
     pub fn check(&self) -> Result<(), Problem> {
         #[cfg(feature = "window")]
-        self.decode()?;
-        Ok(())
+        self.checked.get_or_init(|| self.decode().map(drop));
+        self.checked.get().cloned().unwrap_or(Ok(()))
     }
 }

@@ -3,6 +3,7 @@
 use super::bytes::{Bytes, refuse_placeholder};
 use super::guard::contain_panic;
 use crate::diagnostic::Problem;
+use std::sync::OnceLock;
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, TrackType};
@@ -20,6 +21,8 @@ pub struct Sound {
     pub frames: u64,
     /// The file has more than left and right.
     is_surround: bool,
+    is_cut_short: bool,
+    checked: OnceLock<Result<(), Problem>>,
     bytes: Bytes,
 }
 
@@ -27,7 +30,15 @@ impl Sound {
     /// Measures it by walking its packets, which is far quicker than decoding them.
     pub fn new(path: &str, bytes: Bytes) -> Result<Self, Problem> {
         refuse_placeholder(&format!("the sound `{path}`"), &bytes)?;
-        let mut sound = Self { path: path.into(), rate: 0, frames: 0, is_surround: false, bytes };
+        let mut sound = Self {
+            path: path.into(),
+            rate: 0,
+            frames: 0,
+            is_surround: false,
+            is_cut_short: false,
+            checked: OnceLock::new(),
+            bytes,
+        };
         let mut decoder = sound.decoder()?;
         (sound.rate, sound.is_surround) = (decoder.rate, decoder.channels > 2);
         while let Some(packet) = decoder.packet()? {
@@ -37,6 +48,8 @@ impl Sound {
                 return Err(Problem::new(message, "cut it shorter: `music` and `sound` loop"));
             }
         }
+        // An MP3 may only estimate its length.
+        sound.is_cut_short = decoder.is_cut_short || decoder.promised.is_some_and(|all| sound.frames < all / 10 * 9);
         if sound.frames == 0 {
             return Err(damaged(path, "it holds no sound"));
         }
@@ -53,6 +66,9 @@ impl Sound {
     }
 
     pub fn warning(&self) -> Option<Problem> {
+        if self.is_cut_short {
+            return Some(damaged(&self.path, "part of it is missing"));
+        }
         let message = format!("only the first two channels of the sound `{}` are played", self.path);
         self.is_surround.then(|| Problem::new(message, "export it as mono or stereo"))
     }
@@ -71,6 +87,8 @@ impl Sound {
             Some(Decoder {
                 path: self.path.clone(),
                 track: track.id,
+                promised: track.num_frames,
+                is_cut_short: false,
                 rate: settings.sample_rate.filter(|rate| SAMPLE_RATES.contains(rate))?,
                 channels: settings.channels.as_ref()?.count(),
                 codec: symphonia::default::get_codecs().make_audio_decoder(settings, &Default::default()).ok()?,
@@ -83,11 +101,14 @@ impl Sound {
 
     /// Decodes all of it.
     pub fn check(&self) -> Result<(), Problem> {
-        let (mut decoder, mut frames) = (self.decoder()?, Vec::new());
-        while decoder.read(&mut frames)? {
-            frames.clear();
-        }
-        Ok(())
+        let decode = || {
+            let (mut decoder, mut frames) = (self.decoder()?, Vec::new());
+            while decoder.read(&mut frames)? {
+                frames.clear();
+            }
+            Ok(())
+        };
+        self.checked.get_or_init(decode).clone()
     }
 }
 
@@ -100,6 +121,9 @@ pub struct Decoder {
     format: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
+    /// The frames that its header promises.
+    promised: Option<u64>,
+    is_cut_short: bool,
     rate: u32,
     channels: usize,
     samples: Vec<f32>,
@@ -111,8 +135,10 @@ impl Decoder {
             match contain_panic(|| self.format.next_packet()).map_err(|why| damaged(&self.path, why))? {
                 Ok(Some(packet)) if packet.track_id != self.track => {}
                 Ok(packet) => return Ok(packet),
-                // A recorder that cannot seek back leaves a header that promises more than there is.
-                Err(Error::IoError(_)) => return Ok(None),
+                Err(Error::IoError(_)) => {
+                    self.is_cut_short = true;
+                    return Ok(None);
+                }
                 Err(Error::ResetRequired) => return Err(damaged(&self.path, "it is several files joined end to end")),
                 Err(error) => return Err(damaged(&self.path, error)),
             }

@@ -24,6 +24,7 @@ pub fn wav(samples: impl IntoIterator<Item = f32>) -> Vec<u8> {
 fn each_format_gives_its_tone_whatever_the_file_is_called() {
     for bytes in [OGG, MP3, &wav(tone(0.25))] {
         let sound = Sound::new("a.ogg", bytes.into()).unwrap();
+        assert_eq!(sound.warning(), None);
         let (mut decoder, mut frames) = (sound.decoder().unwrap(), Vec::new());
         while decoder.read(&mut frames).unwrap() {}
         // MP3 pads both ends with silence.
@@ -45,6 +46,14 @@ fn what_is_no_sound_says_what_it_is() {
     ] {
         let problem = Sound::new("a.ogg", bytes.into()).unwrap_err();
         assert!(problem.message.contains("`a.ogg`") && problem.message.contains(words), "{problem}");
+    }
+}
+
+#[test]
+fn a_sound_that_is_cut_short_says_so() {
+    for bytes in [OGG, &wav(tone(1.0))] {
+        let cut = Sound::new("a", bytes[..bytes.len() - 100].into());
+        assert!(cut.map_or_else(Some, |sound| sound.warning()).is_some_and(|it| it.message.contains("damaged")));
     }
 }
 

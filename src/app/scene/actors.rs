@@ -92,9 +92,9 @@ impl Gaits {
 }
 
 /// From a character's centre down to its feet, as it stands now and as it stands upright. Zero for anything else.
-pub fn half_heights(entity: &Entity) -> [f32; 2] {
-    let both = entity.def.character.as_ref().zip(entity.actor.as_ref());
-    both.map_or([0.0; 2], |(settings, actor)| [actor.walker.height(settings) / 2.0, settings.height / 2.0])
+pub fn half_heights(world: &World, entity: &Entity) -> [f32; 2] {
+    let both = entity.def.character.as_ref().zip(world.walker(entity.id));
+    both.map_or([0.0; 2], |(settings, walker)| [walker.height(settings) / 2.0, settings.height / 2.0])
 }
 
 fn radius(world: &World, entity: &Entity) -> f32 {

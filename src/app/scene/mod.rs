@@ -4,11 +4,12 @@ mod actors;
 mod look;
 mod stretch;
 
+use crate::geometry::mesh::{Layer, Posture, Rig};
 use crate::geometry::{Pose, Vec3};
 use crate::id::EntityId;
 use crate::level::{EntityDef, Level};
 use crate::physics::Object;
-use crate::render::{Instance, Lamp, Line, Scene, Sky, Sun, srgb};
+use crate::render::{Geometry, Instance, Lamp, Line, Scene, Sky, Sun, srgb};
 use crate::world::{Entity, World};
 use look::{Drawn, Look};
 use std::sync::Arc;
@@ -27,6 +28,10 @@ pub struct SceneBuilder {
     tubes: look::Tubes,
     gaits: actors::Gaits,
     stretches: stretch::Stretches,
+    posture: Posture,
+    /// Those that had an `emitter`, and a `sound`, in the last frame.
+    pub emitters: Vec<EntityId>,
+    pub sounding: Vec<EntityId>,
 }
 
 struct Known {
@@ -70,6 +75,8 @@ impl SceneBuilder {
         scene.time = (time % 3600.0) as f32;
         self.gaits.begin_frame(time);
         self.stretches.clear();
+        self.emitters.clear();
+        self.sounding.clear();
 
         let eye = scene.camera.position;
         let player = world.player().map(|id| world.physics[id].position());
@@ -86,7 +93,9 @@ impl SceneBuilder {
                 }
             };
             if look.has_extras {
-                add_extras(entity, pose_at(&world.physics[entity.id], alpha), &mut self.stretches, scene);
+                self.emitters.extend(entity.def.emitter.as_ref().map(|_| entity.id));
+                self.sounding.extend(entity.def.sound.as_ref().map(|_| entity.id));
+                add_extras(world, entity, pose_at(&world.physics[entity.id], alpha), &mut self.stretches, scene);
             }
             if matches!(look.drawn, Drawn::Nothing) {
                 continue;
@@ -105,11 +114,15 @@ impl SceneBuilder {
             match &look.drawn {
                 Drawn::Nothing => {}
                 Drawn::Figure(color) => self.gaits.add_figure(world, entity, pose, *color, scene),
-                Drawn::Model(instance, _) => {
+                Drawn::Model(instance, rig) => {
                     // A crouch lowers the centre, and the model's feet must stay on the ground.
-                    let [now, upright] = if look.is_actor { actors::half_heights(entity) } else { [0.0; 2] };
+                    let [now, upright] = if look.is_actor { actors::half_heights(world, entity) } else { [0.0; 2] };
                     let own = instance.pose.append_translation(Vec3::Y * (upright - now));
-                    scene.instances.push(Instance { pose: pose * own, ..instance.clone() })
+                    let mut instance = Instance { pose: pose * own, ..instance.clone() };
+                    if let Some(rig) = rig {
+                        animate(&mut instance, rig, &world.clip_layers(entity.id, rig, time), &mut self.posture, scene);
+                    }
+                    scene.instances.push(instance);
                 }
                 Drawn::Shape(instance) => scene.instances.push(Instance { pose, ..instance.clone() }),
                 Drawn::Shell(instance) => {
@@ -141,14 +154,24 @@ impl SceneBuilder {
     }
 }
 
-fn add_extras(entity: &Entity, pose: Pose, stretches: &mut stretch::Stretches, scene: &mut Scene) {
+fn add_extras(world: &World, entity: &Entity, pose: Pose, stretches: &mut stretch::Stretches, scene: &mut Scene) {
     let def = &entity.def;
     if let Some(light) = def.light.filter(|_| def.visible) {
         let color = linear(light.color) * light.strength;
         scene.lamps.push(Lamp { position: pose.translation, color, range: light.range });
     }
     if def.scale != Vec3::ONE {
-        stretches.add(entity.id, pose, def.scale, Vec3::NEG_Y * actors::half_heights(entity)[0]);
+        stretches.add(entity.id, pose, def.scale, Vec3::NEG_Y * actors::half_heights(world, entity)[0]);
+    }
+}
+
+/// With no clip playing, it stays the still mesh, which is quicker to draw.
+fn animate(instance: &mut Instance, rig: &Rig, layers: &[Layer], posture: &mut Posture, scene: &mut Scene) {
+    if layers.iter().any(|layer| layer.clip.is_some()) {
+        rig.pose(layers.iter().copied(), posture);
+        if let Some(deform) = scene.deforms.add(Some(posture)) {
+            (instance.geometry, instance.deform) = (Geometry::Mesh(rig.mesh.clone()), Some(deform));
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use crate::geometry::{Pose, Vec3};
 use crate::id::EntityId;
 use crate::render::Scene;
 use crate::world::World;
-use glamx::{Affine3, Mat3};
+use glamx::Affine3;
 use std::collections::HashMap;
 use std::ops::Range;
 
@@ -44,7 +44,7 @@ impl Stretches {
                 instance.pose.translation = stretch.transform_point3(instance.pose.translation);
                 instance.deform = instance.deform.or_else(|| scene.deforms.add(None));
                 if let Some(deform) = instance.deform {
-                    scene.deforms.stretch(deform, Mat3::from(stretch.matrix3));
+                    scene.deforms.stretch(deform, stretch.matrix3);
                 }
             }
         }

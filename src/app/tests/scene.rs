@@ -1,5 +1,7 @@
 //! What goes into the scene.
 
+mod art;
+
 use super::*;
 use crate::render::{Geometry, Instance, srgb};
 

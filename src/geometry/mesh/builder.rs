@@ -45,6 +45,24 @@ pub fn is_usable_coordinate(value: f32) -> bool {
     value.abs() <= MAX_COORDINATE
 }
 
+/// For each position, the index of the first that is the same.
+pub fn weld(positions: impl Iterator<Item = Vec3>) -> Vec<u32> {
+    let key = |(position, index): (Vec3, u32)| {
+        // Adding zero turns -0 into 0, so that equal positions have equal bits.
+        let [x, y, z] = (position + Vec3::ZERO).to_array().map(|part| u128::from(part.to_bits()));
+        x << 96 | y << 64 | z << 32 | u128::from(index)
+    };
+    let mut sorted: Vec<u128> = positions.zip(0..).map(key).collect();
+    sorted.sort_unstable();
+    let mut points = vec![0; sorted.len()];
+    for same in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
+        for key in same {
+            points[*key as u32 as usize] = same[0] as u32;
+        }
+    }
+    points
+}
+
 impl Builder {
     pub fn next_index(&self) -> u32 {
         self.vertices.len() as u32
@@ -62,7 +80,6 @@ impl Builder {
             ));
         }
         let uv = uv.map(|value| if value.is_finite() { value } else { 0.0 });
-        // Adding zero turns -0 into 0, so that equal positions have equal bits.
         self.push(Vertex { position: position + Vec3::ZERO, normal: normal.normalize_or_zero(), uv }, detail);
         Ok(())
     }
@@ -82,7 +99,7 @@ impl Builder {
     /// `material` describes each material index that a triangle used.
     pub fn finish(mut self, normals: Normals, material: impl FnMut(usize) -> Material) -> Mesh {
         self.drop_slivers();
-        let points = self.weld();
+        let points = weld(self.vertices.iter().map(|vertex| vertex.position));
         self.drop_repeats(&points);
         self.fill_normals(&points, normals);
         self.finish_as_given(material)
@@ -125,23 +142,6 @@ impl Builder {
             let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
             (b - a).cross(c - a).length() > (longest * 1e-6).max(1e-16)
         });
-    }
-
-    /// For each vertex, the first one at the same position.
-    fn weld(&self) -> Vec<u32> {
-        let key = |(vertex, index): (&Vertex, u32)| {
-            let [x, y, z] = vertex.position.to_array().map(|part| u128::from(part.to_bits()));
-            x << 96 | y << 64 | z << 32 | u128::from(index)
-        };
-        let mut sorted: Vec<u128> = self.vertices.iter().zip(0..).map(key).collect();
-        sorted.sort_unstable();
-        let mut points = vec![0; sorted.len()];
-        for same in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
-            for key in same {
-                points[*key as u32 as usize] = same[0] as u32;
-            }
-        }
-        points
     }
 
     /// A copy that faces the other way is no repeat: it is the back of a card, or the lid of the next solid.

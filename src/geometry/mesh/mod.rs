@@ -12,10 +12,10 @@ mod tessellate;
 #[cfg(test)]
 pub mod tests;
 
-pub use clip::Clip;
-pub use data::{Detail, Mesh, Morph, Part};
+pub use builder::weld;
+pub use data::{Detail, Mesh, Part};
 pub use files::{ReadBeside, Selection};
-pub use material::{Alpha, Channel, Map, Material, Sampler, Shading, Slot, Wrap, to_linear};
+pub use material::{Alpha, Map, Material, Sampler, Shading, Slot, Wrap, to_linear};
 pub use rig::{Layer, Posture, Rig};
 
 use super::Shape;

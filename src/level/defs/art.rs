@@ -3,7 +3,7 @@
 use super::*;
 
 const VOLUME: Kind = Kind::Number(between(0.0, 10.0));
-const CLIP: Kind = Kind::Optional(&Kind::Text);
+const PITCH: Kind = Kind::Number(between(0.1, 10.0));
 
 record! {
     Model, "a model", requires ["file"] {
@@ -20,7 +20,7 @@ record! {
         /// Named nodes to leave out, with their children.
         hide: Vec<Text> = Vec::new(), TEXTS, "";
         /// A clip to loop.
-        animation: Option<Text> = None, CLIP, "";
+        animation: Option<Text> = None, Kind::Optional(&Kind::Text), "";
         /// For a character: the clips for `idle`, `run`, `jump`, `fall`, `crouch` and `swim`. One left out borrows the nearest.
         clips: Params = Params::default(), Kind::Map(&Kind::Text), "";
     }
@@ -47,7 +47,7 @@ record! {
         /// Where it has faded to nothing.
         range: f32 = 30.0, POSITIVE, "m";
         /// Multiplies its speed. At 2 it is an octave higher.
-        pitch: f32 = 1.0, Kind::Number(between(0.1, 10.0)), "";
+        pitch: f32 = 1.0, PITCH, "";
     }
 }
 
@@ -96,6 +96,63 @@ record! {
         spin: f32 = 0.0, Kind::Number(between(0.0, 10_000.0)), "°/s";
         /// How much `life`, `speed` and `size` differ between them. At 1, from none to twice as much.
         variety: f32 = 0.3, FRACTION, "";
+    }
+}
+
+record! {
+    #[derive(Copy)]
+    SoundOptions, "the sound options", requires [] {
+        /// Multiplies its loudness.
+        volume: f32 = 1.0, VOLUME, "";
+        /// Multiplies its speed. At 2 it is an octave higher.
+        pitch: f32 = 1.0, PITCH, "";
+        /// Where an entity's sound has faded to nothing.
+        range: f32 = 30.0, POSITIVE, "m";
+    }
+}
+
+/// `loop` is a word of Rust's own, so `record!` cannot declare this one.
+#[derive(Clone, Copy)]
+pub struct PlayOptions {
+    pub speed: f32,
+    pub blend: f32,
+    pub loops: bool,
+}
+
+impl PlayOptions {
+    pub fn schema() -> &'static Schema {
+        static SCHEMA: Schema = Schema {
+            noun: "the play options",
+            properties: &[
+                Property {
+                    name: "speed",
+                    kind: Kind::Number(between(-100.0, 100.0)),
+                    unit: "",
+                    doc: "1 by default. Below 0 it plays backwards.",
+                },
+                Property {
+                    name: "blend",
+                    kind: Kind::Number(between(0.0, 60.0)),
+                    unit: "s",
+                    doc: "How long it takes to cover the last clip. 0.15 by default.",
+                },
+                Property {
+                    name: "loop",
+                    kind: Kind::Bool,
+                    unit: "",
+                    doc: "With `true` it repeats until the next `animate`.",
+                },
+            ],
+            required: &[],
+            defaults: Value::default,
+        };
+        &SCHEMA
+    }
+
+    pub fn from_value(value: &Value) -> Self {
+        let number = |key, usual| value.part(key).and_then(Value::number).map_or(usual, |number| number as f32);
+        let loops = value.part("loop") == Some(&Value::Bool(true));
+        Self { speed: number("speed", 1.0), blend: number("blend", 0.15), loops }
     }
 }
 

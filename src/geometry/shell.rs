@@ -1,0 +1,144 @@
+//! The triangles of a mesh, as bodies meet them: with the normal of each edge, so that they do not trip on flat seams.
+//!
+//! Parry works those out in hash maps whose 32-bit hashes leave hashbrown nothing to tell keys apart by. For a large
+//! mesh that takes five times as long as parsing its file. This finds the same normals by sorting.
+
+use super::{Aabb, Pose, Vec3};
+use parry3d::bounding_volume::BoundingSphere;
+use parry3d::mass_properties::MassProperties;
+use parry3d::partitioning::Bvh;
+use parry3d::query::details::NormalConstraints;
+use parry3d::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
+use parry3d::shape::{CompositeShape, FeatureId, Shape, ShapeType, TriMesh, TrianglePseudoNormals, TypedShape};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub struct Shell {
+    mesh: Arc<TriMesh>,
+    /// For each triangle's edges, the sum of the normals of the triangles that share it.
+    edges: Arc<[[Vec3; 3]]>,
+}
+
+impl Shell {
+    pub fn new(mesh: Arc<TriMesh>) -> Self {
+        let points = super::mesh::weld(mesh.vertices().iter().copied());
+        let key = |(corners, triangle): (&[u32; 3], u128)| {
+            let ends = corners.map(|corner| u128::from(points[corner as usize]));
+            [0, 1, 2].map(|edge| {
+                let (a, b) = (ends[edge], ends[(edge + 1) % 3]);
+                a.min(b) << 64 | a.max(b) << 32 | (3 * triangle + edge as u128)
+            })
+        };
+        let mut keys: Vec<u128> = mesh.indices().iter().zip(0..).flat_map(key).collect();
+        keys.sort_unstable();
+        let faces: Vec<Vec3> = mesh.triangles().map(|triangle| triangle.normal().unwrap_or_default()).collect();
+        let mut edges = vec![[Vec3::ZERO; 3]; faces.len()];
+        for same in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let places = || same.iter().map(|key| *key as u32 as usize);
+            let sum = places().map(|place| faces[place / 3]).sum();
+            for place in places() {
+                edges.as_flattened_mut()[place] = sum;
+            }
+        }
+        Self { mesh, edges: edges.into() }
+    }
+
+    fn normals(&self, triangle: u32) -> Option<TrianglePseudoNormals> {
+        let [a, b, c] = self.edges[triangle as usize].map(Vec3::try_normalize);
+        Some(TrianglePseudoNormals {
+            face: self.mesh.triangle(triangle).normal()?,
+            edges: [a?, b?, c?],
+            two_sided: true,
+        })
+    }
+}
+
+impl CompositeShape for Shell {
+    fn map_part_at(&self, at: u32, visit: &mut dyn FnMut(Option<&Pose>, &dyn Shape, Option<&dyn NormalConstraints>)) {
+        visit(None, &self.mesh.triangle(at), self.normals(at).as_ref().map(|normals| normals as _));
+    }
+
+    fn bvh(&self) -> &Bvh {
+        self.mesh.bvh()
+    }
+}
+
+impl Shape for Shell {
+    /// Contacts go by this, and so ask for the parts above.
+    fn shape_type(&self) -> ShapeType {
+        ShapeType::Custom
+    }
+
+    /// Continuous collision goes by this, and needs no normals.
+    fn as_typed_shape(&self) -> TypedShape<'_> {
+        TypedShape::TriMesh(&self.mesh)
+    }
+
+    fn as_composite_shape(&self) -> Option<&(dyn CompositeShape + Sync)> {
+        Some(self)
+    }
+
+    fn clone_dyn(&self) -> Box<dyn Shape> {
+        Box::new(self.clone())
+    }
+
+    fn scale_dyn(&self, scale: Vec3, _: u32) -> Option<Box<dyn Shape>> {
+        Some(Box::new(Self::new(Arc::new(TriMesh::clone(&self.mesh).scaled(scale)))))
+    }
+
+    fn compute_local_aabb(&self) -> Aabb {
+        self.mesh.compute_local_aabb()
+    }
+
+    fn compute_local_bounding_sphere(&self) -> BoundingSphere {
+        self.mesh.compute_local_bounding_sphere()
+    }
+
+    fn mass_properties(&self, density: f32) -> MassProperties {
+        self.mesh.mass_properties(density)
+    }
+
+    fn ccd_thickness(&self) -> f32 {
+        self.mesh.ccd_thickness()
+    }
+
+    fn ccd_angular_thickness(&self) -> f32 {
+        self.mesh.ccd_angular_thickness()
+    }
+}
+
+impl RayCast for Shell {
+    fn cast_local_ray_and_get_normal(&self, ray: &Ray, most: f32, is_solid: bool) -> Option<RayIntersection> {
+        self.mesh.cast_local_ray_and_get_normal(ray, most, is_solid)
+    }
+}
+
+impl PointQuery for Shell {
+    fn project_local_point(&self, point: Vec3, is_solid: bool) -> PointProjection {
+        self.mesh.project_local_point(point, is_solid)
+    }
+
+    fn project_local_point_and_get_feature(&self, point: Vec3) -> (PointProjection, FeatureId) {
+        self.mesh.project_local_point_and_get_feature(point)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::Mesh;
+    use parry3d::shape::TriMeshFlags;
+
+    #[test]
+    fn the_normals_are_parry_s_own() {
+        let Mesh { positions, mut triangles, .. } =
+            Mesh::of_shape(&crate::geometry::Shape::Cone { radius: 2.0, height: 3.0 });
+        triangles.truncate(triangles.len() - 5);
+        let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+        let theirs = TriMesh::with_flags(positions.clone(), triangles.clone(), flags).unwrap();
+        let ours = Shell::new(Arc::new(TriMesh::new(positions, triangles).unwrap()));
+        for at in 0..theirs.num_triangles() as u32 {
+            assert_eq!(format!("{:?}", ours.normals(at)), format!("{:?}", theirs.triangle_normal_constraints(at)));
+        }
+    }
+}

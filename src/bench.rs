@@ -131,7 +131,7 @@ pub struct Surface {
 
 impl Surface {
     pub fn new(obj: &str) -> Self {
-        let shape = Shape::Mesh { file: "mesh.obj".into(), scale: Vec3::ONE };
+        let shape = Shape::Mesh { file: "mesh.obj".into(), scale: Vec3::ONE, node: None };
         let geometry = assets_of(&[("mesh.obj", obj.into())]).geometry(&shape, Build::Scenery).expect("a valid mesh");
         Self { geometry, hint: 0 }
     }
@@ -147,6 +147,7 @@ impl Surface {
 pub struct Frame {
     builder: crate::app::SceneBuilder,
     scene: crate::render::Scene,
+    particles: crate::app::Particles,
     batches: crate::render::Batches,
 }
 
@@ -156,7 +157,13 @@ impl Frame {
     pub fn prepare(&mut self, game: &Game, eye: Vec3) -> (usize, usize) {
         self.scene.camera = crate::render::Camera::looking_at(eye, Vec3::ZERO, Vec3::Y);
         self.builder.build(&game.runtime().world(), 0.5, &mut self.scene);
+        self.particles
+            .add_to(&mut self.scene, &game.runtime().world(), &self.builder.emitters, 0.5, &|_, _| Vec3::ZERO);
         let stats = self.batches.prepare(&self.scene, [1920, 1080]);
         (stats.visible, stats.draw_calls)
+    }
+
+    pub fn particle_count(&self) -> usize {
+        self.scene.particles.len()
     }
 }

@@ -9,6 +9,8 @@
 
 #[cfg(feature = "window")]
 mod app;
+#[cfg(feature = "window")]
+mod audio;
 #[doc(hidden)]
 pub mod bench;
 mod cli;
@@ -20,6 +22,7 @@ mod hashes;
 mod id;
 mod level;
 mod lua_text;
+mod media;
 mod movement;
 mod output;
 mod physics;

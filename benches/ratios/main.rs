@@ -3,6 +3,7 @@
 //! `cargo bench -- NAME...` runs only the benchmarks whose names contain one of the words.
 //! `--cpu-time` leaves out time spent waiting for a core, for use on a busy machine.
 
+mod art;
 mod characters;
 mod crates;
 mod drawing;
@@ -39,6 +40,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("start", editing::test_start),
     ("save", editing::save_to_effect),
     ("remesh", editing::changed_mesh),
+    ("mesh", art::big_mesh),
+    ("clips", art::animated_characters),
+    ("particles", art::particles),
     ("rewind", history::rewind),
 ];
 

@@ -6,6 +6,7 @@ use super::hud::{self, Toast};
 use super::input::Controls;
 use super::panels::Panels;
 use super::show::Show;
+use super::soundscape::{Hearing, Soundscape};
 use super::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Notice, Session};
@@ -25,6 +26,7 @@ const SLIDE_SPEED: f32 = 2.0;
 pub struct Game {
     pub session: Session,
     pub view: View,
+    pub sound: Soundscape,
     pub controls: Controls,
     pub clock: Clock,
     /// The designer's tools. A game plays without them.
@@ -56,6 +58,7 @@ impl Game {
         Self {
             session,
             view: View::default(),
+            sound: Soundscape::default(),
             controls: Controls::default(),
             clock: Clock::new(show),
             panels: Some(Panels::default()),
@@ -90,6 +93,10 @@ impl Game {
             }
         }
         self.run_ticks(dt);
+        if let Some(runtime) = &self.session.runtime {
+            let problems = self.sound.play(runtime, &mut self.view, dt, Hearing::under(&self.clock));
+            self.notices.extend(problems.into_iter().map(|it| Notice::Diagnostic(Diagnostic::from(it).warning())));
+        }
         self.poll();
     }
 

@@ -12,16 +12,19 @@ mod input;
 mod overlays;
 mod painter;
 mod panels;
+mod particles;
 mod scene;
 mod screenshot;
 mod shaders;
 mod show;
+mod soundscape;
 #[cfg(test)]
 mod tests;
 mod view;
 mod window;
 
 pub use game::Game;
+pub use particles::Particles;
 pub use scene::SceneBuilder;
 pub use screenshot::Screenshot;
 pub use show::Show;

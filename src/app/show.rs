@@ -57,6 +57,10 @@ impl Show {
         Ok((show, session_around(runtime)))
     }
 
+    pub fn is_test(&self) -> bool {
+        matches!(self.lead, Lead::Test(_))
+    }
+
     pub fn has_ended(&self) -> bool {
         self.verdict.is_some()
     }

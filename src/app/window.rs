@@ -32,12 +32,13 @@ struct App {
 }
 
 /// Plays until the window is closed. Except on Windows, it must be called on the main thread. `size` is in pixels.
-pub fn play(game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
+pub fn play(mut game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
     let hint = "start it from a desktop; on Linux, DISPLAY or WAYLAND_DISPLAY must name a running one";
     let mut builder = EventLoop::builder();
     #[cfg(windows)]
     winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
     let event_loop = builder.build().map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
+    game.sound.speakers = Some(crate::audio::Speakers::open());
     let now = Instant::now();
     let (shaders, title) = (ShaderWatch::start(), String::new());
     let mut app = App {
@@ -150,6 +151,10 @@ impl ApplicationHandler for App {
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if let Some(failure) = self.display.as_ref().and_then(Display::failure) {
+            self.failure = Some(failure);
+            return event_loop.exit();
+        }
         if self.game.wants_to_close() {
             return event_loop.exit();
         }

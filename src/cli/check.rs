@@ -3,7 +3,7 @@
 use super::{Finish, Settings, Status, terminal};
 use crate::diagnostic::{Diagnostic, Problem, Source};
 use crate::gravity::lint;
-use crate::level::{Assets, Level};
+use crate::level::{Assets, Level, art};
 use crate::physics::Role;
 use crate::project::{find_files, path_text};
 use crate::runtime::Runtime;
@@ -67,6 +67,7 @@ pub(super) fn findings(files: &[String], named: &[String], settings: &Settings) 
     for diagnostic in results.into_iter().flat_map(|(_, checked)| checked.found) {
         found.extend(Some(diagnostic).filter(|new| !found.contains(new)));
     }
+    found.extend(art::other_damage(&assets, &found));
     found
 }
 
@@ -116,7 +117,7 @@ fn check_level(assets: &Arc<Assets>, source: Arc<Source>, settings: &Settings) -
     match runtime.prepare(level.clone()) {
         Err(errors) => found.extend(level.warnings.iter().cloned().chain(errors)),
         Ok(warnings) => {
-            found.extend(warnings);
+            found.extend(warnings.into_iter().chain(art::damage(&level)));
             found.extend(settings.list.iter().filter_map(|setting| runtime.apply_setting(setting).err()));
             let world = runtime.world();
             let warnings = lint::warnings(

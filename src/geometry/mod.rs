@@ -6,6 +6,7 @@ pub mod mesh;
 mod nearest;
 mod piece;
 mod shape;
+mod shell;
 mod solid;
 mod spline;
 

@@ -41,6 +41,8 @@ pub enum Shape {
         file: String,
         #[serde(default = "unit_scale")]
         scale: Vec3,
+        #[serde(default)]
+        node: Option<std::sync::Arc<str>>,
     },
 }
 

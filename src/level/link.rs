@@ -1,9 +1,9 @@
 //! Ties a level together: names to entities, and paths to meshes.
 
+use super::art::{Depth, Findings};
 use super::report::Report;
 use super::{Assets, DEEPEST, EntityDef, Level, Placement, Record, Text, Typed, Value, rules};
 use crate::diagnostic::{Problem, closest, suggest};
-use crate::geometry::Shape;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Each guess looks at every tag.
@@ -29,7 +29,11 @@ pub fn link(level: &mut Level, report: &mut Report) {
             }
         }
     }
-    for problem in super::controls::problems(&level.settings) {
+    let art = Findings::of_settings(&level.assets, &level.settings, Depth::Quick);
+    for warning in art.warnings {
+        report.add(|| level.locate(warning).warning());
+    }
+    for problem in super::controls::problems(&level.settings).into_iter().chain(art.errors) {
         report.add(|| level.locate(problem));
     }
     link_list(&mut level.entities, &names, true, report);
@@ -144,17 +148,13 @@ fn link_list(list: &mut [Placement], names: &BTreeMap<Text, usize>, is_level: bo
 
 fn load_meshes(assets: &Assets, entity: &mut Placement, report: &mut Report) {
     let def = entity.def.clone();
-    let shape_file = if let Some(Shape::Mesh { file, .. }) = &def.shape { Some(file) } else { None };
-    let mut is_sound = def.shape.as_ref().is_none_or(|shape| rules::shape_problem(shape, "").is_none());
-    for (path, file) in [("shape.file", shape_file), ("model.file", def.model.as_ref().map(|model| &model.file))] {
-        let Some(file) = file.map(|file| assets.mesh_file(file)) else { continue };
-        for warning in &file.warnings {
-            report.add(|| entity.locate(warning.clone().about(path)).warning());
-        }
-        if let Err(problem) = &file.mesh {
-            is_sound = false;
-            report.add(|| entity.locate(problem.clone().about(path)));
-        }
+    let Findings { errors, warnings } = Findings::of_entity(assets, &def, Depth::Quick);
+    let is_sound = errors.is_empty() && def.shape.as_ref().is_none_or(|it| rules::shape_problem(it, "").is_none());
+    for warning in warnings {
+        report.add(|| entity.locate(warning).warning());
+    }
+    for error in errors {
+        report.add(|| entity.locate(error));
     }
     if is_sound {
         match assets.geometry_of(&def) {

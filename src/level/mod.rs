@@ -1,5 +1,6 @@
 //! The level format: definitions, checks, prefabs, property paths, differences and write-back.
 
+pub mod art;
 pub mod assets;
 pub mod check;
 pub mod controls;

@@ -130,7 +130,7 @@ impl Physics {
         let belongs = self.belongs_in_rapier(slot);
         let object = &mut self.objects[slot as usize];
         let Some(geometry) = object.geometry.as_ref().filter(|_| belongs) else { return };
-        let collider = ColliderBuilder::new(geometry.collider.clone()).user_data(slot.into());
+        let collider = ColliderBuilder::new(geometry.for_bodies.clone()).user_data(slot.into());
         let body = match object.traits.role {
             Role::Scenery => None,
             Role::Body => Some(RigidBodyBuilder::dynamic().linvel(object.velocity).angvel(object.angular)),
@@ -160,7 +160,7 @@ impl Physics {
         let (traits, world) = (object.traits, &mut self.rapier.world);
         let collider = &mut world.colliders[handle];
         // Only this makes rapier look at resting contacts again, and so see a new friction.
-        collider.set_shape(geometry.collider.clone());
+        collider.set_shape(geometry.for_bodies.clone());
         collider.set_friction(traits.friction);
         collider.set_restitution(traits.bounce);
         collider.set_restitution_combine_rule(CoefficientCombineRule::Max);

@@ -68,6 +68,7 @@ pub const TESTER: &[Function] = &[
         "Event[]",
         "Every event of that kind, such as `\"landed\"`, that the entity has been sent so far.",
     ),
+    call("sounds", "", "PlayedSound[]", "Every sound that `play_sound` has played so far. A test makes no noise."),
 ];
 
 /// What Luau adds to Lua 5.1's libraries, as far as a level is likely to want it.
@@ -90,7 +91,11 @@ pub const LUAU: &[Function] = &[
 /// Tables that calls return: the class, and each field as `name: Type`.
 pub const RESULTS: &[(&str, &str)] = &[
     ("Hit", "entity: Entity, point: Vector, normal: Vector, distance: number"),
-    ("Event", "tick: integer, other: Entity, point: Vector, normal: Vector, index: integer, new: string, old: string"),
+    (
+        "Event",
+        "tick: integer, other: Entity, point: Vector, normal: Vector, index: integer, new: string, old: string, clip: string",
+    ),
+    ("PlayedSound", "tick: integer, file: string, entity: Entity|nil"),
 ];
 
 pub const STATE: &str = "Plain data that lasts through reloads and rewinds. A test only reads it.";

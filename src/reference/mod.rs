@@ -75,7 +75,9 @@ impl Group {
             }
         }
         let mut found = Vec::new();
-        [Settings::schema(), &TEXT_OPTIONS].into_iter().for_each(|root| visit(Self::Keys(root), &mut found));
+        [Settings::schema(), &TEXT_OPTIONS, crate::level::PlayOptions::schema(), crate::level::SoundOptions::schema()]
+            .into_iter()
+            .for_each(|root| visit(Self::Keys(root), &mut found));
         found
     }
 

@@ -14,8 +14,7 @@ impl Runtime {
         let (first, hash, output) = (self.snapshot(), self.hash(), self.take_output());
         let events = std::mem::take(&mut self.events);
         self.restore(before);
-        self.tick();
-        self.take_output();
+        self.muted(Self::tick);
 
         let in_state = (hash != self.hash()).then(|| {
             let [first, second] = [&first, &self.snapshot()].map(|snapshot| {

@@ -149,6 +149,7 @@ pub fn prepare(host: &Host, lua: &Lua, level: &Level) -> Result<(Rc<Modules>, Ve
     for module in scripts.values().flatten() {
         found.extend(misnamed_callbacks(module, &modules));
     }
+    found.extend(super::art_lints::art_findings(level, &modules));
     if found.iter().any(|diagnostic| diagnostic.is_error) { Err(found) } else { Ok((modules, found)) }
 }
 

@@ -6,11 +6,13 @@
 mod access;
 mod acts;
 pub mod api;
+mod art_lints;
 mod budget;
 mod callback;
 mod calls;
 mod compile;
 mod convert;
+mod cues;
 mod data;
 mod errors;
 mod event_log;
@@ -36,6 +38,7 @@ mod vm;
 mod write;
 
 pub use callback::CALLBACKS;
+pub use cues::{Burst, Cue, SoundCue};
 pub use data::Data;
 #[cfg(test)]
 pub use sandbox::VECTOR_PARTS;

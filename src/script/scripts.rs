@@ -5,6 +5,7 @@ use super::callback::{ON_ACTION, ON_TICK};
 use super::calls::{call, call_nested, field_direction, listeners, method, notify, start_all};
 use super::compile::compile;
 use super::convert::data_of;
+use super::cues::{Cue, Cues};
 use super::data::Data;
 use super::finish::{check_locals, finish_turn, replace_world, request};
 use super::handle::{handle, to_vector};
@@ -33,8 +34,8 @@ pub struct Scripts {
     pub(super) lua: Lua,
 }
 
-/// Output and timings that have been set aside.
-pub struct Heard(Vec<Output>, Option<BTreeMap<String, f64>>);
+/// Output, timings and cues that have been set aside.
+pub struct Heard(Vec<Output>, Option<BTreeMap<String, f64>>, Cues);
 
 impl Scripts {
     pub fn new(world: Rc<RefCell<World>>) -> Self {
@@ -228,12 +229,17 @@ impl Scripts {
         self.host.outbox.output.take()
     }
 
-    /// Sets aside the output and timings so far. `unmute` puts them back, in place of whatever came between.
-    pub fn mute(&mut self) -> Heard {
-        Heard(self.host.outbox.output.take(), self.host.outbox.timings.take())
+    pub fn take_cues(&self) -> Vec<Cue> {
+        self.host.outbox.cues.borrow_mut().take()
     }
 
-    pub fn unmute(&mut self, Heard(output, timings): Heard) {
+    /// Sets aside the output, cues and timings so far. `unmute` puts them back, in place of whatever came between.
+    pub fn mute(&mut self) -> Heard {
+        Heard(self.host.outbox.output.take(), self.host.outbox.timings.take(), self.host.outbox.cues.take())
+    }
+
+    pub fn unmute(&mut self, Heard(output, timings, cues): Heard) {
+        self.host.outbox.cues.replace(cues);
         self.host.outbox.output.replace(output);
         self.host.outbox.timings.replace(timings);
     }

@@ -93,6 +93,10 @@ function t.events(_, kind, entity)
     return native.events(kind, entity)
 end
 
+function t.sounds()
+    return native.sounds()
+end
+
 for name, method in pairs(t) do
     t[name] = function(self, ...)
         if self ~= t then

@@ -18,8 +18,21 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
-const METHODS: [&str; 12] =
-    ["ticks", "wait", "during", "wait_until", "move", "look", "press", "release", "tap", "near", "equal", "events"];
+const METHODS: [&str; 13] = [
+    "ticks",
+    "wait",
+    "during",
+    "wait_until",
+    "move",
+    "look",
+    "press",
+    "release",
+    "tap",
+    "near",
+    "equal",
+    "events",
+    "sounds",
+];
 
 #[derive(Clone)]
 pub enum TestLevel {
@@ -165,6 +178,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         &kind,
         &entity
     ));
+    bind!("sounds", |lua, host, _, (): ()| super::api::sounds_heard(lua, host));
     bind!("move", |_, host, shared, (right, forward): (Any, Any)| {
         let stick = [
             number(&right, "the stick's `right`", -1e6, 1e6)? as f32,

@@ -94,6 +94,7 @@ impl Turn {
 #[derive(Default)]
 pub struct Outbox {
     pub output: RefCell<Vec<Output>>,
+    pub cues: RefCell<super::cues::Cues>,
     pub acts: RefCell<Vec<Act>>,
     /// Seconds by script, while somebody wants to know.
     pub timings: RefCell<Option<BTreeMap<String, f64>>>,

@@ -6,6 +6,7 @@ use super::events::{Detail, EventKind};
 use crate::diagnostic::Problem;
 use crate::geometry::{Geometry, Vec3};
 use crate::id::EntityId;
+use crate::level::art::{Depth, Findings};
 use crate::level::{EntityDef, Mode, Settings, rules};
 use crate::physics::Role;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 impl World {
     /// Loads what `def` names, so that a missing file is refused before anything changes.
     pub(super) fn load_meshes(&self, def: &EntityDef) -> Result<Option<Arc<Geometry>>, Problem> {
-        def.model.as_ref().map(|model| self.level.assets.mesh(&model.file)).transpose()?;
+        Findings::of_entity(&self.level.assets, def, Depth::Quick).refusal()?;
         self.level.assets.geometry_of(def)
     }
 
@@ -105,12 +106,12 @@ impl World {
     }
 }
 
-/// Whether two entities collide as the same geometry, and name the same mesh files.
+/// Whether two entities collide as the same geometry, and name the same files.
 pub(super) fn is_shaped_alike(a: &EntityDef, b: &EntityDef) -> bool {
     let build = |def: &EntityDef| {
         (def.hollow, def.body.is_some(), def.character.map(|it| (it.radius, it.height, it.crouch_height)))
     };
-    build(a) == build(b) && a.shape == b.shape && a.model == b.model
+    build(a) == build(b) && a.shape == b.shape && a.model == b.model && a.media_files() == b.media_files()
 }
 
 pub(super) fn unchanged(id: EntityId, def: &EntityDef) -> Transition<'_> {

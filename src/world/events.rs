@@ -56,6 +56,8 @@ events! {
     MagnetOff "magnet_off" ("source: Entity"),
     /// Its magnet has engaged.
     MagnetOn "magnet_on" ("source: Entity"),
+    /// A clip that `animate` played once has ended.
+    AnimationEnd "animation_end" ("clip: string"),
     /// An overlap has ended. Sent once, to both.
     Untouch "untouch" ("other: Entity"),
     /// An overlap with a trigger has begun. Sent once, to both.
@@ -73,7 +75,6 @@ pub enum Detail {
     /// From 1.
     Key(u32),
     /// With what a test finds it under, as `("clip", name)`.
-    #[allow(dead_code)]
     Name(&'static str, Text),
 }
 

@@ -32,7 +32,7 @@ use entities::{Entities, Origin};
 use std::sync::Arc;
 
 world! {
-    core [name, tags, prefab, parent, children, position, rotation, velocity, model, mode] {
+    core [name, tags, prefab, parent, children, position, rotation, velocity, mode, texture, emitter, sound] {
         pub level: Arc<Level>,
         /// The level's settings as scripts and tuning have left them.
         pub settings: Arc<Settings>,
@@ -66,9 +66,10 @@ world! {
         bodies: body::Bodies [body],
         trailers: trailer::Trailers [follow],
         movers: mover::Movers [path, spin],
+        animations: animation::Animations [model],
     }
     // Keys that are only read when they are needed, and that no rule ties to another. Writing one syncs nothing.
-    passive [color, opacity, glow, pattern, visible, params]
+    passive [color, opacity, glow, pattern, visible, params, scale, light, texture_size]
 }
 
 impl std::ops::Index<EntityId> for World {

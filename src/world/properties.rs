@@ -9,7 +9,7 @@ use crate::gravity::Scripted;
 use crate::id::EntityId;
 use crate::level::schema::{AMOUNT, Depth, Property, TRIPLE};
 use crate::level::value::as_typed;
-use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, rules};
+use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, art, rules};
 use std::sync::Arc;
 
 /// A property that the running game has and a file does not.
@@ -26,7 +26,7 @@ const fn reading(name: &'static str, kind: Kind, unit: &'static str, is_writable
 const LOADED_KEYS: [&str; 4] = ["children", "include", "prefabs", "entities"];
 const AN_ENTITY: Kind = Kind::Optional(&Kind::Entity);
 
-pub static READINGS: [Reading; 14] = [
+pub static READINGS: [Reading; 15] = [
     reading("local_position", TRIPLE, "m", true, "Its position in its parent's frame."),
     reading("local_rotation", TRIPLE, "°", true, "Its rotation in its parent's frame."),
     reading(
@@ -45,6 +45,7 @@ pub static READINGS: [Reading; 14] = [
     reading("base", AN_ENTITY, "", false, "What it stands or rests on."),
     reading("asleep", Kind::Bool, "", false, "Whether a body has come to rest and stopped being simulated."),
     reading("touching", Kind::List(&Kind::Entity), "", false, "What it overlaps without blocking."),
+    reading("playing", Kind::Optional(&Kind::Text), "", false, "The clip that its model shows now."),
     reading("alive", Kind::Bool, "", false, "False once it has been despawned."),
     reading("magnet.attached_to", AN_ENTITY, "", false, "The source of its engaged magnet."),
 ];
@@ -103,7 +104,7 @@ impl Remains {
             "forward" => Value::Triple(self.pose.rotation * Vec3::NEG_Z),
             "velocity" | "angular_velocity" | "gravity" => Value::Triple(Vec3::ZERO),
             "grounded" | "crouching" | "asleep" => Value::Bool(false),
-            "base" | "mode" => Value::None,
+            "base" | "mode" | "playing" => Value::None,
             "touching" => Value::List(Vec::new()),
             _ => return self.def.get(key),
         })
@@ -224,6 +225,7 @@ impl World {
             "base" => return Some(self.base(id).into()),
             "asleep" => Value::Bool(object().is_asleep()),
             "touching" => Value::List(self.touching(id).map(|other| Glance::Entity(other).into()).collect()),
+            "playing" => self.playing(id).cloned().to_value(),
             "alive" => Value::Bool(true),
             "mode" => entity.mode.to_value(),
             "parent" => return Some(entity.parent.filter(|parent| self.get(*parent).is_some()).into()),
@@ -266,6 +268,7 @@ impl World {
         if id == EntityId::LEVEL {
             let mut settings = Settings::clone(&self.settings);
             settings.put(path, value)?;
+            art::Findings::of_settings(&self.level.assets, &settings, art::Depth::Quick).refusal()?;
             self.change_settings(settings);
             return Ok(());
         }

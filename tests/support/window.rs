@@ -20,7 +20,7 @@ pub fn skip<T>(reason: &str) -> Option<T> {
 }
 
 /// Ends with its test, however that ends.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {
@@ -45,6 +45,11 @@ impl Window {
     /// Runs `plumb` in `folder` on a screen of `size`, and gives its window the keyboard. Pass `--size` to match.
     /// `None`, after saying so, on a machine without Xvfb, xdotool or a graphics adapter.
     pub fn open(folder: &Path, arguments: &[&str], size: [usize; 2]) -> Option<Self> {
+        Self::open_with(folder, arguments, size, &[("PLUMB_MUTE", "1")])
+    }
+
+    /// The same, with these environment variables. It is not muted unless they say so.
+    pub fn open_with(folder: &Path, arguments: &[&str], size: [usize; 2], variables: &[(&str, &str)]) -> Option<Self> {
         if !cfg!(target_os = "linux") || Command::new("xdotool").arg("version").output().is_err() {
             return skip("this test needs X11 and xdotool");
         }
@@ -65,6 +70,7 @@ impl Window {
         let mut game = Command::new(env!("CARGO_BIN_EXE_plumb"));
         game.current_dir(folder).args(arguments).stdout(log.try_clone().unwrap()).stderr(log);
         game.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        game.envs(variables.iter().copied());
         let game = Process(game.spawn().unwrap());
         let mut window = Self { game, _server: server, display, id: String::new(), scratch, heard: 0 };
         let has_no_adapter = |window: &Self| window.output().contains("no graphics adapter");

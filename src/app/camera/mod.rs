@@ -131,8 +131,9 @@ pub fn bounds(world: &World) -> Aabb {
     let own = |entity: &Entity| {
         let object = &world.physics[entity.id];
         let Some(model) = &entity.def.model else { return Some(object.bounds()) };
-        let read = || Some(Aabb::from_points(world.level.assets.mesh(&model.file).ok()?.positions.iter().copied()));
-        let in_file: Aabb = (*files.entry(model.file.to_string()).or_insert_with(read))?;
+        let read =
+            || Some(Aabb::from_points(world.level.assets.model(model).mesh.as_ref().ok()?.positions.iter().copied()));
+        let in_file: Aabb = (*files.entry((model.file.clone(), model.selection())).or_insert_with(read))?;
         let pose = object.pose * Pose::from_parts(model.position, frame::from_degrees(model.rotation));
         Some(in_file.scaled(model.scale).transform_by(&pose))
     };

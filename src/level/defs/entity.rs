@@ -25,7 +25,7 @@ record! {
         /// Makes the shape a thin shell that things can be inside. Tubes and meshes always are.
         hollow: bool = false, Kind::Bool, "";
         /// A mesh drawn in place of the shape.
-        model: Option<Model> = None, Kind::Optional(&Kind::Record(Model::schema)), "";
+        model: Option<Box<Model>> = None, Kind::Optional(&Kind::Record(Model::schema)), "";
         /// Red, green and blue from 0 to 1, or `"#rrggbb"`. Tints a model.
         color: Option<Vec3> = None, Kind::Optional(&Kind::Color), "";
         /// Below 1, it can be seen through.
@@ -34,6 +34,18 @@ record! {
         glow: f32 = 0.0, Kind::Number(between(0.0, 10.0)), "";
         /// The strength of the surface pattern that makes motion readable.
         pattern: f32 = 0.5, FRACTION, "";
+        /// A PNG, JPEG or WebP file to show on its shape, or in place of its model's own.
+        texture: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        /// Repeats `texture` in tiles of this size. Left out, it is laid once round the shape.
+        texture_size: Option<f32> = None, Kind::Optional(&POSITIVE), "m";
+        /// Stretches how it and its children are drawn, and nothing else: they collide as before.
+        scale: Vec3 = Vec3::ONE, Kind::Triple(between(0.0, 1000.0)), "";
+        /// Makes it a lamp.
+        light: Option<Light> = None, Kind::Optional(&Kind::Record(Light::schema)), "";
+        /// Throws particles, which are only drawn.
+        emitter: Option<Box<Emitter>> = None, Kind::Optional(&Kind::Record(Emitter::schema)), "";
+        /// A sound to loop from its place.
+        sound: Option<Box<SoundLoop>> = None, Kind::Optional(&Kind::Record(SoundLoop::schema)), "";
         /// Whether it is drawn.
         visible: bool = true, Kind::Bool, "";
         /// `false` makes a trigger: it blocks nothing and reports touches.
@@ -78,19 +90,6 @@ record! {
 }
 
 record! {
-    Model, "a model", requires ["file"] {
-        /// A glTF, GLB or OBJ file.
-        file: FilePath = "model.glb".into(), Kind::File, "";
-        /// Stretches it along each axis.
-        scale: Vec3 = Vec3::ONE, TRIPLE, "";
-        /// Where the file's origin sits, in the entity's frame.
-        position: Vec3 = Vec3::ZERO, TRIPLE, "m";
-        /// Turns it in the entity's frame.
-        rotation: Vec3 = Vec3::ZERO, TRIPLE, "°";
-    }
-}
-
-record! {
     #[derive(Copy)]
     Collide, "`collide`", requires [] {
         /// It is stopped by scenery and movers.
@@ -121,8 +120,8 @@ describe_choice!(Shape, "a shape" {
     Tube "Tube(points: [(0, 0, 0), (4, 0, 0)], radius: 1)" {
         points: Kind::List(&TRIPLE), "m"; radius: POSITIVE, "m"; closed: Kind::Bool, "";
     }
-    /// The triangles of a glTF, GLB or OBJ file, at an optional `scale`. On a body, their convex hull.
-    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File, ""; scale: TRIPLE, ""; }
+    /// The triangles of a glTF, GLB or OBJ file, or of one named `node` of it, at an optional `scale`. On a body, their convex hull.
+    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File, ""; scale: TRIPLE, ""; node: Kind::Optional(&Kind::Text), ""; }
 });
 
 impl EntityDef {

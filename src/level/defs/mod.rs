@@ -1,10 +1,12 @@
 //! Every key of the level format: its type, default, limits, unit and meaning.
 
+mod art;
 mod entity;
 mod gravity;
 mod movement;
 mod settings;
 
+pub use art::*;
 pub use entity::*;
 pub use gravity::*;
 pub use movement::*;

@@ -30,6 +30,8 @@ record! {
         camera: CameraSettings = CameraSettings::default(), Kind::Record(CameraSettings::schema), "";
         /// The backdrop and the light.
         sky: Sky = Sky::default(), Kind::Record(Sky::schema), "";
+        /// A sound to loop, from everywhere.
+        music: Option<Music> = None, Kind::Optional(&Kind::Record(Music::schema)), "";
         /// Other level files, whose prefabs and entities join this one.
         include: () = (), Kind::List(&Kind::File), "";
         /// Named entities to start from, or to spawn.
@@ -70,6 +72,8 @@ record! {
         sun: Vec3 = Vec3::new(0.45, 0.8, 0.4), Kind::Direction, "";
         /// The colour of sunlight.
         sun_color: Vec3 = Vec3::new(1.0, 0.97, 0.9), Kind::Color, "";
+        /// A panorama, twice as wide as it is high, to show in place of the colours, the stars and the sun's disc.
+        image: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
     }
 }
 

@@ -1,11 +1,13 @@
 //! The methods of entities and of the level. Each is described once, for the binding, the editor and the reference.
 
+mod art;
 mod call;
 mod entity;
 mod level;
 mod messages;
 mod screen;
 
+pub(super) use art::sounds_heard;
 pub use call::Method;
 pub use screen::TEXT_OPTIONS;
 
@@ -17,8 +19,8 @@ use call::Call;
 use mlua::{Lua, MultiValue};
 
 pub type Methods = &'static [&'static [Method]];
-pub static ENTITY: Methods = &[entity::METHODS, messages::METHODS];
-pub static LEVEL: Methods = &[level::METHODS, screen::METHODS, messages::METHODS];
+pub static ENTITY: Methods = &[entity::METHODS, art::ENTITY_METHODS, messages::METHODS];
+pub static LEVEL: Methods = &[level::METHODS, screen::METHODS, art::LEVEL_METHODS, messages::METHODS];
 
 pub fn methods_of(id: EntityId) -> impl Iterator<Item = &'static Method> {
     if id == EntityId::LEVEL { LEVEL } else { ENTITY }.iter().flat_map(|list| list.iter())

@@ -1,6 +1,7 @@
 //! A file for each component. `World` lists them in the order in which they act.
 
 pub mod actor;
+pub mod animation;
 pub mod body;
 pub mod carrier;
 pub mod character;

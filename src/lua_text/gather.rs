@@ -50,7 +50,8 @@ struct Walk {
     /// How many locals there were when each open block began.
     blocks: Vec<usize>,
     functions: usize,
-    protected_calls: usize,
+    /// For each open call, if it may catch errors, how many functions are open around it.
+    catching: Vec<Option<usize>>,
 }
 
 impl Walk {
@@ -183,7 +184,7 @@ impl Walk {
                 name,
                 has_colon,
                 arguments,
-                is_protected: self.protected_calls > 0,
+                is_protected: self.catching.iter().flatten().any(|around| *around < self.functions),
             });
         }
     }
@@ -191,10 +192,6 @@ impl Walk {
     fn assign(&mut self, place: Place, value: Value) {
         self.outline.assignments.push(Assignment { place, value, is_in_function: self.functions > 0 });
     }
-}
-
-fn is_protected(call: &ast::FunctionCall) -> bool {
-    matches!(call.prefix(), Prefix::Name(name) if ["pcall", "xpcall"].contains(&word(name).text.as_str()))
 }
 
 impl Visitor for Walk {
@@ -288,11 +285,13 @@ impl Visitor for Walk {
 
     fn visit_function_call(&mut self, call: &ast::FunctionCall) {
         self.chain(call.prefix(), call.suffixes());
-        self.protected_calls += usize::from(is_protected(call));
+        let callee = self.prefix(call.prefix());
+        let may_catch = callee.is("pcall") || callee.is("xpcall") || callee.scope == Scope::File;
+        self.catching.push(may_catch.then_some(self.functions));
     }
 
-    fn visit_function_call_end(&mut self, call: &ast::FunctionCall) {
-        self.protected_calls -= usize::from(is_protected(call));
+    fn visit_function_call_end(&mut self, _: &ast::FunctionCall) {
+        self.catching.pop();
     }
 
     fn visit_var(&mut self, variable: &Var) {

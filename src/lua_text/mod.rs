@@ -1,5 +1,4 @@
 //! What a script's text says, without running it. Every answer comes from a Lua parser, and broken text gets one too.
-#![allow(dead_code, unused_imports)]
 
 mod depth;
 mod gather;
@@ -8,8 +7,10 @@ mod outline;
 mod tests;
 mod tokens;
 
-pub use outline::{Assignment, Call, Outline, Place, Scope, Value};
-pub use tokens::{Word, code_only, mentions, on_one_line, string_literals, string_of, tokens};
+pub use outline::{Call, Outline, Place, Scope, Value};
+pub use tokens::{Word, code_only, mentions, on_one_line};
+#[allow(unused_imports)]
+pub use tokens::{string_literals, string_of, tokens};
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};

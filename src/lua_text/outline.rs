@@ -59,7 +59,7 @@ pub struct Call {
     pub name: Word,
     pub has_colon: bool,
     pub arguments: Vec<Value>,
-    /// Whether it is written within a `pcall`, and so may be meant to fail.
+    /// Whether it is in a function that is handed to `pcall` or to one of the file's own, and so may be meant to fail.
     pub is_protected: bool,
 }
 

@@ -87,6 +87,7 @@ fn unescape(mut rest: &str) -> String {
 }
 
 /// Every string in a script, with its escapes read. An interpolated string gives each of its fixed pieces.
+#[allow(dead_code)]
 pub fn string_literals(text: &str) -> Vec<Word> {
     tokens(text).flatten().filter_map(|token| string_of(&token)).collect()
 }

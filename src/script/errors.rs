@@ -1,6 +1,7 @@
 //! Lua's errors, as diagnostics with a line, a traceback and a hint.
 
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, closest, text};
+use crate::lua_text;
 use std::sync::Arc;
 
 const MOST_FRAMES: usize = 8;
@@ -72,19 +73,24 @@ pub fn syntax_error(source: &Arc<Source>, error: &mlua::Error) -> mlua::Error {
         .and_then(|(line, message)| Some((line.parse::<usize>().ok()?, message)));
     let (line, message) = numbered.unwrap_or((1, &text));
     let mut span = source.line_span(line.min(source.text.trim_end().lines().count()));
-    let lookalike = span.text().char_indices().find_map(|(at, letter)| Some((at, text::lookalike_hint(letter)?)));
+    let code = code_of(&span);
+    let lookalike = code.char_indices().find_map(|(at, letter)| Some((at, text::lookalike_hint(letter)?)));
     let hint = match lookalike.filter(|_| message.contains("Unicode") || message.contains('\u{1b}')) {
         Some((at, hint)) => {
             span = source.span(span.range.start + at..span.range.start + at + 1);
             hint
         }
-        None => syntax_hint(span.text(), message),
+        None => syntax_hint(&code, message),
     };
     Located(Problem::new(message, hint).at(span)).into()
 }
 
-fn syntax_hint(line: &str, message: &str) -> &'static str {
-    let code = line.split("--").next().unwrap_or(line);
+/// A line with its comments and strings blanked, even those that began on an earlier one.
+fn code_of(line: &Span) -> String {
+    lua_text::code_only(&line.source.text[..line.range.end]).split_off(line.range.start)
+}
+
+fn syntax_hint(code: &str, message: &str) -> &'static str {
     let has_word =
         |word: &str| code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|own| own == word);
     match () {
@@ -126,13 +132,8 @@ const ABSENT: [(&[&str], &str); 5] = [
 ];
 
 fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
-    let code = line.map_or("", Span::text);
-    let words = || {
-        let unquoted = code.split('"').step_by(2);
-        unquoted
-            .flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric() && !"_.:".contains(letter)))
-            .filter_map(|path| path.split(['.', ':']).next())
-    };
+    let outline = line.map(|line| (lua_text::outline(&line.source.text), &line.range));
+    let words = || outline.iter().flat_map(|(outline, range)| outline.globals_in((*range).clone()));
     let absent =
         words().find_map(|word| ABSENT.iter().find(|(names, _)| names.contains(&word)).map(|(_, hint)| (word, *hint)));
     let misspelt = words().filter(|word| word.len() > 3).find_map(|word| {
@@ -140,8 +141,7 @@ fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
     });
     let hint = match (absent, misspelt) {
         _ if message.contains("readonly table")
-            && code.contains("state")
-            && line.is_some_and(|line| line.source.path.ends_with(".test.lua")) =>
+            && line.is_some_and(|line| line.source.path.ends_with(".test.lua") && code_of(line).contains("state")) =>
         {
             return Problem::new("a test only reads `state`", "change it through the script, with `send`");
         }

@@ -2,8 +2,9 @@
 
 use super::callback::CALLBACKS;
 use super::module::{Module, Modules};
-use crate::diagnostic::{Diagnostic, Problem, closest, suggest};
+use crate::diagnostic::{Diagnostic, Problem, Span, closest, suggest};
 use crate::level::{FieldSource, Placement};
+use crate::lua_text;
 use mlua::Function;
 
 pub fn missing_field_function(entity: &Placement, module: &Module) -> Option<Diagnostic> {
@@ -29,8 +30,10 @@ pub fn untouchable(entity: &Placement, module: &Module) -> Option<Diagnostic> {
 /// A function that looks like a callback, is not one, and is not called by name anywhere.
 pub fn misnamed_callbacks(module: &Module, modules: &Modules) -> Vec<Diagnostic> {
     let known = || CALLBACKS.iter().map(|callback| callback.name);
-    let uses = |name: &str| {
-        modules.loaded.borrow().values().map(|other| other.source.text.matches(name).count()).sum::<usize>()
+    let mentions = |name: &str| {
+        let loaded = modules.loaded.borrow();
+        let counts = loaded.values().map(|other| lua_text::mentions(&other.source.text, name));
+        counts.fold((0, 0), |sum, (whole, partial)| (sum.0 + whole, sum.1 + partial))
     };
     let suspects = module
         .function_names()
@@ -42,11 +45,23 @@ pub fn misnamed_callbacks(module: &Module, modules: &Modules) -> Vec<Diagnostic>
         let diagnostic =
             Problem::new(format!("`{name}` is not a callback, so nothing calls it"), suggest(&name, known()))
                 .at(span.find_word(&name).unwrap_or(span));
+        let (whole, partial) = if known().any(|it| it.starts_with(&name)) { (1, 0) } else { mentions(&name) };
         match near {
-            _ if uses(&name) > 1 && !known().any(|it| it.starts_with(&name)) => None,
-            Some(_) => Some(diagnostic),
-            None => name.starts_with("on_").then(|| diagnostic.warning()),
+            _ if whole > 1 => None,
+            // A comment or a longer text may tell of a name that is put together, so the script still loads.
+            Some(_) if whole + partial <= 1 => Some(diagnostic),
+            _ => (near.is_some() || name.starts_with("on_")).then(|| diagnostic.warning()),
         }
     };
     suspects.filter_map(report).collect()
+}
+
+/// Where a function first assigns a file-level local.
+pub fn change_of_local(module: &Module, name: &str) -> Option<Span> {
+    Some(module.source.span(lua_text::outline(&module.source.text).change_of_local(name)?))
+}
+
+/// Where a key is first given a value.
+pub fn change_of_key(module: &Module, name: &str) -> Option<Span> {
+    Some(module.source.span(lua_text::outline(&module.source.text).change_of_key(name)?))
 }

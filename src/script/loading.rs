@@ -10,22 +10,13 @@ use super::{errors, frozen};
 use crate::diagnostic::{Diagnostic, Problem, Source};
 use crate::id::EntityId;
 use crate::level::{DEEPEST, Level, paths};
+use crate::lua_text;
 use crate::world::World;
 use mlua::{Lua, Table};
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
-
-/// Whether `name` is assigned anywhere but where it is declared. It may be wrong, but only toward yes.
-fn is_assigned(text: &str, name: &str) -> bool {
-    text.match_indices(name).any(|(at, _)| {
-        let (before, after) = (text[..at].trim_end(), text[at + name.len()..].trim_start());
-        let is_declared = before.ends_with("local") || before.ends_with("local function");
-        let is_compound = after.trim_start_matches(['+', '-', '*', '/', '%', '^', '.']).starts_with('=');
-        !is_declared
-            && (is_compound || after.starts_with(',') || after.starts_with("--") || before.ends_with("function"))
-    })
-}
 
 pub fn require(host: &Host, lua: &Lua, name: &mlua::Value) -> mlua::Result<mlua::Value> {
     let name = name
@@ -84,8 +75,9 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
         .map(|callback| Ok(table.get::<mlua::Value>(callback.name)?.as_function().cloned()))
         .collect::<mlua::Result<_>>()?;
     note_names(host, &table)?;
+    let outline = LazyCell::new(|| host.budget.off_the_clock(|| lua_text::outline(&source.text)));
     let (constants, watched) =
-        frozen::freeze(lua, &value, &format!("={}", source.path), |name| is_assigned(&source.text, name))?;
+        frozen::freeze(lua, &value, &format!("={}", source.path), |name| outline.may_assign(name))?;
     Ok(Module { source, value, table, callbacks, watched, constants })
 }
 

@@ -1,23 +1,27 @@
 //! What is derived from the descriptions of keys and calls: the editor's definitions and the manual's tables.
 
+#[cfg(test)]
+pub mod current;
 mod editor;
 mod library;
 #[cfg(test)]
-mod tables;
+pub mod tables;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use editor::{DEFINITIONS_FILE, DEFINITIONS_HEADING, definitions};
+pub use words::{default_of, kind_text};
 
-use crate::level::schema::{Choice, Property, Schema};
+use crate::level::schema::{Choice, Property, Schema, Variant};
 use crate::level::value::snake_case;
 use crate::level::{EntityDef, Kind, Record, Settings};
-use crate::script::api::{Methods, TEXT_OPTIONS};
+use crate::script::api::{self, Methods, TEXT_OPTIONS};
 
 /// A function as a designer calls it. Its types are LuaLS types.
 #[derive(Clone, Copy)]
-struct Function {
-    name: &'static str,
+pub struct Function {
+    pub name: &'static str,
     /// As `name: Type`. An optional one is `name?: Type`.
     parameters: &'static str,
     returns: &'static str,
@@ -26,7 +30,7 @@ struct Function {
 
 impl Function {
     /// Each name, with its `?`, and its type.
-    fn parameters(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+    pub fn parameters(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         self.parameters.split(", ").filter_map(|parameter| parameter.split_once(": "))
     }
 }
@@ -39,6 +43,38 @@ fn methods(lists: Methods) -> Vec<Function> {
 fn callbacks() -> Vec<Function> {
     let all = crate::script::CALLBACKS.iter();
     all.map(|it| Function { name: it.name, parameters: it.parameters, returns: "", doc: it.doc }).collect()
+}
+
+/// What a method is called on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Entity,
+    Level,
+    Tester,
+}
+
+pub fn function(owner: Owner, name: &str) -> Option<Function> {
+    let all = match owner {
+        Owner::Entity => methods(api::ENTITY),
+        Owner::Level => methods(api::LEVEL),
+        Owner::Tester => library::TESTER.to_vec(),
+    };
+    all.into_iter().find(|function| function.name == name)
+}
+
+/// The keys that a parameter of that LuaLS type takes.
+pub fn schema_of_class(class: &str) -> Option<&'static Schema> {
+    Group::all().into_iter().find_map(|group| match group {
+        Group::Keys(schema) if !group.is_entity_or_level() && group.class() == class => Some(schema),
+        _ => None,
+    })
+}
+
+/// The variant that a global of that name makes.
+pub fn variant(name: &str) -> Option<&'static Variant> {
+    let choices =
+        Group::all().into_iter().filter_map(|it| if let Group::Variants(choice) = it { Some(choice) } else { None });
+    choices.flat_map(|choice| choice.variants).find(|variant| variant.name == name && !variant.parts.is_empty())
 }
 
 /// A group of keys or a set of variants.

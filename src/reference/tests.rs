@@ -1,47 +1,13 @@
-//! Keeps what is generated current. `UPDATE_DOCS=1 cargo test reference` rewrites it.
-
+use super::current::{keep_current, read};
 use super::*;
 use crate::level::Assets;
 use crate::testing::{Options, plan};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
-
-fn read(file: &str) -> String {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
-    std::fs::read_to_string(path).unwrap_or_default().replace("\r\n", "\n")
-}
-
-fn keep_current(file: &str, wanted: &str) {
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        std::fs::write(Path::new(env!("CARGO_MANIFEST_DIR")).join(file), wanted).unwrap();
-    }
-    let found = read(file);
-    let stale = wanted.lines().zip(found.lines()).find(|(wanted, found)| wanted != found);
-    assert!(found == wanted, "{file} is out of date: run `UPDATE_DOCS=1 cargo test reference`\n{stale:#?}");
-}
 
 #[test]
 fn the_editor_definitions_are_current() {
     keep_current(DEFINITIONS_FILE, &definitions());
-}
-
-#[test]
-fn the_manual_holds_every_table_and_each_is_current() {
-    let mut unplaced = tables::all();
-    let pages = ["level-format", "lua", "testing", "commands"].map(|name| format!("docs/{name}.md"));
-    for page in pages {
-        let old = read(&page);
-        let mut pieces = old.split("<!-- table: ");
-        let mut new = pieces.next().unwrap().to_owned();
-        for piece in pieces {
-            let (name, rest) = piece.split_once(" -->").unwrap();
-            let table = unplaced.remove(name).unwrap_or_else(|| panic!("{page}: `{name}` is unknown or repeated"));
-            new += &format!("<!-- table: {name} -->\n{table}\n{}", &rest[rest.find("<!-- end -->").unwrap()..]);
-        }
-        keep_current(&page, &new);
-    }
-    assert!(unplaced.is_empty(), "add `<!-- table: NAME -->` and `<!-- end -->` to a page for {:?}", unplaced.keys());
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use super::terminal::{self, quoted};
 use super::{Finish, Settings, Status};
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::level::Assets;
+use crate::level::assets::Storage;
+use crate::level::{Assets, paths};
 use crate::output::{Format, Output};
-use crate::project::{Watcher, find_files, path_text};
+use crate::project::{Disk, Watcher, find_files, path_text};
 use crate::testing::junit::Junit;
 use crate::testing::{self, Failure, Options, Outcome, Planned};
 use std::collections::BTreeMap;
@@ -66,9 +67,7 @@ pub fn run(arguments: &Arguments) -> Finish {
         // A file that is empty or missing is probably in the middle of being saved.
         if changes.iter().any(|(_, contents)| contents.as_ref().map_or(true, |bytes| bytes.is_empty())) {
             std::thread::sleep(std::time::Duration::from_millis(100));
-            changes.iter_mut().for_each(|(path, contents)| {
-                *contents = crate::level::assets::Storage::read(&crate::project::Disk, path)
-            });
+            changes.iter_mut().for_each(|(path, contents)| *contents = Disk.read(path));
         }
         let found = discover(arguments);
         files.retain(|file, _| found.contains(file));
@@ -188,6 +187,7 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         terminal::diagnostic(&problem.into());
         tally.is_unusable = true;
     }
+    warn_of_letter_case(files);
     terminal::line(&format!("{} passed, {} failed", tally.passed, tally.failed));
     if let Some(report) = junit(arguments)? {
         report.write(tally.junit.into_xml().as_bytes()).map_err(|problem| vec![problem.into()])?;
@@ -197,6 +197,18 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         (_, 0) => Status::Fine,
         _ => Status::Failed,
     })
+}
+
+/// A test that passes on Windows or macOS with such a path fails in CI.
+fn warn_of_letter_case(files: &Files) {
+    let mut spelling = paths::Spelling::new(|folder| Disk.list(folder));
+    let mut read = BTreeMap::new();
+    for (test, assets) in files {
+        read.extend(assets.files().into_iter().filter(|(_, contents)| contents.is_ok()).map(|(path, _)| (path, test)));
+    }
+    for problem in read.iter().filter_map(|(path, test)| spelling.problem(paths::folder(test), path)) {
+        terminal::diagnostic(&Diagnostic::from(problem).warning());
+    }
 }
 
 fn no_tests(arguments: &Arguments, declared: usize) -> Diagnostic {

@@ -131,6 +131,14 @@ impl Diagnostic {
         self
     }
 
+    /// With the paths in its words made relative to a folder that they are in.
+    pub fn seen_from(mut self, folder: &str) -> Self {
+        for text in [&mut self.message, &mut self.hint].into_iter().chain(&mut self.notes) {
+            *text = text.replace(&format!("{folder}/"), if folder.len() > 1 { "" } else { "/" });
+        }
+        self
+    }
+
     pub fn render(&self, colored: bool) -> String {
         let level = if self.is_error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(printable(&self.message)));

@@ -54,6 +54,25 @@ impl Storage for Disk {
     }
 }
 
+/// Refuses a path in the wrong letter case, as Linux does, so that every platform gives one answer.
+pub struct ExactCase<S> {
+    pub storage: S,
+    /// A folder whose own path is taken as it is spelt.
+    pub trusted: String,
+}
+
+impl<S: Storage> Storage for ExactCase<S> {
+    fn read(&self, path: &str) -> Contents {
+        let contents = self.storage.read(path)?;
+        let correction = paths::Spelling::new(|folder| self.list(folder)).correction(&self.trusted, path);
+        correction.map_or(Ok(contents), |_| Err("there is no such file".into()))
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        self.storage.list(folder)
+    }
+}
+
 /// A path from the command line, spelt as levels spell theirs.
 pub fn path_text(path: &Path) -> String {
     paths::join_exact("", &path.to_string_lossy())
@@ -79,4 +98,41 @@ pub fn find_files(path: &str, ending: &str) -> Vec<String> {
         }
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::level::Level;
+    use std::collections::BTreeMap;
+    use std::sync::Arc;
+
+    /// A disk as Windows and macOS have them.
+    struct AnyCase;
+
+    const FILES: [(&str, &str); 2] =
+        [("levels/a.ron", "Level(include: [\"../Kits/b.ron\"])"), ("kits/b.ron", "Level()")];
+
+    impl Storage for AnyCase {
+        fn read(&self, path: &str) -> Contents {
+            BTreeMap::from(FILES.map(|(path, text)| (path.into(), text.as_bytes().into()))).read(&path.to_lowercase())
+        }
+
+        fn list(&self, folder: &str) -> Vec<String> {
+            let inside = FILES.iter().filter_map(|(path, _)| path.strip_prefix(&folder.to_lowercase()));
+            inside.filter_map(|rest| rest.trim_start_matches('/').split('/').next()).map(String::from).collect()
+        }
+    }
+
+    #[test]
+    fn a_path_in_the_wrong_case_plays_with_a_warning_and_fails_a_check_as_on_linux() {
+        let played = Level::load(&Assets::new(Arc::new(AnyCase)), "levels/a.ron").unwrap();
+        let exact = Assets::new(Arc::new(ExactCase { storage: AnyCase, trusted: String::new() }));
+        let checked = Level::load(&exact, "levels/a.ron").err().unwrap();
+        for (found, is_error) in [(&played.warnings, false), (&checked, true)] {
+            let [only] = &found[..] else { panic!("{found:?}") };
+            assert_eq!((only.is_error, only.span.as_ref().unwrap().text()), (is_error, "\"../Kits/b.ron\""));
+            assert_eq!(only.hint, "letter case matters: did you mean `kits`?");
+        }
+    }
 }

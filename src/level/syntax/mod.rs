@@ -13,6 +13,7 @@ mod tree;
 
 pub use faults::{DECIMAL_COMMA_HINT, has_decimal_comma};
 pub use parser::{Parsed, parse as parse_despite_errors};
+pub use tokens::{Sort, Tokens};
 pub use tree::{Entry, Form, Node};
 
 use crate::diagnostic::{Diagnostic, Source, Span};

@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
         let form = match first.sort {
             Sort::Open(bracket) => return self.group(None, bracket),
             Sort::Dots => return self.range(None),
-            Sort::Word if self.next.sort == Sort::Open(Bracket::Round) => {
+            Sort::Word if self.next.sort == Sort::Open(Bracket::Round) && !self.is_left_unfinished() => {
                 self.advance();
                 return self.group(Some(first), Bracket::Round);
             }
@@ -219,6 +219,12 @@ impl<'a> Parser<'a> {
         } else {
             node
         }
+    }
+
+    /// Whether a word ends its line while a bracket is still to be closed, so that the next line's `(` is not its own.
+    fn is_left_unfinished(&self) -> bool {
+        self.unclosed[Bracket::Round as usize] > 0
+            && self.whole.source.text[self.token.end..self.next.start].contains(['\r', '\n'])
     }
 
     /// `1..5` is `(start: 1, end: 5)`.

@@ -1,0 +1,204 @@
+//! The literal names in a script. What each argument names follows from the description of the call.
+
+use super::mention::{InLua, Mention, Named, Receiver};
+use super::slot::Slot;
+use crate::level::schema::Property;
+use crate::level::{EntityDef, Kind, Record, Settings, paths};
+use crate::lua_text::{Call, Outline, Place, Scope, Value, Word};
+use crate::reference::{self, Owner};
+use std::ops::Range;
+
+#[derive(Default)]
+pub struct ScriptNames {
+    pub mentions: Vec<Mention>,
+    /// Where a test's level is written out.
+    pub inline_levels: Vec<Range<usize>>,
+    /// Whether it declares a test in a level that only running would tell.
+    pub has_computed_level: bool,
+    /// Whether it may go to another level.
+    pub loads_levels: bool,
+    /// How the names that it puts together for what it spawns may start.
+    pub spawned_prefixes: Vec<String>,
+}
+
+pub fn read(path: &str, outline: &Outline) -> ScriptNames {
+    let mut walk = Walk { folder: paths::folder(path), names: ScriptNames::default() };
+    for call in &outline.calls {
+        walk.call(call);
+    }
+    for assignment in &outline.assignments {
+        if let Some((slot, in_lua)) = property(&assignment.place) {
+            walk.value(&assignment.value, slot, &in_lua);
+        }
+    }
+    for (place, text) in &outline.comparisons {
+        let unsure = InLua { receiver: Receiver::Other, call: None, is_sure: false };
+        let slot = match &place.steps[..] {
+            [_, .., last]
+                if last.text == "name" && !place.steps[..place.steps.len() - 1].iter().all(|it| it.text == "level") =>
+            {
+                Some(Slot::new(Kind::Entity, "name", ""))
+            }
+            [only] if only.text == "action" => Some(Slot::new(Kind::Text, "action", "")),
+            [only] if only.text == "clip" => Some(Slot::new(Kind::Text, "clip", "")),
+            _ => property(place).map(|(slot, _)| slot),
+        };
+        if let Some(slot) = slot {
+            walk.text(text, slot, &unsure);
+        }
+    }
+    // Several tests may share a level through a constant.
+    walk.names.inline_levels.sort_by_key(|range| range.start);
+    walk.names.inline_levels.dedup();
+    walk.names
+}
+
+fn receiver(place: &Place, steps: usize) -> Receiver {
+    match (place.steps.first().map(|first| first.text.as_str()), place.scope) {
+        _ if steps != 1 => Receiver::Other,
+        (Some("level"), Scope::Global) => Receiver::Level,
+        (Some("self"), _) => Receiver::This,
+        _ => Receiver::Other,
+    }
+}
+
+/// What a place such as `self.model.file` takes.
+fn property(place: &Place) -> Option<(Slot, InLua)> {
+    let receiver = receiver(place, 1);
+    let roots = [Kind::Record(EntityDef::schema), Kind::Record(Settings::schema)];
+    let follow = |root: &Kind| {
+        let under = |slot: Slot, step: &Word| slot.under(slot.schema().map_or(&[], |it| it.properties), &step.text);
+        place.steps.get(1..).filter(|steps| !steps.is_empty())?.iter().try_fold(Slot::new(*root, "", ""), under)
+    };
+    let slot = roots[usize::from(receiver == Receiver::Level)..].iter().find_map(follow)?;
+    Some((slot, InLua { receiver, call: None, is_sure: receiver != Receiver::Other }))
+}
+
+struct Walk<'a> {
+    folder: &'a str,
+    names: ScriptNames,
+}
+
+impl Walk<'_> {
+    fn call(&mut self, call: &Call) {
+        let (name, receiver) = (call.name.text.as_str(), receiver(&call.receiver, call.receiver.steps.len()));
+        let in_lua = InLua { receiver, call: Some(name.into()), is_sure: !call.is_protected };
+        if call.receiver.steps.is_empty() && call.receiver.scope == Scope::Global {
+            return self.global(call, &InLua { is_sure: false, ..in_lua });
+        }
+        let owners: &[Owner] = match receiver {
+            _ if !call.has_colon => &[],
+            Receiver::Level => &[Owner::Level],
+            Receiver::This => &[Owner::Entity, Owner::Level],
+            Receiver::Other if call.receiver.is("t") => &[Owner::Tester],
+            Receiver::Other => &[Owner::Entity],
+        };
+        let Some((owner, function)) =
+            owners.iter().find_map(|owner| Some((*owner, reference::function(*owner, name)?)))
+        else {
+            return;
+        };
+        self.names.loads_levels |= name == "load";
+        for ((parameter, lua_type), value) in function.parameters().zip(&call.arguments) {
+            let key = parameter.trim_end_matches('?');
+            let kind = match key {
+                // A test's files are those that it writes.
+                "file" if owner != Owner::Tester => Kind::File,
+                "name" if name == "find" => Kind::Entity,
+                "overrides" => Kind::Record(EntityDef::schema),
+                _ if lua_type == "string" => Kind::Text,
+                _ => Kind::Any,
+            };
+            let slot = Slot::new(kind, key, function.name);
+            match (value, kind) {
+                (Value::Table(entries), Kind::Any) => {
+                    let keys = reference::schema_of_class(lua_type).map_or(&[][..], |schema| schema.properties);
+                    self.keys(entries, slot, keys, &in_lua);
+                }
+                _ => self.value(value, slot, &in_lua),
+            }
+        }
+    }
+
+    /// Running a file finds what is wrong with these, so they are noted only to be followed.
+    fn global(&mut self, call: &Call, in_lua: &InLua) {
+        match (call.name.text.as_str(), &call.arguments[..]) {
+            ("require", [Value::Text(name), ..]) => {
+                let text = if name.text.ends_with(".lua") { name.text.clone() } else { format!("{}.lua", name.text) };
+                self.text(&Word { text, range: name.range.clone() }, Slot::new(Kind::File, "require", ""), in_lua);
+            }
+            ("test", [_, Value::Text(level), ..]) if level.text.contains('(') && !level.text.ends_with(".ron") => {
+                self.names.inline_levels.push(level.range.clone());
+            }
+            ("test", [_, Value::Text(level), ..]) => self.text(level, Slot::new(Kind::File, "level", "test"), in_lua),
+            ("test", _) => self.names.has_computed_level = true,
+            (name, [parts]) if name.starts_with(char::is_uppercase) => {
+                let slot = Slot::new(Kind::Any, "", "");
+                match (parts, reference::variant(name).map_or(&[][..], |variant| variant.parts)) {
+                    (Value::Table(entries), keys) => self.keys(entries, slot, keys, in_lua),
+                    (_, [only]) => self.value(parts, slot.of(only), in_lua),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn keys(&mut self, entries: &[(Option<Word>, Value)], holder: Slot, keys: &[Property], in_lua: &InLua) {
+        for (key, value) in entries {
+            if let Some(property) = keys.iter().find(|it| key.as_ref().is_some_and(|key| key.text == it.name)) {
+                self.value(value, holder.of(property), in_lua);
+            }
+        }
+    }
+
+    fn text(&mut self, word: &Word, slot: Slot, in_lua: &InLua) {
+        if let Some(named) = slot.named() {
+            let text = if named == Named::File { paths::join(self.folder, &word.text) } else { word.text.clone() };
+            let (range, is_definition, in_lua) = (word.range.clone(), slot.key == "tags", Some(in_lua.clone()));
+            self.names.mentions.push(Mention { named, text, range, slot, is_definition, level: None, in_lua });
+        }
+    }
+
+    fn value(&mut self, value: &Value, slot: Slot, in_lua: &InLua) {
+        match value {
+            Value::Text(word) => self.text(word, slot, in_lua),
+            Value::Either(sides) => {
+                for side in &**sides {
+                    self.value(side, slot, in_lua);
+                }
+            }
+            Value::Table(entries) => {
+                for (key, value) in entries {
+                    let inner = match (key, slot.kind) {
+                        (Some(key), _) if slot.is_entity() && ["name", ""].contains(&key.text.as_str()) => {
+                            self.spawned_name(if key.text.is_empty() { &Value::Unknown } else { value }, in_lua);
+                            continue;
+                        }
+                        (Some(key), _) => slot.under(slot.schema().map_or(&[], |it| it.properties), &key.text),
+                        (None, Kind::List(item)) => Some(Slot { kind: item.required(), ..slot }),
+                        (None, _) => None,
+                    };
+                    if let Some(inner) = inner {
+                        self.value(value, inner, in_lua);
+                    }
+                }
+            }
+            _ if slot.is_entity() => self.spawned_name(&Value::Unknown, in_lua),
+            _ => {}
+        }
+    }
+
+    fn spawned_name(&mut self, name: &Value, in_lua: &InLua) {
+        match name {
+            Value::Text(word) => {
+                self.text(word, Slot::new(Kind::Entity, "name", "overrides"), in_lua);
+                if let Some(mention) = self.names.mentions.last_mut() {
+                    mention.is_definition = true;
+                }
+            }
+            Value::Starting(prefix) => self.names.spawned_prefixes.push(prefix.clone()),
+            _ => self.names.spawned_prefixes.push(String::new()),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! What the names in a project's levels and scripts stand for. It reads text only, so a broken file still has names.
+
+mod in_level;
+mod in_lua;
+mod mention;
+mod project;
+mod resolve;
+mod slot;
+
+pub use in_level::LevelText;
+pub use mention::{Mention, Named, Receiver};
+pub use project::{FileText, Project, Stage, is_lua, is_text, project_files, project_root};
+pub use resolve::{Definition, ThingRef};
+pub use slot::Slot;

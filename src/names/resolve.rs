@@ -1,0 +1,296 @@
+//! From a name to where it is given.
+
+use super::in_level::{LevelText, Thing};
+use super::mention::{Mention, Named, Receiver};
+use super::project::{FileText, Project, Stage, is_lua};
+use crate::level::DEEPEST;
+use crate::lua_text::{Value, Word};
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+/// Prefabs that multiply can make a million names from a few lines.
+const MOST_LISTED: usize = 20_000;
+
+#[derive(Clone, Copy)]
+pub struct ThingRef<'a> {
+    pub level: &'a LevelText,
+    pub index: usize,
+}
+
+/// A file, and the range of a name in it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Definition<'a> {
+    pub path: &'a str,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'a> Definition<'a> {
+    pub fn new(path: &'a str, range: &Range<usize>) -> Self {
+        Self { path, start: range.start, end: range.end }
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+impl<'a> ThingRef<'a> {
+    pub fn get(self) -> &'a Thing {
+        &self.level.things[self.index]
+    }
+
+    pub fn name(self) -> Option<&'a str> {
+        self.get().name.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    fn at(self, name: &Option<(String, Range<usize>)>) -> Option<Definition<'a>> {
+        Some(Definition::new(&self.level.span.source.path, &name.as_ref()?.1))
+    }
+}
+
+impl Stage {
+    pub fn texts(&self) -> impl Iterator<Item = &LevelText> {
+        self.levels.iter().map(|(file, level)| &file.levels[*level])
+    }
+
+    pub fn things(&self) -> impl Iterator<Item = ThingRef<'_>> {
+        self.texts().flat_map(|level| (0..level.things.len()).map(move |index| ThingRef { level, index }))
+    }
+
+    pub fn prefab(&self, name: &str) -> Option<ThingRef<'_>> {
+        self.texts().find_map(|level| Some(ThingRef { level, index: *level.prefabs.get(name)? }))
+    }
+
+    /// The thing, then its prefab, then that one's prefab.
+    pub fn chain<'a>(&'a self, thing: ThingRef<'a>) -> impl Iterator<Item = ThingRef<'a>> {
+        std::iter::successors(Some(thing), |link| self.prefab(link.get().prefab.as_ref()?)).take(DEEPEST)
+    }
+
+    fn children<'a>(&'a self, thing: ThingRef<'a>) -> impl Iterator<Item = ThingRef<'a>> {
+        let holder = self.chain(thing).find(|link| link.get().children.is_some());
+        holder
+            .into_iter()
+            .flat_map(|it| it.get().children.iter().flatten().map(move |index| ThingRef { index: *index, ..it }))
+    }
+
+    /// The link of a thing's chain that gives it its name.
+    fn namer<'a>(&'a self, thing: ThingRef<'a>) -> Option<ThingRef<'a>> {
+        self.chain(thing).find(|link| link.name().is_some())
+    }
+
+    fn child<'a>(&'a self, owner: ThingRef<'a>, name: &str) -> Option<ThingRef<'a>> {
+        self.children(owner).find(|child| self.namer(*child).and_then(ThingRef::name) == Some(name))
+    }
+
+    fn has_copies(&self, thing: ThingRef) -> bool {
+        self.chain(thing).any(|link| link.level.node_of(link.index).part("copies").is_some())
+    }
+
+    /// The thing that each part of a name such as `post/lamp` stands for, as far as they are found, and whether all were.
+    /// From within a thing, its own children and its siblings come first.
+    pub fn entity<'a>(&'a self, name: &str, within: Option<ThingRef<'a>>) -> (Vec<(Range<usize>, ThingRef<'a>)>, bool) {
+        let mut owners = std::iter::successors(within, |it| Some(ThingRef { index: it.get().owner?, ..*it }));
+        if let Some(nearby) = owners.find_map(|owner| self.child(owner, name)) {
+            return (vec![(0..name.len(), nearby)], true);
+        }
+        let top =
+            |name: &str| self.texts().find_map(|level| Some(ThingRef { level, index: *level.entities.get(name)? }));
+        // A name may hold a slash of its own, so the longest start is tried first.
+        let mut ends = std::iter::once(name.len()).chain(name.rmatch_indices('/').map(|(at, _)| at).take(DEEPEST));
+        let Some((mut end, mut thing)) = ends.find_map(|end| Some((end, top(&name[..end])?))) else {
+            return (Vec::new(), false);
+        };
+        let mut parts = vec![(0..end, thing)];
+        for step in name[end..].split('/').skip(1) {
+            let range = end + 1..end + 1 + step.len();
+            end = range.end;
+            match self.child(thing, step) {
+                Some(child) => {
+                    thing = child;
+                    parts.push((range, child));
+                }
+                None if step.parse::<usize>().is_ok() && self.has_copies(thing) => {}
+                None => return (parts, false),
+            }
+        }
+        (parts, true)
+    }
+
+    /// Every name that `entity` finds from there. Of copies, only the first is listed.
+    pub fn entity_names<'a>(&'a self, within: Option<ThingRef<'a>>) -> Vec<String> {
+        let name_of = |thing| self.namer(thing).and_then(ThingRef::name);
+        let owners = std::iter::successors(within, |it| Some(ThingRef { index: it.get().owner?, ..*it }));
+        let mut names: Vec<String> =
+            owners.flat_map(|owner| self.children(owner)).filter_map(name_of).map(String::from).collect();
+        let tops = self.texts().flat_map(|level| {
+            level.entities.iter().map(move |(name, index)| (name.clone(), ThingRef { level, index: *index }))
+        });
+        let mut waiting: std::collections::VecDeque<_> = tops.collect();
+        while let Some((mut name, thing)) = waiting.pop_front() {
+            names.push(name.clone());
+            if names.len() + waiting.len() < MOST_LISTED && name.matches('/').count() < DEEPEST {
+                if self.has_copies(thing) {
+                    name += "/1";
+                    names.push(name.clone());
+                }
+                waiting.extend(
+                    self.children(thing).filter_map(|child| Some((format!("{name}/{}", name_of(child)?), child))),
+                );
+            }
+        }
+        names
+    }
+
+    /// The things whose script, or their prefab's, is one of `scripts`.
+    pub fn things_running<'a>(&'a self, scripts: &BTreeSet<String>) -> Vec<ThingRef<'a>> {
+        let given: Vec<ThingRef> = (self.levels.iter())
+            .flat_map(|(file, level)| file.mentions.iter().map(move |mention| (file, *level, mention)))
+            .filter(|(_, level, it)| {
+                it.slot.key == "script" && it.level.is_some_and(|it| it.0 == *level) && scripts.contains(&it.text)
+            })
+            .filter_map(|(file, level, mention)| Some(ThingRef { level: &file.levels[level], index: mention.thing()? }))
+            .collect();
+        let places: BTreeSet<_> = given.iter().map(|it| (std::ptr::from_ref(it.level), it.index)).collect();
+        let is_given = |link: ThingRef| places.contains(&(std::ptr::from_ref(link.level), link.index));
+        self.things().filter(|thing| self.chain(*thing).any(is_given)).collect()
+    }
+}
+
+impl FileText {
+    /// The keys under which it may put a function in a table.
+    pub fn methods(&self) -> impl Iterator<Item = &Word> {
+        let may_be_function = |value: &Value| matches!(value, Value::Function | Value::Unknown | Value::Either(_));
+        let assigned = self.outline.assignments.iter().filter(move |it| may_be_function(&it.value));
+        let keys = assigned.filter_map(|it| if let [_, key] = &it.place.steps[..] { Some(key) } else { None });
+        keys.chain(&self.outline.table_keys).filter(|key| !key.text.is_empty())
+    }
+
+    /// Those of them that are written as functions.
+    pub fn functions(&self) -> impl Iterator<Item = &Word> {
+        let written = self.outline.assignments.iter().filter(|it| matches!(it.value, Value::Function));
+        written.filter_map(|it| if let [_, key] = &it.place.steps[..] { Some(key) } else { None })
+    }
+
+    pub fn thing_of(&self, mention: &Mention) -> Option<ThingRef<'_>> {
+        let (level, thing) = mention.level?;
+        Some(ThingRef { level: &self.levels[level], index: thing? })
+    }
+}
+
+impl Project {
+    pub fn stages_around(&self, file: &FileText, mention: &Mention) -> Vec<&Stage> {
+        self.stages_of(file.path(), mention.level.map(|(level, _)| level))
+    }
+
+    /// A script, those that require it, and all that any of them requires. `self` is the same in them all.
+    pub fn family(&self, path: &str) -> BTreeSet<String> {
+        let all = self
+            .files
+            .values()
+            .filter(|file| !file.is_test() || file.path() == path)
+            .map(|file| self.with_required(file.path()));
+        all.filter(|required| required.contains(path)).flatten().collect()
+    }
+
+    /// The scripts in which a method that is named there may be.
+    pub fn method_holders(&self, file: &FileText, mention: &Mention) -> Vec<&FileText> {
+        let stages = self.stages_around(file, mention);
+        let paths = match mention.in_lua.as_ref().map(|it| it.receiver) {
+            Some(Receiver::This) => self.family(file.path()),
+            Some(Receiver::Level) => stages.iter().flat_map(|stage| stage.level_scripts.clone()).collect(),
+            Some(Receiver::Other) => {
+                self.files.values().filter(|it| is_lua(it.path()) && !it.is_test()).map(|it| it.path().into()).collect()
+            }
+            None => {
+                let own = file.mentions.iter().find(|it| it.slot.key == "script" && it.level == mention.level);
+                own.map_or_else(
+                    || stages.iter().flat_map(|it| it.scripts.clone()).collect(),
+                    |own| self.with_required(&own.text),
+                )
+            }
+        };
+        paths.iter().filter_map(|path| self.files.get(path).map(|file| &**file)).collect()
+    }
+
+    /// The entities that a script's `self` may be, or for any other receiver, all that it could meet.
+    pub fn receivers<'a>(&'a self, stage: &'a Stage, file: &FileText, mention: &Mention) -> Vec<ThingRef<'a>> {
+        match mention.in_lua.as_ref().map(|it| it.receiver) {
+            Some(Receiver::This) => stage.things_running(&self.family(file.path())),
+            _ => stage.things().collect(),
+        }
+    }
+
+    /// The own names of the children that `child` may be asked for.
+    pub fn children<'a>(&'a self, file: &FileText, mention: &Mention) -> Vec<ThingRef<'a>> {
+        let stages = self.stages_around(file, mention).into_iter();
+        let owners =
+            stages.flat_map(|stage| self.receivers(stage, file, mention).into_iter().map(move |it| (stage, it)));
+        owners.flat_map(|(stage, owner)| stage.children(owner).filter_map(|child| stage.namer(child))).collect()
+    }
+
+    /// Each part of a mention's text, with a place that gives that name. A script that several levels share has several.
+    pub fn resolve<'a>(&'a self, file: &'a FileText, mention: &Mention) -> Vec<(Range<usize>, Definition<'a>)> {
+        let (name, stages) = (mention.text.as_str(), self.stages_around(file, mention));
+        let mut found = Vec::new();
+        let mut whole = |definition: Option<Definition<'a>>| found.extend(definition.map(|it| (0..name.len(), it)));
+        match mention.named {
+            Named::Prefab | Named::Entity if mention.is_definition => {
+                whole(Some(Definition::new(file.path(), &mention.range)))
+            }
+            Named::Prefab => {
+                for prefab in stages.iter().filter_map(|stage| stage.prefab(name)) {
+                    whole(prefab.at(&prefab.get().prefab_name));
+                }
+            }
+            Named::Child => {
+                for child in self.children(file, mention).into_iter().filter(|child| child.name() == Some(name)) {
+                    whole(child.at(&child.get().name));
+                }
+            }
+            Named::Entity => {
+                for stage in &stages {
+                    for (part, thing) in stage.entity(name, file.thing_of(mention)).0 {
+                        found.extend(stage.namer(thing).and_then(|it| it.at(&it.get().name)).map(|it| (part, it)));
+                    }
+                }
+                for script in self.lua_in(&stages).into_iter().filter(|_| mention.in_lua.is_some()) {
+                    let spawned = script
+                        .mentions
+                        .iter()
+                        .filter(|it| it.is_definition && it.named == Named::Entity && it.in_lua.is_some());
+                    let is_start = |it: &&Mention| {
+                        name.strip_prefix(&it.text).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+                    };
+                    found.extend(
+                        spawned
+                            .filter(is_start)
+                            .map(|it| (0..it.text.len(), Definition::new(script.path(), &it.range))),
+                    );
+                }
+            }
+            Named::Method => {
+                for script in self.method_holders(file, mention) {
+                    whole(
+                        script.methods().find(|it| it.text == name).map(|it| Definition::new(script.path(), &it.range)),
+                    );
+                }
+            }
+            Named::Tag | Named::Action => {
+                for (other, given) in self.mentions_of(mention.named, name).filter(|(_, it)| it.is_definition) {
+                    whole(Some(Definition::new(other.path(), &given.range)));
+                }
+            }
+            Named::File | Named::Button | Named::Clip | Named::Node => {}
+        }
+        found.sort_by(|a, b| (a.0.start, &a.1).cmp(&(b.0.start, &b.1)));
+        found.dedup();
+        found
+    }
+
+    /// Wherever that very text names that sort of thing.
+    pub fn mentions_of<'a>(&'a self, named: Named, text: &str) -> impl Iterator<Item = (&'a FileText, &'a Mention)> {
+        let all = self.files.values().flat_map(|file| file.mentions.iter().map(move |mention| (&**file, mention)));
+        all.filter(move |(_, mention)| mention.named == named && mention.text == text)
+    }
+}

@@ -1,0 +1,115 @@
+//! What the schema expects at a place in a level, or in a table that Lua passes.
+
+use super::mention::Named;
+use crate::level::schema::{Property, Schema, Variant};
+use crate::level::syntax::{Form, Node};
+use crate::level::{EntityDef, Kind, Record};
+
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub kind: Kind,
+    /// The nearest key of the schema. The items of a list and the values of a map share their holder's.
+    pub key: &'static str,
+    /// The key above that one.
+    pub holder: &'static str,
+    pub doc: &'static str,
+}
+
+/// Which files a key takes, told by the words that describe it.
+const FILE_TYPES: [(&[&str], &[&str]); 6] = [
+    (&["font"], &["ttf", "otf"]),
+    (&["sound", "music", "ogg"], &["ogg", "wav", "mp3"]),
+    (&["image", "texture", "png", "panorama", "panel"], &["png", "jpg", "jpeg", "webp"]),
+    (&["gltf", "mesh", "shape", "model"], &["glb", "gltf", "obj"]),
+    (&["lua", "require"], &["lua"]),
+    (&["level", "include", "load", "start"], &["ron"]),
+];
+
+impl Slot {
+    pub fn new(kind: Kind, key: &'static str, holder: &'static str) -> Self {
+        Self { kind: kind.required(), key, holder, doc: "" }
+    }
+
+    pub fn of(self, property: &Property) -> Self {
+        Self { kind: property.kind.required(), key: property.name, holder: self.key, doc: property.doc }
+    }
+
+    pub fn schema(self) -> Option<&'static Schema> {
+        if let Kind::Record(schema) = self.kind { Some(schema()) } else { None }
+    }
+
+    pub fn is_entity(self) -> bool {
+        self.schema().is_some_and(|schema| std::ptr::eq(schema, EntityDef::schema()))
+    }
+
+    pub fn variant(self, node: &Node) -> Option<&'static Variant> {
+        let (Kind::Choice(choice), Form::Tuple(Some(word), _) | Form::Keyed(Some(word), _)) = (self.kind, &node.form)
+        else {
+            return None;
+        };
+        choice().variants.iter().find(|variant| variant.name == word)
+    }
+
+    /// The keys that may stand between this node's brackets.
+    pub fn properties(self, node: &Node) -> &'static [Property] {
+        let parts = || self.variant(node).filter(|it| !it.is_positional()).map(|it| it.parts);
+        self.schema().map(|schema| schema.properties).or_else(parts).unwrap_or_default()
+    }
+
+    /// What stands under a key, which is one of `properties` unless the designer chooses the keys.
+    pub fn under(self, properties: &[Property], key: &str) -> Option<Self> {
+        match self.kind {
+            Kind::Map(item) => Some(Self { kind: item.required(), ..self }),
+            Kind::Any => Some(self),
+            _ => properties.iter().find(|property| property.name == key).map(|property| self.of(property)),
+        }
+    }
+
+    /// What stands between this node's brackets with no key.
+    pub fn item(self, node: &Node) -> Option<Self> {
+        match (self.kind, &node.form) {
+            (Kind::Entity | Kind::Any, Form::Tuple(Some(word), _)) if word == "Entity" => {
+                Some(Self { kind: Kind::Entity, ..self })
+            }
+            (Kind::List(item), _) => Some(Self { kind: item.required(), ..self }),
+            (Kind::Any, _) => Some(self),
+            _ => self.variant(node).filter(|it| it.is_positional()).map(|variant| self.of(&variant.parts[0])),
+        }
+    }
+
+    /// What text here is the name of. A `name` is not among these, since only an entity's is one.
+    pub fn named(self) -> Option<Named> {
+        Some(match (self.kind, self.holder, self.key) {
+            (Kind::File, ..) => Named::File,
+            (Kind::Entity, ..) => Named::Entity,
+            (Kind::Text, "child", "name") => Named::Child,
+            (Kind::Text, "clips", _) | (Kind::Text, _, "clips" | "clip" | "animation" | "playing") => Named::Clip,
+            (Kind::Text, _, "prefab") => Named::Prefab,
+            (Kind::Text, _, "tag" | "tags" | "affects") => Named::Tag,
+            (Kind::Text, _, "action" | "without") => Named::Action,
+            (Kind::Text, _, "actions") => Named::Button,
+            (Kind::Text, _, "method") => Named::Method,
+            (Kind::Text, _, "node") => Named::Node,
+            _ => return None,
+        })
+    }
+
+    /// What the designer's own keys here give names to.
+    pub fn keys_name(self) -> Option<Named> {
+        match (self.kind, self.key) {
+            (Kind::Map(_), "prefabs") => Some(Named::Prefab),
+            (Kind::Map(_), "actions") => Some(Named::Action),
+            _ => None,
+        }
+    }
+
+    /// The endings of the files that belong here. Empty if any may.
+    pub fn extensions(self) -> &'static [&'static str] {
+        let described = |text: &str| {
+            let text = text.to_lowercase();
+            let has = |word: &&str| text.split(|letter: char| !letter.is_alphanumeric()).any(|own| own == *word);
+            FILE_TYPES.iter().find(|(words, _)| words.iter().any(has)).map(|(_, extensions)| *extensions)
+        };
+        [self.key, self.doc, self.holder].into_iter().find_map(described).unwrap_or_default()
+    }
+}

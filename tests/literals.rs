@@ -1,0 +1,133 @@
+//! What `plumb check` says of the literal names in scripts, and of things far from the origin.
+
+use serde_json::Value;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+const LEVEL: &str = r#"Level(
+    script: "../scripts/game.lua",
+    prefabs: { "coin": (children: [(name: "glint")]) },
+    entities: [(name: "door", prefab: "coin", script: "../scripts/door.lua")],
+)"#;
+/// It shares the level's script, and is not among what is checked.
+const OTHER: &str = r#"Level(script: "../scripts/game.lua", prefabs: { "bat": () }, entities: [(name: "boss")])"#;
+
+fn findings(folder: &Path, paths: &[&str]) -> Vec<String> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_plumb"));
+    let output = command.current_dir(folder).args(["check", "--json"]).args(paths).output().unwrap();
+    let found: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+    let line = |it: &Value| ["severity", "file", "message", "hint"].map(|key| it[key].as_str().unwrap()).join(": ");
+    found.iter().map(line).collect()
+}
+
+fn project(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// With `code` in a function of the level's script.
+fn check(code: &str) -> String {
+    let game = format!("local game = {{}}\nfunction game:ring(n, other)\n{code}\nend\nreturn game");
+    let door = "local base = require('./base')\nreturn setmetatable({ shut = base.open }, { __index = base })";
+    let folder = project(&[
+        ("levels/a.ron", LEVEL),
+        ("levels/b.ron", OTHER),
+        ("levels/kit.ron", "Level(prefabs: { \"tree\": () })"),
+        ("scripts/game.lua", &game),
+        ("scripts/door.lua", door),
+        ("scripts/base.lua", "local base = {} function base:open() self:after(1, 'shut') end return base"),
+    ]);
+    findings(folder.path(), &["levels/a.ron"]).join("\n").replace(" scripts/game.lua:", "")
+}
+
+#[test]
+fn a_name_that_nothing_has_is_reported() {
+    let cases = [
+        (
+            "level:load('../levels/c.ron')",
+            "error: cannot read `levels/c.ron`: there is no such file: did you mean `a.ron`?",
+        ),
+        (
+            "level:load('../Levels/b.ron')",
+            "error: cannot read `Levels/b.ron`: there is no such file: letter case matters: did you mean `levels`?",
+        ),
+        ("level:spawn(n and 'bat' or 'con')", "error: there is no prefab `con`: did you mean `coin`?"),
+        ("local NAME = 'con' self:spawn(NAME)", "error: there is no prefab `con`: did you mean `coin`?"),
+        (
+            "level:spawn('tree')",
+            "warning: no level that runs this script has the prefab `tree`: it is in `levels/kit.ron`: add that to `include`",
+        ),
+        (
+            "level:spawn('bat', { script = 'dor.lua' })",
+            "error: cannot read `scripts/dor.lua`: there is no such file: did you mean `door.lua`?",
+        ),
+        ("self:after(1, 'rign')", "error: this script has no function `rign`: did you mean `ring`?"),
+        ("level:every(1, 'open')", "error: the level's script has no function `open`: choose from `ring`"),
+        ("self:cancel('rign')", "warning: this script has no function `rign`: did you mean `ring`?"),
+        ("level:find('door'):send('opn')", "error: no script has a function `opn`: did you mean `open`?"),
+        ("print(level:find('dor'))", "warning: nothing makes an entity named `dor`: did you mean `door`?"),
+        (
+            "print(level:find('door/glnt'))",
+            "warning: nothing makes an entity named `door/glnt`: did you mean `door/glint`?",
+        ),
+        (
+            "level:spawn('bat', { name = 'bat' .. n }) level:find('bos')",
+            "warning: nothing makes an entity named `bos`: did you mean `boss`?",
+        ),
+    ];
+    for (code, expected) in cases {
+        assert_eq!(check(code), expected, "{code}");
+    }
+}
+
+#[test]
+fn a_name_that_some_run_could_have_raises_no_alarm() {
+    let cases = [
+        "level:find('boss') level:spawn('bat') level:find('door/glint') other:send('shut')",
+        "level:spawn('coin', { name = 'prize' }) level:find('prize/glint')",
+        "level:spawn('bat', { name = 'bat' .. n }) level:find('bat7')",
+        "level:spawn('bat', other) level:find('anything')",
+        "-- level:spawn('no')\nprint(\"level:find('no')\", ('text'):find('no'), other:find('no'))",
+        "pcall(function() level:spawn('no') end)",
+        "end local function refused(f) assert(not pcall(f)) end function game:b() refused(function() level:spawn('no') end)",
+        "local level = other; level:load('no')",
+        "local name = 'no'; name = 'bat'; level:spawn(name) level:spawn('no' .. n)",
+        "end function game:spawn() self:spawn('no')",
+        "end for _, key in { 'a' } do game[key] = print end function game:b() self:after(1, 'a')",
+    ];
+    for code in cases {
+        assert_eq!(check(code), "", "{code}");
+    }
+}
+
+#[test]
+fn the_shipped_levels_raise_no_alarm() {
+    assert_eq!(findings(Path::new(env!("CARGO_MANIFEST_DIR")), &["levels", "tests/levels"]), [""; 0]);
+}
+
+/// Between 512 and 1,024 m, positions are 2⁻¹⁴ m apart. Half of that, 240 times a second, is 0.73 cm/s.
+#[test]
+fn what_moves_far_from_the_origin_gets_a_warning_and_drifts_no_more_than_it_says() {
+    let level = |x: u32| {
+        let ball = format!(
+            "(name: \"ball\", shape: Sphere(radius: 1), body: (), position: ({x}, 0, 0), velocity: (0.025, 0, 0))"
+        );
+        project(&[("main.ron", &format!("Level(gravity: (0, 0, 0), entities: [{ball}, (position: (90000, 0, 0))])"))])
+    };
+    let warning = "warning: main.ron: this is 600 m from the origin, where a speed can be 0.7 cm/s off: \
+        keep what moves within 512 m of it on each axis";
+    for (x, expected, worst) in [(500, &[][..], 0.0037), (600, &[warning], 0.0074)] {
+        let folder = level(x);
+        assert_eq!(findings(folder.path(), &[]), expected);
+        let output = Command::new(env!("CARGO_BIN_EXE_plumb")).current_dir(&folder).args(["run", "--json"]).output();
+        let end: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
+        let speed = (end["entities"]["ball"]["position"][0].as_f64().unwrap() - f64::from(x)) / 10.0;
+        assert!((speed - 0.025).abs() < worst, "{speed} at {x}");
+    }
+}

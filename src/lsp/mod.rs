@@ -1,0 +1,17 @@
+//! The language server. Answers come from `names` at once, while another thread runs `checking` on the newest text.
+
+mod buffers;
+mod completion;
+mod cursor;
+mod diagnostics;
+mod fixes;
+mod hover;
+mod navigation;
+mod outline;
+mod positions;
+mod question;
+mod server;
+mod transport;
+mod workspace;
+
+pub use server::serve;

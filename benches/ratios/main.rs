@@ -17,6 +17,7 @@ mod ordinary;
 mod report;
 mod scenes;
 mod surface;
+mod typing;
 
 #[global_allocator]
 static HEAP: heap::Counting = heap::Counting;
@@ -39,6 +40,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("hour", memory::hour_of_play),
     ("start", editing::test_start),
     ("save", editing::save_to_effect),
+    ("keystroke", typing::keystroke),
     ("remesh", editing::changed_mesh),
     ("mesh", art::big_mesh),
     ("clips", art::animated_characters),

@@ -4,10 +4,13 @@ mod check;
 mod choice;
 mod completions;
 mod definitions;
+mod lsp;
 mod new;
 mod picture;
 mod play;
 mod probe;
+#[cfg(test)]
+mod reference;
 mod replay;
 mod run;
 mod sweep;
@@ -51,6 +54,8 @@ enum Command {
     Completions(completions::Arguments),
     /// Print the definitions that give an editor completion and type checks for Lua
     Definitions(definitions::Arguments),
+    /// Serve an editor with messages, completion and names, by the Language Server Protocol
+    Lsp(lsp::Arguments),
 }
 
 #[derive(Args, Clone, Default)]
@@ -94,6 +99,7 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::New(arguments) => new::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Definitions(arguments) => definitions::run(&arguments),
+        Command::Lsp(arguments) => lsp::run(&arguments),
     };
     let finish = if needs_main_thread {
         run()

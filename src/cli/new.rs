@@ -17,10 +17,12 @@ const GAME: [File; 4] = [
 ];
 
 /// The game runs without these, so one that the folder already has is kept.
-const SET_UP: [File; 4] = [
+const SET_UP: [File; 6] = [
     ("README.md", include_bytes!("starter/readme.md")),
     (".github/workflows/test.yml", include_bytes!("starter/workflow.yml")),
     (".luarc.json", include_bytes!("starter/luarc.json")),
+    (".nvim.lua", include_bytes!("starter/nvim.lua")),
+    (".helix/languages.toml", include_bytes!("starter/helix.toml")),
     (".vscode/extensions.json", include_bytes!("starter/extensions.json")),
 ];
 

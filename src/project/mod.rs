@@ -10,7 +10,7 @@ mod time;
 mod tour;
 mod watcher;
 
-pub use disk::{Disk, find_files, path_text};
+pub use disk::{Disk, ExactCase, find_files, path_text};
 pub use recorder::read_recording;
 pub use save::{create_file, path_from};
 pub use session::{Notice, Session};

@@ -3,18 +3,18 @@
 use super::calls::{fail, start_all};
 use super::data::Data;
 use super::host::Host;
+use super::lints;
 use super::module::Modules;
 use super::state::ScriptState;
 use super::stored::Flaw;
 use super::tables::{close_states, replace_state};
 use super::turn::Request;
-use crate::diagnostic::{Diagnostic, Problem, Source, Span};
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::store::Shared;
 use crate::world::World;
 use mlua::Lua;
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// `on_start` may load another level, whose own may do the same.
 const MOST_CHANGES_OF_LEVEL: usize = 8;
@@ -77,7 +77,7 @@ fn report_flaw(host: &Host, id: EntityId, flaw: &Flaw) {
         .and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(*line)));
     let loaded = modules.loaded.borrow();
     let mentioned =
-        host.module_of(id).iter().chain(loaded.values()).find_map(|module| assignment(&module.source, &problem.path));
+        host.module_of(id).iter().chain(loaded.values()).find_map(|module| lints::change_of_key(module, &problem.path));
     let span =
         mentioned.filter(|_| written.as_ref().is_none_or(|line| line.find_word(&problem.path).is_none())).or(written);
     let path = span.as_ref().map(|span| span.source.path.clone()).unwrap_or_default();
@@ -96,19 +96,10 @@ pub fn check_locals(host: &Host, lua: &Lua) {
             let hint = format!(
                 "it would not survive a reload or a rewind, and every entity shares it: use `self.state.{name}`"
             );
-            let span = assignment(&module.source, name).or_else(|| module.span_of(&local.function));
+            let span = lints::change_of_local(module, name).or_else(|| module.span_of(&local.function));
             let user = host.world.borrow().scripted.first_user(module.path());
             let problem = Problem::new(format!("a callback changed the file-level local `{name}`"), hint);
             fail(host, user.unwrap_or(EntityId::LEVEL), module.path(), Diagnostic { span, ..problem.into() });
         }
     }
-}
-
-/// The first place where `name` is assigned and not declared.
-fn assignment(source: &Arc<Source>, name: &str) -> Option<Span> {
-    let lines = (1..).zip(source.text.lines()).filter(|(_, line)| line.contains(name) && !line.starts_with("local "));
-    lines.filter_map(|(number, _)| source.line_span(number).find_word(name)).find(|span| {
-        let rest = source.text[span.range.end..].trim_start().trim_start_matches(['+', '-', '*', '/', '.']);
-        rest.starts_with('=') && !rest.starts_with("==")
-    })
 }

@@ -6,6 +6,7 @@ use super::convert::{self, VARIANT, data_of};
 use super::handle::id_of;
 use super::host::Host;
 use super::part::{self, Part};
+use super::saved::saved_table;
 use super::tables::state_of;
 use super::turn::{Act, Caller};
 use super::write::{WRITE_WORK, write_data};
@@ -126,15 +127,22 @@ fn index(host: &Rc<Host>, lua: &Lua, id: EntityId, key: &LuaString) -> mlua::Res
     match methods.raw_get(key)? {
         _ if !own.is_nil() && !first_names.split(' ').any(|first| first == name) => Ok(own),
         _ if name == "state" => state_of(host, lua, id).map(mlua::Value::Table),
+        _ if name == "saved" && id == EntityId::LEVEL => saved_table(host, lua),
         mlua::Value::Nil if World::property_names(id).any(|known| known == name) => read(host, lua, id, &[&name]),
         mlua::Value::Nil => Err(no_such_key(host, id, &name, false).into()),
         method => Ok(method),
     }
 }
 
+fn tables_of(id: EntityId) -> &'static [&'static str] {
+    if id == EntityId::LEVEL { &["state", "saved"] } else { &["state"] }
+}
+
 fn no_such_key(host: &Host, id: EntityId, key: &str, is_write: bool) -> Problem {
     let own = host.module_of(id).map(|module| module.function_names()).unwrap_or_default();
-    let built_in = World::property_names(id).chain(api::methods_of(id).map(|method| method.name)).chain(["state"]);
+    let built_in = World::property_names(id)
+        .chain(api::methods_of(id).map(|method| method.name))
+        .chain(tables_of(id).iter().copied());
     let known: Vec<&str> = built_in.map(|name| -> &str { name }).chain(own.iter().map(String::as_str)).collect();
     let hint = match crate::diagnostic::closest(key, known.iter().copied()) {
         Some(_) if !known.contains(&key) => suggest(key, known),
@@ -171,7 +179,7 @@ fn write(host: &Host, lua: &Lua, id: EntityId, path: &[&str], value: &mlua::Valu
     host.budget.spend(WRITE_WORK)?;
     let value = data_of(host, lua, value)?;
     drop(host.world_mut()?);
-    if path != ["state"] && !World::property_names(id).any(|known| known == path[0]) {
+    if !World::property_names(id).chain(tables_of(id).iter().copied()).any(|known| known == path[0]) {
         return Err(no_such_key(host, id, path[0], true).into());
     }
     if host.caller() != Caller::Test {

@@ -4,9 +4,8 @@ use super::calls::{fail, start_all};
 use super::data::Data;
 use super::host::Host;
 use super::lints;
-use super::module::Modules;
-use super::state::ScriptState;
-use super::stored::Flaw;
+use super::module::{Module, Modules};
+use super::saved::close_saved;
 use super::tables::{close_states, replace_state};
 use super::turn::Request;
 use crate::diagnostic::{Diagnostic, Problem};
@@ -34,15 +33,19 @@ pub fn request(host: &Host, request: Request) -> Result<(), Problem> {
 pub fn finish_turn(host: &Host, lua: &Lua) {
     for round in 0.. {
         for (id, flaw) in close_states(host, lua) {
-            report_flaw(host, id, &flaw);
+            report_flaw(host, id, flaw.problem("state"), flaw.function.as_ref());
+        }
+        if let Err(problem) = close_saved(host) {
+            report_flaw(host, EntityId::LEVEL, problem, None);
         }
         check_locals(host, lua);
         let Some(request) = host.turn.request.take() else { break };
         host.turn.changes_of_level.set(round + 1);
-        let (world, modules, arrival) = match request {
+        let (mut world, modules, arrival) = match request {
             Request::Restart(state) => (host.world.borrow().restarted(), host.vm.modules(), state),
             Request::Load(level, modules, state) => (host.world.borrow().followed_by(level), modules, state),
         };
+        world.carry_on_from(&host.world.borrow());
         replace_world(host, world, modules);
         arrive_with(host, lua, arrival);
         start_all(host);
@@ -60,8 +63,7 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
 pub fn replace_world(host: &Host, world: World, modules: Rc<Modules>) {
     host.world.replace(world);
     host.vm.use_modules(modules);
-    let has_begun = host.state.take().has_begun;
-    host.state.replace(ScriptState::new(has_begun));
+    host.state.replace(host.state.take().carried_over());
 }
 
 fn arrive_with(host: &Host, lua: &Lua, arrival: Data) {
@@ -69,17 +71,18 @@ fn arrive_with(host: &Host, lua: &Lua, arrival: Data) {
     host.state.borrow_mut().arrival = Shared::new(arrival);
 }
 
-fn report_flaw(host: &Host, id: EntityId, flaw: &Flaw) {
-    let (modules, problem) = (host.vm.modules(), flaw.problem("state"));
-    let written = flaw
-        .function
-        .as_ref()
-        .and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(*line)));
+/// `function` is the file and the line of one that was kept.
+fn report_flaw(host: &Host, id: EntityId, problem: Problem, function: Option<&(String, usize)>) {
+    let modules = host.vm.modules();
+    let written =
+        function.and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(*line)));
     let loaded = modules.loaded.borrow();
     let mentioned =
         host.module_of(id).iter().chain(loaded.values()).find_map(|module| lints::change_of_key(module, &problem.path));
     let span =
         mentioned.filter(|_| written.as_ref().is_none_or(|line| line.find_word(&problem.path).is_none())).or(written);
+    let uses_saved = |module: &Rc<Module>| module.source.span(0..module.source.text.len()).find_word("saved");
+    let span = span.or_else(|| loaded.values().filter(|_| problem.message.starts_with("`saved")).find_map(uses_saved));
     let path = span.as_ref().map(|span| span.source.path.clone()).unwrap_or_default();
     fail(host, id, &path, Diagnostic { span, ..problem.into() });
 }

@@ -1,6 +1,7 @@
 //! What the scripts keep from one turn to the next. It is plain data, and a clone of it is its snapshot.
 
 use super::data::Data;
+use super::saved::Saved;
 use super::stored::Stored;
 use crate::digest::{Digest, Memo};
 use crate::hashes::Hashes;
@@ -63,11 +64,13 @@ pub struct ScriptState {
     pub has_begun: bool,
     /// What `level.state` began as.
     pub arrival: Shared<Data>,
+    pub saved: Saved,
 }
 
 impl ScriptState {
-    pub fn new(has_begun: bool) -> Self {
-        Self { has_begun, ..Self::default() }
+    /// What is left of it when another level begins.
+    pub fn carried_over(self) -> Self {
+        Self { has_begun: self.has_begun, saved: self.saved, ..Self::default() }
     }
 
     pub fn get(&self, id: EntityId) -> Option<&Kept> {
@@ -108,13 +111,14 @@ impl ScriptState {
         }
     }
 
-    /// Only the states.
+    /// Only the states, and what is saved.
     pub fn digest_tables(&self, hashes: &mut Hashes) {
         hashes.table(&self.kept, Kept::digest);
+        hashes.level.word(self.saved.hash);
     }
 
     pub fn digest(&self, hashes: &mut Hashes) {
-        let Self { kept: _, bytes: _, suspended, has_begun, arrival } = self;
+        let Self { kept: _, bytes: _, suspended, has_begun, arrival, saved: _ } = self;
         self.digest_tables(hashes);
         for path in suspended.iter() {
             hashes.level.text(crate::level::paths::file_name(path));
@@ -125,5 +129,6 @@ impl ScriptState {
     /// About how much memory it does not share with `other`, an earlier copy.
     pub fn bytes_beyond(&self, other: &Self) -> usize {
         self.kept.slots().bytes_beyond(other.kept.slots(), |(_, kept)| kept.size())
+            + self.saved.bytes_beyond(&other.saved)
     }
 }

@@ -97,7 +97,41 @@ function t.sounds()
     return native.sounds()
 end
 
+function t.shown(_, key)
+    return native.shown(key)
+end
+
+function t.select(_, item, chooses)
+    native.select(item, chooses == true)
+end
+
+function t.choose(self, item)
+    self:select(item, true)
+    self:ticks(1)
+end
+
+function t.has_quit()
+    return native.has_quit()
+end
+
+local function wait_for_errand()
+    coroutine.yield()
+    native.check_errand()
+end
+
+function t.relaunch(_, saved)
+    native.relaunch(saved)
+    wait_for_errand()
+end
+
+function t.screenshot(_, file)
+    native.screenshot(file)
+    wait_for_errand()
+end
+
+local names = {}
 for name, method in pairs(t) do
+    table.insert(names, name)
     t[name] = function(self, ...)
         if self ~= t then
             native.fail("`" .. name .. "` is called with a colon", "write `t:" .. name .. "(...)`")
@@ -105,9 +139,10 @@ for name, method in pairs(t) do
         return method(self, ...)
     end
 end
+table.sort(names)
 setmetatable(t, {
     __index = function(_, name)
-        native.no_method(name)
+        native.no_method(name, names)
     end,
 })
 

@@ -8,31 +8,16 @@ use super::handle::{handle, id_of, to_vector};
 use super::host::Host;
 use super::loading::load_into;
 use super::module::Modules;
+use super::saved::Saved;
 use super::scripts::Scripts;
 use super::turn::{Act, Caller};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
 use crate::level::{Assets, Text, Typed, paths};
-use crate::world::{Detail, Event, EventKind};
+use crate::world::{Detail, Event, EventKind, World};
 use mlua::{Function, Lua, Table, Thread};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
-
-const METHODS: [&str; 13] = [
-    "ticks",
-    "wait",
-    "during",
-    "wait_until",
-    "move",
-    "look",
-    "press",
-    "release",
-    "tap",
-    "near",
-    "equal",
-    "events",
-    "sounds",
-];
 
 #[derive(Clone)]
 pub enum TestLevel {
@@ -53,12 +38,22 @@ pub enum TestRequest {
     Stick([f32; 2]),
     Look([f32; 2]),
     Action(Text, bool),
+    /// Selects an item of the open menu, and perhaps chooses it.
+    Menu(usize, bool),
     Act(Act),
+}
+
+/// Something that a test waits for, which takes no time in the game.
+pub enum Errand {
+    /// With nothing given, what is saved stays.
+    Relaunch(Option<Saved>),
+    Screenshot(String),
 }
 
 pub enum TestStatus {
     /// It wants this many ticks before it goes on.
     Waiting(u64),
+    Errand(Errand),
     Passed,
     Failed(Diagnostic),
 }
@@ -68,6 +63,9 @@ struct Shared {
     cases: Vec<(Case, Function)>,
     requests: Vec<TestRequest>,
     events: EventLog,
+    errand: Option<Errand>,
+    /// Why the last errand failed.
+    refusal: Option<Problem>,
 }
 
 /// A loaded test file, of which one case can be run.
@@ -112,11 +110,17 @@ impl Test {
         match resumed {
             Ok((thread, wanted)) if thread.is_resumable() => {
                 self.running = Some(thread);
-                TestStatus::Waiting(wanted.as_u64().unwrap_or(1))
+                let errand = self.shared.borrow_mut().errand.take();
+                errand.map_or(TestStatus::Waiting(wanted.as_u64().unwrap_or(1)), TestStatus::Errand)
             }
             Ok(_) => TestStatus::Passed,
             Err(error) => TestStatus::Failed(host.vm.explain(&error, None)),
         }
+    }
+
+    /// Makes the call that asked for the last errand fail, when the test goes on.
+    pub fn refuse(&self, problem: Problem) {
+        self.shared.borrow_mut().refusal = Some(problem);
     }
 
     pub fn observe(&self, tick: u64, events: &[Event]) {
@@ -159,8 +163,10 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         lua, host, shared, &name, &level, &body
     ));
     bind!("fail", |_, _, _, (message, hint): (String, String)| Err::<(), _>(Problem::new(message, hint).into()));
-    bind!("no_method", |_, _, _, name: String| Err::<(), _>(
-        Problem::new(format!("`t` has no `{name}`"), suggest(&name, METHODS)).about(name).into()
+    bind!("no_method", |_, _, _, (name, known): (String, Vec<String>)| Err::<(), _>(
+        Problem::new(format!("`t` has no `{name}`"), suggest(&name, known.iter().map(String::as_str)))
+            .about(name)
+            .into()
     ));
     bind!("whole_ticks", |_, _, _, count: Any| Ok(number(&count, "a count of ticks", 0.0, 1e9)?.round()));
     bind!("ticks_in", |_, host, _, seconds: Any| Ok((number(&seconds, "a time in seconds", 0.0, 1e6)?
@@ -204,7 +210,69 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         host.world_mut()?.set_action(&action, is_pressed);
         request(host, shared, TestRequest::Action(action, is_pressed))
     });
+    bind!("shown", |_, host, _, key: Any| Ok(shown(&*host.world()?, &text(&key, "shown", "key")?)));
+    bind!("has_quit", |_, host, _, (): ()| Ok(host.world()?.has_quit()));
+    bind!("select", |_, host, shared, (item, is_chosen): (Any, bool)| {
+        let item = find_item(&*host.world()?, &item)?;
+        host.world_mut()?.menu.select(item, is_chosen);
+        request(host, shared, TestRequest::Menu(item, is_chosen))
+    });
+    bind!("relaunch", |lua, host, shared, saved: Any| {
+        let saved = if saved.is_nil() { None } else { Some(Saved::new(data_of(host, lua, &saved)?)?) };
+        let mut shared = shared.borrow_mut();
+        host.outbox.cues.take();
+        (shared.errand, shared.events) = (Some(Errand::Relaunch(saved)), EventLog::default());
+        Ok(())
+    });
+    bind!("screenshot", |lua, host, shared, file: Any| {
+        let file = text(&file, "screenshot", "file")?;
+        if !file.to_lowercase().ends_with(".png") {
+            return Err(Problem::new(
+                "a screenshot's name must end in `.png`",
+                "call it as `t:screenshot(\"moon.png\")`",
+            )
+            .into());
+        }
+        shared.borrow_mut().errand = Some(Errand::Screenshot(paths::join(&host.folder(lua), &file)));
+        Ok(())
+    });
+    bind!("check_errand", |_, _, shared, (): ()| shared
+        .borrow_mut()
+        .refusal
+        .take()
+        .map_or(Ok(()), |it| Err(it.into())));
     Ok(native)
+}
+
+fn text(value: &mlua::Value, method: &str, parameter: &str) -> Result<String, Problem> {
+    value.as_string().map(|text| text.to_string_lossy()).ok_or_else(|| {
+        Problem::new(
+            format!("`{method}` takes text, not {}", value.type_name()),
+            format!("call it as `t:{method}({parameter})`"),
+        )
+    })
+}
+
+/// A menu's text is its items, each on a line.
+fn shown(world: &World, key: &str) -> Option<String> {
+    let label = world.screen.labels().iter().find(|label| &*label.key == key).map(|label| label.text.to_string());
+    label.or_else(|| world.menu.open().filter(|menu| &*menu.key == key).map(|menu| menu.items.join("\n")))
+}
+
+/// By its text, or its place from 1.
+fn find_item(world: &World, item: &mlua::Value) -> Result<usize, Problem> {
+    let none = || Problem::new("no menu is open", "wait for it, or press what opens it");
+    let menu = world.menu.open().ok_or_else(none)?;
+    if item.is_number() || item.is_integer() {
+        return Ok(number(item, "an item's place", 1.0, menu.items.len() as f64)? as usize - 1);
+    }
+    let name = text(item, "choose", "item")?;
+    menu.items.iter().position(|known| **known == name).ok_or_else(|| {
+        Problem::new(
+            format!("the menu `{}` has no item `{name}`", menu.key),
+            suggest(&name, menu.items.iter().map(|it| &**it)),
+        )
+    })
 }
 
 fn declare(

@@ -2,12 +2,14 @@
 
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
-use crate::runtime::{Entry, Runtime, Setting, Snapshot};
-use crate::script::{Case, Output, Test, TestLevel, TestRequest, TestStatus};
+use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
+use crate::script::{Case, Errand, Output, Test, TestLevel, TestRequest, TestStatus};
 use std::sync::Arc;
 
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.
 const MOST_TICKS: u64 = 2_000_000;
+/// The same for relaunches and screenshots, between which no tick need pass.
+const MOST_ERRANDS: u64 = 10_000;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -32,6 +34,8 @@ pub struct TestRun {
     pub applied: Vec<bool>,
     test: Test,
     index: usize,
+    launch: Launch,
+    errands: u64,
     ticks_wanted: u64,
     /// The state before the test's latest changes, when verifying.
     before: Option<Snapshot>,
@@ -60,14 +64,20 @@ impl TestRun {
             }
             TestLevel::Text(source) => source.clone(),
         };
-        Level::from_source(assets, source).and_then(|level| runtime.prepare(level)).map_err(unusable)?;
+        let level = Level::from_source(assets, source).map_err(unusable)?;
+        runtime.prepare(level.clone()).map_err(unusable)?;
+        let mut launch = Launch { level, settings: Vec::new(), saved: Default::default() };
         let applied: Vec<bool> = options.settings.iter().map(|setting| runtime.has_subject(setting)).collect();
         for (setting, _) in options.settings.iter().zip(&applied).filter(|(_, applies)| **applies) {
             runtime.apply_setting(setting).map_err(|error| unusable(vec![error]))?;
+            launch.settings.push(setting.clone());
         }
         runtime.scripts.start();
         let before = options.verify.then(|| runtime.snapshot());
-        Ok((Self { case, printed: Vec::new(), applied, test, index, ticks_wanted: 0, before }, runtime))
+        Ok((
+            Self { case, printed: Vec::new(), applied, test, index, launch, errands: 0, ticks_wanted: 0, before },
+            runtime,
+        ))
     }
 
     /// Lets the test act if it is its turn, then runs one tick. Returns the result once there is one.
@@ -78,7 +88,7 @@ impl TestRun {
 
     fn try_advance(&mut self, runtime: &mut Runtime) -> Result<Option<()>, Diagnostic> {
         self.collect(runtime.take_output())?;
-        if self.ticks_wanted == 0 {
+        while self.ticks_wanted == 0 {
             let mut requests = Vec::new();
             let status = self.test.resume(&mut runtime.scripts, self.index, &mut requests);
             for request in requests {
@@ -87,6 +97,12 @@ impl TestRun {
             self.collect(runtime.take_output())?;
             match status {
                 TestStatus::Waiting(ticks) => self.ticks_wanted = ticks,
+                TestStatus::Errand(errand) => {
+                    if let Err(error) = self.run_errand(errand, runtime) {
+                        self.test.refuse(Problem::new(error.message, error.hint));
+                    }
+                    self.collect(runtime.take_output())?;
+                }
                 TestStatus::Passed => return Ok(Some(())),
                 TestStatus::Failed(mut error) => {
                     let world = runtime.world();
@@ -115,6 +131,22 @@ impl TestRun {
         self.collect(runtime.take_output()).map(|()| None)
     }
 
+    fn run_errand(&mut self, errand: Errand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
+        self.errands += 1;
+        match errand {
+            _ if self.errands > MOST_ERRANDS => {
+                let message = format!("this test asks for more than {MOST_ERRANDS} relaunches and screenshots");
+                return Err(Problem::new(message, "look for a loop that never ends").into());
+            }
+            Errand::Relaunch(saved) => {
+                let launch = Launch { saved: saved.unwrap_or_else(|| runtime.scripts.saved()), ..self.launch.clone() };
+                runtime.submit(Entry::Launch(launch.into())).map_err(|mut errors| errors.remove(0))?;
+            }
+            Errand::Screenshot(file) => self.printed.extend(super::screenshot::take(runtime, &file)?),
+        }
+        Ok(())
+    }
+
     fn collect(&mut self, output: Vec<Output>) -> Result<(), Diagnostic> {
         for output in output {
             match output {
@@ -131,6 +163,7 @@ fn entry_for(request: TestRequest) -> Entry {
         TestRequest::Stick(stick) => Entry::Stick(stick),
         TestRequest::Look(turn) => Entry::Look(turn),
         TestRequest::Action(action, is_pressed) => Entry::Action(action, is_pressed),
+        TestRequest::Menu(item, is_chosen) => Entry::Menu { item, is_chosen },
         TestRequest::Act(act) => Entry::Act(act),
     }
 }

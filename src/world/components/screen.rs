@@ -1,7 +1,8 @@
 //! What scripts have put on the screen. It is part of the world so that a rewind takes it back too.
 
 use super::prelude::*;
-use crate::level::Text;
+use crate::digest::Digest;
+use crate::level::{Text, paths};
 
 const MOST_LABELS: usize = 256;
 /// Past this the oldest lines go.
@@ -12,33 +13,120 @@ pub enum Anchor {
     TopLeft,
     Top,
     TopRight,
+    Left,
     Centre,
+    Right,
     BottomLeft,
     Bottom,
     BottomRight,
 }
 
 impl Anchor {
-    pub const ALL: [(Self, &str); 7] = [
+    pub const ALL: [(Self, &str); 9] = [
         (Self::TopLeft, "top_left"),
         (Self::Top, "top"),
         (Self::TopRight, "top_right"),
+        (Self::Left, "left"),
         (Self::Centre, "center"),
+        (Self::Right, "right"),
         (Self::BottomLeft, "bottom_left"),
         (Self::Bottom, "bottom"),
         (Self::BottomRight, "bottom_right"),
     ];
 }
 
+/// How a label or a menu looks. Lengths are in the pixels of a window 720 high.
+#[derive(Clone)]
+pub struct Style {
+    pub anchor: Anchor,
+    /// To the right and down.
+    pub offset: [f32; 2],
+    /// 1 is ordinary text.
+    pub size: f32,
+    pub width: Option<f32>,
+    pub color: Vec3,
+    pub opacity: f32,
+    pub font: Option<String>,
+    /// The colour behind it.
+    pub panel: Option<Vec3>,
+}
+
+impl Style {
+    pub const PANEL_COLOR: Vec3 = Vec3::new(0.06, 0.065, 0.14);
+    pub const TEXT: Self = Self {
+        anchor: Anchor::TopLeft,
+        offset: [0.0; 2],
+        size: 1.0,
+        width: None,
+        color: Vec3::ONE,
+        opacity: 1.0,
+        font: None,
+        panel: None,
+    };
+
+    pub fn menu() -> Self {
+        Self { anchor: Anchor::Centre, color: Vec3::new(1.0, 0.82, 0.38), panel: Some(Self::PANEL_COLOR), ..Self::TEXT }
+    }
+
+    pub(super) fn digest(&self, digest: &mut Digest) {
+        let Self { anchor, offset: [right, down], size, width, color, opacity, font, panel } = self;
+        digest.word(*anchor as u64).number(*right).number(*down).number(*size).number(width.unwrap_or(-1.0));
+        digest.vector(*color).number(*opacity).text(name_of(font)).vector(panel.unwrap_or(Vec3::NEG_ONE));
+    }
+}
+
+/// Only the name, so that a project hashes alike wherever it is kept.
+fn name_of(file: &Option<String>) -> &str {
+    file.as_deref().map_or("", paths::file_name)
+}
+
 #[derive(Clone)]
 pub struct Label {
     pub key: Text,
     pub text: Text,
-    pub anchor: Anchor,
-    /// 1 is ordinary text.
-    pub size: f32,
-    pub color: Vec3,
+    pub style: Style,
+    pub image: Option<String>,
+    /// How full it is, from 0 to 1.
+    pub bar: Option<f32>,
+    /// What it floats above, in place of keeping to its anchor.
+    pub over: Option<EntityId>,
     pub until: f64,
+}
+
+/// A colour over all of the world. It keeps its own time, which runs while the game is paused.
+#[derive(Clone, Copy, Default)]
+pub struct Fade {
+    color: Vec3,
+    /// Opacities.
+    ends: [f32; 2],
+    seconds: f32,
+    seconds_done: f32,
+}
+
+impl Fade {
+    /// Its colour and its opacity.
+    pub fn now(&self) -> (Vec3, f32) {
+        let [from, to] = self.ends;
+        (
+            self.color,
+            if self.seconds_done < self.seconds { from + (to - from) * self.seconds_done / self.seconds } else { to },
+        )
+    }
+
+    /// With no colour, one that is showing keeps its own.
+    pub fn towards(&self, opacity: f32, seconds: f32, color: Option<Vec3>) -> Self {
+        let (own, now) = self.now();
+        let color = color.unwrap_or(if now > 0.0 { own } else { Vec3::ZERO });
+        Self { color, ends: [now, opacity], seconds, seconds_done: 0.0 }
+    }
+
+    pub(super) fn clearing(&self) -> Self {
+        if self.now().1 > 0.0 { self.towards(0.0, self.seconds, None) } else { Self::default() }
+    }
+
+    pub(super) fn advance(&mut self, dt: f32) {
+        self.seconds_done = (self.seconds_done + dt).min(self.seconds);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,11 +138,23 @@ pub struct Line {
 
 #[derive(Clone, Default)]
 pub struct Screen {
-    pub labels: Vec<Label>,
+    labels: Shared<Vec<Label>>,
+    pub fade: Fade,
     pub lines: std::collections::VecDeque<Line>,
 }
 
 impl Screen {
+    /// In the order in which they were first shown.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    fn remove(&mut self, is_gone: impl Fn(&Label) -> bool) {
+        if self.labels.iter().any(&is_gone) {
+            self.labels.retain(|label| !is_gone(label));
+        }
+    }
+
     pub fn show(&mut self, label: Label) -> Result<(), Problem> {
         match self.labels.iter().position(|known| known.key == label.key) {
             Some(at) => self.labels[at] = label,
@@ -70,7 +170,7 @@ impl Screen {
     }
 
     pub fn hide(&mut self, key: &str) {
-        self.labels.retain(|label| &*label.key != key);
+        self.remove(|label| &*label.key == key);
     }
 
     pub fn draw(&mut self, line: Line) {
@@ -82,27 +182,35 @@ impl Screen {
 }
 
 impl Component for Screen {
-    fn sync(_: &mut World, _: &Transition) {}
+    fn sync(world: &mut World, change: &Transition) {
+        if change.new.is_none() {
+            world.screen.remove(|label| label.over == Some(change.id));
+        }
+    }
 
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Begin {
             let now = world.time();
-            world.screen.labels.retain(|label| label.until >= now);
+            world.screen.remove(|label| label.until < now);
+            world.screen.fade.advance(world.dt());
             world.screen.lines.retain(|line| line.until >= now);
         }
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let (Self { labels, lines }, digest) = (self, &mut hashes.level);
-        for Label { key, text, anchor, size, color, until } in labels {
-            digest.text(key).text(text).word(*anchor as u64).number(*size).vector(*color).number(*until);
+        let (Self { labels, fade, lines }, digest) = (self, &mut hashes.level);
+        for Label { key, text, style, image, bar, over, until } in labels.iter() {
+            style.digest(digest.text(key).text(text).text(name_of(image)));
+            digest.number(bar.unwrap_or(-1.0)).id(*over).number(*until);
         }
+        let Fade { color, ends: [from, to], seconds, seconds_done } = *fade;
+        digest.vector(color).number(from).number(to).number(seconds).number(seconds_done);
         for Line { ends: [from, to], color, until } in lines {
             digest.vector(*from).vector(*to).vector(*color).number(*until);
         }
     }
 
-    fn bytes_beyond(&self, _: &Self) -> usize {
-        size_of_val(&self.labels[..]) + self.lines.len() * size_of::<Line>()
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        self.labels.bytes_beyond(&other.labels, size_of_val(&self.labels[..])) + self.lines.len() * size_of::<Line>()
     }
 }

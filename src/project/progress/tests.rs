@@ -1,0 +1,154 @@
+use super::folder::folder_name;
+use super::*;
+use crate::geometry::Vec3;
+use crate::script::Data;
+use proptest::prelude::*;
+use std::fs;
+
+fn holding(key: &str, value: Data) -> Saved {
+    Saved::new(Data::Table(vec![(Data::Text(key.into()), value)])).unwrap()
+}
+
+fn stars(count: f64) -> Saved {
+    holding("stars", Data::Number(count))
+}
+
+fn names_in(folder: &Path) -> Vec<String> {
+    let mut names: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+#[test]
+fn format_1_is_read_and_written() {
+    let place = tempfile::tempdir().unwrap();
+    let text = "{\n  \"version\": 1,\n  \"saved\": {\n    \"stars\": 3\n  }\n}\n";
+    fs::write(place.path().join(FILE), text).unwrap();
+    let (mut progress, saved) = Progress::open(Ok(place.path().into()));
+    progress.finish(Some(stars(4.0)));
+    assert_eq!((saved, progress.warnings), (stars(3.0), vec![]));
+    assert_eq!(fs::read_to_string(place.path().join(FILE)).unwrap(), text.replace('3', "4"));
+    assert_eq!(names_in(place.path()), [FILE]);
+}
+
+#[test]
+fn a_game_that_saves_nothing_leaves_nothing() {
+    let place = tempfile::tempdir().unwrap();
+    let (mut progress, saved) = Progress::open(Ok(place.path().join("game")));
+    progress.finish(Some(saved));
+    assert!(names_in(place.path()).is_empty());
+}
+
+#[test]
+fn each_damaged_file_is_set_aside_under_its_own_name() {
+    let place = tempfile::tempdir().unwrap();
+    let deep = "[".repeat(100_000);
+    let damaged = [
+        ("", "EOF"),
+        ("{\"version\": 1, \"saved\": {\"sta", "line 1"),
+        ("\0\0\0\0", "line 1"),
+        ("{\"saved\": {}}", "no `version`"),
+        ("{\"version\": 1, \"saved\": 3}", "no table"),
+        ("{\"version\": 1, \"saved\": {\"at\": {\"$vector\": [1]}}}", "$vector"),
+        ("{\"version\": 2, \"saved\": {}}", "format 2"),
+        (&deep, "recursion"),
+    ];
+    for (number, (text, reason)) in (1..).zip(damaged) {
+        fs::write(place.path().join(FILE), text).unwrap();
+        let (mut progress, saved) = Progress::open(Ok(place.path().into()));
+        let (kept, warnings) = (format!("progress.damaged-{number}.json"), &progress.warnings);
+        assert!(warnings[0].message.contains(reason) && warnings[0].hint.contains(&kept), "{warnings:?}");
+        assert_eq!(saved, Saved::default());
+        progress.finish(Some(stars(1.0)));
+        assert_eq!(fs::read_to_string(place.path().join(kept)).unwrap(), text);
+    }
+}
+
+#[test]
+fn an_edit_by_hand_is_taken_up_and_a_bad_one_is_never_overwritten() {
+    let place = tempfile::tempdir().unwrap();
+    let (mut store, file) = (Progress::store(place.path()), place.path().join(FILE));
+    sync(&mut store, stars(1.0));
+    fs::write(&file, "\u{feff}{ \"version\": 1,\r\n \"saved\": { \"stars\": 9 } }").unwrap();
+    assert_eq!(sync(&mut store, stars(1.0)).edited, Some(stars(9.0)));
+
+    fs::write(&file, "{ oops").unwrap();
+    assert_eq!(sync(&mut store, stars(9.0)).warnings.len(), 1);
+    assert_eq!(sync(&mut store, stars(9.0)).warnings, []);
+    assert_eq!(names_in(place.path()), [FILE]);
+    sync(&mut store, stars(10.0));
+    assert_eq!(fs::read_to_string(place.path().join("progress.damaged-1.json")).unwrap(), "{ oops");
+    assert_eq!(store.read(), Ok(stars(10.0)));
+
+    fs::remove_file(&file).unwrap();
+    assert_eq!(sync(&mut store, stars(10.0)).edited, Some(Saved::default()));
+}
+
+#[test]
+fn a_write_that_fails_is_reported_once_and_tried_again() {
+    let place = tempfile::tempdir().unwrap();
+    let folder = place.path().join("game");
+    fs::write(&folder, "a file where the folder should go").unwrap();
+    let mut store = Progress::store(&folder);
+    assert!(store.save(stars(1.0))[0].message.contains("cannot write"));
+    assert_eq!(store.save(stars(1.0)), []);
+    fs::remove_file(&folder).unwrap();
+    assert_eq!(store.save(stars(1.0)), []);
+    assert_eq!(store.read(), Ok(stars(1.0)));
+}
+
+/// What a reader finds at some moment is what a kill at that moment would leave.
+#[test]
+fn the_file_is_whole_at_every_moment() {
+    let place = tempfile::tempdir().unwrap();
+    let long = |count: u32| holding("text", Data::Text(count.to_string().repeat(50_000)));
+    let (mut writer, reader) = (Progress::store(place.path()), Progress::store(place.path()));
+    writer.save(long(0));
+    let writing = std::thread::spawn(move || (1..10).for_each(|count| drop(writer.save(long(count)))));
+    while !writing.is_finished() {
+        // Windows refuses to open a file at the moment when it is replaced.
+        let whole = fs::read(reader.path()).map(|bytes| bytes.len() > 50_000 && bytes.ends_with(b"}\n"));
+        assert!(whole.unwrap_or(cfg!(windows)));
+    }
+}
+
+#[test]
+fn folders_keep_their_names_from_release_to_release() {
+    // These are the published FNV-1a hashes of "", "a" and "foobar".
+    assert_eq!(["", "a", "foobar"].map(folder_name), ["game-811c9dc5", "a-e40c292c", "foobar-bf9cf968"]);
+    assert_eq!(folder_name("my-game-3f9a1c"), "my-game-3f9a1c");
+}
+
+fn any_data() -> impl Strategy<Value = Data> {
+    let number = prop_oneof![prop::num::f64::ANY, (-9..9).prop_map(f64::from)];
+    let vector = prop::array::uniform3(prop::num::f32::ANY).prop_map(|it| Data::Vector(Vec3::from_array(it)));
+    let text = r#"[$a"\\\r\n\x00é😀]{0,4}|\$vector|\$pairs"#.prop_map(Data::Text);
+    let leaf = prop_oneof![any::<bool>().prop_map(Data::Bool), number.prop_map(Data::Number), text, vector];
+    leaf.prop_recursive(3, 30, 4, |part| {
+        let key = prop_oneof![(1..4).prop_map(|it| Data::Number(f64::from(it))), "[$a]{1,2}".prop_map(Data::Text)];
+        prop::collection::vec((key, part), 0..4).prop_map(|mut entries| {
+            entries.sort_by_key(|(key, _)| format!("{key:?}"));
+            entries.dedup_by_key(|(key, _)| key.clone());
+            Data::Table(entries)
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::tests::seeded(256))]
+
+    #[test]
+    fn any_data_comes_back_as_it_was(data in any_data()) {
+        let saved = holding("it", data);
+        let back = Saved::from_json(&serde_json::from_str(&saved.to_json().to_string()).unwrap()).unwrap();
+        prop_assert_eq!(format!("{:?}", back.data()), format!("{:?}", saved.data()));
+    }
+
+    #[test]
+    fn no_id_leads_out_of_the_folder(id in r"(\.\.|/|\\|C:|~|CON|nul|\x00| |-|é|a{60}){0,6}") {
+        let name = folder_name(&id);
+        prop_assert!(name.len() < 64 && name.contains('-') && !name.starts_with('-'));
+        prop_assert!(name.bytes().all(|byte| byte == b'-' || byte.is_ascii_lowercase() || byte.is_ascii_digit()));
+    }
+}

@@ -1,0 +1,206 @@
+local LEVEL = [[Level(
+    script: "listener.lua",
+    actions: { "pause": [], "talk": [] },
+    params: { "pause": "toggle_pause", "talk": "open_menu" },
+    entities: [
+        (name: "floor", shape: Box(size: (80, 1, 80)), position: (0, -0.5, 0), magnetic: true),
+        (name: "hero", player: true, character: (), position: (0, 0.9, 0), script: "listener.lua"),
+        (name: "lift", shape: Box(size: (4, 1, 4)), position: (20, 0.5, 0), color: "#000", params: { "k": 1 }),
+        (name: "ball", shape: Sphere(radius: 0.5), body: (), position: (-9, 500, 0), field: (source: Point, range: 1)),
+    ],
+)]]
+
+local function refuses(text, run)
+    local ok, message = pcall(run)
+    assert(not ok and message:find(text, 1, true), tostring(message))
+end
+
+test("a player who is not controlled ignores input, and can still be steered", LEVEL, function(t)
+    local hero = level.player
+    hero.controlled = false
+    t:move(1, 0)
+    t:press("crouch")
+    t:tap("jump")
+    t:during(0.5, function() assert(hero.grounded and not hero.crouching) end)
+    t:equal({ hero.position.x, level.stick, level:held("crouch"), level:held("jump") }, { 0, vec(1, 0, 0), true, false })
+    hero:steer(vec(-1, 0, 0))
+    t:wait(0.5)
+    assert(hero.position.x < -1)
+    refuses("level.stick", function() level:held("move_left") end)
+    refuses("did you mean `jump`", function() level:held("jmup") end)
+end)
+
+test("a pause leaves no mark on the run", LEVEL, function(t)
+    local function play(pauses)
+        t:relaunch()
+        level:after(0.4, "ring")
+        level:find("lift"):tween("position.y", 3, 1)
+        t:move(0, 1)
+        t:press("jump")
+        for _ = 1, 6 do
+            t:ticks(5)
+            level.paused = pauses
+            t:look(pauses and 90 or 0)
+            t:ticks(pauses and 20 or 0)
+            level.paused = false
+        end
+        local ball, lift = level:find("ball"), level:find("lift")
+        return { level.time, level.player.position, ball.position, ball.velocity, lift.position, level.state.heard }
+    end
+    t:equal(play(true), play(false))
+end)
+
+test("entities hear both ends of a press or neither, whenever a pause falls", LEVEL, function(t)
+    t:press("crouch")
+    t:tap("pause")
+    t:release("crouch")
+    t:press("magnet")
+    t:tap("jump")
+    t:tap("pause")
+    t:release("magnet")
+    t:during(0.2, function() assert(level.player.grounded) end)
+    t:equal(level.state.heard, "+crouch +pause -pause -crouch +magnet +jump -jump +pause -pause -magnet")
+    t:equal(level.player.state.heard, "+crouch +pause -pause -crouch")
+end)
+
+test("the stick steps through a menu, and repeats when it is held", LEVEL, function(t)
+    t:tap("talk")
+    t:move(0, -1)
+    -- One step at once, then at 0.4 and 0.52 s, which is round to the first item again.
+    t:wait(0.6)
+    t:equal({ level.stick, level.player.position.z }, { vec(0, 0, 0), 0 })
+    t:move(0, 0)
+    t:ticks(1)
+    t:move(0, 1)
+    t:press("jump")
+    t:ticks(1)
+    t:move(0, 0)
+    t:during(0.3, function() assert(level.player.grounded and not level:held("jump")) end)
+    t:release("jump")
+    t:ticks(1)
+    t:equal({ level.state.heard, t:shown("it") }, { "+talk -talk it:c:3" })
+end)
+
+test("what was held before a menu opened does not work it", LEVEL, function(t)
+    t:move(0, 1)
+    t:press("jump")
+    t:tap("talk")
+    t:wait(1)
+    t:release("jump")
+    t:tap("crouch")
+    t:tap("jump")
+    t:equal(level.state.heard, "+jump +talk -talk -jump +crouch it:a:1 -crouch")
+end)
+
+test("a menu that is shown again keeps its selection, and hiding it chooses nothing", LEVEL, function(t)
+    level:menu("it", { "a", "b", 3 }, { selected = 2 })
+    level:menu("it", { "a", "b", 3 })
+    t:tap("jump")
+    level:menu("it", { "a" })
+    t:select("a", true)
+    level:hide("it")
+    t:ticks(1)
+    t:equal(level.state.heard, "it:b:2")
+    refuses("no menu is open", function() t:choose("a") end)
+    refuses("a list of 1 to", function() level:menu("it", {}) end)
+    refuses("past the last", function() level:menu("it", { "a" }, { selected = 2 }) end)
+    level:menu("it", { "Resume" })
+    refuses("did you mean `Resume`", function() t:choose("Resum") end)
+end)
+
+test("nothing happens after a quit, even with a restart beside it", LEVEL, function(t)
+    level:send("quit_and_restart")
+    t:tap("jump")
+    t:wait(1)
+    t:equal({ t:has_quit(), level.tick, level.state.heard }, { true, 0 })
+    t:relaunch()
+    assert(not t:has_quit())
+end)
+
+test("a label goes with what it floats over", LEVEL, function(t)
+    level:show("name", "Lift", { over = level:find("lift"), bar = 7, panel = "#123" })
+    t:equal(t:shown("name"), "Lift")
+    level:find("lift"):despawn()
+    t:equal(t:shown("name"), nil)
+    refuses("no such file", function() level:show("it", "", { image = "gone.png" }) end)
+    refuses("not a font", function() level:show("it", "", { font = "cube.obj" }) end)
+    refuses("takes a colour", function() level:show("it", "", { panel = 3 }) end)
+end)
+
+test("each ease has its curve, and ends exactly", LEVEL, function(t)
+    local lift = level:find("lift")
+    for ease, quarter in pairs({ linear = 1 / 4, ["in"] = 1 / 16, out = 7 / 16, in_out = 5 / 32 }) do
+        lift.params.k, lift.color = 1, "#000"
+        lift:tween("params.k", 5, 1, ease)
+        lift:tween("color", vec(1, 0.5, 0), 1, ease)
+        t:wait(0.25)
+        t:near(lift.params.k, 1 + 4 * quarter, 1e-5)
+        t:near(lift.color, vec(1, 0.5, 0) * quarter, 1e-5)
+        t:wait(0.75)
+        t:equal({ lift.params.k, lift.color }, { 5, vec(1, 0.5, 0) })
+    end
+end)
+
+test("a tween replaces the one before it, and those of parts run side by side", LEVEL, function(t)
+    local lift = level:find("lift")
+    lift:tween("position.x", 30, 1)
+    lift:tween("position.z", 8, 2)
+    lift:tween("shape.size.y", 3, 1)
+    level:tween("gravity.y", 0, 0.5)
+    t:wait(0.5)
+    t:near(lift.position, vec(25, 0.5, 2), 1e-4)
+    t:equal({ lift.shape.size, level.gravity }, { vec(4, 2, 4), vec(0, 0, 0) })
+    lift:tween("position", vec(20, 9, 0), 0)
+    t:wait(1)
+    t:equal(lift.position, vec(20, 9, 0))
+end)
+
+test("a tween turns through any angle, about any axis", LEVEL, function(t)
+    local lift = level:find("lift")
+    lift:tween("rotation.x", 360, 1)
+    for step = 1, 12 do
+        t:ticks(5)
+        t:near(lift.up, vec(0, math.cos(step * math.pi / 6), math.sin(step * math.pi / 6)), 1e-4)
+        t:near(lift:to_world(vec(1, 0, 0)) - lift.position, vec(1, 0, 0), 1e-4)
+    end
+end)
+
+test("a tweened lift carries its rider", LEVEL, function(t)
+    local hero, lift = level.player, level:find("lift")
+    hero.position = vec(20, 1.95, 0)
+    t:wait(0.3)
+    local offset = hero.position - lift.position
+    lift:tween("position", vec(26, 6, 0), 2, "in_out")
+    t:during(2, function() t:near(hero.position - lift.position, offset, 0.02) end)
+end)
+
+test("a tween ends with its entity or its property, and a bad one is refused", LEVEL, function(t)
+    local ball, lift = level:find("ball"), level:find("lift")
+    ball:tween("field.strength", 2, 1)
+    lift:tween("opacity", 0, 1)
+    t:wait(0.1)
+    ball.field = nil
+    lift:despawn()
+    t:wait(1)
+    t:equal(ball.field, nil)
+    refuses("did you mean `opacity`", function() ball:tween("opactiy", 0, 1) end)
+    refuses("too large", function() ball:tween("opacity", 2, 1) end)
+    refuses("no value to tween from", function() ball:tween("color", "#fff", 1) end)
+    refuses("not a number, a vector or a colour", function() ball:tween("shape", 1, 1) end)
+    refuses("can only be read", function() ball:tween("up", vec(1, 0, 0), 1) end)
+    refuses("did you mean `in_out`", function() ball:tween("glow", 1, 1, "inout") end)
+end)
+
+test("what is saved is a copy, which outlasts a restart and a launch", LEVEL, function(t)
+    level:send("save_list")
+    level:send("grow_list")
+    t:equal({ level.state.list, level.saved.list }, { { 1, 2, 3 }, { "one", 2 } })
+    level:restart()
+    t:ticks(1)
+    t:relaunch()
+    t:equal({ level.state, level.saved }, { {}, { list = { "one", 2 } } })
+    level.saved = nil
+    t:equal(level.saved, {})
+    refuses("`saved.a.b` holds an entity", function() level.saved = { a = { b = level.player } } end)
+    refuses("is a table", function() t:relaunch(3) end)
+end)

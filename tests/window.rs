@@ -1,6 +1,8 @@
 //! The real window, played with real key presses while its files are edited.
 #![cfg(feature = "window")]
 
+#[path = "support/commands.rs"]
+mod commands;
 #[path = "support/window.rs"]
 mod window;
 
@@ -199,4 +201,104 @@ fn with_no_display_it_points_to_run_and_test() {
         let said = String::from_utf8(output.stderr).unwrap();
         assert!(output.status.code() == Some(2) && said.contains(message), "{said}");
     }
+}
+
+const SAVING: &str = r#"local game = {}
+function game:on_start()
+    self.saved.launches = (self.saved.launches or 0) + 1
+    print("launch " .. self.saved.launches)
+end
+function game:on_action(name, pressed)
+    if not pressed then return end
+    print(name .. " at launch " .. self.saved.launches)
+    if name == "report" then self:menu("it", { "Stay", "Quit" }, { size = 4, at = "top", color = "\035ff0000" }) end
+end
+function game:on_menu(_, item)
+    print("chose " .. item)
+    if item == "Quit" then self:quit() end
+end
+return game
+"#;
+
+/// The file of saved progress, which the test's commands and windows share.
+fn progress_file(folder: &Path) -> std::path::PathBuf {
+    commands::expect(folder, &["saved", "--path"], 0, "progress.json").trim().into()
+}
+
+#[test]
+fn an_interrupt_ends_it_with_the_recording_and_the_progress_whole() {
+    let folder = project(LEVEL);
+    fs::write(folder.path().join("game.lua"), SAVING.replace("return game", TICKING)).unwrap();
+    for (launch, signal) in [(1, "INT"), (2, "TERM")] {
+        let arguments = ["play", "--size", "400x240", "--record", "run.replay"];
+        let Some(mut window) = Window::open(folder.path(), &arguments, [400, 240]) else { return };
+        window.tap("space");
+        window.expect(&format!("jump at launch {launch}"));
+        window.signal(signal);
+        assert_eq!(window.end(), Some(0));
+        let last = window.output().rsplit_once("tick ").unwrap().1.trim().to_owned();
+        commands::expect(folder.path(), &["saved"], 0, &format!("launches = {launch}, tick = {last} "));
+
+        // Where nothing is saved, it replays to the same last tick, and writes nothing.
+        let (file, away) = (progress_file(folder.path()), folder.path().join("away"));
+        fs::rename(&file, &away).unwrap();
+        let said = commands::expect(folder.path(), &["run", "--replay", "run.replay"], 0, "the replay matches");
+        assert!(said.contains(&format!("launch {launch}")) && said.contains(&format!("ran to tick {last} ")), "{said}");
+        assert!(!file.exists());
+        fs::rename(away, file).unwrap();
+    }
+}
+
+const TICKING: &str = "function game:on_tick() self.saved.tick = self.tick print('tick ' .. self.tick) end return game";
+
+#[test]
+fn menus_answer_the_mouse_and_progress_can_be_edited_as_it_runs() {
+    let folder = project(&LEVEL.replace(r#""fire": ["MouseLeft"]"#, r#""zoom": ["WheelUp"]"#));
+    fs::write(folder.path().join("game.lua"), SAVING).unwrap();
+    let file = progress_file(folder.path());
+    fs::create_dir_all(file.parent().unwrap()).unwrap();
+    fs::write(&file, "{ torn").unwrap();
+    let arguments = ["play", "--size", "400x240", "--record", "run.replay"];
+    let Some(mut window) = Window::open(folder.path(), &arguments, [400, 240]) else { return };
+    window.expect("progress.damaged-1.json");
+    window.wait_until("a new file", |_| fs::read_to_string(&file).is_ok_and(|it| it.contains("launches")));
+    fs::write(&file, r#"{ "version": 1, "saved": { "launches": 40 } }"#).unwrap();
+    window.expect("took up a change");
+
+    window.click(200, 200);
+    window.wait_until("the wheel to reach the game", |window| {
+        window.xdotool(&["click", "4"]);
+        window.output().contains("zoom at launch 40")
+    });
+    window.tap("r");
+    let red_row = |window: &Window| window.pixels().iter().position(|it| *it == [255, 0, 0]).map(|at| at / 400);
+    window.wait_until("the menu", |window| red_row(window).is_some());
+    let first = red_row(&window).unwrap();
+    window.xdotool(&["mousemove", "200", &(first + 80).to_string(), "mousemove", "200", &(first + 75).to_string()]);
+    window.wait_until("the second item to light", |window| red_row(window).is_some_and(|row| row > first + 30));
+    window.xdotool(&["click", "1"]);
+    window.expect("chose Quit");
+    assert_eq!(window.end(), Some(0));
+    commands::expect(folder.path(), &["run", "--replay", "run.replay"], 0, "chose Quit");
+    commands::expect(folder.path(), &["saved", "--clear"], 0, "progress.cleared-1.json");
+    commands::expect(folder.path(), &["saved"], 0, "nothing is saved");
+}
+
+#[test]
+fn the_console_pastes_from_the_system_s_clipboard() {
+    let folder = project(LEVEL);
+    if std::process::Command::new("xclip").arg("-version").output().is_err() {
+        return window::skip("this test needs xclip").unwrap_or(());
+    }
+    let Some(mut window) = play(folder.path()) else { return };
+    fs::write(folder.path().join("copied"), "print('pasted ' .. 6 * 7)").unwrap();
+    // It serves the clipboard until its display ends.
+    let mut xclip = std::process::Command::new("xclip");
+    xclip.current_dir(folder.path()).env("DISPLAY", &window.display).args(["-selection", "clipboard", "copied"]);
+    assert!(xclip.stderr(std::process::Stdio::null()).status().unwrap().success());
+    window.tap("F2");
+    window.wait_until("the pasted line to run", |window| {
+        window.xdotool(&["key", "ctrl+a", "ctrl+v", "Return"]);
+        window.output().contains("pasted 42")
+    });
 }

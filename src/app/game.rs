@@ -2,16 +2,19 @@
 
 use super::camera::{Moment, usable_tilt};
 use super::clock::Clock;
-use super::hud::{self, Toast};
+use super::exported::Exported;
+use super::hud::{self, Sight, Toast};
 use super::input::Controls;
 use super::panels::Panels;
 use super::show::Show;
 use super::soundscape::{Hearing, Soundscape};
 use super::view::View;
 use crate::diagnostic::Diagnostic;
+use crate::project::progress::Progress;
 use crate::project::{Notice, Session};
 use crate::render::MeshWarning;
 use crate::runtime::{Entry, Runtime};
+use crate::world::World;
 use egui::Key;
 use std::time::{Duration, Instant};
 
@@ -31,9 +34,18 @@ pub struct Game {
     pub clock: Clock,
     /// The designer's tools. A game plays without them.
     pub panels: Option<Panels>,
+    /// What it has in their place, if it is an exported one.
+    exported: Option<Exported>,
+    progress: Option<Progress>,
     pub is_mouse_captured: bool,
-    /// The panels took the mouse from the game, and give it back when they close.
+    /// The panels or a menu took the mouse from the game, and give it back when they close.
     is_mouse_lent: bool,
+    /// `None` until the system has said.
+    is_focused: Option<bool>,
+    /// An exported game keeps this among its settings.
+    is_fullscreen: bool,
+    /// A script has called `quit`, and the window has not yet been told.
+    is_quitting: bool,
     was_paused: bool,
     /// How much of the next tick is due, from 0 to 1. The picture is as far through the last one.
     alpha: f32,
@@ -55,24 +67,59 @@ impl Game {
             session.watch(|| {});
         }
         session.keep_history(crate::runtime::HISTORY_BUDGET);
+        let toast = Toast::new("Click to look with the mouse. F1 shows the controls", 5.0);
+        Self { clock: Clock::new(show), panels: Some(Panels::default()), toast, ..Self::plain(session, report) }
+    }
+
+    pub fn exported(session: Session, exported: Exported, report: fn(&Notice)) -> Self {
+        Self { exported: Some(exported), is_mouse_lent: true, ..Self::plain(session, report) }
+    }
+
+    /// Keeps `level.saved` in the player's file.
+    pub fn keeping(self, progress: Option<Progress>) -> Self {
+        Self { progress, ..self }
+    }
+
+    fn plain(session: Session, report: fn(&Notice)) -> Self {
         Self {
             session,
             view: View::default(),
             sound: Soundscape::default(),
             controls: Controls::default(),
-            clock: Clock::new(show),
-            panels: Some(Panels::default()),
+            clock: Clock::new(None),
+            panels: None,
+            exported: None,
+            progress: None,
             notices: Vec::new(),
             is_mouse_captured: false,
             is_mouse_lent: false,
+            is_focused: None,
+            is_fullscreen: false,
+            is_quitting: false,
             was_paused: false,
             alpha: 0.0,
             room_centre: glamx::Vec2::ZERO,
-            toast: Toast::new("Click to look with the mouse. F1 shows the controls", 5.0),
+            toast: Toast::new("Esc has the settings", 4.0),
             shows_controls: false,
             shader_error: None,
             report,
         }
+    }
+
+    pub fn has_tools(&self) -> bool {
+        self.panels.is_some()
+    }
+
+    fn world_is(&self, test: impl FnOnce(&World) -> bool) -> bool {
+        self.session.runtime.as_ref().is_some_and(|runtime| test(&runtime.world()))
+    }
+
+    fn is_in_esc_menu(&self) -> bool {
+        self.exported.as_ref().is_some_and(Exported::is_menu_open)
+    }
+
+    fn is_in_menu(&self) -> bool {
+        self.is_in_esc_menu() || (!self.clock.is_paused && self.world_is(|world| world.menu.open().is_some()))
     }
 
     /// Lets `dt` seconds of real time pass.
@@ -83,21 +130,40 @@ impl Game {
         if let Some(panels) = &mut self.panels {
             panels.update(&mut self.session, dt);
         }
+        if let Some(exported) = &mut self.exported {
+            exported.update(&mut self.controls, dt);
+            self.sound.volume = exported.settings.volume;
+        }
         self.poll();
         if let Some(runtime) = &self.session.runtime {
-            let world = runtime.world();
+            let (world, is_in_esc_menu) = (runtime.world(), self.is_in_esc_menu());
             self.controls.update(&world.settings, dt);
             match &mut self.view.director.free {
                 Some(free) => free.fly(self.controls.flight(), std::mem::take(&mut self.controls.look), dt),
+                None if is_in_esc_menu || !(self.clock.is_paused || world.can_look()) => self.controls.look = [0.0; 2],
                 None => self.controls.look[1] = usable_tilt(&world, self.controls.look[1]),
             }
         }
-        self.run_ticks(dt);
+        if !self.is_in_esc_menu() {
+            self.run_ticks(dt);
+        }
+        self.sync_progress();
         if let Some(runtime) = &self.session.runtime {
             let problems = self.sound.play(runtime, &mut self.view, dt, Hearing::under(&self.clock));
             self.notices.extend(problems.into_iter().map(|it| Notice::Diagnostic(Diagnostic::from(it).warning())));
         }
         self.poll();
+    }
+
+    /// The past that a rewind shows is not the player's progress until play goes on from it.
+    fn sync_progress(&mut self) {
+        let present = self.session.runtime.as_ref().filter(|_| !self.session.is_in_past());
+        let Some((progress, runtime)) = self.progress.as_mut().zip(present) else { return };
+        if let Some(edited) = progress.sync(runtime.scripts.saved())
+            && self.session.submit(Entry::Saved(edited)).is_ok()
+        {
+            self.notices.push(Notice::Remark("took up a change to the file of saved progress".into()));
+        }
     }
 
     /// Decides how many ticks to run, and runs each.
@@ -123,7 +189,13 @@ impl Game {
         self.alpha = if self.clock.is_paused { 1.0 } else { self.alpha.fract() };
     }
 
+    /// How far through the last tick the picture is. A world that stands still has come to the end of it.
+    fn shown_alpha(&self) -> f32 {
+        if self.world_is(World::is_still) { 1.0 } else { self.alpha }
+    }
+
     fn tick(&mut self) {
+        let had_quit = self.world_is(|world| world.flow.has_quit);
         let (controls, director) = (&mut self.controls, &mut self.view.director);
         if self.session.is_repeating_input() && controls.has_taps() && director.free.is_none() {
             self.session.resume(false);
@@ -138,6 +210,8 @@ impl Game {
             panels.note_tick(&self.session);
         }
         self.session.runtime.iter().for_each(|runtime| director.keep_up(&runtime.world()));
+        let is_by_hand = self.clock.show.is_none() && !self.session.is_repeating_input();
+        self.is_quitting |= is_by_hand && !had_quit && self.world_is(|world| world.flow.has_quit);
     }
 
     fn poll(&mut self) {
@@ -149,6 +223,12 @@ impl Game {
         for notice in notices {
             self.notify(notice);
         }
+        let of_files = self.progress.iter_mut().flat_map(|it| it.warnings.drain(..));
+        for warning in Vec::from_iter(of_files.chain(self.exported.iter_mut().flat_map(|it| it.warnings.drain(..)))) {
+            let text = format!("{}: {}", warning.message, warning.hint);
+            self.notify(Notice::Diagnostic(warning));
+            self.toast = Toast::new(&text, 12.0);
+        }
     }
 
     /// Everything that the designer is told passes through here.
@@ -158,6 +238,10 @@ impl Game {
             panels.hear(&self.session, &notice);
         }
         match &notice {
+            Notice::Diagnostic(it) if it.is_error && !self.has_tools() => {
+                self.toast = Toast::new(&format!("Something has gone wrong in the game: {}", it.message), 12.0);
+            }
+            _ if !self.has_tools() => {}
             Notice::Remark(text) => self.toast = Toast::new(text, 2.0 + text.len() as f32 / 25.0),
             Notice::Reloaded(text) => self.toast = Toast::new(text, 2.5),
             Notice::Diagnostic(it) if !it.is_error => self.toast = Toast::new(&format!("warning: {}", it.message), 6.0),
@@ -168,7 +252,7 @@ impl Game {
     /// Fills `view.scene`. `aspect` is the picture's width over its height.
     pub fn compose(&mut self, dt: f32, aspect: f32) {
         let Some(runtime) = &self.session.runtime else { return };
-        self.view.compose(runtime, Moment { alpha: self.alpha, dt, look: self.controls.look, aspect });
+        self.view.compose(runtime, Moment { alpha: self.shown_alpha(), dt, look: self.controls.look, aspect });
         let centre = &mut self.view.scene.centre;
         *centre = centre.move_towards(self.room_centre, dt * SLIDE_SPEED);
         if let Some(panels) = &mut self.panels {
@@ -187,24 +271,45 @@ impl Game {
         let (screen, whole) = (ui.available_rect_before_wrap(), ui.ctx().content_rect());
         let offset = (screen.center() - whole.center()) / whole.size().max(egui::Vec2::splat(1.0));
         self.room_centre = (glamx::Vec2::new(offset.x, -offset.y) * 2.0).map(|part| part.clamp(-0.8, 0.8));
-        if let Some(runtime) = &self.session.runtime {
-            hud::labels(ui.painter(), screen, &runtime.world().screen.labels);
-            hud::legend(ui.painter(), screen, &self.view.overlays.legend);
-        }
-        self.toast.show(ui.painter(), screen);
+        let is_menu_click = self.show_screen(ui, screen);
         if self.shows_controls {
-            hud::controls(ui.ctx(), &self.controls.bindings);
+            hud::controls(ui.ctx(), &self.controls.bindings, self.has_tools());
         }
-        let errors: Vec<_> = self.session.errors.iter().chain(&self.shader_error).collect();
+        let errors: Vec<_> =
+            self.session.errors.iter().chain(&self.shader_error).filter(|_| self.has_tools()).collect();
         hud::errors(ui.ctx(), screen, &errors, self.session.runtime.is_some());
-        if let Some(point) = hud::click_on_game(ui.ctx(), screen) {
+        if let Some(point) = hud::click_on_game(ui.ctx(), screen).filter(|_| !is_menu_click) {
             self.click(point, whole);
         }
     }
 
+    /// Draws what scripts show, any menu, and the toast. Returns whether a menu was clicked.
+    fn show_screen(&mut self, ui: &egui::Ui, screen: egui::Rect) -> bool {
+        let (alpha, is_in_esc_menu) = (self.shown_alpha(), self.is_in_esc_menu());
+        let mut drawn = hud::Drawn::default();
+        if let Some(world) = self.session.runtime.as_ref().map(Runtime::world) {
+            if !is_in_esc_menu {
+                drawn = hud::screen(ui.painter(), screen, &world, &Sight { scene: &self.view.scene, alpha });
+            }
+            hud::legend(ui.painter(), screen, &self.view.overlays.legend);
+            if let Some(exported) = &mut self.exported {
+                exported.ui(ui.ctx(), &world, &self.controls);
+            }
+        }
+        self.toast.show(ui.painter(), screen, &drawn.places);
+        self.notices.extend(drawn.warnings.into_iter().map(Notice::Diagnostic));
+        let Some(pointed) = drawn.pointed.filter(|_| !self.clock.is_paused) else { return false };
+        if !matches!(self.controls.pointed, Some((_, true))) {
+            self.controls.pointed = Some((pointed.item, pointed.is_clicked));
+        }
+        // Whoever chooses with the mouse will look with it.
+        self.is_mouse_lent |= pointed.is_clicked;
+        pointed.is_clicked
+    }
+
     fn share_mouse(&mut self, egui: &egui::Context) {
-        if !self.panels.as_ref().is_some_and(Panels::want_mouse) {
-            self.is_mouse_captured |= std::mem::take(&mut self.is_mouse_lent);
+        if !self.is_in_menu() && !self.panels.as_ref().is_some_and(Panels::want_mouse) {
+            self.is_mouse_captured |= self.is_focused != Some(false) && std::mem::take(&mut self.is_mouse_lent);
             return;
         }
         self.is_mouse_lent |= std::mem::take(&mut self.is_mouse_captured);
@@ -214,11 +319,30 @@ impl Game {
         drag.into_iter().for_each(|drag| self.controls.move_mouse(2.0 * drag.x, 2.0 * drag.y));
     }
 
+    /// Whether the wheel is the game's, as opposed to the panels'.
+    pub fn takes_wheel(&self) -> bool {
+        self.is_mouse_captured || (self.is_in_menu() && !self.panels.as_ref().is_some_and(Panels::want_mouse))
+    }
+
+    /// A designer watches the game from their editor, so only an exported one stops.
+    pub fn set_focus(&mut self, is_focused: bool) {
+        let was_focused = self.is_focused.replace(is_focused) == Some(true);
+        if is_focused {
+            return;
+        }
+        self.controls.release_all();
+        (self.is_mouse_captured, self.is_mouse_lent) = (false, !self.has_tools());
+        let is_playing = was_focused && self.world_is(World::can_look);
+        if let Some(exported) = self.exported.as_mut().filter(|_| is_playing) {
+            exported.open_menu();
+        }
+    }
+
     /// A click on the game itself.
     fn click(&mut self, point: egui::Pos2, screen: egui::Rect) {
         if let Some(panels) = self.panels.as_mut().filter(|panels| panels.is_open) {
             panels.pick(&self.session, self.view.ray(point, screen));
-        } else {
+        } else if !self.is_in_menu() {
             self.is_mouse_captured =
                 self.session.runtime.is_some() && !self.panels.as_ref().is_some_and(Panels::want_mouse);
         }
@@ -228,6 +352,14 @@ impl Game {
     fn hotkeys(&mut self, egui: &egui::Context) {
         let pressed = |key| egui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
         self.shows_controls ^= pressed(Key::F1);
+        if let Some(exported) = &mut self.exported {
+            exported.settings.is_fullscreen ^= pressed(Key::F11);
+            if pressed(Key::Escape) && !std::mem::take(&mut self.shows_controls) {
+                exported.escape();
+            }
+            return;
+        }
+        self.is_fullscreen ^= pressed(Key::F11);
         self.view.overlays.is_on ^= pressed(Key::F3);
         if egui.input(|input| input.key_pressed(Key::Escape)) {
             (self.is_mouse_captured, self.shows_controls) = (false, false);
@@ -251,12 +383,34 @@ impl Game {
         may_close
     }
 
-    /// Whether the designer has since answered the question that `may_close` put.
+    /// Whether the game has quit, or the designer has since answered the question that `may_close` put.
     pub fn wants_to_close(&mut self) -> bool {
-        self.panels.as_ref().is_some_and(|panels| panels.edits.wants_to_close) && self.may_close()
+        std::mem::take(&mut self.is_quitting)
+            || self.exported.as_ref().is_some_and(|exported| exported.has_quit)
+            || self.panels.as_ref().is_some_and(|panels| panels.edits.wants_to_close)
+    }
+
+    /// Writes all that is still to be written, however the window has ended. Calling it again does no harm.
+    pub fn finish(&mut self) {
+        self.session.finish_recording();
+        let present = self.session.runtime.as_ref().filter(|_| !self.session.is_in_past());
+        if let Some(progress) = &mut self.progress {
+            progress.finish(present.map(|runtime| runtime.scripts.saved()));
+        }
+        if let Some(exported) = &mut self.exported {
+            exported.keep_settings();
+        }
+        self.poll();
+    }
+
+    pub fn is_fullscreen(&self) -> bool {
+        self.exported.as_ref().map_or(self.is_fullscreen, |exported| exported.settings.is_fullscreen)
     }
 
     pub fn title(&self) -> String {
+        if let Some(exported) = &self.exported {
+            return exported.about.name.clone();
+        }
         let Some(world) = self.session.runtime.as_ref().map(|runtime| runtime.world()) else { return "Plumb".into() };
         let name = if world.settings.name.is_empty() { world.level.path() } else { &world.settings.name };
         let mark = if self.session.unsaved().is_empty() { "" } else { " *" };

@@ -2,20 +2,23 @@
 
 use super::Game;
 use super::display::Display;
-use super::input::{Pads, keys};
+use super::input::{Mouse, Pads, keys};
 use super::painter::cannot_draw;
 use super::shaders::ShaderWatch;
 use crate::diagnostic::Diagnostic;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::window::WindowId;
+use winit::window::{Fullscreen, UserAttentionType, WindowId};
 
 /// The least time between frames where nothing waits for the screen, and where the processor does the drawing.
 const SHORTEST_FRAME: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(25)];
 /// A window that cannot be seen gets no frames. The game goes on, and reloads, this often.
 const HIDDEN_FRAME: Duration = Duration::from_millis(50);
+
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 struct App {
     game: Game,
@@ -23,12 +26,14 @@ struct App {
     display: Option<Display>,
     shaders: Option<ShaderWatch>,
     pads: Pads,
+    mouse: Mouse,
     /// Gamepads speak to every window at once, so only the one in front listens.
     is_focused: bool,
     failure: Option<Diagnostic>,
     last_update: Instant,
     next_frame: Instant,
     title: String,
+    is_fullscreen: bool,
 }
 
 /// Plays until the window is closed. Except on Windows, it must be called on the main thread. `size` is in pixels.
@@ -37,23 +42,36 @@ pub fn play(mut game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
     let mut builder = EventLoop::builder();
     #[cfg(windows)]
     winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
+    // The default menu's Quit ends the process without asking.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
     let event_loop = builder.build().map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
     game.sound.speakers = Some(crate::audio::Speakers::open());
     let now = Instant::now();
-    let (shaders, title) = (ShaderWatch::start(), String::new());
+    let (shaders, title) = (game.has_tools().then(ShaderWatch::start).flatten(), String::new());
+    // A second interrupt is for a window that has stopped answering.
+    let interrupt = || {
+        if IS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    };
+    ctrlc::set_handler(interrupt).ok();
     let mut app = App {
         game,
         size,
         display: None,
         shaders,
         pads: Pads::start(),
+        mouse: Mouse::default(),
         is_focused: true,
         failure: None,
         last_update: now,
         next_frame: now,
         title,
+        is_fullscreen: false,
     };
     let ended = event_loop.run_app(&mut app);
+    app.game.finish();
     app.failure.map_or(Ok(()), Err)?;
     ended.map_err(|error| cannot_draw(format!("the display was lost: {error}"), hint))
 }
@@ -93,9 +111,28 @@ impl App {
         display.capture_mouse(game.is_mouse_captured);
         display.present(frame, &game.view.scene, ui);
         game.warn_of_meshes(display.painter.renderer.take_warnings());
+        self.dress_window();
+    }
+
+    fn dress_window(&mut self) {
+        let (Some(Display { window, .. }), game) = (&self.display, &self.game) else { return };
         if self.title != game.title() {
             self.title = game.title();
-            display.window.set_title(&self.title);
+            window.set_title(&self.title);
+        }
+        if std::mem::replace(&mut self.is_fullscreen, game.is_fullscreen()) != game.is_fullscreen() {
+            window.set_fullscreen(self.is_fullscreen.then_some(Fullscreen::Borderless(None)));
+        }
+    }
+
+    fn close(&mut self, event_loop: &ActiveEventLoop) {
+        if self.game.may_close() {
+            event_loop.exit();
+        } else if let Some(Display { window, .. }) = &self.display {
+            // The designer is being asked something, which a window in the task bar would hide.
+            window.set_minimized(false);
+            window.focus_window();
+            window.request_user_attention(Some(UserAttentionType::Informational));
         }
     }
 }
@@ -110,33 +147,37 @@ impl ApplicationHandler for App {
                     event_loop.exit();
                 }
             }
+            self.dress_window();
         }
     }
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let (Some(display), game) = (&mut self.display, &mut self.game) else { return };
-        let is_pointer = matches!(
-            event,
-            WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. }
-        );
-        if !(is_pointer && game.is_mouse_captured) {
+        let is_button = matches!(event, WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. });
+        if !(is_button && game.is_mouse_captured) {
             let _ = display.egui.on_window_event(&display.window, &event);
         }
         match event {
             WindowEvent::RedrawRequested => self.draw(),
-            WindowEvent::CloseRequested if game.may_close() => event_loop.exit(),
+            WindowEvent::CloseRequested => self.close(event_loop),
             WindowEvent::Destroyed => event_loop.exit(),
-            WindowEvent::Focused(true) => self.is_focused = true,
-            WindowEvent::Focused(false) => {
-                self.is_focused = false;
-                game.controls.release_all();
-                game.is_mouse_captured = false;
-                display.capture_mouse(false);
+            WindowEvent::Focused(is_focused) => {
+                self.is_focused = is_focused;
+                game.set_focus(is_focused);
+                display.capture_mouse(game.is_mouse_captured);
             }
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
-                let is_typing = display.painter.egui.text_edit_focused();
-                keys::key(&mut game.controls, event.physical_key, event.state.is_pressed(), is_typing);
+            WindowEvent::ModifiersChanged(modifiers) => game.controls.is_command_held = modifiers.state().super_key(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
+                let (is_pressed, is_typing) = (event.state.is_pressed(), display.painter.egui.text_edit_focused());
+                if is_pressed && keys::is_quit(&game.controls, &event.logical_key) {
+                    self.close(event_loop);
+                } else if event.repeat {
+                    keys::repeat(&mut game.controls, event.physical_key);
+                } else {
+                    keys::key(&mut game.controls, event.physical_key, is_pressed, is_typing);
+                }
             }
+            WindowEvent::MouseWheel { delta, .. } if game.takes_wheel() => keys::wheel(&mut game.controls, delta),
             WindowEvent::MouseInput { button, state, .. } => {
                 keys::button(&mut game.controls, button, state.is_pressed() && game.is_mouse_captured);
             }
@@ -145,8 +186,11 @@ impl ApplicationHandler for App {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (DeviceEvent::MouseMotion { delta: (right, down) }, true) = (event, self.game.is_mouse_captured) {
-            self.game.controls.move_mouse(right as f32, down as f32);
+        if let DeviceEvent::MouseMotion { delta: (right, down) } = event {
+            let motion = self.mouse.motion(glamx::Vec2::new(right as f32, down as f32));
+            if self.game.is_mouse_captured {
+                self.game.controls.move_mouse(motion.x, motion.y);
+            }
         }
     }
 
@@ -155,8 +199,11 @@ impl ApplicationHandler for App {
             self.failure = Some(failure);
             return event_loop.exit();
         }
-        if self.game.wants_to_close() {
+        if IS_INTERRUPTED.load(Ordering::Relaxed) {
             return event_loop.exit();
+        }
+        if self.game.wants_to_close() {
+            self.close(event_loop);
         }
         let is_due = Instant::now() >= self.next_frame;
         if let Some(display) = self.display.as_ref().filter(|_| is_due) {
@@ -173,6 +220,8 @@ impl ApplicationHandler for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // On macOS, Quit in the Dock ends the process as soon as this returns.
+        self.game.finish();
         // Some drivers crash if the surface outlives the connection to the display.
         self.display = None;
     }

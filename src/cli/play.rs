@@ -1,6 +1,12 @@
 //! `plumb play`: a level in a window.
 
 use super::{Finish, LevelChoice, Settings, picture};
+#[cfg(feature = "window")]
+use crate::{
+    diagnostic::{Diagnostic, Problem},
+    project::progress::{Progress, folder_of},
+    project::{Identity, Session},
+};
 use std::path::PathBuf;
 
 #[derive(clap::Args, Default)]
@@ -22,6 +28,9 @@ pub struct Arguments {
     /// With --test, the test of this name, or else the first whose name holds it [default: the first]
     #[arg(long, value_name = "TEXT", requires = "test")]
     filter: Option<String>,
+    /// Start with no saved progress, and keep none
+    #[arg(long, conflicts_with_all = ["replay", "test"])]
+    fresh: bool,
     #[command(flatten)]
     settings: Settings,
 }
@@ -36,6 +45,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Finish {
     use crate::app::{Game, Show};
     use crate::project::path_text;
+    let mut progress = None;
     let (show, session) = if let Some(file) = &arguments.test {
         let options = crate::testing::Options { verify: false, settings: arguments.settings.list.clone() };
         let filter = arguments.filter.as_deref().unwrap_or_default();
@@ -46,26 +56,32 @@ pub fn run(arguments: &Arguments) -> Finish {
         let (show, session) = Show::recording(&path_text(file), playback, runtime);
         (Some(show), session)
     } else {
-        (None, open(arguments)?)
+        let session;
+        (session, progress) = open(arguments)?;
+        (None, session)
     };
-    crate::app::play(Game::new(session, show, super::terminal::notice), arguments.size).map_err(|error| vec![error])?;
+    let game = Game::new(session, show, super::terminal::notice).keeping(progress);
+    crate::app::play(game, arguments.size).map_err(|error| vec![error])?;
     Ok(super::Status::Fine)
 }
 
 #[cfg(feature = "window")]
-fn open(arguments: &Arguments) -> Result<crate::project::Session, Vec<crate::diagnostic::Diagnostic>> {
+fn open(arguments: &Arguments) -> Result<(Session, Option<Progress>), Vec<Diagnostic>> {
     let (assets, path) = arguments.level.open_at_title()?;
     // A level that is there but broken opens, and comes alive when it is mended. A mistyped name should not.
     assets.bytes(&path).map_err(|problem| vec![problem.into()])?;
-    let mut session = crate::project::Session::open(assets, &path, arguments.settings.list.clone());
+    let nameless = |_| Problem::new("progress is not kept, as `plumb.ron` has an error", "mend it, and start again");
+    let folder = || Identity::of(&assets, &path).map_err(nameless).and_then(|game| folder_of(&game.id()));
+    let (progress, saved) = (!arguments.fresh).then(folder).map(Progress::open).unzip();
+    let mut session = Session::launch(assets, &path, arguments.settings.list.clone(), saved.unwrap_or_default());
     let file = arguments.record.as_deref().map(crate::project::path_text);
     match session.record(file.as_deref()) {
         Err(problem) if file.is_some() => return Err(vec![problem.into()]),
         // Nobody asked for a recording yet, so the game can do without.
-        Err(problem) => super::terminal::diagnostic(&crate::diagnostic::Diagnostic::from(problem).warning()),
+        Err(problem) => super::terminal::diagnostic(&Diagnostic::from(problem).warning()),
         Ok(()) => {}
     }
-    Ok(session)
+    Ok((session, progress))
 }
 
 #[cfg(not(feature = "window"))]

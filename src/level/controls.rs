@@ -11,7 +11,7 @@ pub const BUTTONS: &[&str] = &[
     "Space", "Enter", "Backspace", "Shift", "Ctrl", "Alt", "Up", "Down", "Left", "Right",
     "Insert", "Delete", "Home", "End", "PageUp", "PageDown",
     "Minus", "Equal", "BracketLeft", "BracketRight", "Backslash", "Semicolon", "Quote", "Backquote", "Slash",
-    "MouseLeft", "MouseRight", "MouseMiddle",
+    "MouseLeft", "MouseRight", "MouseMiddle", "WheelUp", "WheelDown",
     "PadSouth", "PadEast", "PadWest", "PadNorth", "PadUp", "PadDown", "PadLeft", "PadRight", "PadStart", "PadSelect",
     "PadLeftBumper", "PadRightBumper", "PadLeftTrigger", "PadRightTrigger", "PadLeftStick", "PadRightStick",
 ];
@@ -29,7 +29,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("RightShift", "Shift"), ("LShift", "Shift"), ("LeftCtrl", "Ctrl"), ("LeftAlt", "Alt"), ("ArrowUp", "Up"),
     ("ArrowDown", "Down"), ("ArrowLeft", "Left"), ("ArrowRight", "Right"), ("LeftMouse", "MouseLeft"),
     ("RightMouse", "MouseRight"), ("LeftClick", "MouseLeft"), ("RightClick", "MouseRight"), ("PadA", "PadSouth"),
-    ("PadB", "PadEast"), ("PadX", "PadWest"), ("PadY", "PadNorth"),
+    ("PadB", "PadEast"), ("PadX", "PadWest"), ("PadY", "PadNorth"), ("MouseWheelUp", "WheelUp"),
+    ("MouseWheelDown", "WheelDown"), ("ScrollUp", "WheelUp"), ("ScrollDown", "WheelDown"),
 ];
 
 /// A level rebinds these under `actions`. Those that move and look become the stick and the heading.

@@ -28,6 +28,10 @@ impl Bindings {
         self.0.iter().find(|(known, _)| &**known == action).map_or(&[], |(_, buttons)| buttons)
     }
 
+    pub fn uses(&self, button: &str) -> bool {
+        self.0.iter().any(|(_, buttons)| buttons.iter().any(|it| it == button))
+    }
+
     /// Those that the world is told of by name, which is all but moving and looking.
     pub fn actions(&self) -> &[(Text, Vec<String>)] {
         let steering = DEFAULT_BINDINGS.iter().take_while(|(action, _)| *action != "jump").count();

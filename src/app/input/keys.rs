@@ -2,8 +2,11 @@
 
 use super::{Controls, Source};
 use crate::level::controls::BUTTONS;
-use winit::event::MouseButton;
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::event::{MouseButton, MouseScrollDelta};
+use winit::keyboard::{Key, KeyCode, PhysicalKey};
+
+/// A touchpad scrolls this many pixels where a wheel turns by a notch.
+const PIXELS_IN_A_NOTCH: f32 = 40.0;
 
 fn name(code: KeyCode) -> Option<&'static str> {
     let own = format!("{code:?}");
@@ -22,6 +25,29 @@ pub fn key(controls: &mut Controls, key: PhysicalKey, is_pressed: bool, is_typin
     if let Some(name) = name(code) {
         controls.set(Source::Key(code as u32), name, is_pressed && !is_typing && !controls.is_in_shortcut(name));
     }
+}
+
+/// Cmd+Q goes by the letter, wherever the layout has it. Other systems close windows by themselves.
+pub fn is_quit(controls: &Controls, key: &Key) -> bool {
+    cfg!(target_os = "macos")
+        && controls.is_command_held
+        && key.to_text().is_some_and(|it| it.eq_ignore_ascii_case("q"))
+}
+
+/// A key that is held down steps through a menu again and again.
+pub fn repeat(controls: &mut Controls, key: PhysicalKey) {
+    if let PhysicalKey::Code(code) = key
+        && let Some(name) = name(code)
+    {
+        controls.repeat(name);
+    }
+}
+
+pub fn wheel(controls: &mut Controls, turn: MouseScrollDelta) {
+    controls.turn_wheel(match turn {
+        MouseScrollDelta::LineDelta(_, up) => up,
+        MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / PIXELS_IN_A_NOTCH,
+    });
 }
 
 pub fn button(controls: &mut Controls, button: MouseButton, is_pressed: bool) {

@@ -2,9 +2,13 @@
 
 mod bindings;
 pub mod keys;
+mod menu;
+mod mouse;
 mod pad;
 
 pub use bindings::Bindings;
+pub use menu::MenuKey;
+pub use mouse::Mouse;
 pub use pad::{PadEvent, Pads};
 
 use crate::geometry::Vec3;
@@ -20,13 +24,30 @@ const MOUSE_SPEED: f32 = 0.14;
 const LOOK_SPEED: Vec2 = Vec2::new(150.0, 90.0);
 /// A stick at rest is never quite in the middle. Within this share of its travel it counts as there.
 const DEAD_ZONE: f32 = 0.18;
+/// A wheel that spins freely must not go on pressing long after it has stopped.
+const MOST_NOTCHES_WAITING: f32 = 8.0;
 
 /// Tells apart two things of one name, such as the two Shift keys.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Source {
     Key(u32),
     Mouse,
+    Wheel,
     Pad(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct LookSettings {
+    /// 1 is usual.
+    pub speed: f32,
+    /// Across, and up and down.
+    pub is_inverted: [bool; 2],
+}
+
+impl Default for LookSettings {
+    fn default() -> Self {
+        Self { speed: 1.0, is_inverted: [false; 2] }
+    }
 }
 
 #[derive(Default)]
@@ -34,11 +55,21 @@ pub struct Controls {
     pub bindings: Bindings,
     /// Degrees to the right and upward that the world has not yet been told of. The camera shows them at once.
     pub look: [f32; 2],
+    /// Cmd on macOS, or the Windows key. What is typed with it is meant for the tools or the system.
+    pub is_command_held: bool,
+    /// The item of the level's menu that the mouse has come to since the last tick, and whether it was clicked.
+    pub pointed: Option<(usize, bool)>,
+    /// The player's own choice.
+    pub look_settings: LookSettings,
     /// What `bindings` were made from.
     settings: Option<Arc<Settings>>,
     held: Vec<(Source, &'static str)>,
     /// Pressed since the last tick. A tap between two ticks is held for one.
     tapped: Vec<&'static str>,
+    /// The same in order, with repeats, for a menu.
+    presses: Vec<&'static str>,
+    /// How far the wheel has turned upward that has not yet become a tap.
+    notches: f32,
     /// Each gamepad's left and right sticks.
     sticks: BTreeMap<usize, [Vec2; 2]>,
 }
@@ -52,6 +83,22 @@ impl Controls {
                 self.tapped.push(button);
             }
             self.held.push((source, button));
+            self.presses.push(button);
+        }
+    }
+
+    pub fn turn_wheel(&mut self, notches: f32) {
+        let waiting = if self.notches * notches < 0.0 { 0.0 } else { self.notches };
+        self.notches = (waiting + notches).clamp(-MOST_NOTCHES_WAITING, MOST_NOTCHES_WAITING);
+    }
+
+    /// Each notch is a tap of its own, so there is at most one in a tick.
+    fn tap_wheel(&mut self) {
+        if self.notches.abs() >= 1.0 {
+            let button = if self.notches > 0.0 { "WheelUp" } else { "WheelDown" };
+            self.notches -= self.notches.signum();
+            self.set(Source::Wheel, button, true);
+            self.set(Source::Wheel, button, false);
         }
     }
 
@@ -74,7 +121,8 @@ impl Controls {
 
     /// For when the window loses the keyboard, and will hear of no releases.
     pub fn release_all(&mut self) {
-        (self.held, self.tapped, self.sticks) = Default::default();
+        (self.held, self.sticks, self.is_command_held) = Default::default();
+        self.forget_taps();
     }
 
     /// Whether anything has been pressed since the last tick.
@@ -83,17 +131,22 @@ impl Controls {
     }
 
     pub fn forget_taps(&mut self) {
-        self.tapped.clear();
+        (self.tapped, self.presses, self.notches, self.pointed) = Default::default();
     }
 
     pub fn move_mouse(&mut self, right: f32, down: f32) {
-        self.look = [self.look[0] + right * MOUSE_SPEED, self.look[1] - down * MOUSE_SPEED];
+        self.turn(Vec2::new(right, -down) * MOUSE_SPEED);
     }
 
-    /// Ctrl+S saves, and is no step backwards, unless the level has a use for Ctrl.
+    fn turn(&mut self, degrees: Vec2) {
+        let LookSettings { speed, is_inverted } = self.look_settings;
+        self.look = (Vec2::from(self.look) + Vec2::select(is_inverted.into(), -degrees, degrees) * speed).into();
+    }
+
+    /// Cmd+S saves, and is no step backwards. Nor is Ctrl+S, unless the level has a use for Ctrl.
     fn is_in_shortcut(&self, button: &str) -> bool {
-        let is_bound = self.bindings.0.iter().any(|(_, buttons)| buttons.iter().any(|it| it == "Ctrl"));
-        ["S", "Z", "Y"].contains(&button) && !is_bound && self.held.iter().any(|(_, held)| *held == "Ctrl")
+        let is_control_held = !self.bindings.uses("Ctrl") && self.held.iter().any(|(_, held)| *held == "Ctrl");
+        self.is_command_held || (is_control_held && button.len() == 1)
     }
 
     /// Call once a frame.
@@ -103,8 +156,7 @@ impl Controls {
         }
         let keys = Vec2::new(self.axis("look_left", "look_right"), self.axis("look_down", "look_up"));
         // Squaring a stick leaves room for fine aim.
-        let turn = (keys + self.pad_stick(1) * self.pad_stick(1).length()) * LOOK_SPEED * dt;
-        self.look = (Vec2::from(self.look) + turn).into();
+        self.turn((keys + self.pad_stick(1) * self.pad_stick(1).length()) * LOOK_SPEED * dt);
     }
 
     fn is_held(&self, action: &str) -> bool {
@@ -137,11 +189,19 @@ impl Controls {
     /// Tells the world whatever differs from what it has been told, ahead of a tick. Returns the look that it was given.
     /// Unless `is_playing`, the hands are busy elsewhere and the player stands still.
     pub fn submit(&mut self, runtime: &mut Runtime, is_playing: bool) -> [f32; 2] {
-        let look = if is_playing { hundredths(self.look) } else { [0.0; 2] };
-        let stick = if is_playing { self.stick() } else { [0.0; 2] };
+        self.tap_wheel();
         let mut entries = Vec::new();
+        let look = if is_playing && runtime.world().can_look() { hundredths(self.look) } else { [0.0; 2] };
         {
             let world = runtime.world();
+            let stick = match world.menu.open() {
+                _ if !is_playing => [0.0; 2],
+                None => self.stick(),
+                Some(menu) => {
+                    entries.extend(self.work_menu(menu));
+                    hundredths(self.pad_stick(0).into())
+                }
+            };
             entries.extend((look != [0.0; 2]).then_some(Entry::Look(look)));
             entries.extend((stick != world.input.stick).then_some(Entry::Stick(stick)));
             for (action, _) in self.bindings.actions() {
@@ -158,7 +218,7 @@ impl Controls {
             // Input is never refused.
             runtime.submit(entry).ok();
         }
-        self.tapped.clear();
+        (self.tapped, self.presses, self.pointed) = Default::default();
         self.look = [self.look[0] - look[0], self.look[1] - look[1]];
         look
     }

@@ -1,7 +1,8 @@
 //! From buttons to the journal.
 
 use super::*;
-use crate::app::input::{Controls, PadEvent, keys};
+use crate::app::input::{Controls, LookSettings, Mouse, PadEvent, keys};
+use glamx::Vec2;
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 struct Hands {
@@ -20,6 +21,16 @@ impl Hands {
     fn key(&mut self, code: KeyCode, is_pressed: bool) -> &mut Self {
         keys::key(&mut self.controls, PhysicalKey::Code(code), is_pressed, false);
         self
+    }
+
+    fn tap(&mut self, code: KeyCode) -> &mut Self {
+        self.key(code, true).key(code, false)
+    }
+
+    /// The open menu's selection, after a tick.
+    fn selected(&mut self) -> Option<usize> {
+        self.tick();
+        self.rig.runtime.world().menu.open().map(|menu| menu.selected)
     }
 
     /// Returns how many entries were journalled.
@@ -92,6 +103,64 @@ fn a_level_rebinds_and_adds_actions() {
 #[test]
 fn saving_is_no_step_backwards() {
     assert_eq!(Hands::new("").key(KeyCode::ControlLeft, true).key(KeyCode::KeyS, true).state().0, [0.0; 2]);
+    for actions in ["", r#""sneak": ["Ctrl"]"#] {
+        let mut hands = Hands::new(actions);
+        hands.controls.is_command_held = true;
+        assert_eq!(hands.key(KeyCode::KeyS, true).state().0, [0.0; 2]);
+    }
+    let mut hands = Hands::new(r#""sneak": ["Ctrl"]"#);
+    assert_eq!(hands.key(KeyCode::ControlLeft, true).key(KeyCode::KeyS, true).state(), ([0.0, -1.0], "sneak".into()));
+}
+
+#[test]
+fn each_notch_of_the_wheel_is_a_press() {
+    let mut hands = Hands::new(r#""next": ["WheelDown"], "back": ["WheelUp"]"#);
+    hands.controls.turn_wheel(-2.5);
+    // A press, a release and a press, and a release.
+    assert_eq!([hands.tick(), hands.tick(), hands.tick(), hands.tick()], [1, 2, 1, 0]);
+    (0..3).for_each(|_| hands.controls.turn_wheel(0.4));
+    assert_eq!(hands.state().1, "back");
+}
+
+#[test]
+fn a_menu_takes_every_press_in_order_and_the_level_hears_none() {
+    let mut hands = Hands::new(r#""pause": ["Enter"], "map": ["M"]"#);
+    hands.rig.lua("level:menu('it', { 'a', 'b', 'c', 'd' })");
+    assert_eq!(hands.tap(KeyCode::ArrowDown).tap(KeyCode::KeyS).tap(KeyCode::ArrowDown).selected(), Some(3));
+    assert_eq!(hands.tap(KeyCode::ArrowDown).selected(), Some(0));
+    hands.controls.turn_wheel(1.0);
+    assert_eq!(hands.selected(), Some(3));
+    hands.controls.pad(0, PadEvent::Stick { stick: 0, axis: 1, value: 1.0 });
+    assert_eq!([hands.selected(), hands.selected()], [Some(2); 2]);
+    hands.controls.pad(0, PadEvent::Unplugged);
+    hands.controls.pointed = Some((1, false));
+    assert_eq!(hands.key(KeyCode::KeyM, true).selected(), Some(1));
+    assert_eq!(hands.key(KeyCode::Enter, true).selected(), None);
+    assert_eq!(hands.state(), ([0.0; 2], "map".into()));
+}
+
+#[test]
+fn the_player_s_settings_scale_and_invert_looking() {
+    let mut controls = Controls::default();
+    controls.look_settings = LookSettings { speed: 2.0, is_inverted: [false, true] };
+    controls.move_mouse(100.0, 50.0);
+    assert!(Vec2::from(controls.look).abs_diff_eq(Vec2::new(28.0, 14.0), 1e-4));
+}
+
+#[test]
+fn positions_that_pass_for_motion_turn_the_view_only_as_far_as_they_move() {
+    let total = |reports: &[[f32; 2]]| {
+        let mut mouse = Mouse::default();
+        reports.iter().map(|report| mouse.motion(Vec2::from(*report))).sum::<Vec2>()
+    };
+    let by_hand = [[3.0, 1.0], [120.0, 90.0], [125.0, 80.0], [-600.0, 20.0], [0.0, -2.0]];
+    assert_eq!(total(&by_hand), Vec2::new(-352.0, 189.0));
+    // In pixels, with a part left out, into the corner, and then after a jump such as a lifted pen makes.
+    let in_pixels = [[300.0, 200.0], [310.0, 0.0], [200.0, 100.0], [90.0, 40.0], [1500.0, 900.0], [1490.0, 900.0]];
+    assert_eq!(total(&in_pixels), Vec2::new(-220.0, -160.0));
+    // A sixteenth of the screen's width, which counts as 120 pixels.
+    assert_eq!(total(&[[32768.0, 32768.0], [34816.0, 32768.0], [36864.0, 32768.0]]), Vec2::new(120.0, 0.0));
+    assert_eq!(total(&[[900.0, 500.0], [905.0, 500.0], [4.0, 2.0], [4.0, 2.0]]), Vec2::new(13.0, 4.0));
 }
 
 #[test]

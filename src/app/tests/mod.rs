@@ -1,6 +1,7 @@
 //! The camera, the scene, input and the overlays, tested as data with no window and no GPU.
 
 mod camera;
+mod hud;
 mod input;
 mod overlays;
 mod scene;
@@ -22,8 +23,16 @@ const FLOOR: &str = r#"(name: "floor", position: (0, -0.5, 0), shape: Box(size: 
 
 fn load(text: &str) -> Result<Arc<Level>, Vec<Diagnostic>> {
     let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
-    let files = [("level.ron", text), ("triangle.obj", triangle)];
-    let files: BTreeMap<String, Arc<[u8]>> = files.map(|(path, text)| (path.into(), text.as_bytes().into())).into();
+    let mut picture = std::io::Cursor::new(Vec::new());
+    image::RgbaImage::new(40, 20).write_to(&mut picture, image::ImageFormat::Png).unwrap();
+    let files = [
+        ("level.ron", text.as_bytes()),
+        ("triangle.obj", triangle.as_bytes()),
+        ("wide.png", picture.get_ref()),
+        ("even.ttf", epaint_default_fonts::HACK_REGULAR),
+        ("torn.ttf", &epaint_default_fonts::HACK_REGULAR[..300]),
+    ];
+    let files: BTreeMap<String, Arc<[u8]>> = files.map(|(path, bytes)| (path.into(), bytes.into())).into();
     Level::load(&Assets::new(Arc::new(files)), "level.ron")
 }
 

@@ -1,20 +1,23 @@
 //! Gamepads through gilrs.
 
 use super::PadEvent;
-use gilrs::{Axis, Button, EventType, Gilrs};
+use gilrs::ev::filter::axis_dpad_to_button;
+use gilrs::{Axis, Button, EventType, Filter, Gilrs, GilrsBuilder};
 
 /// Empty where the system has no gamepad service.
 pub struct Pads(Option<Gilrs>);
 
 impl Pads {
     pub fn start() -> Self {
-        Self(Gilrs::new().ok())
+        // Its own filters have a dead zone, which would add to ours.
+        Self(GilrsBuilder::new().with_default_filters(false).set_update_state(false).build().ok())
     }
 
     /// With the number of its pad. It never waits.
     pub fn next_event(&mut self) -> Option<(usize, PadEvent)> {
         let gilrs = self.0.as_mut()?;
-        std::iter::from_fn(|| gilrs.next_event()).find_map(|event| Some((event.id.into(), translate(event.event)?)))
+        let next = || gilrs.next_event().filter_ev(&axis_dpad_to_button, gilrs).inspect(|event| gilrs.update(event));
+        std::iter::from_fn(next).find_map(|event| Some((event.id.into(), translate(event.event)?)))
     }
 }
 

@@ -1,0 +1,96 @@
+//! The zip archive at the end of an exported game.
+
+use super::Contents;
+use crate::diagnostic::Problem;
+use crate::level::assets::{self, Storage};
+use crate::level::paths;
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use zip::result::{ZipError, ZipResult};
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+/// The archive's comment, and so the last bytes of the program. The number is the version of this format.
+const ENDING: &str = "Plumb game 1";
+const MANIFEST: &str = "game.json";
+const NOTICES: &str = "LICENSES.txt";
+const FILES: &str = "files/";
+
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    pub name: String,
+    /// What its saved progress is kept under.
+    pub id: String,
+    /// The level that a player sees first.
+    pub level: String,
+    pub is_fullscreen: bool,
+}
+
+pub struct Archive(Mutex<ZipArchive<File>>);
+
+/// Adds the archive to a file that holds the program so far.
+pub(super) fn append(file: &mut File, contents: &Contents) -> ZipResult<()> {
+    let manifest = serde_json::to_vec_pretty(&contents.manifest).map_err(std::io::Error::from)?;
+    let own = [(MANIFEST.to_owned(), &manifest[..]), (NOTICES.to_owned(), contents.notices.as_bytes())];
+    let mut zip = ZipWriter::new(file);
+    for (name, bytes) in
+        own.into_iter().chain(contents.files.iter().map(|(path, it)| (format!("{FILES}{path}"), &it[..])))
+    {
+        zip.start_file(name, SimpleFileOptions::default())?;
+        zip.write_all(bytes)?;
+    }
+    zip.set_comment(ENDING)?;
+    zip.finish().map(drop)
+}
+
+impl Archive {
+    pub fn is_at_end_of(program: &Path) -> bool {
+        let mut ending = [0; ENDING.len()];
+        let read = |mut file: File| {
+            file.seek(SeekFrom::End(-(ENDING.len() as i64))).and_then(|_| file.read_exact(&mut ending))
+        };
+        program.is_file() && File::open(program).and_then(read).is_ok() && ending == ENDING.as_bytes()
+    }
+
+    pub fn open(program: &Path) -> Result<(Self, Manifest), Problem> {
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Problem::new(format!("this copy of the game is damaged: {cause}"), "download it again")
+        };
+        let zip = File::open(program).map_err(ZipError::from).and_then(ZipArchive::new).map_err(|it| damaged(&it))?;
+        let archive = Self(Mutex::new(zip));
+        let manifest = archive.entry(MANIFEST).map_err(|error| damaged(&error))?;
+        Ok((archive, serde_json::from_slice(&manifest).map_err(|error| damaged(&error))?))
+    }
+
+    fn entry(&self, name: &str) -> ZipResult<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).by_name(name)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    pub fn notices(&self) -> String {
+        self.entry(NOTICES).map_or_else(|error| error.to_string(), |bytes| String::from_utf8_lossy(&bytes).into())
+    }
+}
+
+impl Storage for Archive {
+    fn read(&self, path: &str) -> assets::Contents {
+        self.entry(&format!("{FILES}{path}")).map(Into::into).map_err(|error| match error {
+            ZipError::FileNotFound => "it was not exported; list it under `files` in `plumb.ron`".into(),
+            _ => format!("this copy of the game is damaged: {error}"),
+        })
+    }
+
+    fn list(&self, folder: &str) -> Vec<String> {
+        let zip = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = zip.file_names().flatten().filter_map(|name| Some(name.strip_prefix(FILES)?.to_owned()));
+        files.filter(|path| paths::folder(path) == folder).map(|path| paths::file_name(&path).into()).collect()
+    }
+
+    fn can_change(&self) -> bool {
+        false
+    }
+}

@@ -1,5 +1,6 @@
 -- The last level's script: the score, fireworks, and a way to play again.
 local effects = require("./effects")
+local pause = require("./pause")
 
 ---@class (exact) Ending : LevelScript
 local ending = {}
@@ -14,6 +15,12 @@ function ending:on_start()
     self:show("score", score, { at = "bottom", size = 1.6, color = "#5ff2e0" })
     self:show("again", "Enter plays again. To make a game of your own, run: plumb new my-game", { at = "bottom" })
     self:every(0.4, "firework")
+
+    local best = self.saved.best
+    if self.state.seconds and (not best or gems > best.gems or (gems == best.gems and seconds < best.seconds)) then
+        self.saved.best = { gems = gems, seconds = seconds }
+    end
+    self.saved.next, self.saved.score = nil, nil
 end
 
 function ending:firework()
@@ -30,6 +37,12 @@ function ending:on_action(name, pressed)
     if name == "again" and pressed then
         self:load("../levels/tour/planets.ron")
     end
+    pause.on_action(name, pressed)
+end
+
+---@param item string
+function ending:on_menu(_, item)
+    pause.on_menu(item, self.state)
 end
 
 return ending

@@ -1,5 +1,7 @@
 -- The script of every level of the tour: the title, the score, and the way back for a player who is lost.
 -- `level.state` arrives holding the `gems`, `missed` and `seconds` of the levels before.
+local pause = require("./pause")
+
 ---@class (exact) Tour : LevelScript
 local tour = {}
 
@@ -8,6 +10,7 @@ local LONGEST_FALL = 5
 
 function tour:on_start()
     self.state.gems = self.state.gems or 0
+    self.state.gems_before = self.state.gems
     self.state.falling = 0
     self:show("title", self.name, { at = "top", size = 2.2, seconds = 5 })
     self:add_gems(0)
@@ -35,18 +38,26 @@ end
 ---@param name string
 ---@param pressed boolean
 function tour:on_action(name, pressed)
-    if name == "respawn" and pressed and self.player then
+    if name == "respawn" and pressed and self.player and not self.paused then
         self.player:respawn()
     end
+    pause.on_action(name, pressed)
 end
 
--- Goes on to the level named in `params`, taking the score along.
+---@param item string
+function tour:on_menu(_, item)
+    pause.on_menu(item, { gems = self.state.gems_before, missed = self.state.missed, seconds = self.state.seconds })
+end
+
+-- Goes on to the level named in `params`, taking the score along. The title screen can go on from there too.
 function tour:go_on()
-    self:load("../levels/tour/" .. self.params.next, {
+    self.saved.next = self.params.next
+    self.saved.score = {
         gems = self.state.gems,
         missed = (self.state.missed or 0) + #self:tagged("gem"),
         seconds = (self.state.seconds or 0) + self.time,
-    })
+    }
+    self:load("../levels/tour/" .. self.params.next, self.saved.score)
 end
 
 return tour

@@ -13,12 +13,17 @@ fn a_new_project_checks_runs_and_passes_with_no_arguments() {
     expect(place.path(), &["new", "games/my gäme"], 0, "plumb play");
     let game = place.path().join("games/my gäme");
     expect(&game, &["check"], 0, "0 errors, 0 warnings");
-    expect(&game, &["test", "--verify"], 0, "2 passed, 0 failed");
+    expect(&game, &["test", "--verify"], 0, " 0 failed");
     let inside = expect(&game, &["run", "--json"], 0, "\"mode\":\"walking\"");
     assert_eq!(plumb(place.path(), &["run", "games/my gäme", "--json"]).1, inside);
     assert_eq!(fs::read_to_string(game.join(".luals/plumb.lua")).unwrap(), plumb(&game, &["definitions"]).1);
     // The tests must be able to fail: with a weak jump, the moon is out of reach.
-    expect(&game, &["test", "--set", "hero.character.jump_speed=3"], 1, "1 passed, 1 failed");
+    expect(
+        &game,
+        &["test", "--set", "hero.character.jump_speed=3"],
+        1,
+        "FAIL tests/main.test.lua: the level can be won",
+    );
 }
 
 #[test]
@@ -91,5 +96,25 @@ fn definitions_replace_only_older_definitions() {
 fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         expect(Path::new("."), &["completions", shell], 0, "junit");
+    }
+}
+
+#[test]
+fn each_new_project_is_named_for_its_folder_and_keeps_its_own_progress() {
+    let place = tempfile::tempdir().unwrap();
+    let mut files = std::collections::BTreeSet::new();
+    for (arguments, name) in [
+        (&["new", "a/moon-hop"][..], "Moon hop"),
+        (&["new", "b/moon-hop"], "Moon hop"),
+        (&["new", "NAME's ID, été"], "NAME's ID, été"),
+        (&["new", "c", "--tour"], "The Plumb Tour"),
+        (&["new", "d", "--tour"], "The Plumb Tour"),
+    ] {
+        expect(place.path(), arguments, 0, "Started");
+        let test = "test('it', 'Level()', function() print('[' .. level.game .. ']') end)";
+        let file = format!("{}/{}a.test.lua", arguments[1], if arguments.len() > 2 { "levels/tour/" } else { "" });
+        fs::write(place.path().join(&file), test).unwrap();
+        expect(place.path(), &["test", &file], 0, &format!("[{name}]"));
+        assert!(files.insert(expect(place.path(), &["saved", arguments[1], "--path"], 0, "progress.json")));
     }
 }

@@ -2,14 +2,20 @@
 
 use super::{Finish, Status, terminal};
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::project::Tour;
+use crate::level::paths;
+use crate::level::project::PROJECT_FILE;
+use crate::project::{Tour, path_text};
 use crate::reference::{DEFINITIONS_FILE, definitions};
+use std::hash::BuildHasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 type File<'a> = (&'a str, &'a [u8]);
 
-const GAME: [File; 4] = [
+const GAME: [File; 7] = [
+    ("levels/title.ron", include_bytes!("starter/levels/title.ron")),
+    ("scripts/title.lua", include_bytes!("starter/scripts/title.lua")),
+    ("tests/menus.test.lua", include_bytes!("starter/tests/menus.test.lua")),
     ("levels/main.ron", include_bytes!("starter/levels/main.ron")),
     ("scripts/coin.lua", include_bytes!("starter/scripts/coin.lua")),
     ("scripts/game.lua", include_bytes!("starter/scripts/game.lua")),
@@ -38,8 +44,20 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Finish {
     let (folder, definitions) = (&arguments.folder, definitions());
-    let tour = Tour::built_in();
-    let game = if arguments.tour { tour.files().collect() } else { GAME.to_vec() };
+    let (tour, (name, id)) = (Tour::built_in(), name_and_id(folder));
+    let (path, text) = match tour.files().find(|(path, _)| arguments.tour && path.ends_with(PROJECT_FILE)) {
+        Some((path, text)) => (path, String::from_utf8_lossy(text).replace("\"plumb-tour\"", &format!("{id:?}"))),
+        None => (
+            PROJECT_FILE,
+            include_str!("starter/plumb.ron").replace("ID,", &format!("{id:?},")).replacen(
+                "NAME",
+                &format!("{name:?}"),
+                1,
+            ),
+        ),
+    };
+    let mut game = if arguments.tour { tour.files().filter(|file| file.0 != path).collect() } else { GAME.to_vec() };
+    game.push((path, text.as_bytes()));
     let set_up = SET_UP.into_iter().chain([(DEFINITIONS_FILE, definitions.as_bytes())]);
     // A link that leads nowhere is in the way too.
     let is_taken = |(name, _): &File| folder.join(name).symlink_metadata().is_ok();
@@ -57,6 +75,17 @@ pub fn run(arguments: &Arguments) -> Finish {
     }
     terminal::line("    plumb play\n    plumb test");
     Ok(Status::Fine)
+}
+
+/// From the folder's name: `moon-hop` is "Moon hop". The id has a random end, as many games will have one name.
+fn name_and_id(folder: &Path) -> (String, String) {
+    let whole = path_text(&std::path::absolute(folder).unwrap_or_default());
+    let words = paths::file_name(&whole).split(['-', '_', ' ']).filter(|word| !word.is_empty()).collect::<Vec<_>>();
+    let words = if words.is_empty() { vec!["my", "game"] } else { words };
+    let (spaced, random) = (words.join(" "), std::hash::RandomState::new().hash_one(()) & 0xff_ffff);
+    let mut letters = spaced.chars();
+    let name = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    (name, format!("{}-{random:06x}", words.join("-").to_lowercase()))
 }
 
 /// Writes every file, or takes back those that it has written, so that trying again finds nothing in the way.

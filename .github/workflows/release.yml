@@ -1,0 +1,85 @@
+# Builds `plumb` for each platform when a version's tag is pushed, and drafts a release that holds them.
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The oldest Ubuntu on offer, since a program runs only on a C library as new as the one that it was built on.
+          - { name: linux-x86_64, os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          - { name: linux-arm64, os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { name: macos-arm64, os: macos-latest, target: aarch64-apple-darwin }
+          # Players need not install Microsoft's C++ runtime.
+          - { name: windows-x86_64, os: windows-latest, target: x86_64-pc-windows-msvc, flags: -Ctarget-feature=+crt-static }
+    runs-on: ${{ matrix.os }}
+    env:
+      NAME: plumb-${{ matrix.name }}
+      TARGET: ${{ matrix.target }}
+      RUSTFLAGS: ${{ matrix.flags }}
+    steps:
+      # The tour is built in, and must have the same bytes everywhere.
+      - run: git config --global core.autocrlf false
+
+      - uses: actions/checkout@v4
+
+      - name: Build
+        run: |
+          rustup toolchain install 1.95 --profile minimal
+          cargo +1.95 build --release --locked --target "$TARGET"
+          mkdir "$NAME"
+          cp "target/$TARGET/release/plumb$([ "$RUNNER_OS" != Windows ] || echo .exe)" LICENSE THIRD-PARTY.txt "$NAME"
+
+      - name: Test the levels, and export a game
+        run: |
+          "$NAME/plumb" test --verify levels
+          "$NAME/plumb" run levels/tour/planets.ron --ticks 1800 --json | tr -d '\r' > "$NAME.json"
+          "$NAME/plumb" new trial
+          "$NAME/plumb" export trial --out trial/game
+          trial/game --licenses > notices.txt
+          grep -q "runs on Plumb" notices.txt
+
+      - name: Pack
+        run: |
+          if [ "$RUNNER_OS" = Windows ]; then 7z a "$NAME.zip" "$NAME"; else tar -czf "$NAME.tar.gz" "$NAME"; fi
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ env.NAME }}
+          path: ${{ env.NAME }}.*
+          if-no-files-found: error
+
+  release:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+
+      - name: Every platform plays the tour alike
+        run: for state in plumb-*.json; do cmp plumb-linux-x86_64.json "$state"; done
+
+      - name: Draft the release
+        if: github.ref_type == 'tag'
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum plumb-*.tar.gz plumb-*.zip > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --draft --generate-notes plumb-*.tar.gz plumb-*.zip SHA256SUMS

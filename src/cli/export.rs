@@ -1,6 +1,6 @@
 //! `plumb export`: one program that plays the project, with no tools.
 
-use super::{Finish, LevelChoice, Status, check, terminal};
+use super::{Finish, LevelChoice, Status, terminal};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level, paths};
 use crate::project::export::{Contents, Manifest, Program, Reach};
@@ -77,7 +77,7 @@ fn check_all(reach: &Reach, first_levels: &[&String]) -> Result<(), Vec<Diagnost
     files.extend(
         first_levels.iter().map(|path| path.to_string()).filter(|path| !files.contains(path)).collect::<Vec<_>>(),
     );
-    let mut found = check::findings(&files, &[], &super::Settings::default());
+    let mut found = crate::checking::findings(&files, &[], &[]);
     found.extend(
         reach.problems().into_iter().filter(|new| found.iter().all(|it| it.message != new.message)).collect::<Vec<_>>(),
     );

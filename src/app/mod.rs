@@ -6,6 +6,7 @@
 mod camera;
 mod clock;
 mod display;
+mod exported;
 mod game;
 mod hud;
 mod input;
@@ -23,6 +24,7 @@ mod tests;
 mod view;
 mod window;
 
+pub use exported::{About, Exported};
 pub use game::Game;
 pub use particles::Particles;
 pub use scene::SceneBuilder;

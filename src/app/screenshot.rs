@@ -70,9 +70,11 @@ impl Screenshot {
         let size = egui::vec2(self.size[0] as f32, self.size[1] as f32) / scale;
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+        let mut warnings = Vec::new();
         let shapes = self.painter.egui.run_ui(input, |ui| {
             let screen = ui.ctx().content_rect();
-            hud::labels(ui.painter(), screen, &world.screen.labels);
+            let sight = hud::Sight { scene: &self.view.scene, alpha: 1.0 };
+            warnings.extend(hud::screen(ui.painter(), screen, &world, &sight).warnings);
             hud::legend(ui.painter(), screen, &self.view.overlays.legend);
         });
         let interface = self.painter.prepare(shapes);
@@ -82,6 +84,6 @@ impl Screenshot {
         let encoded = image::DynamicImage::from(picture).into_rgb8().write_to(&mut png, image::ImageFormat::Png);
         encoded.map_err(|error| output.cannot_write(&std::io::Error::other(error)))?;
         output.write(png.get_ref())?;
-        Ok(self.view.mesh_warnings(&world, self.painter.renderer.take_warnings()))
+        Ok([warnings, self.view.mesh_warnings(&world, self.painter.renderer.take_warnings())].concat())
     }
 }

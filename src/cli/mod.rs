@@ -4,6 +4,9 @@ mod check;
 mod choice;
 mod completions;
 mod definitions;
+mod export;
+#[cfg(feature = "window")]
+mod exported;
 mod lsp;
 mod new;
 mod picture;
@@ -13,6 +16,7 @@ mod probe;
 mod reference;
 mod replay;
 mod run;
+mod saved;
 mod sweep;
 mod terminal;
 mod test;
@@ -50,6 +54,10 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Start a project: a level, scripts, tests, a CI workflow and editor set-up
     New(new::Arguments),
+    /// Write one program that plays the project with no tools, to send to someone
+    Export(export::Arguments),
+    /// See or clear a game's saved progress
+    Saved(saved::Arguments),
     /// Print a completion script for a shell
     Completions(completions::Arguments),
     /// Print the definitions that give an editor completion and type checks for Lua
@@ -79,6 +87,13 @@ type Finish = Result<Status, Vec<Diagnostic>>;
 /// Runs the `plumb` command with this process's arguments. `tour` holds the built-in `levels` and `scripts`.
 pub fn main(tour: Folders) -> ExitCode {
     Tour::provide(tour);
+    #[cfg(feature = "window")]
+    {
+        crate::testing::screenshot::provide_camera(picture::for_a_test);
+        if let Some(program) = exported::program() {
+            return run_to_end(true, move || exported::run(&program));
+        }
+    }
     let command = match CommandLine::try_parse() {
         Ok(line) => line.command.unwrap_or_else(|| Command::Play(play::Arguments::tour())),
         Err(error) if error.use_stderr() => error.exit(),
@@ -87,8 +102,7 @@ pub fn main(tour: Folders) -> ExitCode {
             return exit_code(Status::Fine);
         }
     };
-    // macOS opens windows only from the main thread. Windows does not mind, and is the one that gives it little stack.
-    let needs_main_thread = matches!(command, Command::Play(_)) && !cfg!(windows);
+    let opens_window = matches!(command, Command::Play(_));
     let run = move || match command {
         Command::Play(arguments) => play::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
@@ -97,11 +111,18 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
+        Command::Saved(arguments) => saved::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Definitions(arguments) => definitions::run(&arguments),
         Command::Lsp(arguments) => lsp::run(&arguments),
     };
-    let finish = if needs_main_thread {
+    run_to_end(opens_window, run)
+}
+
+fn run_to_end(opens_window: bool, run: impl FnOnce() -> Finish + Send + 'static) -> ExitCode {
+    // macOS opens windows only from the main thread. Windows does not mind, and is the one that gives it little stack.
+    let finish = if opens_window && !cfg!(windows) {
         run()
     } else {
         let thread =

@@ -53,6 +53,12 @@ pub fn no_window(what: &str) -> Diagnostic {
         .into()
 }
 
+/// For `t:screenshot`.
+#[cfg(feature = "window")]
+pub fn for_a_test(runtime: &Runtime, path: &std::path::Path) -> Option<Result<Vec<Diagnostic>, Diagnostic>> {
+    Some(crate::app::Screenshot::new([1280, 720], false).ok()?.save(runtime, path))
+}
+
 /// Follows a run, and takes its picture at the end if one was asked for.
 pub struct Photographer {
     #[cfg(feature = "window")]

@@ -72,7 +72,10 @@ fn flat_out(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagn
     let mut photographer = Photographer::new(&arguments.picture)?;
     photographer.follow(&runtime);
     let mut status = show_output(&runtime);
-    while status == Status::Fine && runtime.frame() < arguments.ticks.unwrap_or(DEFAULT_TICKS) {
+    while status == Status::Fine
+        && !runtime.world().has_quit()
+        && runtime.frame() < arguments.ticks.unwrap_or(DEFAULT_TICKS)
+    {
         runtime.tick();
         photographer.follow(&runtime);
         status = show_output(&runtime);
@@ -125,7 +128,9 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
     let mut due = Instant::now();
     loop {
         session.poll().iter().for_each(terminal::notice);
-        let is_done = |runtime: &mut Runtime| arguments.ticks.is_some_and(|ticks| runtime.frame() >= ticks);
+        let is_done = |runtime: &mut Runtime| {
+            runtime.world().has_quit() || arguments.ticks.is_some_and(|ticks| runtime.frame() >= ticks)
+        };
         if session.runtime.as_mut().is_some_and(is_done) {
             session.finish_recording();
         }

@@ -33,7 +33,10 @@ pub fn link(level: &mut Level, report: &mut Report) {
     for warning in art.warnings {
         report.add(|| level.locate(warning).warning());
     }
-    for problem in super::controls::problems(&level.settings).into_iter().chain(art.errors) {
+    let font = level.settings.font.as_ref().and_then(|font| super::fonts::check(&level.assets, font).err());
+    for problem in
+        super::controls::problems(&level.settings).into_iter().chain(art.errors).chain(font.map(|it| it.about("font")))
+    {
         report.add(|| level.locate(problem));
     }
     link_list(&mut level.entities, &names, true, report);

@@ -6,6 +6,7 @@ pub mod check;
 pub mod controls;
 mod defs;
 pub mod diff;
+pub mod fonts;
 mod link;
 mod load;
 pub mod paths;

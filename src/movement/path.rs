@@ -142,12 +142,7 @@ pub fn pose_at(path: &Path, time: f64) -> Pose {
     let (from, to) = (next.saturating_sub(1), next.min(keys.len() - 1));
     let leaves = keys[from].time + keys[from].wait;
     let share = if from == to { 0.0 } else { ((time - leaves) / (keys[to].time - leaves)).clamp(0.0, 1.0) as f32 };
-    let share = match latest(path, to, |key| key.ease).unwrap_or(Ease::Linear) {
-        Ease::Linear => share,
-        Ease::In => share * share,
-        Ease::Out => share * (2.0 - share),
-        Ease::InOut => share * share * (3.0 - 2.0 * share),
-    };
+    let share = eased(latest(path, to, |key| key.ease).unwrap_or(Ease::Linear), share);
     let blend = |value: fn(&PathKey) -> Option<Vec3>| {
         let at = |index: usize| latest(path, index, value).unwrap_or_default();
         let (start, end) = (at(from), at(to));
@@ -179,4 +174,14 @@ fn pace(path: &Path, index: usize, at: impl Fn(usize) -> Vec3) -> Vec3 {
     let (travel, seconds) =
         spans.iter().flatten().fold((Vec3::ZERO, 0.0), |sum, span| (sum.0 + span.0, sum.1 + span.1));
     travel / seconds as f32
+}
+
+/// How much of the way is done when `share` of the time is.
+pub fn eased(ease: Ease, share: f32) -> f32 {
+    match ease {
+        Ease::Linear => share,
+        Ease::In => share * share,
+        Ease::Out => share * (2.0 - share),
+        Ease::InOut => share * share * (3.0 - 2.0 * share),
+    }
 }

@@ -5,8 +5,8 @@ use super::recorder::Recorder;
 use super::time::Repeat;
 use crate::diagnostic::Diagnostic;
 use crate::level::{Assets, Level};
-use crate::runtime::{Entry, Runtime, Setting, Timeline};
-use crate::script::Output;
+use crate::runtime::{Entry, Launch, Runtime, Setting, Timeline};
+use crate::script::{Output, Saved};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -42,6 +42,7 @@ pub struct Session {
     /// Why the last save was refused is among `errors`.
     pub(super) is_refused: bool,
     pub(super) settings: Vec<Setting>,
+    saved: Saved,
     /// The bytes of history to keep, once there is a runtime.
     pub(super) budget: Option<usize>,
     pub(super) timeline: Option<Timeline>,
@@ -56,8 +57,13 @@ pub struct Session {
 
 impl Session {
     pub fn open(assets: Arc<Assets>, path: &str, settings: Vec<Setting>) -> Self {
+        Self::launch(assets, path, settings, Saved::default())
+    }
+
+    /// As `open`, with what the player has saved.
+    pub fn launch(assets: Arc<Assets>, path: &str, settings: Vec<Setting>, saved: Saved) -> Self {
         let level = Level::load(&assets, path);
-        let mut session = Self::unstarted(assets, path, settings);
+        let mut session = Self { saved, ..Self::unstarted(assets, path, settings) };
         if let Err(errors) = level.and_then(|level| session.begin(level)) {
             session.refuse(errors);
         }
@@ -76,6 +82,7 @@ impl Session {
             errors: Vec::new(),
             is_refused: false,
             settings,
+            saved: Saved::default(),
             budget: None,
             timeline: None,
             recorder: None,
@@ -104,7 +111,8 @@ impl Session {
     }
 
     fn begin(&mut self, level: Arc<Level>) -> Result<String, Vec<Diagnostic>> {
-        let (runtime, warnings) = Runtime::new(level, &self.settings)?;
+        let (runtime, warnings) =
+            Runtime::launched(&Launch { level, settings: self.settings.clone(), saved: self.saved.clone() })?;
         self.runtime = Some(runtime);
         self.begin_keeping();
         self.notices.extend(warnings.into_iter().map(Notice::Diagnostic));

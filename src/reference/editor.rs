@@ -13,7 +13,7 @@ pub const DEFINITIONS_FILE: &str = ".luals/plumb.lua";
 pub const DEFINITIONS_HEADING: &str = "---@meta plumb";
 
 /// The level has no body, so nothing happens to it.
-const LEVEL_CALLBACKS: [&str; 4] = ["on_start", "on_tick", "on_reload", "on_action"];
+const LEVEL_CALLBACKS: [&str; 5] = ["on_start", "on_tick", "on_reload", "on_action", "on_menu"];
 
 pub fn definitions() -> String {
     let mut file = Definitions(format!("{DEFINITIONS_HEADING}\n"));
@@ -92,6 +92,9 @@ impl Definitions {
         live.for_each(|key| self.field(key.name, key, ""));
         self.readings(id, "");
         self.line(&format!("---@field state table<any, any> {}", library::STATE));
+        if id == EntityId::LEVEL {
+            self.line("---@field saved table<any, any> Plain data that outlasts the level and the program.");
+        }
         self.functions(&class, &methods(own));
     }
 

@@ -69,6 +69,22 @@ pub const TESTER: &[Function] = &[
         "Every event of that kind, such as `\"landed\"`, that the entity has been sent so far.",
     ),
     call("sounds", "", "PlayedSound[]", "Every sound that `play_sound` has played so far. A test makes no noise."),
+    call(
+        "shown",
+        "key: string",
+        "string?",
+        "The text on the screen under that key. A menu's is its items, a line each.",
+    ),
+    call("choose", "item: string|integer", "", "Chooses from the open menu, by text or by place, and runs one tick."),
+    call("select", "item: string|integer, chooses?: boolean", "", "Points at an item, or clicks it, with no tick."),
+    call("has_quit", "", "boolean", "Whether `level:quit()` has been called."),
+    call("relaunch", "saved?: table", "", "Starts again as a new launch, with only `level.saved` kept, or that table."),
+    call(
+        "screenshot",
+        "file: string",
+        "",
+        "Writes a PNG of this moment, or says that it skipped where it cannot draw.",
+    ),
 ];
 
 /// What Luau adds to Lua 5.1's libraries, as far as a level is likely to want it.

@@ -16,7 +16,7 @@ pub use words::{default_of, kind_text};
 use crate::level::schema::{Choice, Property, Schema, Variant};
 use crate::level::value::snake_case;
 use crate::level::{EntityDef, Kind, Record, Settings};
-use crate::script::api::{self, Methods, TEXT_OPTIONS};
+use crate::script::api::{self, MENU_OPTIONS, Methods, TEXT_OPTIONS};
 
 /// A function as a designer calls it. Its types are LuaLS types.
 #[derive(Clone, Copy)]
@@ -111,9 +111,15 @@ impl Group {
             }
         }
         let mut found = Vec::new();
-        [Settings::schema(), &TEXT_OPTIONS, crate::level::PlayOptions::schema(), crate::level::SoundOptions::schema()]
-            .into_iter()
-            .for_each(|root| visit(Self::Keys(root), &mut found));
+        [
+            Settings::schema(),
+            &TEXT_OPTIONS,
+            &MENU_OPTIONS,
+            crate::level::PlayOptions::schema(),
+            crate::level::SoundOptions::schema(),
+        ]
+        .into_iter()
+        .for_each(|root| visit(Self::Keys(root), &mut found));
         found
     }
 

@@ -3,7 +3,7 @@
 use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::{Level, Text};
-use crate::script::Act;
+use crate::script::{Act, Saved};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -14,6 +14,15 @@ pub enum Entry {
     /// A turn of the heading to the right and upward, in degrees.
     Look([f32; 2]),
     Action(Text, bool),
+    /// Selects an item of the open menu, and perhaps chooses it.
+    Menu {
+        item: usize,
+        is_chosen: bool,
+    },
+    /// The file of saved progress has been changed by hand.
+    Saved(Saved),
+    /// A test begins again, as if the program had.
+    Launch(Arc<super::Launch>),
     /// A test's write or call.
     Act(Act),
     /// A line of Lua.
@@ -31,7 +40,7 @@ pub enum Entry {
 impl Entry {
     /// Whether it came from the player's hands.
     pub fn is_input(&self) -> bool {
-        matches!(self, Self::Stick(_) | Self::Look(_) | Self::Action(..))
+        matches!(self, Self::Stick(_) | Self::Look(_) | Self::Action(..) | Self::Menu { .. })
     }
 }
 

@@ -6,6 +6,7 @@
 mod history;
 mod journal;
 mod latest;
+mod launch;
 mod marks;
 mod profile;
 pub mod recording;
@@ -17,6 +18,7 @@ mod verify;
 pub use history::HISTORY_BUDGET;
 pub use journal::{Entry, Journal};
 pub use latest::Tuned;
+pub use launch::Launch;
 pub use marks::{Mark, MarkKind};
 pub use profile::{Costs, Profile};
 pub use settings::Setting;
@@ -27,7 +29,7 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::{Assets, Level};
-use crate::script::{Output, ScriptState, Scripts};
+use crate::script::{Output, Saved, ScriptState, Scripts};
 use crate::world::{Event, EventKind, Stage, World};
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
@@ -44,6 +46,8 @@ pub struct Runtime {
     pub events: Vec<Event>,
     /// Where ticks go, while somebody wants to know.
     pub profile: Option<Profile>,
+    /// `level.saved` as the run began, for its recording.
+    first_saved: Saved,
     world: Rc<RefCell<World>>,
     /// Ticks since play began. Unlike `World::tick`, it goes on through a restart or a change of level.
     frame: u64,
@@ -98,19 +102,16 @@ impl Runtime {
             journal: Journal::default(),
             events: Vec::new(),
             profile: None,
+            first_saved: Saved::default(),
             world,
             frame: 0,
             round: Vec::new(),
         }
     }
 
-    /// Returns the runtime at tick 0, after every `on_start`, and the level's warnings.
+    /// As `launched`, with nothing saved.
     pub fn new(level: Arc<Level>, settings: &[Setting]) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
-        let mut runtime = Self::empty();
-        let warnings = runtime.prepare(level)?;
-        settings.iter().try_for_each(|setting| runtime.apply_setting(setting)).map_err(|error| vec![error])?;
-        runtime.scripts.start();
-        Ok((runtime, warnings))
+        Self::launched(&Launch { level, settings: settings.into(), saved: Saved::default() })
     }
 
     /// Puts a level in place without starting its scripts.
@@ -145,6 +146,9 @@ impl Runtime {
             Entry::Stick(stick) => self.world.borrow_mut().input.stick = *stick,
             Entry::Look([right, up]) => self.world.borrow_mut().look(*right, *up),
             Entry::Action(action, is_pressed) => self.world.borrow_mut().set_action(action, *is_pressed),
+            Entry::Menu { item, is_chosen } => self.world.borrow_mut().menu.select(*item, *is_chosen),
+            Entry::Saved(saved) => self.scripts.set_saved(saved.clone()),
+            Entry::Launch(launch) => drop(self.launch(launch)?),
             Entry::Restart => self.scripts.restart(),
             Entry::Act(act) => self.scripts.repeat(act),
             Entry::Timeout(work) => self.scripts.expect_timeout(*work),
@@ -188,6 +192,22 @@ impl Runtime {
         let is_replay = self.frame < self.journal.frames_played;
         self.scripts.set_replaying(is_replay);
         self.catch_up();
+        if self.world().is_still() {
+            let actions = self.world.borrow_mut().stand_still();
+            self.scripts.hear_while_still(&actions);
+            self.events.clear();
+        } else {
+            self.step();
+        }
+        for work in self.scripts.take_timeouts() {
+            self.journal.record(self.frame, Entry::Timeout(work));
+        }
+        self.scripts.set_replaying(false);
+        self.frame += 1;
+        self.journal.frames_played = self.journal.frames_played.max(self.frame);
+    }
+
+    fn step(&mut self) {
         let profile = self.profile.as_ref().inspect(|profile| profile.begin_tick());
         let lap = |stage| profile.into_iter().for_each(|profile| profile.lap(stage));
 
@@ -215,13 +235,6 @@ impl Runtime {
         }
         self.scripts.finish_turn();
         lap(Stage::Events);
-
-        for work in self.scripts.take_timeouts() {
-            self.journal.record(self.frame, Entry::Timeout(work));
-        }
-        self.scripts.set_replaying(false);
-        self.frame += 1;
-        self.journal.frames_played = self.journal.frames_played.max(self.frame);
     }
 
     /// What scripts have printed, and their errors, since this was last called.

@@ -42,8 +42,10 @@ callbacks! {
     ON_TICK "on_tick" ("dt: number"),
     /// Its code or its `params` have been changed by a save.
     ON_RELOAD "on_reload" (""),
-    /// The player has pressed or released an action.
+    /// The player has pressed or released `jump`, `crouch`, `magnet` or one of the level's own actions.
     ON_ACTION "on_action" ("name: string, pressed: boolean"),
+    /// The player has chosen from a menu, which has closed. Only the level's script gets it.
+    ON_MENU "on_menu" ("key: string, item: string, index: integer"),
 }
 
 /// One for each event, and then the others.

@@ -21,6 +21,7 @@ mod finish;
 mod frozen;
 mod handle;
 mod host;
+mod input;
 mod lints;
 mod loading;
 mod module;
@@ -28,6 +29,8 @@ mod part;
 mod raw;
 mod reload;
 mod sandbox;
+mod saved;
+mod saved_json;
 mod scripts;
 mod state;
 mod stored;
@@ -42,9 +45,10 @@ pub use cues::{Burst, Cue, SoundCue};
 pub use data::Data;
 #[cfg(test)]
 pub use sandbox::VECTOR_PARTS;
+pub use saved::Saved;
 pub use scripts::Scripts;
 pub use state::ScriptState;
-pub use tester::{Case, Test, TestLevel, TestRequest, TestStatus};
+pub use tester::{Case, Errand, Test, TestLevel, TestRequest, TestStatus};
 pub use turn::{Act, Output};
 
 /// The stack for any thread that runs scripts, in bytes. Scripts that call each other use the machine's stack, and

@@ -1,7 +1,7 @@
 //! One Lua machine, bound to one world. Whatever takes `&self` here only looks.
 
 use super::acts::perform;
-use super::callback::{ON_ACTION, ON_TICK};
+use super::callback::ON_TICK;
 use super::calls::{call, call_nested, field_direction, listeners, method, notify, start_all};
 use super::compile::compile;
 use super::convert::data_of;
@@ -11,6 +11,7 @@ use super::finish::{check_locals, finish_turn, replace_world, request};
 use super::handle::{handle, to_vector};
 use super::host::Host;
 use super::loading::{load_for_world, prepare};
+use super::saved::Saved;
 use super::state::ScriptState;
 use super::tables::state_of;
 use super::turn::{Act, Caller, Output, Request};
@@ -21,8 +22,8 @@ use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::value::snake_case;
-use crate::level::{Level, Mode, Text, Typed, Value};
-use crate::world::{Detail, Edited, Event, World};
+use crate::level::{Level, Mode, Typed, Value};
+use crate::world::{Action, Detail, Edited, Event, World};
 use mlua::Lua;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -71,18 +72,14 @@ impl Scripts {
     }
 
     /// The actions, the timers that are due, and `on_tick`.
-    pub fn begin_tick(&mut self, actions: &[(Text, bool)]) {
+    pub fn begin_tick(&mut self, actions: &[Action]) {
         let host = &*self.host;
         let (now, dt) = {
             let world = host.world.borrow();
             host.budget.begin_tick(world.level.entities.len());
             (world.time(), 1.0 / f64::from(world.settings.tick_rate))
         };
-        for (action, is_pressed) in actions {
-            for (id, _) in listeners(host, ON_ACTION).iter() {
-                notify(host, *id, ON_ACTION, (handle(*id), &**action, *is_pressed));
-            }
-        }
+        super::input::deliver(host, actions);
         while let Some((id, name)) = { host.world.borrow_mut().timers.next_due(now) } {
             // An edit may have removed the method, and the reload has then said so.
             let Ok((module, function)) = method(host, id, &name) else { continue };
@@ -103,6 +100,27 @@ impl Scripts {
                 _ => notify(host, *id, ON_TICK, (handle(*id), dt)),
             };
         }
+    }
+
+    /// All of a tick in which the world stands still.
+    pub fn hear_while_still(&mut self, actions: &[Action]) {
+        self.host.budget.begin_tick(0);
+        super::input::deliver(&self.host, actions);
+        self.finish_turn();
+    }
+
+    pub fn saved(&self) -> Saved {
+        self.host.state.borrow().saved.clone()
+    }
+
+    pub fn set_saved(&mut self, saved: Saved) {
+        self.host.state.borrow_mut().saved = saved;
+    }
+
+    /// The first syntax error in a file, which is not run.
+    pub fn syntax_error(&self, source: &Arc<Source>) -> Option<Diagnostic> {
+        self.host.vm.note_source(source);
+        compile(&self.lua, source, &self.host.vm.helpers().environment).err().map(|it| self.host.vm.explain(&it, None))
     }
 
     /// Lets scripted fields answer during a step of the world.

@@ -58,6 +58,8 @@ pub struct Turn {
     pub open: RefCell<Vec<EntityId>>,
     /// How much of what is stored is also in those tables.
     pub open_bytes: Cell<usize>,
+    /// Whether `level.saved` is among them.
+    pub has_opened_saved: Cell<bool>,
     pub encoder: RefCell<Encoder>,
     pub request: RefCell<Option<Request>>,
     /// How many times the level has changed since the last tick or call ended.
@@ -75,6 +77,7 @@ impl Turn {
             open_tables: lua.create_table()?,
             open: RefCell::default(),
             open_bytes: Cell::new(0),
+            has_opened_saved: Cell::new(false),
             encoder: RefCell::default(),
             request: RefCell::default(),
             changes_of_level: Cell::new(0),

@@ -5,6 +5,7 @@ use super::convert;
 use super::data::Data;
 use super::host::Host;
 use super::loading::load_script;
+use super::saved::{Saved, replace_saved};
 use super::tables::replace_state;
 use crate::id::EntityId;
 use crate::level::Value;
@@ -18,6 +19,9 @@ pub fn write_data(host: &Host, lua: &Lua, id: EntityId, path: &[&str], data: &Da
     let name = path[path.len() - 1];
     if path == ["state"] {
         return replace_state(host, lua, id, data);
+    }
+    if path == ["saved"] {
+        return replace_saved(host, Saved::new(data.clone())?);
     }
     let kind = host.world()?.kind_of(id, path).map_err(|problem| problem.about(name))?;
     // Finding the running file takes longer than all the rest.

@@ -3,6 +3,7 @@
 pub mod capture;
 mod case;
 pub mod junit;
+pub mod screenshot;
 mod suite;
 pub mod sweep;
 

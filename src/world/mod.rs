@@ -13,7 +13,9 @@ mod properties;
 mod spawn;
 mod tick;
 
-pub use components::screen::{Anchor, Label, Line};
+pub use components::input::Action;
+pub use components::menu::{Menu, Stepper};
+pub use components::screen::{Anchor, Label, Line, Style};
 pub use edit::{Edited, Tuning};
 pub use entities::Entity;
 pub use events::{Detail, Event, EventKind};
@@ -51,7 +53,10 @@ world! {
     }
     // The tick: in each of its phases, these act in this order.
     components {
-        pub input: input::Input [],
+        pub flow: flow::Flow [],
+        pub menu: menu::Menus [],
+        pub input: input::Input [controlled],
+        tweens: tweens::Tweens [],
         pub screen: screen::Screen [],
         pub timers: timers::Timers [],
         pub scripted: scripted::Scripted [script],

@@ -50,7 +50,7 @@ pub static READINGS: [Reading; 15] = [
     reading("magnet.attached_to", AN_ENTITY, "", false, "The source of its engaged magnet."),
 ];
 
-pub static LEVEL_READINGS: [Reading; 3] = [
+pub static LEVEL_READINGS: [Reading; 6] = [
     reading("time", AMOUNT, "s", false, "Time since the level began."),
     reading(
         "tick",
@@ -60,6 +60,9 @@ pub static LEVEL_READINGS: [Reading; 3] = [
         "Ticks since the level began.",
     ),
     reading("player", AN_ENTITY, "", false, "The first entity with `player: true`."),
+    reading("stick", TRIPLE, "", false, "The player's stick, as `vec(right, forward, 0)`."),
+    reading("paused", Kind::Bool, "", true, "While it is true, the world and its time stand still."),
+    reading("game", Kind::Text, "", false, "The `name` in its project's file."),
 ];
 
 /// A name for any entity, even one that has none.
@@ -195,6 +198,9 @@ impl World {
             "time" => Value::Number(self.time()),
             "tick" => Value::Number(self.tick as f64),
             "player" => return Some(self.player().into()),
+            "stick" => Value::Triple(glamx::Vec2::from(self.stick()).extend(0.0)),
+            "paused" => Value::Bool(self.flow.is_paused),
+            "game" => Value::Text(self.level.project.as_ref().map(|it| it.keys.name.clone()).unwrap_or_default()),
             _ => return None,
         }))
     }
@@ -265,6 +271,10 @@ impl World {
 
     /// Writes a value that has been checked against `kind_of`, as a script does. A refused write changes nothing.
     pub fn write(&mut self, id: EntityId, path: &[&str], value: Value) -> Result<(), Problem> {
+        if id == EntityId::LEVEL && path == ["paused"] {
+            self.flow.is_paused = value == Value::Bool(true);
+            return Ok(());
+        }
         if id == EntityId::LEVEL {
             let mut settings = Settings::clone(&self.settings);
             settings.put(path, value)?;
@@ -300,7 +310,7 @@ impl World {
     }
 
     /// The entity that a value names, which must be alive.
-    pub(super) fn living(&self, from: EntityId, value: &Value) -> Result<Option<EntityId>, Problem> {
+    pub fn living(&self, from: EntityId, value: &Value) -> Result<Option<EntityId>, Problem> {
         let Some(EntityName(name)) = Option::from_value(value)? else { return Ok(None) };
         let id = self.resolve(from, &name).map_or_else(|| self.find_or_suggest(&name), Ok)?;
         self.get(id).map(|_| Some(id)).ok_or_else(|| self.despawned(id))

@@ -4,7 +4,6 @@ use super::World;
 use super::component::Phase;
 use super::events::{Detail, Event, EventKind};
 use crate::gravity::Scripted;
-use crate::level::Text;
 use std::cell::RefCell;
 
 /// What a profile tells apart, in order.
@@ -29,7 +28,7 @@ pub type Stopwatch<'a> = &'a dyn Fn(Stage);
 
 impl World {
     /// Starts the next tick, ahead of its timers and `on_tick`. Returns the actions pressed and released for it.
-    pub fn begin_tick(&mut self) -> Vec<(Text, bool)> {
+    pub fn begin_tick(&mut self) -> Vec<super::Action> {
         // The window after a touch is measured up to the press, which came before this tick.
         self.run_phase(Phase::Input);
         self.tick += 1;

@@ -32,7 +32,7 @@ impl Drop for Process {
 pub struct Window {
     game: Process,
     _server: Process,
-    display: String,
+    pub display: String,
     /// The window's X id.
     pub id: String,
     /// Holds the screen's pixels and the game's output.
@@ -70,6 +70,7 @@ impl Window {
         let mut game = Command::new(env!("CARGO_BIN_EXE_plumb"));
         game.current_dir(folder).args(arguments).stdout(log.try_clone().unwrap()).stderr(log);
         game.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        game.env("XDG_DATA_HOME", folder.join(".data"));
         game.envs(variables.iter().copied());
         let game = Process(game.spawn().unwrap());
         let mut window = Self { game, _server: server, display, id: String::new(), scratch, heard: 0 };
@@ -105,6 +106,16 @@ impl Window {
     pub fn signal(&self, name: &str) {
         let command = format!("kill -{name} {}", self.game.0.id());
         assert!(Command::new("sh").args(["-c", &command]).status().unwrap().success());
+    }
+
+    /// Waits for the game to end, and returns its exit status.
+    pub fn end(&mut self) -> Option<i32> {
+        let began = Instant::now();
+        while self.game.0.try_wait().unwrap().is_none() {
+            assert!(began.elapsed() < PATIENCE, "waited for the game to end:\n{}", self.output());
+            std::thread::sleep(Duration::from_millis(40));
+        }
+        self.game.0.wait().unwrap().code()
     }
 
     /// Both streams so far, together.

@@ -64,6 +64,8 @@ record! {
         character: Option<Character> = None, Kind::Optional(&Kind::Record(Character::schema)), "";
         /// Input steers it and the camera follows it.
         player: bool = false, Kind::Bool, "";
+        /// With `false`, input does not move this player. Scripts still hear it.
+        controlled: bool = true, Kind::Bool, "";
         /// Gravity that it exerts on others.
         field: Option<Field> = None, Kind::Optional(&Kind::Record(Field::schema)), "";
         /// Lets a body or a character cling to what it has touched.

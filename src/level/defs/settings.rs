@@ -32,6 +32,8 @@ record! {
         sky: Sky = Sky::default(), Kind::Record(Sky::schema), "";
         /// A sound to loop, from everywhere.
         music: Option<Music> = None, Kind::Optional(&Kind::Record(Music::schema)), "";
+        /// A TrueType or OpenType file, for all that scripts show.
+        font: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
         /// Other level files, whose prefabs and entities join this one.
         include: () = (), Kind::List(&Kind::File), "";
         /// Named entities to start from, or to spawn.

@@ -49,6 +49,12 @@ enum Line {
     Look(u64, f32, f32),
     Press(u64, String),
     Release(u64, String),
+    /// An item of the open menu, from 0, and whether it was chosen.
+    Menu(u64, usize, bool),
+    /// `level.saved` as the run began, in JSON.
+    Launch(String),
+    /// The same, after its file was changed by hand.
+    Saved(u64, String),
     Console(u64, String),
     /// An entity's serial and slot, the steps to a property, and its value in RON.
     Tune(u64, (u32, u32), Vec<String>, String),

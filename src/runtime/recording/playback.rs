@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::assets::is_same;
 use crate::level::diff::Change;
 use crate::level::{Assets, Level, check, paths};
-use crate::runtime::{Entry, Runtime};
+use crate::runtime::{Entry, Launch, Runtime};
 use std::sync::Arc;
 
 pub struct Playback {
@@ -21,7 +21,8 @@ impl Playback {
     pub fn start(assets: &Assets, recording: Recording) -> Result<(Self, Runtime, Vec<Diagnostic>), Vec<Diagnostic>> {
         let playback = Self { recording, next: 0, state_differs: None };
         let level = Level::load(&playback.assets(assets, &Files::new()), &playback.recording.level)?;
-        let (runtime, mut warnings) = Runtime::new(level, &playback.recording.settings)?;
+        let (settings, saved) = (playback.recording.settings.clone(), playback.recording.saved.clone());
+        let (runtime, mut warnings) = Runtime::launched(&Launch { level, settings, saved })?;
         if !playback.is_compared() {
             let message = "this recording is from an older Plumb, so its hashes cannot be compared";
             let hint = "it plays to its end with all its input and edits; record it again to have it checked";

@@ -6,6 +6,7 @@ use crate::id::EntityId;
 use crate::level::assets::Contents;
 use crate::level::paths;
 use crate::runtime::{Entry, Setting};
+use crate::script::Saved;
 use std::collections::BTreeMap;
 
 /// As much as a test may give. Anything beyond it is damage.
@@ -27,6 +28,7 @@ pub struct Recording {
     pub format: u32,
     pub level: String,
     pub settings: Vec<Setting>,
+    pub saved: Saved,
     /// In order, each with the number of ticks that had run.
     pub steps: Vec<(u64, Step)>,
     pub hashes: Vec<u8>,
@@ -92,6 +94,7 @@ impl Recording {
             format,
             level: paths::join(paths::folder(path), &level),
             settings: set.into_iter().map(|(property, value)| Setting { property, value }).collect(),
+            saved: Saved::default(),
             steps: Vec::new(),
             hashes: Vec::new(),
             first: Files::new(),
@@ -102,7 +105,11 @@ impl Recording {
     /// `None` for a line that cannot be right.
     fn add(&mut self, line: Line, edited: &mut Files) -> Option<()> {
         let pair = |a: f32, b: f32| Some([a, b]).filter(|pair| pair.iter().all(|it| it.abs() <= LARGEST_INPUT));
+        let saved = |json: &str| Saved::from_json(&serde_json::from_str(json).ok()?).ok();
         let (frame, step) = match line {
+            Line::Launch(json) => return saved(&json).map(|saved| self.saved = saved),
+            Line::Saved(frame, json) => (frame, Step::Entry(Entry::Saved(saved(&json)?))),
+            Line::Menu(frame, item, is_chosen) => (frame, Step::Entry(Entry::Menu { item, is_chosen })),
             Line::Stick(frame, right, forward) => (frame, Step::Entry(Entry::Stick(pair(right, forward)?))),
             Line::Look(frame, right, up) => (frame, Step::Entry(Entry::Look(pair(right, up)?))),
             Line::Press(frame, action) => (frame, Step::Entry(Entry::Action(action.into(), true))),

@@ -29,6 +29,9 @@ impl Writer {
             hashes: String::new(),
             has_news: true,
         };
+        if !runtime.first_saved.is_empty() {
+            writer.push(&Line::Launch(runtime.first_saved.to_json().to_string()));
+        }
         writer.note_entries(runtime);
         writer.note_hash(runtime);
         writer
@@ -51,6 +54,8 @@ impl Writer {
                 Entry::Look([right, up]) => Line::Look(*frame, *right, *up),
                 Entry::Action(action, true) => Line::Press(*frame, action.to_string()),
                 Entry::Action(action, false) => Line::Release(*frame, action.to_string()),
+                Entry::Menu { item, is_chosen } => Line::Menu(*frame, *item, *is_chosen),
+                Entry::Saved(saved) => Line::Saved(*frame, saved.to_json().to_string()),
                 Entry::Console(line) => Line::Console(*frame, line.clone()),
                 Entry::Restart => Line::Restart(*frame),
                 Entry::Timeout(work) => Line::Timeout(*frame, *work),
@@ -63,7 +68,7 @@ impl Writer {
                     Line::Reload(*frame, self.name(level.path()))
                 }
                 // A test is its own recording.
-                Entry::Act(_) => continue,
+                Entry::Act(_) | Entry::Launch(_) => continue,
             };
             self.push(&line);
         }

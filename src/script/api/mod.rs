@@ -3,13 +3,14 @@
 mod art;
 mod call;
 mod entity;
+mod game;
 mod level;
 mod messages;
 mod screen;
 
 pub(super) use art::sounds_heard;
 pub use call::Method;
-pub use screen::TEXT_OPTIONS;
+pub use screen::{MENU_OPTIONS, TEXT_OPTIONS};
 
 use super::data::Data;
 use super::host::Host;
@@ -19,8 +20,9 @@ use call::Call;
 use mlua::{Lua, MultiValue};
 
 pub type Methods = &'static [&'static [Method]];
-pub static ENTITY: Methods = &[entity::METHODS, art::ENTITY_METHODS, messages::METHODS];
-pub static LEVEL: Methods = &[level::METHODS, screen::METHODS, art::LEVEL_METHODS, messages::METHODS];
+pub static ENTITY: Methods = &[entity::METHODS, art::ENTITY_METHODS, game::METHODS, messages::METHODS];
+pub static LEVEL: Methods =
+    &[level::METHODS, screen::METHODS, art::LEVEL_METHODS, game::LEVEL_METHODS, game::METHODS, messages::METHODS];
 
 pub fn methods_of(id: EntityId) -> impl Iterator<Item = &'static Method> {
     if id == EntityId::LEVEL { LEVEL } else { ENTITY }.iter().flat_map(|list| list.iter())

@@ -6,6 +6,7 @@ use crate::level::value::{Key, snake_case};
 use crate::level::write_back::{Edit, Place};
 use crate::level::{Level, Value};
 use crate::runtime::Entry;
+use crate::script::Data;
 use std::collections::BTreeMap;
 
 const WIDTH: usize = 110;
@@ -41,6 +42,8 @@ pub struct Script {
     pub name: String,
     pub level: String,
     pub remarks: Vec<String>,
+    /// `level.saved` as the run began.
+    pub saved: Option<String>,
     pub tuning: Vec<String>,
     pub input: Vec<(u64, Entry)>,
     /// Each with the frame at which it is made.
@@ -81,6 +84,7 @@ impl Script {
             _ => [&[format!("-- {title}")], lines].concat(),
         };
         let parts = [
+            Vec::from_iter(self.saved.as_ref().map(|saved| format!("t:relaunch({saved})"))),
             titled("Tuning that was not saved. Delete these lines once it is in the level.", &self.tuning),
             played,
             titled("How things ended.", &self.endings),
@@ -109,6 +113,8 @@ impl Script {
                 }
                 Entry::Action(action, true) => moment.lines.push(format!("t:press({})", quoted(action))),
                 Entry::Action(action, false) => moment.lines.push(format!("t:release({})", quoted(action))),
+                Entry::Menu { item, is_chosen } => moment.lines.push(format!("t:select({}, {is_chosen})", item + 1)),
+                Entry::Saved(saved) => moment.lines.push(format!("level.saved = {}", table(saved.data()))),
                 Entry::Console(line) => moment.lines.push(line.clone()),
                 _ => {}
             }
@@ -206,6 +212,21 @@ pub fn assignment(level: &Level, edit: &Edit) -> Option<String> {
     };
     let path: String = edit.change.steps().into_iter().enumerate().map(step).collect();
     Some(format!("{owner}{path} = {}", literal(&edit.change.value)?))
+}
+
+/// Exactly, where `Data::show` is for reading.
+pub fn table(data: &Data) -> String {
+    let number = |it: f64| if it.is_finite() { it.to_string() } else { format!("tonumber(\"{it}\")") };
+    match data {
+        Data::Number(it) => number(*it),
+        Data::Vector(it) => format!("vec({})", it.to_array().map(|part| number(part.into())).join(", ")),
+        Data::Text(text) => quoted(text),
+        Data::Table(entries) => {
+            let entry = |(key, part): &(Data, Data)| format!("[{}] = {}", table(key), table(part));
+            format!("{{ {} }}", entries.iter().map(entry).collect::<Vec<_>>().join(", "))
+        }
+        _ => data.show(&|_| String::new()),
+    }
 }
 
 fn literal(value: &Value) -> Option<String> {

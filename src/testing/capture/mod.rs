@@ -107,6 +107,7 @@ impl Capture {
     /// Returns how many edits were made along the way.
     fn add_input(&self, script: &mut Script, keeps_console: bool) -> usize {
         let mut edits = 0;
+        script.saved = Some(&self.recording.saved).filter(|it| !it.is_empty()).map(|it| lua::table(it.data()));
         for (frame, step) in self.recording.steps.iter().filter(|(frame, _)| *frame < script.ticks) {
             match step {
                 Step::Entry(Entry::Console(line)) if !lua::is_statement(line) => {}

@@ -7,14 +7,17 @@ pub mod carrier;
 pub mod character;
 pub mod collider;
 pub mod field;
+pub mod flow;
 pub mod input;
 pub mod magnet;
+pub mod menu;
 pub mod mover;
 pub mod projectile;
 pub mod screen;
 pub mod scripted;
 pub mod timers;
 pub mod trailer;
+pub mod tweens;
 pub mod water;
 
 /// What nearly every component needs.

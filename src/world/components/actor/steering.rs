@@ -7,11 +7,11 @@ use crate::world::components::prelude::*;
 impl World {
     fn controls(&self, id: EntityId) -> Controls {
         let input = &self.input;
-        match self[id].def.player {
+        match self[id].def.player && self[id].def.controlled {
             true => Controls {
-                stick: input.stick,
-                jump_held: input.is_held("jump"),
-                crouch: input.is_held("crouch"),
+                stick: self.stick(),
+                jump_held: input.reaches_game("jump"),
+                crouch: input.reaches_game("crouch"),
                 ..Controls::default()
             },
             false => Controls::default(),

@@ -21,16 +21,19 @@ const SLACK: f32 = 2.0;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Hearing {
     All,
+    /// The player has paused the game.
+    NoLoops,
     /// The designer has stopped time. Music and loops go on unheard, so that they need not start again.
     EffectsOnly,
     Nothing,
 }
 
 impl Hearing {
-    pub fn under(clock: &Clock) -> Self {
+    pub fn under(clock: &Clock, is_still: bool) -> Self {
         match &clock.show {
             Some(show) if show.is_test() => Self::Nothing,
             _ if clock.is_paused => Self::EffectsOnly,
+            _ if is_still => Self::NoLoops,
             _ => Self::All,
         }
     }
@@ -86,20 +89,20 @@ impl Soundscape {
         self.start(cues);
         self.effects.retain_mut(|effect| effect.advance(world, ears, dt, is_elsewhere));
 
-        let lasting = f32::from(hearing == Hearing::All);
+        let [loops, music] = [hearing == Hearing::All, hearing != Hearing::EffectsOnly].map(f32::from);
         let looped = |id: &EntityId| {
             let keys = world.get(*id)?.def.sound.as_ref()?;
             let (gain, pan) = ears.hear(world.pose(*id).translation, keys.range);
             let sound = (gain * keys.volume > 0.0).then(|| world.level.assets.sound(&keys.file).ok())??;
-            let gain = gain * keys.volume * lasting;
+            let gain = gain * keys.volume * loops;
             Some(Voice { key: id.serial.into(), role: Role::Loop, sound, gain, pan, pitch: keys.pitch })
         };
         let mut voices: Vec<Voice> = view.builder.sounding.iter().filter_map(looped).collect();
         voices.sort_by(|a, b| b.gain.total_cmp(&a.gain));
         voices.truncate(MOST_VOICES);
-        voices.extend(world.settings.music.as_ref().and_then(|music| {
-            let sound = world.level.assets.sound(&music.file).ok()?;
-            Some(Voice { key: 0, role: Role::Music, sound, gain: music.volume * lasting, pan: 0.0, pitch: 1.0 })
+        voices.extend(world.settings.music.as_ref().and_then(|keys| {
+            let sound = world.level.assets.sound(&keys.file).ok()?;
+            Some(Voice { key: 0, role: Role::Music, sound, gain: keys.volume * music, pan: 0.0, pitch: 1.0 })
         }));
         voices.extend(self.effects.iter().map(|effect| effect.voice.clone()));
         for voice in &mut voices {

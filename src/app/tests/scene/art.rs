@@ -124,6 +124,7 @@ fn voices_are_heard_from_the_player_at_the_player_s_volume() {
     );
     assert_eq!(gains(all), [20.0, 80.0, 40.0]);
     assert_eq!(gains(heard(&mut sound, &mut rig, Hearing::EffectsOnly)), [0.0, 0.0, 40.0]);
+    assert_eq!(gains(heard(&mut sound, &mut rig, Hearing::NoLoops)), [0.0, 80.0, 40.0]);
     assert_eq!(heard(&mut sound, &mut rig, Hearing::Nothing), []);
 }
 

@@ -1,6 +1,6 @@
 //! glTF's buffers, and typed views of them.
 
-use super::compression::unpack_meshopt;
+use super::compression::{MAX_EXPANDED_BYTES, unpack_meshopt};
 use super::schema::{self, Root, Whole};
 use crate::diagnostic::Problem;
 use crate::geometry::mesh::files::{Files, damaged};
@@ -13,8 +13,6 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
-/// A few bytes of a file can ask for any amount of unpacking, morphing and keyframes. This is the most, in all.
-const MAX_EXPANDED_BYTES: usize = 1 << 29;
 
 pub fn item<'a, T>(list: &'a [T], Whole(index): Whole, kind: &str) -> Result<&'a T, Problem> {
     list.get(index).ok_or_else(|| damaged(format!("it uses {kind} {index}, which does not exist")))

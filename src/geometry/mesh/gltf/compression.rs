@@ -7,6 +7,9 @@ use crate::media::contain_panic;
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
 use meshopt::ffi;
 
+/// A few bytes of a file can ask for any amount of unpacking, morphing and keyframes. This is the most, in all.
+pub const MAX_EXPANDED_BYTES: usize = 1 << 29;
+
 /// The caller has allowed for `count` times `byte_stride` bytes.
 pub fn unpack_meshopt(view: &Meshopt, packed: &[u8]) -> Result<Vec<u8>, Problem> {
     let (count, stride) = (view.count.0, view.byte_stride.0);
@@ -45,7 +48,9 @@ pub fn unpack_draco(packed: &[u8], triangles: usize) -> Result<draco_core::Mesh,
     /// More than any set of attributes takes for the three corners of a triangle.
     const BYTES_PER_TRIANGLE: u64 = 1024;
     let most = triangles as u64;
-    let limits = DecodeLimits::default().with_max_faces(most).with_max_decoded_bytes((most + 64) * BYTES_PER_TRIANGLE);
+    let limits = DecodeLimits::default()
+        .with_max_faces(most)
+        .with_max_decoded_bytes(((most + 64) * BYTES_PER_TRIANGLE).min(MAX_EXPANDED_BYTES as u64));
     let mut mesh = draco_core::Mesh::new();
     let decode = || MeshDecoder::new().decode(&mut DecoderBuffer::new(packed).with_limits(limits), &mut mesh);
     let decoded = contain_panic(decode).and_then(|decoded| decoded.map_err(|error| error.to_string()));

@@ -149,7 +149,8 @@ impl Game {
         }
         self.sync_progress();
         if let Some(runtime) = &self.session.runtime {
-            let problems = self.sound.play(runtime, &mut self.view, dt, Hearing::under(&self.clock));
+            let hearing = Hearing::under(&self.clock, self.is_in_esc_menu() || self.world_is(World::is_still));
+            let problems = self.sound.play(runtime, &mut self.view, dt, hearing);
             self.notices.extend(problems.into_iter().map(|it| Notice::Diagnostic(Diagnostic::from(it).warning())));
         }
         self.poll();

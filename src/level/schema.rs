@@ -90,7 +90,7 @@ impl Variant {
 pub fn find_property(properties: &'static [Property], owner: &str, key: &str) -> Result<&'static Property, Problem> {
     properties.iter().find(|property| property.name == key).ok_or_else(|| {
         let hint = match key {
-            "scale" | "size" | "radius" if properties.iter().any(|known| known.name == "model") => {
+            "size" | "radius" if properties.iter().any(|known| known.name == "model") => {
                 "sizes are in the shape, as in `shape: Box(size: (2, 2, 2))`; a mesh and a `model` each take a `scale`"
                     .into()
             }

@@ -1,8 +1,8 @@
 test("the title screen goes on from the last level that was reached", "title.ron", function(t)
     t:choose("Play")
     t:wait_until(function() return level.name == "Little Planets" end, 1)
-    level:send("add_gems", 3)
-    level:send("go_on")
+    level:add_gems(3)
+    level:go_on()
     local reached = level.name
 
     t:relaunch()
@@ -10,7 +10,7 @@ test("the title screen goes on from the last level that was reached", "title.ron
     t:wait_until(function() return level.name == reached end, 1)
     t:equal(level.state.gems, 3)
 
-    level:send("add_gems", 1)
+    level:add_gems(1)
     t:tap("pause")
     t:choose("Start this level again")
     t:equal({ level.name, level.state.gems, level.paused }, { reached, 3, false })

@@ -174,6 +174,45 @@ test("a tweened lift carries its rider", LEVEL, function(t)
     t:during(2, function() t:near(hero.position - lift.position, offset, 0.02) end)
 end)
 
+test("a tweened wall moves like a mover: it has a speed, pushes, and comes to rest", LEVEL, function(t)
+    local hero, lift = level.player, level:find("lift")
+    lift.shape, lift.position = Box { size = vec(1, 4, 4) }, vec(-2, 2, 0)
+    lift:tween("position.x", 4, 2)
+    t:wait(1)
+    t:near(lift.velocity, vec(3, 0, 0), 1e-3)
+    t:wait(1.5)
+    t:equal({ lift.position, lift.velocity }, { vec(4, 2, 0), vec(0, 0, 0) })
+    assert(hero.position.x > 4.5 + hero.character.radius - 0.02)
+end)
+
+test("random pauses, menus and tweens repeat exactly, and leave no press unanswered", LEVEL, function(t)
+    local lift, actions, seed = level:find("lift"), { "jump", "crouch", "pause", "talk" }, 1
+    local function random(count)
+        seed = seed * 16807 % 2147483647
+        return seed % count + 1
+    end
+    for _ = 1, 300 do
+        t[random(2) == 1 and "press" or "release"](t, actions[random(#actions)])
+        t:move(random(3) - 2, random(3) - 2)
+        lift:tween(({ "position.y", "rotation.z", "glow", "shape.size.x" })[random(4)], random(3), random(4) / 10 - 0.1)
+        t:ticks(random(4) - 1)
+    end
+    for _, action in ipairs(actions) do
+        t:release(action)
+    end
+    t:ticks(1)
+    level.paused = false
+    t:ticks(1)
+    for _, listener in ipairs({ level, level.player }) do
+        local is_down = {}
+        for sign, action in listener.state.heard:gmatch("([+-])(%a+)") do
+            t:equal(sign == "+", not is_down[action])
+            is_down[action] = sign == "+" or nil
+        end
+        t:equal(is_down, {})
+    end
+end)
+
 test("a tween ends with its entity or its property, and a bad one is refused", LEVEL, function(t)
     local ball, lift = level:find("ball"), level:find("lift")
     ball:tween("field.strength", 2, 1)

@@ -1,7 +1,11 @@
 //! Properties that move by themselves, written in each tick as a script would write them.
+//!
+//! Such a write of a pose is a teleport. So scenery **glides** instead: the tween moves its home, and it goes there as
+//! a mover, which pushes, has a velocity, and is drawn between ticks.
 
 use super::prelude::*;
 use crate::digest::Digest;
+use crate::geometry::frame;
 use crate::level::value::{as_typed, axis};
 use crate::level::{Ease, Kind, Record, Text, Value};
 use crate::movement::path::eased;
@@ -32,6 +36,15 @@ struct Own {
 pub struct Tweens {
     of: ById<Own>,
     members: Group,
+    /// The last tick in which each glided. It stays a mover for one more, in which it comes to rest.
+    glided: ById<u64>,
+    gliders: Group,
+}
+
+impl Tweens {
+    pub fn glides(&self, id: EntityId) -> bool {
+        self.glided.contains(id)
+    }
 }
 
 impl Tween {
@@ -53,10 +66,50 @@ impl Tween {
 }
 
 impl World {
+    /// A property with all that tweens have done to it so far in this tick.
     fn peek(&self, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
         let angles = self.tweens.of.get(id).and_then(|own| own.angles.as_ref()).filter(|(key, _)| **key == *path[0]);
-        let last_given = angles.and_then(|(_, angles)| Value::Triple(*angles).at(&path[1..]));
-        last_given.map_or_else(|| self.read(id, path, &|_, _| Vec3::ZERO), Ok)
+        let whole = match path[0] {
+            "position" if self.tweens.glides(id) => Some(self.pose_at_home(id).translation),
+            "local_position" if self.tweens.glides(id) => {
+                Some(self.frame_of(id).inv_mul(&self.pose_at_home(id)).translation)
+            }
+            _ => angles.map(|(_, angles)| *angles),
+        };
+        let known = whole.and_then(|whole| Value::Triple(whole).at(&path[1..]));
+        known.map_or_else(|| self.read(id, path, &|_, _| Vec3::ZERO), Ok)
+    }
+
+    /// Returns false, having done nothing, for anything but the pose of what only stands or spins.
+    fn glide(&mut self, id: EntityId, key: &str, triple: Vec3) -> bool {
+        let spins = |entity: &crate::world::Entity| entity.def.spin.is_some_and(|spin| spin != Vec3::ZERO);
+        if !self.get(id).is_some_and(|it| it.mode == Mode::Still || (it.mode == Mode::Rotating && spins(it))) {
+            return false;
+        }
+        let (mut pose, parent) = (self.pose_at_home(id), self.frame_of(id));
+        match key {
+            "position" => pose.translation = triple,
+            "local_position" => pose.translation = parent.transform_point(triple),
+            "rotation" => pose.rotation = frame::from_degrees(triple),
+            "local_rotation" => pose.rotation = parent.rotation * frame::from_degrees(triple),
+            _ => return false,
+        }
+        let is_new = !self.tweens.glides(id);
+        self.tweens.glided.insert(id, self.tick);
+        if is_new {
+            self.tweens.gliders.set(id, true);
+            self.refresh(id);
+        }
+        self.rehome_at(id, pose);
+        true
+    }
+
+    fn end_glides(&mut self) {
+        for id in self.tweens.gliders.members().filter(|id| self.tweens.glided[*id] < self.tick).collect::<Vec<_>>() {
+            self.tweens.glided.remove(id);
+            self.tweens.gliders.set(id, false);
+            self.refresh(id);
+        }
     }
 
     /// The path of the triple and the axis, if `path` is that of one of a triple's numbers.
@@ -94,7 +147,7 @@ impl World {
         let tween =
             Tween { path: path.join(".").into(), ends: [from, to], is_whole, began: self.time(), seconds, ease };
         // Some properties cannot be set in some modes, and this is the time to say so.
-        let written = self.write_tweened(id, &tween.path, tween.value_at(tween.began));
+        let written = self.write_tweened(id, &tween.path, tween.value_at(tween.began), false);
         if written.is_ok() {
             let is_within = |old: &Tween| {
                 old.path.strip_prefix(&*tween.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
@@ -107,7 +160,7 @@ impl World {
         written
     }
 
-    fn write_tweened(&mut self, id: EntityId, path: &str, mut value: Value) -> Result<(), Problem> {
+    fn write_tweened(&mut self, id: EntityId, path: &str, mut value: Value, may_glide: bool) -> Result<(), Problem> {
         let steps: Vec<&str> = path.split('.').collect();
         let mut steps = &steps[..];
         if let Some((whole, mut triple, axis)) = self.as_axis(id, steps) {
@@ -115,11 +168,28 @@ impl World {
             (steps, value) = (whole, Value::Triple(triple));
         }
         let angles = value.triple().filter(|_| matches!(steps, ["rotation" | "local_rotation"]));
-        self.write(id, steps, value)?;
+        if !value.triple().is_some_and(|triple| may_glide && self.glide(id, steps[0], triple)) {
+            self.write(id, steps, value)?;
+        }
         if let Some(angles) = angles {
             self.tweens.of.get_or_default(id).angles = Some((steps[0].into(), angles));
         }
         Ok(())
+    }
+
+    fn step_tweens(&mut self) {
+        for id in self.tweens.members.members() {
+            let now = self.time();
+            for tween in self.tweens.of.get(id).map(|own| own.running.clone()).unwrap_or_default() {
+                // The property may have gone, or a value on the way may break a rule that both ends keep.
+                if self.peek(id, &tween.path.split('.').collect::<Vec<_>>()).is_ok_and(|now| now != Value::None) {
+                    self.write_tweened(id, &tween.path, tween.value_at(now), true).ok();
+                }
+            }
+            if self.tweens.of.get(id).is_some_and(|own| own.running.iter().any(|tween| tween.is_over(now))) {
+                self.end_tweens(id);
+            }
+        }
     }
 
     /// Lets go of those that are over.
@@ -137,31 +207,25 @@ impl World {
 
 impl Component for Tweens {
     fn sync(world: &mut World, change: &Transition) {
-        if change.new.is_none() && world.tweens.of.remove(change.id).is_some() {
-            world.tweens.members.set(change.id, false);
+        if let (None, id, Tweens { of, members, glided, gliders }) = (change.new, change.id, &mut world.tweens) {
+            of.remove(id);
+            members.set(id, false);
+            glided.remove(id);
+            gliders.set(id, false);
         }
     }
 
     fn step(world: &mut World, phase: Phase) {
-        if phase != Phase::Begin {
-            return;
-        }
-        for id in world.tweens.members.members() {
-            let now = world.time();
-            for tween in world.tweens.of.get(id).map(|own| own.running.clone()).unwrap_or_default() {
-                // The property may have gone, or a value on the way may break a rule that both ends keep.
-                if world.peek(id, &tween.path.split('.').collect::<Vec<_>>()).is_ok_and(|now| now != Value::None) {
-                    world.write_tweened(id, &tween.path, tween.value_at(now)).ok();
-                }
-            }
-            if world.tweens.of.get(id).is_some_and(|own| own.running.iter().any(|tween| tween.is_over(now))) {
-                world.end_tweens(id);
-            }
+        match phase {
+            Phase::Begin => world.step_tweens(),
+            Phase::Report => world.end_glides(),
+            _ => {}
         }
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { of, members: _ } = self;
+        let Self { of, members: _, glided, gliders: _ } = self;
+        hashes.table(glided, |tick, digest| _ = digest.word(*tick));
         hashes.table(of, |Own { running, angles }, digest: &mut Digest| {
             for Tween { path, ends, is_whole, began, seconds, ease } in running {
                 digest.text(path).flag(*is_whole).number(*began).number(*seconds).word(*ease as u64);
@@ -176,5 +240,6 @@ impl Component for Tweens {
     fn bytes_beyond(&self, other: &Self) -> usize {
         self.of.slots().bytes_beyond(other.of.slots(), |(_, own)| size_of_val(&own.running[..]))
             + self.members.bytes_beyond(&other.members)
+            + self.glided.bytes_beyond(&other.glided)
     }
 }

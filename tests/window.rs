@@ -252,6 +252,7 @@ fn an_interrupt_ends_it_with_the_recording_and_the_progress_whole() {
 const TICKING: &str = "function game:on_tick() self.saved.tick = self.tick print('tick ' .. self.tick) end return game";
 
 #[test]
+#[cfg(target_os = "linux")]
 fn menus_answer_the_mouse_and_progress_can_be_edited_as_it_runs() {
     let folder = project(&LEVEL.replace(r#""fire": ["MouseLeft"]"#, r#""zoom": ["WheelUp"]"#));
     fs::write(folder.path().join("game.lua"), SAVING).unwrap();

@@ -50,6 +50,10 @@ impl Project {
         let candidates = folders.take(DEEPEST_FOLDER).map(|folder| paths::join(&folder, PROJECT_FILE));
         for path in candidates.filter(|path| assets.has(path)) {
             let source = assets.source(&path).map_err(|problem| vec![problem.into()])?;
+            if source.text.trim().is_empty() {
+                let problem = Problem::new("the project's file is empty", "the smallest is `Project()`");
+                return Err(vec![problem.at(source.span(0..0))]);
+            }
             let root = syntax::parse(&source).map_err(|error| vec![error])?;
             if !is_level(&root) {
                 return Self::read(&source, &root).map(|project| Some(Arc::new(project)));

@@ -89,5 +89,7 @@ fn table<'a>(entries: impl Iterator<Item = (Result<Data, String>, &'a Value)>) -
             key => table.push((key, from_json(part)?)),
         }
     }
+    // As Lua's tables are kept, so that the order of a file's keys changes nothing.
+    table.sort_by(|(a, _), (b, _)| a.key_order().partial_cmp(&b.key_order()).unwrap_or(std::cmp::Ordering::Equal));
     Ok(Data::Table(table))
 }

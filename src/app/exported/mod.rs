@@ -27,6 +27,8 @@ pub struct Exported {
     store: Option<Store>,
     /// The settings as they were last read or written.
     kept: Settings,
+    /// The player has chosen the whole screen, and only this launch is kept to a window.
+    is_windowed_for_now: bool,
 }
 
 impl Exported {
@@ -36,12 +38,21 @@ impl Exported {
         let (stored, warning) = store.as_mut().map(Store::load).unwrap_or_default();
         let mut settings = Settings::new(is_fullscreen);
         settings.take_up(stored.data());
-        Self { about, settings, has_quit: false, warnings: Vec::from_iter(warning), menu: None, store, kept: settings }
+        Self {
+            about,
+            settings,
+            has_quit: false,
+            warnings: Vec::from_iter(warning),
+            menu: None,
+            store,
+            kept: settings,
+            is_windowed_for_now: false,
+        }
     }
 
     /// For one launch only.
     pub fn keep_to_a_window(&mut self) {
-        (self.settings.is_fullscreen, self.kept.is_fullscreen) = (false, false);
+        self.is_windowed_for_now = std::mem::take(&mut self.settings.is_fullscreen);
     }
 
     pub fn is_menu_open(&self) -> bool {
@@ -75,10 +86,13 @@ impl Exported {
     }
 
     pub fn keep_settings(&mut self) {
-        if std::mem::replace(&mut self.kept, self.settings) != self.settings
+        self.is_windowed_for_now &= !self.settings.is_fullscreen;
+        let chosen =
+            Settings { is_fullscreen: self.settings.is_fullscreen || self.is_windowed_for_now, ..self.settings };
+        if std::mem::replace(&mut self.kept, chosen) != chosen
             && let Some(store) = &mut self.store
         {
-            self.warnings.extend(store.save(self.settings.to_saved()));
+            self.warnings.extend(store.save(chosen.to_saved()));
         }
     }
 

@@ -92,20 +92,22 @@ impl Layout<'_> {
         self.letters_left -= text.chars().count();
         self.files.check_letters(&text, path);
         let font = FontId::new(em, self.files.family(path));
+        // Copies of text keep their distance only if it is whole pixels.
+        let pixel = 1.0 / self.painter.pixels_per_point();
+        let ring = |copy: usize| Vec2::angled(std::f32::consts::TAU * copy as f32 / 12.0) * (0.055 * em + 0.9);
+        let outline =
+            (0..if style.panel.is_some() { 0 } else { 12 }).map(|copy| (ring(copy) + vec2(0.0, 0.02 * em), INK));
         // The built-in font is light, so it is drawn several times over.
-        let bold =
-            if font.family == egui::FontFamily::default() { (0.02 * em, 0.0, 4, color) } else { (0.0, 0.0, 1, color) };
-        let outline = (0.055 * em + 0.9, 0.02 * em, if style.panel.is_some() { 0 } else { 12 }, INK);
+        let weight = if font.family == egui::FontFamily::default() { (0.04 * em / pixel).round() } else { 0.0 };
+        let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().take(if weight > 0.0 { 4 } else { 1 });
+        let bold = corners.map(|corner| ((corner * weight - Vec2::splat((weight / 2.0).floor())) * pixel, color));
         let mut job = egui::text::LayoutJob::simple(text, font, Color32::PLACEHOLDER, widest.max(em));
         job.halign = align;
         let galley = self.painter.layout_job(job);
         let mut block = Block { size: galley.size(), ..Block::default() };
-        for (spread, drop, copies, color) in [outline, bold] {
-            for copy in 0..copies {
-                let offset = Vec2::angled(std::f32::consts::TAU * copy as f32 / copies as f32) * spread;
-                let at = Pos2::new(block.size.x * align.to_factor(), drop) + offset;
-                block.shapes.push(Shape::galley(at, galley.clone(), color));
-            }
+        for (offset, color) in outline.chain(bold) {
+            let at = Pos2::new(block.size.x * align.to_factor(), 0.0) + (offset / pixel).round() * pixel;
+            block.shapes.push(Shape::galley(at, galley.clone(), color));
         }
         block
     }

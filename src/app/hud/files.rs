@@ -1,11 +1,14 @@
-//! A game's own fonts and images, made ready for egui. They are kept in its context, and so last as long as it does.
+//! A game's own fonts, images and meshes' sizes, made ready for egui. They are kept in its context, and so last as long as it does.
 
 use super::style::built_in_fonts;
 use crate::diagnostic::{Diagnostic, Problem, printable};
+use crate::geometry::{Aabb, Mesh, Pose, frame};
 use crate::level::Assets;
+use crate::physics::Object;
+use crate::world::Entity;
 use egui::{FontFamily, FontId, TextureHandle};
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// An image that has not been shown for this many frames is let go.
 const FRAMES_KEPT: u64 = 600;
@@ -27,6 +30,8 @@ struct Kept {
     /// Each font file's bytes, and whether they are a font.
     fonts: BTreeMap<String, (Arc<[u8]>, bool)>,
     pictures: BTreeMap<String, Picture>,
+    /// Round the meshes that labels float over.
+    meshes: Vec<(Weak<Mesh>, Aabb)>,
     /// Each is warned of once.
     said: BTreeSet<String>,
 }
@@ -122,6 +127,18 @@ impl<'a> Files<'a> {
             let hint = "it is drawn as a box; give the level or the text a `font` that has it";
             self.warn(format!("{letter} {path:?}"), Problem::new(message, hint));
         }
+    }
+
+    /// The box round what an entity looks like, and where that is in the entity's frame.
+    pub fn bounds(&mut self, entity: &Entity, object: &Object) -> Option<(Aabb, Pose)> {
+        let Some(model) = &entity.def.model else { return Some((object.geometry.as_ref()?.bounds, Pose::IDENTITY)) };
+        let (mesh, known) = (self.assets.model(model).mesh.clone().ok()?, &mut self.kept.meshes);
+        known.retain(|(mesh, _)| mesh.strong_count() > 0);
+        let at = known.iter().position(|(it, _)| it.as_ptr() == Arc::as_ptr(&mesh)).unwrap_or_else(|| {
+            known.push((Arc::downgrade(&mesh), Aabb::from_points(mesh.positions.iter().copied())));
+            known.len() - 1
+        });
+        Some((known[at].1.scaled(model.scale), Pose::from_parts(model.position, frame::from_degrees(model.rotation))))
     }
 
     pub fn picture(&mut self, path: &str) -> Option<(egui::TextureId, egui::Vec2)> {

@@ -66,8 +66,10 @@ pub fn screen(painter: &Painter, screen: Rect, world: &World, sight: &Sight) -> 
         }
     }
     let whole = painter.ctx().content_rect();
-    let mut seen: Vec<_> =
-        floating.iter().filter_map(|(id, things)| Some((above(world, *id, sight, whole)?, things))).collect();
+    let mut seen: Vec<_> = floating
+        .iter()
+        .filter_map(|(id, things)| Some((above(&mut canvas.layout.files, world, *id, sight, whole)?, things)))
+        .collect();
     seen.sort_by(|(a, _), (b, _)| b.1.total_cmp(&a.1));
     for ((point, _), things) in seen {
         canvas.stack(things, Align2::CENTER_BOTTOM, point);
@@ -113,15 +115,29 @@ fn align_of(anchor: Anchor) -> Align2 {
 }
 
 /// The point of the picture just above an entity, and how far off that is. `None` while something hides it.
-fn above(world: &World, id: EntityId, Sight { scene, alpha }: &Sight, whole: Rect) -> Option<(Pos2, f32)> {
-    let (object, camera) = (world.get(id).and(world.physics.get(id))?, &scene.camera);
-    let (pose, up) = (pose_at(object, *alpha), camera.rotation * Vec3::Y);
-    // The top of the egg that fits its box, which is exact for a ball and close for most else.
-    let height = object.geometry.as_ref().map_or(0.0, |geometry| {
-        let (bounds, own_up) = (geometry.collider.compute_local_aabb(), pose.rotation.inverse() * up);
-        bounds.center().dot(own_up) + (bounds.half_extents() * own_up).length()
-    });
-    let way = pose.translation + up * (height + HEADROOM) - camera.position;
+fn above(
+    files: &mut Files,
+    world: &World,
+    id: EntityId,
+    Sight { scene, alpha }: &Sight,
+    whole: Rect,
+) -> Option<(Pos2, f32)> {
+    let (entity, camera) = (world.get(id)?, &scene.camera);
+    let (origin, up) = (pose_at(&world.physics[id], *alpha).translation, camera.rotation * Vec3::Y);
+    let mut parts = vec![entity];
+    let mut height = 0.0f32;
+    while let Some(part) = parts.pop() {
+        parts.extend(part.attached().iter().map(|child| &world[*child]));
+        let object = &world.physics[part.id];
+        let Some((bounds, own)) = files.bounds(part, object).filter(|_| part.id == id || is_drawn(&part.def)) else {
+            continue;
+        };
+        // The top of the egg that fits its box, which is exact for a ball and close for most else.
+        let pose = pose_at(object, *alpha) * own;
+        let reach = (bounds.half_extents() * (pose.rotation.inverse() * up)).length();
+        height = height.max((pose.transform_point(bounds.center()) - origin).dot(up) + reach);
+    }
+    let way = origin + up * (height + HEADROOM) - camera.position;
     let seen = camera.rotation.inverse() * way;
     let hides = |other: &Object| {
         let def = &world[other.id].def;

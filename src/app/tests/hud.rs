@@ -57,11 +57,16 @@ fn sizes_are_in_the_pixels_of_a_window_720_high() {
 #[test]
 fn a_label_floats_over_its_entity_unless_something_hides_it() {
     let entities = r#"(name: "eye"), (name: "ball", shape: Sphere(radius: 0.8), position: (5, 0, -10)),
-        (name: "wall", shape: Box(size: (9, 9, 1)), position: (0, 0, 5))"#;
+        (name: "hat", shape: Sphere(radius: 0.8), position: (0, 0, 9)), (name: "wall", shape: Box(size: (9, 9, 1)), position: (0, 0, 5))"#;
     let mut screen =
         Screen::new(r#"camera: (from: "eye", fov: 90),"#, entities, "level:show('a', 'Hi', { over = 'ball' })");
     // Ten metres off, half the picture's height spans ten metres. The label stands 0.2 m above the ball.
     assert!(screen.places()[0].center_bottom().distance(Pos2::new(640.0 + 5.0 * 36.0, 360.0 - 36.0)) < 0.01);
+    // It clears a model, and whatever is attached.
+    screen.rig.lua("level:find('ball').model = { file = 'triangle.obj', scale = vec(1, 1.8, 1) }");
+    assert!((screen.places()[0].max.y - (360.0 - 2.0 * 36.0)).abs() < 0.01);
+    screen.rig.lua("local hat = level:find('hat') hat.parent = level:find('ball') hat.position = vec(5, 3, -10)");
+    assert!((screen.places()[0].max.y - (360.0 - 4.0 * 36.0)).abs() < 0.01);
     screen.rig.lua("level:find('wall').position = vec(0, 0, -5)");
     assert_eq!(screen.places(), []);
     screen.rig.lua("level:find('wall'):despawn() level:find('ball').position = vec(0, 0, 10)");

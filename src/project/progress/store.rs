@@ -7,7 +7,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 /// The newest format that this build reads, and the one that it writes.
-const FORMAT: u64 = 1;
+const FORMAT: u32 = 1;
 /// More than the largest table that a script can save takes.
 const LARGEST_FILE: u64 = 256 << 20;
 
@@ -48,8 +48,8 @@ impl Store {
     fn understand(&self, found: &Found) -> Result<Saved, String> {
         let Some(bytes) = found.as_ref()? else { return Ok(Saved::default()) };
         let file: Value = serde_json::from_str(&text::decode(bytes).0).map_err(|error| error.to_string())?;
-        match file["version"].as_u64().ok_or("it has no `version`")? {
-            version if version > FORMAT => {
+        match file["version"].as_f64().ok_or("it has no `version`")? {
+            version if version > FORMAT.into() => {
                 Err(format!("it is in format {version}, and this version reads up to {FORMAT}"))
             }
             _ => Saved::from_json(&file[self.key]),
@@ -71,9 +71,10 @@ impl Store {
             Ok(data) => return (data, None),
             Err(reason) => reason,
         };
-        let hint = match self.set_aside("damaged") {
-            Ok(kept) => format!("it is kept as `{}`, and the game starts without it", kept.display()),
-            Err(error) => format!("it is left as it is, since it cannot be moved either: {error}"),
+        // Another program may only be holding it for a moment, and then `edited` takes it up.
+        let hint = match self.found.is_ok().then(|| self.set_aside("damaged")) {
+            Some(Ok(kept)) => format!("it is kept as `{}`, and the game starts without it", kept.display()),
+            _ => "the game starts without it, and will not write over it".into(),
         };
         let message = self.unreadable(&reason, "").message;
         (Saved::default(), Some(Diagnostic::from(Problem::new(message, hint)).warning()))

@@ -152,3 +152,45 @@ proptest! {
         prop_assert!(name.bytes().all(|byte| byte == b'-' || byte.is_ascii_lowercase() || byte.is_ascii_digit()));
     }
 }
+
+#[test]
+fn a_run_with_progress_and_menus_rewinds_replays_and_becomes_a_test() {
+    use crate::project::{Disk, Session, path_text};
+    use crate::runtime::recording::Playback;
+    use crate::runtime::{Entry, HISTORY_BUDGET};
+    let place = tempfile::tempdir().unwrap();
+    let script = "return { on_start = function(self) self:menu('shop', { 'hat', 'cape' }) end,
+        on_menu = function(self, _, item, index)
+            self.saved.stars = self.saved.stars - index
+            self.state.left, self.state.bought = self.saved.stars, item
+        end }";
+    fs::write(place.path().join("shop.lua"), script).unwrap();
+    fs::write(place.path().join("shop.ron"), "Level(script: \"shop.lua\")").unwrap();
+    let (assets, level) =
+        (crate::level::Assets::new(std::sync::Arc::new(Disk)), path_text(&place.path().join("shop.ron")));
+    let mut session = Session::launch(assets.clone(), &level, Vec::new(), stars(5.0));
+    session.keep_history(HISTORY_BUDGET);
+    session.record(None).unwrap();
+    let mut play = |from: u64, entries: Vec<Entry>| {
+        session.seek(from);
+        session.resume(false);
+        for entry in entries {
+            session.tick();
+            session.submit(entry).unwrap();
+        }
+        session.tick();
+        session.runtime.as_ref().unwrap().scripts.saved()
+    };
+    let choose = |item| Entry::Menu { item, is_chosen: true };
+    assert_eq!(play(0, vec![Entry::Saved(stars(9.0)), choose(0)]), stars(8.0));
+    assert_eq!(play(0, vec![choose(1)]), stars(3.0));
+
+    let (mut playback, mut runtime, _) = Playback::start(&assets, session.recording().unwrap()).unwrap();
+    assert_eq!(std::iter::repeat_with(|| playback.advance(&mut runtime)).flatten().next(), Some(Ok(())));
+    assert_eq!(runtime.scripts.saved(), stars(3.0));
+    let test =
+        crate::testing::capture::Capture::of(&mut session).unwrap().to_test(&format!("{level}.test.lua")).unwrap();
+    for line in ["t:relaunch({ [\"stars\"] = 5 })", "t:select(2, true)", "t:equal(level.state.left, 3)"] {
+        assert!(test.text.contains(line), "{}", test.text);
+    }
+}

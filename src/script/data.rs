@@ -75,7 +75,7 @@ impl Data {
         })
     }
 
-    fn key_order(&self) -> (u8, f64, &str) {
+    pub(super) fn key_order(&self) -> (u8, f64, &str) {
         match self {
             Self::Number(number) => (0, *number, ""),
             Self::Text(text) => (1, 0.0, text),

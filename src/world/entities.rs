@@ -79,6 +79,11 @@ impl Entity {
         self.members.iter().find(|(own, _)| &**own == name).map(|(_, id)| *id)
     }
 
+    /// What moves with it.
+    pub fn attached(&self) -> &[EntityId] {
+        &self.attached
+    }
+
     pub fn is_free(&self) -> bool {
         is_free(self.mode)
     }

@@ -41,7 +41,7 @@ impl World {
         self.rehome_at(id, self.pose(id));
     }
 
-    fn rehome_at(&mut self, id: EntityId, pose: Pose) {
+    pub(super) fn rehome_at(&mut self, id: EntityId, pose: Pose) {
         let local = if self[id].is_attached { self.frame_of(id).inv_mul(&pose) } else { pose };
         self[id].home = self.offset_from_home(&self[id]).map_or(local, |offset| local * offset.inverse());
     }

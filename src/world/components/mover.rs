@@ -22,7 +22,7 @@ struct Motion {
 pub struct Movers {
     /// Only for those that have ever had a path, a spin or a drift.
     motions: ById<Motion>,
-    /// Those that move by their own path, spin or velocity.
+    /// Those that move by their own path, spin, velocity or tween.
     drivers: Group,
     advances: Scratch<Vec<Advance>>,
 }
@@ -117,7 +117,8 @@ impl World {
     pub fn is_driver(&self, entity: &Entity) -> bool {
         entity.follows_path()
             || entity.mode == Mode::Rotating
-            || (entity.mode == Mode::Still && self.movers.drift(entity.id) != Vec3::ZERO)
+            || (entity.mode == Mode::Still
+                && (self.movers.drift(entity.id) != Vec3::ZERO || self.tweens.glides(entity.id)))
     }
 
     /// Where its path and spin put it from its home. `None` if it has neither.

@@ -7,7 +7,7 @@ use std::process::Command;
 
 const LEVEL: &str = r#"Level(
     script: "../scripts/game.lua",
-    prefabs: { "coin": (children: [(name: "glint")]) },
+    prefabs: { "coin": (model: (file: "../puppet.gltf"), children: [(name: "glint")]) },
     entities: [(name: "door", prefab: "coin", script: "../scripts/door.lua")],
 )"#;
 /// It shares the level's script, and is not among what is checked.
@@ -43,6 +43,10 @@ fn check(code: &str) -> String {
         ("scripts/door.lua", door),
         ("scripts/base.lua", "local base = {} function base:open() self:after(1, 'shut') end return base"),
     ]);
+    for name in ["puppet.gltf", "tone.ogg"] {
+        fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/art").join(name), folder.path().join(name))
+            .unwrap();
+    }
     findings(folder.path(), &["levels/a.ron"]).join("\n").replace(" scripts/game.lua:", "")
 }
 
@@ -80,10 +84,16 @@ fn a_name_that_nothing_has_is_reported() {
             "level:spawn('bat', { name = 'bat' .. n }) level:find('bos')",
             "warning: nothing makes an entity named `bos`: did you mean `boss`?",
         ),
+        (
+            "level:play_sound('../tune.ogg')",
+            "error: cannot read `tune.ogg`: there is no such file: did you mean `tone.ogg`?",
+        ),
+        ("other:animate('wlak')", "error: there is no clip named `wlak`: did you mean `walk`?"),
     ];
     for (code, expected) in cases {
         assert_eq!(check(code), expected, "{code}");
     }
+    assert!(check("other:play_sound('door.lua')").starts_with("error: the sound `scripts/door.lua` is not"));
 }
 
 #[test]
@@ -94,6 +104,8 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
         "level:spawn('bat', { name = 'bat' .. n }) level:find('bat7')",
         "level:spawn('bat', other) level:find('anything')",
         "-- level:spawn('no')\nprint(\"level:find('no')\", ('text'):find('no'), other:find('no'))",
+        "other:play_sound('../tone.ogg') other:animate('wave')",
+        "end function game:play_sound(name) self:play_sound('coin') level:play_sound('coin')",
         "pcall(function() level:spawn('no') end)",
         "end local function refused(f) assert(not pcall(f)) end function game:b() refused(function() level:spawn('no') end)",
         "local level = other; level:load('no')",
@@ -104,6 +116,21 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
     for code in cases {
         assert_eq!(check(code), "", "{code}");
     }
+}
+
+#[test]
+fn a_test_may_name_what_is_in_a_level_that_its_own_loads() {
+    let folder = project(&[
+        ("title.ron", "Level(script: \"title.lua\")"),
+        ("title.lua", "return { on_start = function() level:load('game.ron') end }"),
+        ("game.ron", "Level(script: \"game.lua\", prefabs: { \"bat\": () }, entities: [(name: \"boss\")])"),
+        ("game.lua", "return { win = function() end }"),
+        (
+            "a.test.lua",
+            "test('a', 'title.ron', function() level:send('win') level:spawn('bat') level:find('boss') end)",
+        ),
+    ]);
+    assert_eq!(findings(folder.path(), &["a.test.lua"]), [""; 0]);
 }
 
 #[test]

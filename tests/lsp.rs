@@ -11,7 +11,7 @@ use std::fs;
 const KIT: &str = r##"Level(prefabs: {
     "planet": (shape: Sphere(radius: 8), field: (source: Surface, strength: 12, range: 10), color: "#ff8000"),
     "moon": (prefab: "planet", field: (strength: 4), tags: ["small"]),
-    "post": (script: "../scripts/post.lua", children: [(name: "lamp"), (name: "moth", follow: (owner: "lamp"))]),
+    "post": (script: "../scripts/post.lua", model: (file: "../art/puppet.gltf"), children: [(name: "lamp"), (name: "moth", follow: (owner: "lamp"))]),
 })"##;
 const MAIN: &str = r#"// The first level,
 // of two.
@@ -37,7 +37,7 @@ function game:on_start()
 end
 function game:ring() end
 return game"#;
-const FILES: [(&str, &str); 9] = [
+const FILES: [(&str, &str); 11] = [
     ("levels/kit.ron", KIT),
     ("levels/main.ron", MAIN),
     ("levels/second.ron", r#"Level(include: ["kit.ron"], script: "../scripts/game.lua", entities: [(name: "home")])"#),
@@ -49,6 +49,8 @@ const FILES: [(&str, &str); 9] = [
         "test('a', [[\nLevel(include: [\"../levels/kit.ron\"], entities: [(prefab: \"moon\")])]], function(t) end)",
     ),
     ("art/rock.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 3 2\n"),
+    ("art/puppet.gltf", include_str!("fixtures/art/puppet.gltf")),
+    ("art/ding.ogg", ""),
     ("plumb.ron", "Project(name: \"Game\")"),
 ];
 
@@ -226,6 +228,12 @@ fn half_written_levels_are_completed() {
         ("children: [(name: \"a\"), (parent: \"§\")]),", "a", "children: [(name: \"a\"), (parent: \"a\")]),"),
         ("field: (affects: [§", "small", "field: (affects: [\"small\""),
         ("script: \"§\"),", "../scripts/post.lua", "script: \"../scripts/post.lua\"),"),
+        ("prefab: \"post\", model: (clips: {§})),", "run", "prefab: \"post\", model: (clips: {\"run\"})),"),
+        (
+            "prefab: \"post\", model: (clips: { \"run\": \"w§",
+            "walk",
+            "prefab: \"post\", model: (clips: { \"run\": \"walk",
+        ),
         ("model: (file: \"../a§\")),", "../art/rock.obj", "model: (file: \"../art/rock.obj\")),"),
     ];
     for (keys, label, made) in cases {
@@ -239,6 +247,7 @@ fn half_written_levels_are_completed() {
         ["../scripts/game.lua", "../scripts/post.lua"]
     );
     assert_eq!(labels("levels/main.ron", &in_entity("// so §")), [""; 0]);
+    assert_eq!(labels("levels/main.ron", &in_entity("sound: (file: §)),")), ["../art/ding.ogg"]);
     assert_eq!(labels("levels/new.ron", "§"), ["Level"]);
     assert!(labels("levels/main.ron", &MAIN.replace("\"Q\"", "\"§\"")).contains(&"PadWest".into()));
     assert!(labels("levels/main.ron", &MAIN.replace("\"dash\"", "\"§\"")).contains(&"move_left".into()));
@@ -256,6 +265,8 @@ fn names_are_completed_in_scripts_and_tests() {
     assert_eq!(labels("scripts/game.lua", &line("self:every(1, 'r§')")), ["on_start", "ring"]);
     assert_eq!(labels("scripts/game.lua", &line("level:tagged(\"§\")")), ["fast", "small"]);
     assert!(labels("scripts/game.lua", &line("local it = level:find(\"§\")")).contains(&"extra".into()));
+    assert_eq!(labels("scripts/game.lua", &line("level:play_sound(\"§\")")), ["../art/ding.ogg"]);
+    assert!(labels("scripts/post.lua", "return { f = function(self) self:animate('§') end }").contains(&"wave".into()));
     assert!(labels("scripts/game.lua", &line("level:load(\"§\")")).contains(&"../levels/second.ron".into()));
     assert_eq!(labels("scripts/post.lua", "return { f = function(self) self:child('§') end }"), ["lamp", "moth"]);
     assert_eq!(

@@ -7,6 +7,7 @@ use crate::level::{Assets, Level, art, paths};
 use crate::physics::Role;
 use crate::runtime::{Runtime, Setting};
 use crate::script::{Test, TestLevel};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub struct Checked {
@@ -33,7 +34,12 @@ fn check_tests(assets: &Arc<Assets>, file: &str) -> Vec<Diagnostic> {
         Ok(test) => test.cases(),
         Err(error) => return vec![error],
     };
-    let sources = cases.into_iter().map(|case| match case.level {
+    let mut seen = BTreeSet::new();
+    let cases = cases.into_iter().filter(|case| match &case.level {
+        TestLevel::File(path) => assets.bytes(path).is_err() || seen.insert(path.clone()),
+        TestLevel::Text(_) => true,
+    });
+    let sources = cases.map(|case| match case.level {
         TestLevel::File(path) => assets.source(&path).map_err(|problem| problem.at(case.span)),
         TestLevel::Text(source) => Ok(source),
     });

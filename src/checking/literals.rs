@@ -17,6 +17,15 @@ pub fn check_literals(project: &Project, file: &FileText, assets: &Assets) -> Ve
     checked.filter_map(|mention| script.check(mention, assets)).take(MOST_REPORTED).collect()
 }
 
+/// A sound or an image must be one. A level is left to its own check.
+fn read(mention: &Mention, assets: &Assets) -> Result<(), Problem> {
+    match mention.slot.extensions() {
+        ["ogg", ..] => assets.sound(&mention.text)?.check(),
+        ["png", ..] => assets.image(&mention.text)?.check(),
+        _ => assets.bytes(&mention.text).map(drop),
+    }
+}
+
 struct Script<'a> {
     project: &'a Project,
     file: &'a FileText,
@@ -36,7 +45,7 @@ impl Script<'_> {
 
     fn check(&self, mention: &Mention, assets: &Assets) -> Option<Diagnostic> {
         let (problem, is_error) = match mention.named {
-            Named::File => (assets.bytes(&mention.text).err()?, true),
+            Named::File => (read(mention, assets).err()?, true),
             Named::Method => self.method(mention)?,
             Named::Prefab if self.knows_its_levels() => self.prefab(&mention.text)?,
             Named::Entity if self.knows_its_levels() => (self.entity(&mention.text)?, false),
@@ -51,17 +60,8 @@ impl Script<'_> {
         !self.stages.is_empty() && !tests.iter().any(is_computed)
     }
 
-    /// A test goes on into whatever level its own loads.
-    fn reachable_stages(&self) -> Vec<&Stage> {
-        let is_test = self.stages.iter().any(|stage| stage.tests.contains(self.file.path()));
-        if is_test && self.project.lua_in(&self.stages).iter().any(|script| script.loads_levels) {
-            return self.project.stages.iter().collect();
-        }
-        self.stages.clone()
-    }
-
     fn prefab(&self, name: &str) -> Option<(Problem, bool)> {
-        let stages = self.reachable_stages();
+        let stages = self.project.stages_reached(self.file);
         if stages.iter().any(|stage| stage.prefab(name).is_some()) {
             return None;
         }
@@ -82,7 +82,7 @@ impl Script<'_> {
     }
 
     fn entity(&self, name: &str) -> Option<Problem> {
-        let stages = self.reachable_stages();
+        let stages = self.project.stages_reached(self.file);
         if stages.iter().any(|stage| stage.entity(name, None).1) {
             return None;
         }

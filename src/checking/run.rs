@@ -39,6 +39,9 @@ fn in_scripts(assets: &Assets) -> Vec<Diagnostic> {
         let unmarked = if path.starts_with(&format!("{here}/")) { &here } else { paths::folder(&path) };
         by_root.entry(project_root(&path).unwrap_or(unmarked).into()).or_default().push(script);
     }
+    if by_root.is_empty() {
+        return Vec::new();
+    }
     let assets_by_whole_path = Assets::new(Arc::new(ExactCase { storage: Disk, trusted: here.clone() }));
     let mut texts = BTreeMap::new();
     let mut project_of = |others: Vec<String>| {

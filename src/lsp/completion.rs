@@ -6,7 +6,7 @@ use super::question::Question;
 use crate::level::controls::{BUTTONS, DEFAULT_BINDINGS};
 use crate::level::schema::{Property, Variant};
 use crate::level::syntax::{self, Form, Node};
-use crate::level::{BUILT_IN_ACTIONS, Kind, paths};
+use crate::level::{BUILT_IN_ACTIONS, Gait, Kind, paths};
 use crate::names::{LevelText, Mention, Named, Slot, Stage, is_text};
 use crate::reference::kind_text;
 use serde_json::{Value, json};
@@ -222,7 +222,8 @@ fn names(question: &Question, mention: &Mention, quote: &str) -> Vec<Offer> {
             let functions = project.method_holders(file, mention).into_iter().flat_map(|script| script.functions());
             (Icon::Method, functions.map(|it| it.text.clone()).collect())
         }
-        Named::Clip | Named::Node => return Vec::new(),
+        Named::Clip => (Icon::Value, project.clips(file, mention, question.live.assets())),
+        Named::Gait => (Icon::Property, Gait::ALL.map(|gait| gait.name().into()).into()),
         Named::File => (Icon::File, files(question, mention.slot)),
     };
     let closer = question.text()[..mention.range.start].chars().next_back().filter(|_| quote.is_empty()).unwrap_or('"');

@@ -26,6 +26,8 @@ struct Job {
     buffers: Buffers,
     /// The last to be edited is first.
     documents: Vec<Document>,
+    /// The projects are out of date, so nothing is published. What is found is kept for the job that follows.
+    is_head_start: bool,
 }
 
 /// What the editor has been told of a file.
@@ -53,7 +55,12 @@ impl Checker {
     }
 
     pub fn check(&self, buffers: Buffers, documents: Vec<Document>) {
-        self.jobs.send(Job { buffers, documents }).ok();
+        self.jobs.send(Job { buffers, documents, is_head_start: false }).ok();
+    }
+
+    /// Starts checking a file that has just changed, while its names are still being read.
+    pub fn begin(&self, buffers: Buffers, document: Document) {
+        self.jobs.send(Job { buffers, documents: vec![document], is_head_start: true }).ok();
     }
 
     /// The quick fixes on the lines that a request names, unless the text has changed since they were found.
@@ -97,6 +104,12 @@ impl Worker {
         while let Some(job) = newer.take().or_else(|| waiting.recv().ok()) {
             let job = waiting.try_iter().last().unwrap_or(job);
             let subjects: Vec<BTreeSet<String>> = job.documents.iter().map(subjects_of).collect();
+            if job.is_head_start {
+                for subject in &subjects[0] {
+                    self.check(subject, &job.documents[0].root, &job.buffers);
+                }
+                continue;
+            }
             self.checked.retain(|path, _| subjects.iter().any(|it| it.contains(path)));
             self.named_in_lua.retain(|root, _| job.documents.iter().any(|it| it.root == *root));
             for (index, (document, own)) in job.documents.iter().zip(&subjects).enumerate() {
@@ -149,8 +162,7 @@ impl Worker {
                 for diagnostic in checked.found.iter().flatten() {
                     let (path, diagnostic) =
                         placed(diagnostic.clone().seen_from(&document.root), subject, &checked.assets);
-                    let known = found.entry(path).or_default();
-                    known.extend(Some(diagnostic).filter(|it| !known.contains(it)));
+                    add(&mut found, path, diagnostic);
                 }
             }
             let stages: Vec<&Stage> =
@@ -164,7 +176,9 @@ impl Worker {
             named.refresh(&job.buffers);
             let literals =
                 project.files.get(&path).map_or(Vec::new(), |file| check_literals(project, file, &named.assets));
-            found.entry(path).or_default().extend(literals.into_iter().map(|it| it.seen_from(root)));
+            for diagnostic in literals {
+                add(&mut found, path.clone(), diagnostic.seen_from(root));
+            }
         }
 
         let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
@@ -188,6 +202,14 @@ impl Worker {
                 told.insert(path, now);
             }
         }
+    }
+}
+
+/// Several checks may find the same thing.
+fn add(found: &mut BTreeMap<String, Vec<Diagnostic>>, path: String, diagnostic: Diagnostic) {
+    let known = found.entry(path).or_default();
+    if !known.contains(&diagnostic) {
+        known.push(diagnostic);
     }
 }
 

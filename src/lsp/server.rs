@@ -86,6 +86,11 @@ impl Server {
             _ if self.abilities.is_none() => return,
             "textDocument/didOpen" | "textDocument/didChange" => {
                 self.last_edited = self.workspace.edit(params).unwrap_or_default();
+                if let Some(live) = self.workspace.last_project_of(&self.last_edited) {
+                    let (root, project) = (live.root.clone(), live.project.clone());
+                    let document = Document { path: self.last_edited.clone(), root, project };
+                    self.checker.begin(self.workspace.buffers.clone(), document);
+                }
             }
             "textDocument/didClose" => {
                 let path = params["textDocument"]["uri"].as_str().and_then(path_of);
@@ -192,7 +197,7 @@ impl Server {
             "capabilities": {
                 "positionEncoding": "utf-16",
                 "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "completionProvider": { "triggerCharacters": ["\"", "/", "("] },
+                "completionProvider": { "triggerCharacters": ["\"", "/"] },
                 "hoverProvider": true,
                 "definitionProvider": true,
                 "referencesProvider": true,

@@ -3,7 +3,7 @@
 use super::buffers::{Buffer, Buffers, LiveAssets};
 use super::positions::{Lines, path_of};
 use crate::diagnostic::Source;
-use crate::level::paths;
+use crate::level::{Assets, paths};
 use crate::names::{FileText, Project, is_text, project_files, project_root};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -35,6 +35,10 @@ pub struct LiveProject {
 }
 
 impl LiveProject {
+    pub fn assets(&self) -> &Assets {
+        &self.assets.assets
+    }
+
     fn refresh(&mut self, buffers: &Buffers, asked: impl Iterator<Item = String>) {
         let changed = self.assets.refresh(buffers);
         let mut members: Vec<String> = self.listed.iter().filter(|path| is_text(path)).cloned().chain(asked).collect();
@@ -95,6 +99,11 @@ impl Workspace {
         };
         let find = || project_root(path).or_else(opened).unwrap_or_else(by_name).to_owned();
         self.roots.entry(path.into()).or_insert_with(find).clone()
+    }
+
+    /// The project that a file was in when it was last asked for.
+    pub fn last_project_of(&self, path: &str) -> Option<&LiveProject> {
+        self.projects.get(self.roots.get(path)?)
     }
 
     /// The project that a file is in, up to date.

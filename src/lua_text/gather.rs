@@ -179,18 +179,17 @@ impl Walk {
             };
             let result = Place { scope: Scope::Function, steps: vec![Word::default()] };
             let (receiver, arguments) = (std::mem::replace(&mut place, result), self.arguments(arguments));
-            self.outline.calls.push(Call {
-                receiver,
-                name,
-                has_colon,
-                arguments,
-                is_protected: self.catching.iter().flatten().any(|around| *around < self.functions),
-            });
+            self.outline.calls.push(Call { receiver, name, has_colon, arguments, is_protected: self.is_protected() });
         }
     }
 
+    fn is_protected(&self) -> bool {
+        self.catching.iter().flatten().any(|around| *around < self.functions)
+    }
+
     fn assign(&mut self, place: Place, value: Value) {
-        self.outline.assignments.push(Assignment { place, value, is_in_function: self.functions > 0 });
+        let (is_in_function, is_protected) = (self.functions > 0, self.is_protected());
+        self.outline.assignments.push(Assignment { place, value, is_in_function, is_protected });
     }
 }
 

@@ -8,9 +8,7 @@ mod tests;
 mod tokens;
 
 pub use outline::{Call, Outline, Place, Scope, Value};
-pub use tokens::{Word, code_only, mentions, on_one_line};
-#[allow(unused_imports)]
-pub use tokens::{string_literals, string_of, tokens};
+pub use tokens::{Word, code_only, mentions, on_one_line, string_of, tokens};
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -68,6 +68,8 @@ pub struct Assignment {
     pub place: Place,
     pub value: Value,
     pub is_in_function: bool,
+    /// As for a call.
+    pub is_protected: bool,
 }
 
 impl Place {

@@ -1,6 +1,10 @@
 use super::*;
 use proptest::prelude::*;
 
+fn string_literals(text: &str) -> Vec<Word> {
+    tokens(text).flatten().filter_map(|token| string_of(&token)).collect()
+}
+
 #[test]
 fn strings_are_read_as_lua_reads_them() {
     let text = "-- 'no'\nf('é\\n\\65\\x42\\u{e9}\\z  \\\\', [==[\r\na]]\r\nb]==], `c/{x}.ogg`) --[[ \"no\" ]]";

@@ -86,12 +86,6 @@ fn unescape(mut rest: &str) -> String {
     String::from_utf8_lossy(&bytes).into()
 }
 
-/// Every string in a script, with its escapes read. An interpolated string gives each of its fixed pieces.
-#[allow(dead_code)]
-pub fn string_literals(text: &str) -> Vec<Word> {
-    tokens(text).flatten().filter_map(|token| string_of(&token)).collect()
-}
-
 /// The text with its comments, and the insides of its strings, turned to spaces. No byte moves.
 pub fn code_only(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();

@@ -28,7 +28,11 @@ pub fn read(path: &str, outline: &Outline) -> ScriptNames {
     }
     for assignment in &outline.assignments {
         if let Some((slot, in_lua)) = property(&assignment.place) {
-            walk.value(&assignment.value, slot, &in_lua);
+            walk.value(
+                &assignment.value,
+                slot,
+                &InLua { is_sure: in_lua.is_sure && !assignment.is_protected, ..in_lua },
+            );
         }
     }
     for (place, text) in &outline.comparisons {

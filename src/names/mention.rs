@@ -17,7 +17,8 @@ pub enum Named {
     /// A function of a script.
     Method,
     Clip,
-    Node,
+    /// What a character can be doing, as a key of `clips`.
+    Gait,
     File,
 }
 

@@ -143,6 +143,8 @@ impl Stage {
 pub struct Project {
     pub files: BTreeMap<String, Arc<FileText>>,
     pub stages: Vec<Stage>,
+    /// For each script, itself and all that it requires, however indirectly.
+    required: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Project {
@@ -159,6 +161,8 @@ impl Project {
             }
             project.files.insert(path, file);
         }
+        let scripts = project.files.keys().filter(|path| is_lua(path));
+        project.required = scripts.map(|path| (path.clone(), project.reached(vec![path.clone()], false))).collect();
         let levels = project.files.values().flat_map(|file| (0..file.levels.len()).map(move |level| (file, level)));
         project.stages = levels.map(|(file, level)| project.stage(file, level)).collect();
         project.add_tests();
@@ -206,7 +210,13 @@ impl Project {
 
     /// A script and all that it requires, however indirectly.
     pub fn with_required(&self, path: &str) -> BTreeSet<String> {
-        self.reached(vec![path.into()], false)
+        self.required.get(path).cloned().unwrap_or_default()
+    }
+
+    /// A script, those that require it, and all that any of them requires. `self` is the same in them all.
+    pub fn family(&self, path: &str) -> BTreeSet<String> {
+        let users = self.required.iter().filter(|(_, required)| required.contains(path));
+        users.flat_map(|(_, required)| required).cloned().collect()
     }
 
     /// With `given_too`, it also follows the scripts that a script gives to entities.
@@ -232,6 +242,14 @@ impl Project {
             None => stage.scripts.contains(path) || stage.tests.contains(path),
         };
         self.stages.iter().filter(takes_part).collect()
+    }
+
+    /// Where a file's Lua may run. A test goes on into whatever level its own loads.
+    pub fn stages_reached(&self, file: &FileText) -> Vec<&Stage> {
+        let stages = self.stages_of(file.path(), None);
+        let is_test = stages.iter().any(|stage| stage.tests.contains(file.path()));
+        let goes_on = is_test && self.lua_in(&stages).iter().any(|script| script.loads_levels);
+        if goes_on { self.stages.iter().collect() } else { stages }
     }
 
     /// All the Lua that runs in these stages.

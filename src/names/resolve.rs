@@ -3,7 +3,9 @@
 use super::in_level::{LevelText, Thing};
 use super::mention::{Mention, Named, Receiver};
 use super::project::{FileText, Project, Stage, is_lua};
-use crate::level::DEEPEST;
+use crate::geometry::mesh::Selection;
+use crate::level::syntax::Form;
+use crate::level::{Assets, DEEPEST, paths};
 use crate::lua_text::{Value, Word};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -81,6 +83,13 @@ impl Stage {
 
     fn child<'a>(&'a self, owner: ThingRef<'a>, name: &str) -> Option<ThingRef<'a>> {
         self.children(owner).find(|child| self.namer(*child).and_then(ThingRef::name) == Some(name))
+    }
+
+    fn model_file(&self, thing: ThingRef) -> Option<String> {
+        self.chain(thing).find_map(|link| match &link.level.node_of(link.index).part("model")?.part("file")?.form {
+            Form::Text(file) => Some(paths::join(paths::folder(&link.level.span.source.path), file)),
+            _ => None,
+        })
     }
 
     fn has_copies(&self, thing: ThingRef) -> bool {
@@ -183,22 +192,12 @@ impl Project {
         self.stages_of(file.path(), mention.level.map(|(level, _)| level))
     }
 
-    /// A script, those that require it, and all that any of them requires. `self` is the same in them all.
-    pub fn family(&self, path: &str) -> BTreeSet<String> {
-        let all = self
-            .files
-            .values()
-            .filter(|file| !file.is_test() || file.path() == path)
-            .map(|file| self.with_required(file.path()));
-        all.filter(|required| required.contains(path)).flatten().collect()
-    }
-
     /// The scripts in which a method that is named there may be.
     pub fn method_holders(&self, file: &FileText, mention: &Mention) -> Vec<&FileText> {
         let stages = self.stages_around(file, mention);
         let paths = match mention.in_lua.as_ref().map(|it| it.receiver) {
             Some(Receiver::This) => self.family(file.path()),
-            Some(Receiver::Level) => stages.iter().flat_map(|stage| stage.level_scripts.clone()).collect(),
+            Some(Receiver::Level) => self.stages_reached(file).iter().flat_map(|it| it.level_scripts.clone()).collect(),
             Some(Receiver::Other) => {
                 self.files.values().filter(|it| is_lua(it.path()) && !it.is_test()).map(|it| it.path().into()).collect()
             }
@@ -227,6 +226,21 @@ impl Project {
         let owners =
             stages.flat_map(|stage| self.receivers(stage, file, mention).into_iter().map(move |it| (stage, it)));
         owners.flat_map(|(stage, owner)| stage.children(owner).filter_map(|child| stage.namer(child))).collect()
+    }
+
+    /// The clips of every model that may be asked for the one that is named there.
+    pub fn clips(&self, file: &FileText, mention: &Mention, assets: &Assets) -> BTreeSet<String> {
+        let (stages, mut models) = (self.stages_around(file, mention), BTreeSet::new());
+        for stage in &stages {
+            let things = file.thing_of(mention).map_or_else(|| self.receivers(stage, file, mention), |own| vec![own]);
+            models.extend(things.into_iter().filter_map(|thing| stage.model_file(thing)));
+        }
+        let in_lua =
+            self.lua_in(&stages).into_iter().flat_map(|script| &script.mentions).filter(|_| mention.in_lua.is_some());
+        models
+            .extend(in_lua.filter(|it| it.named == Named::File && it.slot.holder == "model").map(|it| it.text.clone()));
+        let files: Vec<_> = models.iter().map(|path| assets.mesh_file(path, &Selection::of_node(None))).collect();
+        files.iter().flat_map(|file| &file.rig).flat_map(|rig| &rig.clips).map(|clip| clip.name.to_string()).collect()
     }
 
     /// Each part of a mention's text, with a place that gives that name. A script that several levels share has several.
@@ -281,7 +295,7 @@ impl Project {
                     whole(Some(Definition::new(other.path(), &given.range)));
                 }
             }
-            Named::File | Named::Button | Named::Clip | Named::Node => {}
+            Named::File | Named::Button | Named::Clip | Named::Gait => {}
         }
         found.sort_by(|a, b| (a.0.start, &a.1).cmp(&(b.0.start, &b.1)));
         found.dedup();

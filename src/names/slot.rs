@@ -83,13 +83,12 @@ impl Slot {
             (Kind::File, ..) => Named::File,
             (Kind::Entity, ..) => Named::Entity,
             (Kind::Text, "child", "name") => Named::Child,
-            (Kind::Text, "clips", _) | (Kind::Text, _, "clips" | "clip" | "animation" | "playing") => Named::Clip,
+            (Kind::Text, _, "clips" | "clip" | "animation" | "playing") => Named::Clip,
             (Kind::Text, _, "prefab") => Named::Prefab,
             (Kind::Text, _, "tag" | "tags" | "affects") => Named::Tag,
             (Kind::Text, _, "action" | "without") => Named::Action,
             (Kind::Text, _, "actions") => Named::Button,
             (Kind::Text, _, "method") => Named::Method,
-            (Kind::Text, _, "node") => Named::Node,
             _ => return None,
         })
     }
@@ -99,6 +98,7 @@ impl Slot {
         match (self.kind, self.key) {
             (Kind::Map(_), "prefabs") => Some(Named::Prefab),
             (Kind::Map(_), "actions") => Some(Named::Action),
+            (Kind::Map(_), "clips") => Some(Named::Gait),
             _ => None,
         }
     }

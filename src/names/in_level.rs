@@ -1,7 +1,7 @@
 //! The entities, prefabs and names of one level's text.
 
-use super::mention::{Mention, Named};
-use super::slot::Slot;
+use super::mention::Mention;
+use super::slot::{Named, Slot};
 use crate::diagnostic::Span;
 use crate::geometry::Vec3;
 use crate::level::check::check_value;

@@ -1,7 +1,7 @@
 //! The literal names in a script. What each argument names follows from the description of the call.
 
-use super::mention::{InLua, Mention, Named, Receiver};
-use super::slot::Slot;
+use super::mention::{InLua, Mention, Receiver};
+use super::slot::{Named, Slot};
 use crate::level::schema::Property;
 use crate::level::{EntityDef, Kind, Record, Settings, paths};
 use crate::lua_text::{Call, Outline, Place, Scope, Value, Word};

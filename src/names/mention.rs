@@ -1,26 +1,7 @@
 //! One place where a name is written.
 
-use super::slot::Slot;
+use super::slot::{Named, Slot};
 use std::ops::Range;
-
-/// What a piece of text is the name of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Named {
-    Prefab,
-    /// With the names of its owners before it, as in `post/lamp`.
-    Entity,
-    /// An entity by its own name alone, as `child` takes it.
-    Child,
-    Tag,
-    Action,
-    Button,
-    /// A function of a script.
-    Method,
-    Clip,
-    /// What a character can be doing, as a key of `clips`.
-    Gait,
-    File,
-}
 
 /// What a call or an assignment in Lua is made on.
 #[derive(Clone, Copy, Debug, PartialEq)]

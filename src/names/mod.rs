@@ -8,7 +8,7 @@ mod resolve;
 mod slot;
 
 pub use in_level::LevelText;
-pub use mention::{Mention, Named, Receiver};
+pub use mention::{Mention, Receiver};
 pub use project::{FileText, Project, Stage, is_lua, is_text, project_files, project_root};
 pub use resolve::{Definition, ThingRef};
-pub use slot::Slot;
+pub use slot::{Named, Slot};

@@ -2,7 +2,8 @@
 
 use super::in_level::LevelText;
 use super::in_lua;
-use super::mention::{Mention, Named};
+use super::mention::Mention;
+use super::slot::Named;
 use crate::diagnostic::Source;
 use crate::level::paths;
 use crate::level::project::PROJECT_FILE;

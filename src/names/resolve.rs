@@ -1,8 +1,9 @@
 //! From a name to where it is given.
 
 use super::in_level::{LevelText, Thing};
-use super::mention::{Mention, Named, Receiver};
+use super::mention::{Mention, Receiver};
 use super::project::{FileText, Project, Stage, is_lua};
+use super::slot::Named;
 use crate::geometry::mesh::Selection;
 use crate::level::syntax::Form;
 use crate::level::{Assets, DEEPEST, paths};

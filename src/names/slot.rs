@@ -1,9 +1,27 @@
 //! What the schema expects at a place in a level, or in a table that Lua passes.
 
-use super::mention::Named;
 use crate::level::schema::{Property, Schema, Variant};
 use crate::level::syntax::{Form, Node};
 use crate::level::{EntityDef, Kind, Record};
+
+/// What a piece of text is the name of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Named {
+    Prefab,
+    /// With the names of its owners before it, as in `post/lamp`.
+    Entity,
+    /// An entity by its own name alone, as `child` takes it.
+    Child,
+    Tag,
+    Action,
+    Button,
+    /// A function of a script.
+    Method,
+    Clip,
+    /// What a character can be doing, as a key of `clips`.
+    Gait,
+    File,
+}
 
 #[derive(Clone, Copy)]
 pub struct Slot {

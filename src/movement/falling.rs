@@ -115,7 +115,9 @@ impl Stride<'_> {
             self.walker.walk = Vec3::ZERO;
         }
         self.walker.is_rising = false;
-        let ended_on = self.walk_by(self.flatten(remaining), ground);
+        self.outcome.landing =
+            self.walker.vertical * (self.velocity - ground.hit.velocity).dot(self.walker.vertical).min(0.0);
+        let ended_on = self.walk_by(self.flatten(remaining), ground, self.walker.walk + self.belt(&ground));
         self.outcome.has_landed = ended_on.is_some();
         ended_on
     }

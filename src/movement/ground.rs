@@ -35,10 +35,14 @@ impl Stride<'_> {
     pub fn support(&self) -> Option<Ground> {
         let vertical = self.walker.vertical;
         let base = self.walker.footing.map(|footing| footing.base);
-        // The nearest surface is the one that bears the weight, and on a tie the present base stays.
+        // The nearest surface is the one that bears the weight, and on a tie the present base stays. A body sinks
+        // under that weight, so it must win or lose such ties clearly, or the weight would go to and fro.
         let rank = |hit: &Hit| {
-            hit.normal.dot(vertical) - hit.gap.max(SKIN * 1.01) * 2000.0
-                + if Some(hit.other) == base { 1e-3 } else { 0.0 }
+            let preference = match (hit.role, Some(hit.other) == base) {
+                (Role::Body, is_base) => f32::from(is_base) - 2.0,
+                (_, is_base) => f32::from(is_base) * 1e-3,
+            };
+            hit.normal.dot(vertical) - hit.gap.max(SKIN * 1.01) * 2000.0 + preference
         };
         let mut touching: SmallVec<[Hit; 8]> = SmallVec::new();
         self.around.near(&self.capsule(), TOUCHING, |hit| touching.push(hit));
@@ -47,12 +51,16 @@ impl Stride<'_> {
         let standing = real().filter(|hit| hit.normal.dot(vertical) > UNDERFOOT).find_map(|hit| {
             let face =
                 if hit.normal.dot(vertical) > 0.999_99 { hit.normal } else { self.around.face_at(hit, vertical) };
-            let ground = Ground { hit: *hit, face, is_wedged: false };
+            // On its very edge, a belt still runs along its face.
+            let belt = self.around.surface(hit).belt;
+            let velocity = hit.velocity + (frame::flatten(belt, face) - frame::flatten(belt, hit.normal));
+            let ground = Ground { hit: Hit { velocity, ..*hit }, face, is_wedged: false };
             (self.is_walkable(face) && (!ground.is_brink() || self.is_foothold(hit))).then_some(ground)
         });
         standing.or_else(|| {
             let hit = *real().find(|hit| hit.normal.dot(vertical) > LEANING)?;
-            let normals: SmallVec<[Vec3; 8]> = real().take(16).map(|hit| hit.normal).collect();
+            let sides = self.plane.into_iter().flat_map(|plane| [plane.normal, -plane.normal]);
+            let normals: SmallVec<[Vec3; 8]> = real().take(16).map(|hit| hit.normal).chain(sides).collect();
             let slide = frame::clip(-vertical, &normals);
             let face = (slide + vertical).normalize_or_zero();
             let is_held = normals.iter().all(|normal| normal.dot(face) < 0.999_99);
@@ -66,6 +74,16 @@ impl Stride<'_> {
         let uphill = vertical * (1.0 - cos * cos).sqrt() - frame::level(edge.normal, vertical) * cos;
         let toe = Capsule::point(edge.point + vertical * SKIN * 3.0);
         self.around.sweep(&toe, uphill * radius * (FOOTHOLD / cos).min(1.0)).is_none_or(|hit| hit.role == Role::Swept)
+    }
+
+    /// The velocity of the conveyor that it stands on, turned level.
+    pub fn belt(&self, ground: &Ground) -> Vec3 {
+        let belt = self.around.surface(&ground.hit).belt;
+        if belt == Vec3::ZERO {
+            return belt;
+        }
+        let along = frame::flatten(belt, ground.face);
+        self.flatten(along).normalize_or_zero() * along.length()
     }
 
     /// Lowers the character by up to `most` onto ground. If there is none, it stays where it was.

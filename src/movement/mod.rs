@@ -8,6 +8,7 @@ mod flying;
 mod ground;
 pub mod path;
 mod pilot;
+mod plane;
 pub mod projectile;
 pub mod recover;
 pub mod ride;
@@ -18,5 +19,6 @@ mod walking;
 
 pub use controls::{Controls, Intent};
 pub use pilot::Pilot;
+pub use plane::Plane;
 pub use stride::{Footing, Outcome, Stride, Surroundings, Walker};
-pub use swimming::Immersion;
+pub use swimming::{Immersion, SURFACE_DRAG};

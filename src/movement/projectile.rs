@@ -21,7 +21,7 @@ pub fn capsule(object: &Object, direction: Vec3) -> Capsule {
 /// Returns where it ends, its new velocity, and what it struck. It stops there, unless one of the two bounces.
 pub fn fly(physics: &Physics, object: &Object, motion: Vec3, scratch: &mut Vicinity) -> (Vec3, Vec3, Option<Hit>) {
     let capsule = capsule(object, motion.normalize_or_zero());
-    scratch.gather(physics, object, &capsule.swept_bounds(motion).loosened(0.01), None);
+    scratch.gather(physics, object, &capsule.swept_bounds(motion).loosened(0.01));
     let Some(hit) = scratch.sweep(&capsule, motion) else { return (capsule.centre + motion, object.velocity, None) };
     let bounce = object.traits.bounce.max(physics[hit.other].traits.bounce);
     let closing = (object.velocity - hit.velocity).dot(hit.normal).min(0.0);

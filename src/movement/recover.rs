@@ -2,7 +2,7 @@
 
 use crate::geometry::{BoundingVolume, Vec3};
 use crate::id::EntityId;
-use crate::physics::{Capsule, Object, Physics, Relation, Role, SKIN, Vicinity};
+use crate::physics::{Capsule, Object, Physics, SKIN, Vicinity};
 
 /// The nearest place, preferring `up`, where `capsule` overlaps no scenery. `None` if there is none within 10 km.
 ///
@@ -20,9 +20,7 @@ pub fn free_place(
             volume.geometry.as_ref().is_some_and(|it| it.contains(volume.pose.inverse_transform_point(centre)))
         };
         let region = capsule.at(centre).bounds().loosened(SKIN);
-        scratch.clear();
-        let firm = physics.fixtures_within(&region).filter(|other| other.traits.role != Role::Swept);
-        firm.filter(|other| own.relation(other) == Relation::Block).for_each(|other| scratch.add(other, &region));
+        scratch.gather_firm(physics, own, &region);
         scratch.deepest(&capsule.at(centre), -SKIN, |_| true).is_none()
             && !volumes.iter().filter_map(|id| physics.get(*id)).any(is_inside)
     };

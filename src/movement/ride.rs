@@ -1,6 +1,6 @@
 //! Being carried by a base and pushed by movers.
 
-use super::Footing;
+use super::{Footing, Plane};
 use crate::geometry::{BoundingVolume, Quat, Vec3};
 use crate::id::EntityId;
 use crate::physics::{Capsule, Object, Physics, Relation, Role, SKIN, Vicinity};
@@ -22,7 +22,7 @@ pub struct Rider<'a> {
     pub object: &'a Object,
     pub capsule: Capsule,
     pub footing: Option<Footing>,
-    pub crusher: Option<EntityId>,
+    pub plane: Option<Plane>,
 }
 
 pub struct Ride {
@@ -31,9 +31,16 @@ pub struct Ride {
     pub turn: Quat,
     /// How far it was pushed from where its base would have put it.
     pub pushed: Vec3,
-
+    /// The last mover that struck it, and how much of `pushed` came from such blows.
+    pub struck: Option<(EntityId, Vec3)>,
     /// The mover that left it no room. It has then not been moved.
     pub squeezed_by: Option<EntityId>,
+}
+
+impl Ride {
+    pub fn to(position: Vec3) -> Self {
+        Self { position, turn: Quat::IDENTITY, pushed: Vec3::ZERO, struck: None, squeezed_by: None }
+    }
 }
 
 impl Rider<'_> {
@@ -51,7 +58,8 @@ impl Rider<'_> {
     pub fn ride(&self, physics: &Physics, phase: Phase, scratch: &mut Vicinity) -> Option<Ride> {
         let start = self.capsule.centre;
         let base = self.footing.and_then(|footing| Some((footing, physics.get(footing.base)?)));
-        let moved_base = base.filter(|(footing, base)| base.pose != footing.base_pose && Some(base.id) != self.crusher);
+        let moved_base = base
+            .filter(|(footing, base)| base.pose != footing.base_pose && self.object.relation(base) == Relation::Block);
         let (carried, turn) = moved_base.map_or((start, Quat::IDENTITY), |(footing, base)| {
             let has_turned = base.pose.rotation != footing.base_pose.rotation;
             let turn = if has_turned {
@@ -59,12 +67,12 @@ impl Rider<'_> {
             } else {
                 Quat::IDENTITY
             };
-            (base.pose.transform_point(footing.anchor), turn)
+            (base.pose.transform_point(footing.anchor), self.plane.map_or(turn, |plane| plane.twist(turn)))
         });
         let base = moved_base.map(|(_, base)| base.id);
         let capsule = Capsule { half: turn * self.capsule.half, ..self.capsule };
 
-        let mut ride = Ride { position: carried, turn, pushed: Vec3::ZERO, squeezed_by: None };
+        let mut ride = Ride { turn, ..Ride::to(self.plane.map_or(carried, |plane| plane.nearest(carried))) };
         let mut culprit = base;
         for _ in 0..ROUNDS {
             // Each obstacle is swept in its own frame, from where the rider stood relative to it.
@@ -77,7 +85,7 @@ impl Rider<'_> {
                     self.is_moved_by(other, phase).then(|| other.carry(start))
                 };
                 let is_firm = from.is_some() || matches!(other.traits.role, Role::Scenery | Role::Mover);
-                if is_firm && self.object.relation(other) == Relation::Block && Some(other.id) != self.crusher {
+                if is_firm && self.object.relation(other) == Relation::Block {
                     near.push((other.id, from));
                 }
             };
@@ -100,18 +108,22 @@ impl Rider<'_> {
                 let Some(hit) = scratch.sweep(&from, motion) else { continue };
                 let depth = -motion.dot(hit.normal) * (1.0 - hit.share) + (SKIN / 2.0 - hit.gap).clamp(0.0, SKIN);
                 if depth > NEGLIGIBLE {
-                    ride.position += hit.normal * depth;
+                    let push = self.plane.map_or(hit.normal, |plane| plane.way_along(hit.normal)) * depth;
+                    ride.position += push;
                     is_clear = false;
                     if moved_from.is_some() && Some(id) != base {
                         culprit = Some(id);
+                        ride.struck = Some((id, ride.struck.map_or(push, |(_, earlier)| earlier + push)));
                     }
                 }
             }
             if is_clear {
                 ride.pushed = ride.position - carried;
+                // The floor or a wall may have turned the blow.
+                ride.struck = ride.struck.map(|(mover, blow)| (mover, if base.is_none() { ride.pushed } else { blow }));
                 return Some(ride);
             }
         }
-        Some(Ride { position: start, turn: Quat::IDENTITY, pushed: Vec3::ZERO, squeezed_by: culprit })
+        Some(Ride { squeezed_by: culprit, ..Ride::to(start) })
     }
 }

@@ -1,6 +1,7 @@
 //! One tick of a character: what it remembers, and the order in which it senses and moves.
 
-use super::{Immersion, Intent, Pilot};
+use super::ground::Ground;
+use super::{Immersion, Intent, Pilot, Plane};
 use crate::digest::Digest;
 use crate::geometry::{Aabb, Pose, Quat, Vec3, frame};
 use crate::id::EntityId;
@@ -15,6 +16,8 @@ const STILL: f32 = 0.001;
 const UPRIGHT: f32 = 1e-4;
 /// Up changes by less than this in a tick, in radians, where only the motion of a base changes it.
 const CARRIED_TURN: f32 = 0.05;
+/// A script's move takes it off the ground if more than this share of it is upward.
+const LIFTING: f32 = 0.2;
 /// A surface this near is being touched.
 pub const TOUCHING: f32 = SKIN * 2.5;
 
@@ -46,8 +49,8 @@ pub struct Walker {
     pub walls: SmallVec<[EntityId; 2]>,
     /// The normal of a slope that is too steep to stand on, if it is sliding down one.
     pub steep: Option<Vec3>,
-    /// The mover that is crushing it, which passes through.
-    pub crusher: Option<EntityId>,
+    /// A point of the plane that it keeps to, if it has one.
+    pub plane_point: Vec3,
     /// Squeezed in this tick by something that can neither stop nor pass.
     pub is_pinned: bool,
     /// How far movers have pushed it since its last stride.
@@ -101,7 +104,8 @@ impl Walker {
         dt: f32,
     ) -> Aabb {
         let own = if self.footing.is_some() { self.walk } else { velocity };
-        let travel = (own.length() + (settings.acceleration + (around.gravity + around.wind).length()) * dt) * dt;
+        let travel = self.pushed.length()
+            + (own.length() + (settings.acceleration + (around.gravity + around.wind).length()) * dt) * dt;
         let standing_up = (settings.height - self.height(settings)) / 2.0;
         let climbing_out = if around.water.is_some() { settings.height } else { 0.0 };
         let steps = settings.step_height.max(settings.jump_speed * dt) + travel.min(1.0) * 1.5;
@@ -124,14 +128,14 @@ impl Walker {
             uphill,
             walls,
             steep,
-            crusher,
+            plane_point,
             is_pinned,
             pushed,
             tipped,
         } = self;
         digest.vector(*facing).vector(*vertical).vector(*walk).vector(*launch).vector(*pushed).number(*tipped);
-        digest.flag(*is_crouching).flag(*is_rising).flag(*is_pinned).vector(steep.unwrap_or_default()).id(*crusher);
-        digest.vector(*uphill);
+        digest.flag(*is_crouching).flag(*is_rising).flag(*is_pinned).vector(steep.unwrap_or_default());
+        digest.vector(*uphill).vector(*plane_point);
         if let Some(Footing { base, anchor, base_pose }) = footing {
             digest.id(*base).vector(*anchor).pose(base_pose);
         }
@@ -165,6 +169,8 @@ pub struct Outcome {
     /// What it ended up standing on.
     pub ground: Option<Contact>,
     pub has_landed: bool,
+    /// How fast it came down, relative to the ground, if it has landed.
+    pub landing: Vec3,
     pub has_jumped: bool,
     /// It stood still, so its place on its base stands.
     pub is_idle: bool,
@@ -181,6 +187,7 @@ pub struct Stride<'a> {
     pub settings: &'a Character,
     pub around: &'a Vicinity,
     pub surroundings: Surroundings,
+    pub plane: Option<Plane>,
     pub intent: Intent,
     pub mode: Mode,
     pub position: Vec3,
@@ -220,7 +227,8 @@ impl Stride<'_> {
         self.outcome.ground = ground.map(|ground| ground.hit.contact());
         let is_on_same_base =
             ground.is_some_and(|ground| self.walker.footing.is_some_and(|it| it.base == ground.hit.other));
-        if is_on_same_base && self.walker.walk == Vec3::ZERO && self.position.distance(upright) < STILL {
+        let is_still = self.walker.walk == Vec3::ZERO && ground.is_some_and(|ground| self.belt(&ground) == Vec3::ZERO);
+        if is_on_same_base && is_still && self.position.distance(upright) < STILL {
             (self.position, self.outcome.is_idle) = (upright, upright == start);
         }
         self.walker.pushed = Vec3::ZERO;
@@ -260,12 +268,42 @@ impl Stride<'_> {
 
     /// Moves until something is in the way.
     pub fn advance(&mut self, motion: Vec3) -> Option<Hit> {
+        let motion = self.in_plane(motion);
         if motion.length_squared() < 1e-14 {
             return None;
         }
         let hit = self.around.sweep(&self.capsule(), motion);
         self.position += motion * hit.map_or(1.0, |hit| hit.share);
-        hit
+        match self.plane {
+            Some(plane) => hit.map(|hit| Hit { normal: plane.flatten(hit.normal).normalize_or(hit.normal), ..hit }),
+            None => hit,
+        }
+    }
+
+    pub fn in_plane(&self, vector: Vec3) -> Vec3 {
+        self.plane.map_or(vector, |plane| plane.flatten(vector))
+    }
+
+    /// Goes by `offset` at once, along the ground unless that lifts it off. Its velocity stays as it was.
+    pub fn shift(&mut self, offset: Vec3) {
+        let kept = (self.velocity, self.walker.walk, self.walker.launch, std::mem::take(&mut self.walker.pushed));
+        let lifts_off =
+            |ground: &Ground| offset.dot(self.walker.vertical).min(offset.dot(ground.face)) > offset.length() * LIFTING;
+        let standing = self.walker.footing.and_then(|_| self.support()).filter(|ground| !lifts_off(ground));
+        let ground = match standing {
+            Some(ground) => {
+                let across = self.flatten(offset);
+                let length = if offset.dot(ground.face).abs() < offset.length() * LIFTING {
+                    offset.length()
+                } else {
+                    across.length()
+                };
+                self.walk_by(across.normalize_or_zero() * length, ground, across / self.dt)
+            }
+            None => self.slide(offset, false),
+        };
+        (self.velocity, self.walker.walk, self.walker.launch, self.walker.pushed) = kept;
+        self.outcome.ground = ground.map(|ground| ground.hit.contact());
     }
 
     fn follow_gravity(&mut self) {
@@ -336,7 +374,7 @@ impl Stride<'_> {
         let mut deepest = first;
         for _ in 0..12 {
             // Short steps, so that the centre is never pushed across a thin wall.
-            self.position += deepest.normal * (SKIN - deepest.gap).min(self.settings.radius / 2.0);
+            self.position += self.in_plane(deepest.normal) * (SKIN - deepest.gap).min(self.settings.radius / 2.0);
             deepest = self.around.deepest(&self.capsule(), SKIN * 0.8, &counts)?;
         }
         if deepest.gap > 0.0 {
@@ -347,8 +385,14 @@ impl Stride<'_> {
     }
 
     fn separate(&mut self) {
+        // A body rests against it with no skin between. Backing off from each would let any ball roll it along.
+        let (around, settings, base) = (self.around, self.settings, self.walker.footing.map(|footing| footing.base));
+        let counts = |hit: &Hit| {
+            let allowed = || if around.surface(hit).mass < settings.mass { settings.radius / 2.0 } else { SKIN * 2.0 };
+            hit.role != Role::Body || Some(hit.other) == base || hit.gap < -allowed()
+        };
         // When it is wedged between a body and a wall, the body can give.
-        if self.push_out(|_| true).is_some() {
+        if self.push_out(counts).is_some() {
             let stuck = self.push_out(|hit| matches!(hit.role, Role::Scenery | Role::Mover));
             self.outcome.is_buried = stuck.is_some_and(|hit| hit.gap < -self.settings.radius / 4.0);
         }

@@ -19,8 +19,14 @@ impl Stride<'_> {
         if self.walker.footing.is_some_and(|footing| footing.base != ground.hit.other) {
             self.change_base(self.walker.launch, &ground);
         }
+        let acceleration = settings.acceleration * self.around.surface(&ground.hit).grip;
         let blown = self.flatten(self.walker.walk + self.surroundings.wind * self.dt);
-        self.walker.walk = blown.move_towards(self.intent.along_ground * top_speed, settings.acceleration * self.dt);
+        self.walker.walk = blown.move_towards(self.intent.along_ground * top_speed, acceleration * self.dt);
+        // It keeps the speed of a mover that strikes it, which has already taken it that far in this tick.
+        let shove = self.flatten(self.walker.pushed) / self.dt;
+        if let Some(away) = shove.try_normalize() {
+            self.walker.walk += away * (shove.length() - self.walker.walk.dot(away)).max(0.0);
+        }
         (self.walker.steep, self.walker.is_rising, self.walker.uphill) = (None, false, Vec3::ZERO);
 
         let is_lifted = (self.surroundings.gravity + self.surroundings.wind).dot(vertical) > 1e-3;
@@ -30,9 +36,11 @@ impl Stride<'_> {
             let own = if is_lifted { self.walker.walk + jump } else { self.take_off(&ground) };
             (self.velocity, self.walker.launch) = (carried + own, carried);
             // The base has already carried it through this tick.
-            return self.fly_through_air(base);
+            return self.fly_through_air(base - frame::flatten(self.around.surface(&ground.hit).belt, ground.face));
         }
-        self.walk_by(self.walker.walk * self.dt, ground)
+        let over_base = self.walker.walk + self.belt(&ground);
+        let is_only_shoved = shove != Vec3::ZERO && over_base.abs_diff_eq(shove, 1e-2);
+        self.walk_by(if is_only_shoved { Vec3::ZERO } else { (over_base - shove) * self.dt }, ground, over_base)
     }
 
     /// The velocity of a jump, relative to the base. Uphill it goes on as fast as it was crossing the level.
@@ -66,14 +74,14 @@ impl Stride<'_> {
         (1.0 / (self.flat_enough * self.flat_enough) - 1.0).sqrt().min(1.5)
     }
 
-    /// Moves along the ground, and stays on it if it can.
-    pub fn walk_by(&mut self, motion: Vec3, ground: Ground) -> Option<Ground> {
+    /// Moves along the ground, and stays on it if it can. `pace` is its velocity relative to the base.
+    pub fn walk_by(&mut self, motion: Vec3, ground: Ground, pace: Vec3) -> Option<Ground> {
         let mut ended_on = Some(ground);
         if motion != Vec3::ZERO {
             self.slide_along(motion, ground);
             let before = self.position;
             ended_on = self.find_ground(self.settings.step_height + SKIN + motion.length() * self.steepest_grade());
-            if ended_on.is_some_and(|ground| self.is_leaving_brink(&ground, self.walker.walk)) {
+            if ended_on.is_some_and(|ground| self.is_leaving_brink(&ground, pace)) {
                 (self.position, ended_on) = (before, None);
             }
         }
@@ -82,6 +90,13 @@ impl Stride<'_> {
             self.change_base(ground.hit.velocity, &under);
         }
         self.velocity = under.hit.velocity + self.along(self.walker.walk, under.face);
+        // A belt runs on under a character that a wall holds back.
+        let belt = self.belt(&under);
+        if belt != Vec3::ZERO {
+            let walls: SmallVec<[Vec3; 4]> =
+                self.outcome.contacts.iter().map(|wall| self.flatten(wall.normal).normalize_or_zero()).collect();
+            self.velocity = frame::clip(self.velocity - under.hit.velocity + belt, &walls) + under.hit.velocity - belt;
+        }
         self.walker.launch = under.hit.velocity;
         ended_on
     }

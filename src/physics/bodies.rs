@@ -18,11 +18,15 @@ const ROCKING_REST: f32 = 0.1;
 /// On one contact point a crate rocks for ever. This stills it; half as much does not.
 const ROCKING_DAMPING: f32 = 40.0;
 
+/// Joints and riders put heavy things on light ones, which takes this many substeps more than the usual four.
+pub const EXTRA_SUBSTEPS: usize = 12;
+
 /// An empty world with our settings.
 pub fn rapier_world() -> PhysicsWorld {
     let mut world = PhysicsWorld::new();
     world.gravity = Vec3::ZERO;
     world.integration_parameters.normalized_max_linear_velocity = TOP_SPEED;
+    world.integration_parameters.warmstart_joints = true;
     // Slack in proportion to a body's size, so that one that only rocks leaves the tree alone.
     world.broad_phase.adaptive_change_detection_margin = true;
     world
@@ -45,6 +49,13 @@ impl Rapier {
         self.stand_ins.drain(..).for_each(|handle| drop(self.world.remove_collider(handle)));
     }
 
+    /// Only a hook stops rapier from reusing a collider's contacts until something has moved 5 cm.
+    pub fn keep_contacts_fresh(&mut self, collider: ColliderHandle) {
+        if self.world.colliders[collider].active_hooks().is_empty() {
+            self.world.colliders[collider].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
+        }
+    }
+
     /// Tells rapier where a mover or a character will be when the next step ends.
     pub fn aim(&mut self, object: &Object) {
         let Some(handle) = object.body.filter(|_| object.traits.role != Role::Body) else { return };
@@ -54,12 +65,13 @@ impl Rapier {
     }
 
     pub fn bytes(&self) -> usize {
-        let PhysicsWorld { bodies, colliders, narrow_phase, .. } = &self.world;
+        let PhysicsWorld { bodies, colliders, narrow_phase, impulse_joints, .. } = &self.world;
         let manifolds: usize = narrow_phase.contact_pairs().map(|pair| pair.manifolds().len()).sum();
         // The constants stand for each one's share of the trees, graphs and contact points.
         bodies.len() * (size_of::<RigidBody>() + 100)
             + colliders.len() * (size_of::<Collider>() + 200)
             + narrow_phase.contact_pairs().count() * (size_of::<ContactPair>() + 100)
+            + impulse_joints.len() * (size_of::<ImpulseJoint>() + 100)
             + manifolds * (size_of::<ContactManifold>() + 600)
     }
 }
@@ -165,7 +177,10 @@ impl Physics {
         collider.set_restitution(traits.bounce);
         collider.set_restitution_combine_rule(CoefficientCombineRule::Max);
         let mut hooks = collider.active_hooks();
-        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, traits.needs_filter());
+        hooks.set(ActiveHooks::FILTER_CONTACT_PAIRS, traits.needs_filter() || !object.excused.is_empty());
+        if traits.surface_velocity != Vec3::ZERO {
+            hooks.insert(ActiveHooks::MODIFY_SOLVER_CONTACTS);
+        }
         collider.set_active_hooks(hooks);
         if let (Role::Body, Some(def), Some(body)) = (traits.role, traits.body, object.body) {
             collider.set_mass(def.mass);
@@ -177,7 +192,15 @@ impl Physics {
                 if def.can_sleep { RigidBodyActivation::active() } else { RigidBodyActivation::cannot_sleep() };
             body.recompute_mass_properties_from_colliders(&world.colliders);
         }
+        self.set_substeps(self.objects[slot as usize].id, false);
         self.announce(slot);
+    }
+
+    pub(super) fn set_substeps(&mut self, id: EntityId, is_loaded: bool) {
+        let extra = if is_loaded || self[id].has_joints() { EXTRA_SUBSTEPS } else { 0 };
+        if let Some(body) = self.dynamic(id) {
+            body.set_additional_solver_iterations(extra);
+        }
     }
 
     pub(super) fn teleport_in_rapier(&mut self, slot: u32) {
@@ -185,7 +208,12 @@ impl Physics {
         if let Some(body) = body {
             self.rapier.world.bodies[body].set_position(pose, true);
         }
-        self.rapier.world.colliders[collider].set_position(pose);
+        let collider = &mut self.rapier.world.colliders[collider];
+        collider.set_position(pose);
+        if body.is_none() {
+            // Or rapier would reuse its contacts with what was moved along, which it holds in the world's frame.
+            collider.set_shape(collider.shared_shape().clone());
+        }
         self.announce(slot);
     }
 
@@ -270,6 +298,7 @@ impl Physics {
         };
         let is_rocking = object.curved_contacts > 0
             && def.can_sleep
+            && !object.has_joints()
             && torque == Vec3::ZERO
             && object.velocity.length_squared() < ROCKING_SPEED * ROCKING_SPEED
             && object.angular.length_squared() < ROCKING_SPIN * ROCKING_SPIN
@@ -294,7 +323,11 @@ impl Physics {
                 if is_rocking { ROCKING_REST } else { RigidBodyActivation::default_normalized_linear_threshold() };
         }
         // Rapier would put a slow drifter to sleep in mid-air.
-        if object.contacts == 0 && object.velocity.length_squared().max(acceleration.length_squared()) > 1e-6 {
+        let is_astir = match object.has_joints() {
+            true => object.velocity.length().max(object.angular.length()) > super::joints::HANGING,
+            false => object.contacts == 0 && object.velocity.length_squared().max(acceleration.length_squared()) > 1e-6,
+        };
+        if is_astir {
             body.activation_mut().time_since_can_sleep = 0.0;
         }
     }

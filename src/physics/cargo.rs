@@ -13,7 +13,7 @@ impl Physics {
         found
     }
 
-    /// Wakes what a mover carries, however slowly it moves.
+    /// Wakes what a mover or a conveyor carries, however slowly it moves.
     pub(super) fn wake_cargo(&mut self, slot: u32) {
         let Some(collider) = self.objects[slot as usize].collider else { return };
         let world = &self.rapier.world;
@@ -38,23 +38,15 @@ impl Physics {
                 let slip = frame::flatten(body.position() - mover.carry(body.previous.translation), normal);
                 let turn = mover.angular * self.dt;
                 let overshoot = turn.cross(turn.cross(body.position() - mover.position())).length();
-                if body.traits.role == Role::Body && slip != Vec3::ZERO && slip.length() < overshoot {
+                if body.traits.role == Role::Body
+                    && !body.has_joints()
+                    && slip != Vec3::ZERO
+                    && slip.length() < overshoot
+                {
                     self.objects[id.index()].pose.translation -= slip;
                     self.teleport_in_rapier(id.slot);
                 }
             }
         }
-    }
-
-    /// The mover that is bearing a body along in this tick.
-    pub fn bearer(&self, body: EntityId, vertical: Vec3) -> Option<&Object> {
-        let mut found = None;
-        self.contacts_of(body, |contact| {
-            let other = &self[contact.other];
-            if other.traits.role == Role::Mover && other.has_moved() && contact.normal.dot(vertical) > 0.5 {
-                found = Some(other);
-            }
-        });
-        found
     }
 }

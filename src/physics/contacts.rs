@@ -81,7 +81,8 @@ impl Physics {
             self.meetings.met += 1;
             for (own, other, normal) in [(id, contact.other, contact.normal), (contact.other, id, -contact.normal)] {
                 let surface = &self[other];
-                let is_curved = surface.geometry.as_ref().is_some_and(|geometry| geometry.is_curved());
+                let is_curved = !surface.traits.is_character
+                    && surface.geometry.as_ref().is_some_and(|geometry| geometry.is_curved());
                 self.objects[own.index()].contacts += 1;
                 self.objects[own.index()].curved_contacts += u32::from(is_curved);
                 self.meetings.pairs.insert(

@@ -13,9 +13,12 @@ impl Physics {
             meetings,
             awake,
             rapier,
+            crushed,
             touches: _,
             // These follow from the objects and the level's keys.
             riders: _,
+            joints: _,
+            conveyors: _,
             obstacles: _,
             sensors: _,
             body_count: _,
@@ -26,12 +29,14 @@ impl Physics {
             // These mean nothing between ticks.
             fast: _,
             bumps: _,
+            broken_joints: _,
+            loads: _,
             has_driven: _,
             is_loading: _,
         } = self;
         hashes.slots(objects, |object| object.id, digest_object);
         meetings.digest(&mut hashes.level);
-        for (a, b) in self.touch_pairs() {
+        for (a, b) in self.touch_pairs().iter().chain(crushed) {
             hashes.level.id(*a).id(*b);
         }
         for body in awake.iter().filter_map(|slot| objects[*slot as usize].body) {
@@ -45,6 +50,7 @@ impl Physics {
             + self.riders.bytes_beyond(&other.riders, self.riders.len() * 32)
             + self.obstacles.bytes_beyond(&other.obstacles)
             + self.sensors.bytes_beyond(&other.sensors)
+            + self.joints.bytes_beyond(&other.joints, self.joints.len() * size_of::<super::joints::Tie>())
             + self.meetings.bytes_beyond(&other.meetings)
             + size_of_val(self.touch_pairs()) * 2
             + self.rapier.bytes()
@@ -60,6 +66,7 @@ fn digest_object(object: &Object, digest: &mut Digest) {
         angular,
         base,
         is_awake,
+        is_shifted,
         // These follow from the entity's keys, or only say where it is listed.
         geometry: _,
         traits: _,
@@ -71,8 +78,10 @@ fn digest_object(object: &Object, digest: &mut Digest) {
         searched_at: _,
         contacts: _,
         curved_contacts: _,
+        joints: _,
+        excused: _,
     } = object;
     if *id != EntityId::LEVEL {
-        digest.pose(pose).pose(previous).vector(*velocity).vector(*angular).id(*base).flag(*is_awake);
+        digest.pose(pose).pose(previous).vector(*velocity).vector(*angular).id(*base).flag(*is_awake).flag(*is_shifted);
     }
 }

@@ -90,8 +90,14 @@ impl PhysicsHooks for Hooks<'_> {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
         let (colliders, handles) = (context.colliders, [context.collider1, context.collider2]);
         let objects = handles.map(|handle| self.object(colliders, handle));
-        let Some(tile) = objects.iter().position(|object| object.traits.role != Role::Body) else { return };
         let Some(contacts) = context.rigid_mut() else { return };
+        if objects.iter().any(|object| object.traits.surface_velocity != Vec3::ZERO) {
+            let [first, second] = objects.map(|object| object.belt_velocity(*contacts.normal));
+            for contact in contacts.solver_contacts.iter_mut() {
+                contact.tangent_velocity = first - second;
+            }
+        }
+        let Some(tile) = objects.iter().position(|object| object.traits.role != Role::Body) else { return };
         let pose = colliders[handles[tile]].position();
         // A triangle that stands on edge also offers points far below, which nothing will reach.
         let nearest = contacts.solver_contacts.iter().map(|contact| contact.dist).fold(f32::MAX, f32::min);

@@ -7,22 +7,31 @@ mod crossings;
 mod digest;
 mod dormant;
 mod hooks;
+mod joints;
 mod object;
+mod passing;
 mod queries;
+mod shape_sweep;
+mod squeeze;
 mod step;
 mod touches;
 mod vicinity;
+mod weight;
 
 pub use bodies::rapier_world;
 pub use contacts::{Bump, Contact};
+pub use joints::Coupling;
 pub use object::{Object, Relation, Role, Traits};
+pub use squeeze::{Jam, Shove, Squeeze};
 pub use step::set_thread_count;
 pub use vicinity::{Capsule, Hit, SKIN, Vicinity};
+pub use weight::Load;
 
 use crate::geometry::{BoundingVolume, Geometry, Index, Pose, Vec3, frame};
 use crate::id::EntityId;
-use crate::store::{Shared, Slots};
-use std::collections::BTreeSet;
+use crate::level::Text;
+use crate::store::{Group, Shared, Slots};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -48,6 +57,15 @@ pub struct Physics {
     touches: touches::Touches,
     /// Pairs that have met since this was last drained.
     pub bumps: Vec<Bump>,
+    /// By body and name.
+    joints: Shared<BTreeMap<(EntityId, Text), joints::Tie>>,
+    /// Those that have broken since this was last drained.
+    pub broken_joints: Vec<(EntityId, Text)>,
+    /// What bears on bodies in the next step.
+    pub loads: Vec<Load>,
+    /// Each with what is passing through it.
+    crushed: Vec<(EntityId, EntityId)>,
+    conveyors: Group,
     has_driven: bool,
     dt: f32,
     is_loading: bool,
@@ -79,6 +97,11 @@ impl Physics {
             meetings: contacts::Meetings::default(),
             touches: touches::Touches::default(),
             bumps: Vec::new(),
+            joints: Shared::default(),
+            broken_joints: Vec::new(),
+            loads: Vec::new(),
+            crushed: Vec::new(),
+            conveyors: Group::default(),
             has_driven: false,
             dt,
             is_loading: true,
@@ -144,6 +167,7 @@ impl Physics {
         }
         self.body_count =
             self.body_count + usize::from(traits.role == Role::Body) - usize::from(old.role == Role::Body);
+        self.conveyors.set(id, traits.surface_velocity != Vec3::ZERO);
         self.obstacles.remove(id.slot);
         self.sensors.remove(id.slot);
         self.reindex(id.slot);
@@ -220,6 +244,15 @@ impl Physics {
         }
     }
 
+    /// Moves a character between steps. What it passes on the way is touched in the next.
+    pub fn shift(&mut self, id: EntityId, pose: Pose) {
+        let object = &mut self.objects[id.index()];
+        if object.pose != pose && !std::mem::replace(&mut object.is_shifted, true) {
+            object.previous = object.pose;
+        }
+        self.place(id, pose, self[id].velocity);
+    }
+
     pub fn set_base(&mut self, id: EntityId, base: Option<EntityId>) {
         let old = self[id].base;
         if old != base {
@@ -240,15 +273,20 @@ impl Physics {
     pub fn begin_tick(&mut self) {
         self.has_driven = false;
         self.meetings.parted.clear();
-        for slot in self.moving.drain(..) {
+        self.forget_crushers();
+        self.moving.retain(|&slot| {
             let object = &mut self.objects[slot as usize];
+            if std::mem::take(&mut object.is_shifted) {
+                return true;
+            }
             (object.previous, object.is_moving) = (object.pose, false);
             if object.traits.role == Role::Mover {
                 (object.velocity, object.angular) = (Vec3::ZERO, Vec3::ZERO);
             }
             // Whatever moved after the last step has yet to move in rapier.
             self.rapier.aim(object);
-        }
+            false
+        });
     }
 
     /// A quick test that spares most characters a search for what might carry or push them.

@@ -1,6 +1,6 @@
 //! What physics knows of an entity, and how any two meet.
 
-use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Quat, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Quat, Vec3, frame};
 use crate::id::EntityId;
 use crate::level::{Body, Collide};
 use rapier3d::prelude::{ColliderHandle, RigidBodyHandle};
@@ -32,12 +32,17 @@ pub struct Traits {
     /// A body, a character, a projectile or a player, in whatever mode.
     pub is_actor: bool,
     pub is_player: bool,
+    /// It is finding its own way as a character.
+    pub is_character: bool,
     pub is_solid: bool,
     /// Passes through everything, though it still reports touches.
     pub is_ghost: bool,
     pub collide: Collide,
     pub friction: f32,
     pub bounce: f32,
+    pub grip: f32,
+    /// In its own axes.
+    pub surface_velocity: Vec3,
     pub mass: f32,
     pub body: Option<Body>,
     /// The body, character or owner that it moves with or was shot by, and so never collides with.
@@ -84,6 +89,8 @@ pub struct Object {
     pub(super) needs_touch_check: bool,
     pub(super) is_awake: bool,
     pub(super) is_moving: bool,
+    /// A script has swept it since the last step, so its tick has already begun.
+    pub(super) is_shifted: bool,
     /// Scenery that rapier has not been told of.
     pub(super) is_dormant: bool,
     /// Where a body last looked for such scenery.
@@ -91,6 +98,10 @@ pub struct Object {
     /// How many things it is in contact with, and how many of those are curved.
     pub(super) contacts: u32,
     pub(super) curved_contacts: u32,
+    /// How many joints it is an end of.
+    pub(super) joints: u16,
+    /// What it passes through for now.
+    pub(super) excused: Vec<EntityId>,
 }
 
 impl Object {
@@ -113,6 +124,9 @@ impl Object {
             searched_at: Vec3::INFINITY,
             contacts: 0,
             curved_contacts: 0,
+            joints: 0,
+            excused: Vec::new(),
+            is_shifted: false,
         }
     }
 
@@ -136,6 +150,15 @@ impl Object {
 
     pub fn velocity_at(&self, point: Vec3) -> Vec3 {
         self.velocity + self.angular.cross(point - self.pivot())
+    }
+
+    /// How its surface runs over it, where that faces along `normal`.
+    pub fn belt_velocity(&self, normal: Vec3) -> Vec3 {
+        frame::flatten(self.pose.rotation * self.traits.surface_velocity, normal)
+    }
+
+    pub fn has_joints(&self) -> bool {
+        self.joints > 0
     }
 
     /// Where `point` would now be, had it moved with this object since the tick began.
@@ -169,7 +192,9 @@ impl Object {
             (true, false) => (b.collide.actors, b.blocks(a), a.collide.world),
             (false, true) => (a.collide.actors, a.blocks(b), b.collide.world),
         };
-        let are_joined = a.carrier == Some(other.id) || b.carrier == Some(self.id);
+        let passes =
+            |own: &Object, other: &Object| own.traits.carrier == Some(other.id) || own.excused.contains(&other.id);
+        let are_joined = passes(self, other) || passes(other, self);
         match (meets && self.id != other.id, blocks) {
             (true, false) => Relation::Touch,
             (true, true) if is_stopped && !are_joined && !a.is_ghost && !b.is_ghost => Relation::Block,

@@ -28,7 +28,25 @@ pub fn overlap(a: &Object, b: &Object) -> bool {
         && (test().is_ok_and(|result| result.intersecting) || encloses(a, b) || encloses(b, a))
 }
 
+impl Object {
+    /// The gap to where `other` began this tick, and the way out of it, if that is within `reach`.
+    pub fn gap_to_start_of(&self, other: &Object, reach: f32) -> Option<(f32, Vec3)> {
+        let start = if other.traits.role == Role::Body { &other.pose } else { &other.previous };
+        let contact = query::contact(start, collider_of(other), &self.pose, collider_of(self), reach).ok()??;
+        Some((contact.dist, contact.normal1))
+    }
+}
+
 impl Physics {
+    /// Whether a body is deeper in something than it would be by resting on it.
+    pub fn is_sunk_in(&self, body: crate::id::EntityId, other: crate::id::EntityId) -> bool {
+        let (body, other) = (&self[body], &self[other]);
+        let is_inside = other.geometry.as_ref().is_some_and(|it| {
+            it.build != crate::geometry::Build::Hollow && it.contains(other.pose.inverse_transform_point(body.pivot()))
+        });
+        is_inside || body.gap_to_start_of(other, 0.0).is_some_and(|(gap, _)| gap < -super::bodies::NEAR)
+    }
+
     pub fn bodies_within(&self, region: &Aabb, mut visit: impl FnMut(&Object)) {
         if self.body_count > 0 {
             for (_, collider) in self.rapier.world.intersect_aabb_conservative(*region, QueryFilter::default()) {

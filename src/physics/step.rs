@@ -1,7 +1,9 @@
 //! One step of the rigid bodies.
 
 use super::hooks::{Hooks, PairLog};
+use super::queries::collider_of;
 use super::{Physics, Role, Vicinity};
+use crate::geometry::Vec3;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::cell::{Cell, OnceCell};
 use std::sync::OnceLock;
@@ -43,9 +45,18 @@ impl Physics {
             let object = &self.objects[self.moving[index] as usize];
             self.rapier.aim(object);
             if object.traits.role == Role::Mover {
+                let only_spins = object.velocity == Vec3::ZERO && collider_of(object).as_ball().is_some();
+                if let Some(collider) = object.collider.filter(|_| !only_spins) {
+                    self.rapier.keep_contacts_fresh(collider);
+                }
                 self.wake_cargo(self.moving[index]);
             }
         }
+        for conveyor in self.conveyors.members() {
+            self.wake_cargo(conveyor.slot);
+        }
+        self.prepare_joints();
+        let unloaded = self.load_bodies();
         let dt = self.dt;
         self.admit_near_bodies(|body| body.velocity * dt, |_, _| {});
         let hooks = Hooks { objects: &self.objects, obstacles: &self.obstacles };
@@ -54,7 +65,9 @@ impl Physics {
         with_threads(self.awake.len(), || world.step_with_events(&hooks, &log));
         self.meetings.changes = log.into_changes();
         self.rapier.free_indices();
+        self.unload_bodies(&unloaded);
         self.read_back();
+        self.break_joints();
         self.hold_cargo();
         self.undo_crossings(scratch);
         self.update_meetings();

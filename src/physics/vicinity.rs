@@ -1,6 +1,6 @@
 //! The convex pieces round one mover, gathered once and then swept against many times.
 
-use super::{Contact, Object, Physics, Relation, Role};
+use super::{Contact, Object, Physics, Relation, Role, Traits};
 use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Vec3, frame};
 use crate::id::EntityId;
 
@@ -52,7 +52,7 @@ pub struct Hit {
     pub normal: Vec3,
     pub other: EntityId,
     pub role: Role,
-    /// Of the surface at that point.
+    /// Of the surface at that point, with any belt.
     pub velocity: Vec3,
 }
 
@@ -76,6 +76,16 @@ struct Owner {
     pivot: Vec3,
     velocity: Vec3,
     angular: Vec3,
+    surface: Surface,
+}
+
+/// What something is like to stand on or run into.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    pub mass: f32,
+    pub grip: f32,
+    /// The velocity of a conveyor's belt, in world axes.
+    pub belt: Vec3,
 }
 
 #[derive(Clone)]
@@ -109,23 +119,42 @@ impl Vicinity {
         });
         if self.pieces.len() > before {
             let Object { id, velocity, angular, .. } = *object;
-            self.owners.push(Owner { id, role: object.traits.role, pivot: object.pivot(), velocity, angular });
+            let Traits { role, mass, grip, surface_velocity, .. } = object.traits;
+            let surface = Surface { mass, grip, belt: object.pose.rotation * surface_velocity };
+            self.owners.push(Owner { id, role, pivot: object.pivot(), velocity, angular, surface });
         }
     }
 
     /// Replaces the contents with everything in `region` that blocks `own`.
-    pub fn gather(&mut self, physics: &Physics, own: &Object, region: &Aabb, except: Option<EntityId>) {
+    pub fn gather(&mut self, physics: &Physics, own: &Object, region: &Aabb) {
         self.clear();
         physics.obstacles_within(region, |other| {
-            if own.relation(other) == Relation::Block && Some(other.id) != except {
+            if own.relation(other) == Relation::Block {
                 self.add(other, region);
             }
         });
     }
 
+    /// As `gather`, but only scenery and movers.
+    pub fn gather_firm(&mut self, physics: &Physics, own: &Object, region: &Aabb) {
+        self.clear();
+        for other in physics.fixtures_within(region).filter(|other| other.traits.role != Role::Swept) {
+            if own.relation(other) == Relation::Block {
+                self.add(other, region);
+            }
+        }
+    }
+
+    /// `hit` must have come from here.
+    pub fn surface(&self, hit: &Hit) -> Surface {
+        self.owners.iter().find(|owner| owner.id == hit.other).expect("something that was gathered").surface
+    }
+
     fn hit(&self, near: &Near, share: f32, gap: Gap) -> Hit {
         let owner = &self.owners[near.owner as usize];
-        let velocity = owner.velocity + owner.angular.cross(gap.point - owner.pivot);
+        let velocity = owner.velocity
+            + owner.angular.cross(gap.point - owner.pivot)
+            + frame::flatten(owner.surface.belt, gap.normal);
         Hit {
             share,
             gap: gap.distance,

@@ -6,6 +6,10 @@ use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Quat, Vec3};
 use crate::id::EntityId;
 use crate::level::{DEEPEST, Mode};
+use crate::physics::{Object, Relation};
+
+/// A script that moves a platform by less than this, in metres, is animating it, and its riders come along.
+pub(super) const NUDGE: f32 = 0.5;
 
 impl World {
     pub fn pose(&self, id: EntityId) -> Pose {
@@ -102,6 +106,22 @@ impl World {
         self.teleport(id, Pose::from_parts(position, self.pose(id).rotation), Riders::CarriedIfNear);
     }
 
+    /// Moves it at once, as far as walls allow, and returns how far that was.
+    pub fn move_by(&mut self, id: EntityId, offset: Vec3) -> Vec3 {
+        let start = self.pose(id).translation;
+        if self[id].is_striding() {
+            self.shift_character(id, offset);
+        } else {
+            let own = &self.physics[id];
+            let blocks = |other: &Object| match own.traits.is_actor {
+                true => own.relation(other) == Relation::Block,
+                false => !other.traits.is_actor && self.entities.ancestors(other.id).all(|above| above != id),
+            };
+            self.set_position(id, start + self.physics.sweep_shape(own, offset, blocks));
+        }
+        self.pose(id).translation - start
+    }
+
     pub fn set_rotation(&mut self, id: EntityId, rotation: Quat) {
         let footing = self.walker(id).and_then(|walker| walker.footing);
         self.face_as(id, rotation);
@@ -123,6 +143,13 @@ impl World {
     }
 
     pub(super) fn jump_to(&mut self, id: EntityId, pose: Pose, riders: Riders) {
+        let before = self.pose(id);
+        self.jump_alone(id, pose, riders);
+        self.bring_cargo(id, before, riders);
+    }
+
+    /// Takes its characters and what is attached along, but no bodies.
+    pub(super) fn jump_alone(&mut self, id: EntityId, pose: Pose, riders: Riders) {
         self.physics.teleport(id, pose);
         self.report_move(id, Move::Teleported(riders));
         for index in 0..self[id].attached.len() {
@@ -158,6 +185,7 @@ impl World {
         if self[id].is_striding() {
             self.launch(id, velocity);
         } else if self[id].is_free() {
+            self.cargo.fresh.set(id, false);
             self.physics.set_velocity(id, velocity);
         } else if self[id].mode == Mode::Still {
             let was_driver = self.is_driver(&self[id]);

@@ -41,6 +41,8 @@ record! {
         damping: f32 = 0.0, AMOUNT, "1/s";
         /// Whether it stops being simulated once at rest.
         can_sleep: bool = true, Kind::Bool, "";
+        /// Whether its solid children are part of it. `mass` is then that of the whole.
+        compound: bool = false, Kind::Bool, "";
         /// The top speed of a steered ball.
         roll_speed: f32 = 6.0, SPEED, "m/s";
         /// How hard a steered ball is spun up. Its grip limits what reaches the ground.
@@ -91,8 +93,12 @@ record! {
         align_speed: f32 = 540.0, AMOUNT, "°/s";
         /// The most force with which it pushes bodies.
         push_force: f32 = 400.0, AMOUNT, "N";
-        /// Divides an impulse. In the air, a heavier body knocks it aside.
+        /// Divides an impulse or a blow, and weighs on a body that it stands on.
         mass: f32 = 70.0, POSITIVE, "kg";
+        /// The share of its `mass` that a body bears when it stands on one.
+        weight: f32 = 1.0, FRACTION, "";
+        /// The normal, in world axes, of a plane that it never leaves. The plane goes through where it then is.
+        plane: Option<Vec3> = None, Kind::Optional(&Kind::Direction), "";
     }
 }
 
@@ -110,7 +116,7 @@ record! {
         speed: f64 = 1.0, Kind::Number(between(-1000.0, 1000.0)), "";
         /// How far along it is. In a file, where it starts.
         time: f64 = 0.0, AMOUNT, "s";
-        /// What it does when it would squeeze a character.
+        /// What it does when it would squeeze a character or the player.
         blocked: Blocked = Blocked::Stop, Kind::Choice(Blocked::choice), "";
     }
 }
@@ -129,6 +135,13 @@ record! {
         wait: f64 = 0.0, AMOUNT, "s";
     }
 }
+
+choice!(CameraControls, "a way to steer" {
+    /// The stick is relative to the player's heading, which looking turns.
+    Heading,
+    /// The stick's right is the view's right, whatever is up. Looking does nothing.
+    Screen,
+});
 
 choice!(Repeat, "a way to repeat" {
     /// Stops at the end.

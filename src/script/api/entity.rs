@@ -51,6 +51,14 @@ pub const METHODS: &[Method] = &[
         run: |call| call.give(call.world_mut()?.impulse(call.id, call.vector(0)?)?),
     },
     Method {
+        name: "move_by",
+        parameters: "offset: Vector",
+        returns: "Vector",
+        doc: "Moves it at once by a sweep, and returns how far it got. It keeps its ground and its velocity, and stops at walls.",
+        changes: true,
+        run: |call| call.give(to_vector(call.world_mut()?.move_by(call.id, call.vector(0)?))),
+    },
+    Method {
         name: "despawn",
         parameters: "",
         returns: "",
@@ -66,7 +74,7 @@ pub const METHODS: &[Method] = &[
         name: "steer",
         parameters: "direction: Vector",
         returns: "",
-        doc: "Steers a character or a ball along a world direction up to 1 long, until it is changed. Zero stops it.",
+        doc: "Steers a character or a ball along a world direction up to 1 long, until it is changed. Zero stops it, or hands a player back to the stick.",
         changes: true,
         run: |call| call.give(call.world_mut()?.steer(call.id, call.vector(0)?)?),
     },

@@ -54,11 +54,11 @@ impl World {
         let Surroundings { gravity, wind, water, source: _ } = *surroundings;
         let (object, dt) = (&self.physics[id], self.dt());
         let felt = gravity * water.map_or(1.0, |water| 1.0 - water.water.buoyancy * water.share) + wind;
-        let mut acceleration =
-            water.map_or(gravity, |water| (water.drift(object.velocity, gravity, dt) - object.velocity) / dt) + wind;
+        let mut acceleration = water.map_or(gravity, |water| water.acceleration(object.velocity, gravity, dt)) + wind;
         let mut torque = water.map_or(Vec3::ZERO, |water| {
             let inertia = self.physics.inertia(id, object.angular.normalize_or_zero());
             -object.angular * inertia * (water.water.drag * water.share).min(0.5 / dt)
+                + self.righting_torque(id, &water, gravity)
         });
         if object.is_asleep() {
             let before = self.actors[id].felt;
@@ -105,7 +105,7 @@ impl World {
         }
     }
 
-    fn vertical_of_body(&self, id: EntityId) -> Vec3 {
+    pub(in crate::world) fn vertical_of_body(&self, id: EntityId) -> Vec3 {
         -self.actors[id].felt.normalize_or_zero()
     }
 

@@ -1,6 +1,7 @@
 //! An entity's part in physics: what it collides as, what moves it, and what it meets.
 
 use super::prelude::*;
+use crate::level::Collide;
 use crate::physics::{Role, Traits};
 
 /// What this works out is kept in `Physics`.
@@ -53,11 +54,14 @@ fn traits(world: &World, id: EntityId, def: &EntityDef) -> Traits {
         role,
         is_actor: entity.is_actor(),
         is_player: def.player,
+        is_character: entity.is_striding(),
         is_solid: def.is_solid(),
         is_ghost: entity.mode == Mode::Interpolating,
-        collide: def.collide,
+        collide: Collide { actors: def.collide.actors && !world.is_part(id), ..def.collide },
         friction: def.friction,
         bounce: def.bounce,
+        grip: def.grip,
+        surface_velocity: def.surface_velocity,
         mass: def.body.map(|body| body.mass).or(def.character.map(|character| character.mass)).unwrap_or(1.0),
         body: def.body,
         carrier,

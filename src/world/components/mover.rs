@@ -1,11 +1,13 @@
 //! Movers follow their paths and carry their riders, and give way when they would squeeze one.
 
+use super::character::Blockage;
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::geometry::Quat;
+use crate::geometry::{Quat, frame};
 use crate::level::Blocked;
 use crate::movement::path::{self, Progress, Travel};
 use crate::movement::ride;
+use crate::physics::Role;
 use crate::store::Scratch;
 use crate::world::Entity;
 use crate::world::entities::is_at_home;
@@ -180,13 +182,13 @@ impl World {
         }
         for step in moves.iter() {
             if step.progress.has_jumped {
-                self.put_home(step.id, Riders::CarriedIfNear);
+                self.jump_back(step.id, self.pose_before_loop(step.id));
             }
             self.drive_home(step.id);
         }
         // Each round stops a mover or lets one crush, so there is an end to them.
-        while let Some((id, mover)) = self.find_rides(ride::Phase::Movers) {
-            self.resolve_squeeze(id, mover, &mut moves);
+        while let Some(blockage) = self.find_rides(ride::Phase::Movers) {
+            self.resolve_squeeze(&blockage, &mut moves);
         }
         self.commit_rides();
         for Advance { id, progress, .. } in moves.drain(..).filter(|step| !step.is_undone) {
@@ -200,6 +202,32 @@ impl World {
             }
         }
         self.movers.advances = moves;
+    }
+
+    /// Where a loop that has just begun again would have been a tick ago, had it run on before its start.
+    fn pose_before_loop(&self, id: EntityId) -> Pose {
+        let (entity, now) = (&self[id], self.travel(id));
+        let (path, mut next) = (entity.def.path.as_ref(), now);
+        next.spin(entity.def.spin.unwrap_or_default(), self.dt());
+        if path.is_some_and(|path| next.advance(path, f64::from(self.dt())).has_jumped) {
+            next = now;
+        }
+        let local = entity.home * now.offset(path) * next.offset(path).inverse() * now.offset(path);
+        let pose =
+            entity.parent.filter(|_| entity.is_attached).map_or(local, |parent| self.physics[parent].previous * local);
+        Pose::from_parts(pose.translation, pose.rotation.normalize())
+    }
+
+    /// Teleports a loop, and what is attached to it, out from under its riders.
+    fn jump_back(&mut self, id: EntityId, pose: Pose) {
+        let before = self.physics[id].previous;
+        self.physics.teleport(id, pose);
+        self.leave_riders_in_place(id);
+        self.report_move(id, Move::Teleported(Riders::CarriedIfNear));
+        self.bring_what_hangs(id, before, Riders::CarriedIfNear);
+        for child in self[id].attached.clone() {
+            self.jump_back(child, self.pose_at_home(child));
+        }
     }
 
     fn advance(&mut self, id: EntityId) -> Option<Advance> {
@@ -227,8 +255,9 @@ impl World {
         })
     }
 
-    /// Deals with `mover` leaving the character `id` no room.
-    fn resolve_squeeze(&mut self, id: EntityId, mover: EntityId, moves: &mut [Advance]) {
+    /// Sets a blocked mover back, or lets it go on. A body alone stops nothing.
+    fn resolve_squeeze(&mut self, blockage: &Blockage, moves: &mut [Advance]) {
+        let (mover, jam) = (blockage.mover(), if let Blockage::Chain(jam) = blockage { Some(jam) } else { None });
         let place_of = |driver: EntityId| moves.binary_search_by_key(&driver, |step| step.id).ok();
         let driver = self
             .entities
@@ -237,6 +266,7 @@ impl World {
             .find(|at| !moves[*at].is_undone)
             .map(|at| &mut moves[at]);
         let response = driver.as_ref().map(|step| &self[step.id]).map(|driver| match (&driver.def.path, driver.mode) {
+            _ if jam.is_some_and(|jam| self.physics.victim(jam).is_none()) => Blocked::Crush,
             (_, Mode::Still) => Blocked::Crush,
             (Some(path), Mode::MovingBrush) => path.blocked,
             _ => Blocked::Stop,
@@ -244,15 +274,21 @@ impl World {
         match (driver, response) {
             (Some(step), Some(response @ (Blocked::Stop | Blocked::Reverse))) => {
                 step.is_undone = true;
-                // Or else it would coast on into the character.
-                if let Some(body) = self.crate_between(id, mover) {
-                    self.physics.set_velocity(body, Vec3::ZERO);
+                // Or else the bodies in between would coast on.
+                for shove in jam.iter().flat_map(|jam| &jam.chain[..jam.chain.len() - 1]) {
+                    let body = &self.physics[shove.id];
+                    if body.traits.role == Role::Body && body.velocity.dot(shove.direction) > 0.0 {
+                        self.physics.set_velocity(shove.id, frame::flatten(body.velocity, shove.direction));
+                    }
                 }
                 *self.movers.travel_mut(step.id) =
                     Travel { is_reversed: step.before.is_reversed != (response == Blocked::Reverse), ..step.before };
+                if step.progress.has_jumped {
+                    self.jump_back(step.id, self.pose_at_home(step.id));
+                }
                 self.drive_home(step.id);
             }
-            (_, response) => self.crush(id, mover, response.is_some()),
+            (_, response) => self.crush(blockage, response.is_some()),
         }
     }
 

@@ -1,7 +1,8 @@
 //! Water: who is in it, and how deep.
 
 use super::prelude::*;
-use crate::movement::Immersion;
+use crate::geometry::frame;
+use crate::movement::{Immersion, SURFACE_DRAG};
 use crate::physics::Relation;
 
 #[derive(Clone, Default)]
@@ -47,6 +48,34 @@ impl World {
         !self.waters.members.is_empty()
     }
 
+    /// The torque with which water levels a flat body at its surface, as its ends dip deeper or lift out.
+    pub(super) fn righting_torque(&self, id: EntityId, immersion: &Immersion, gravity: Vec3) -> Vec3 {
+        let (own, pool) = (&self.physics[id], &self.physics[immersion.pool]);
+        let Some((shape, water)) = own.geometry.as_ref().zip(pool.geometry.as_ref()) else { return Vec3::ZERO };
+        // Four points this far out have the same leverage as the whole slab. A ball or a cube has none.
+        let half = shape.bounds.half_extents();
+        let out = ((half * half - half.min_element().powi(2)) / 3.0).map(f32::sqrt);
+        if out.max_element() < 1e-3 {
+            return Vec3::ZERO;
+        }
+        let (vertical, top) = (-gravity.normalize_or_zero(), shape.core);
+        let (mut leverage, mut is_afloat) = (Vec3::ZERO, false);
+        for signs in [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]] {
+            let arm = own.pose.rotation * (out * Vec3::from(signs));
+            let height =
+                water.signed_distance(pool.pose.inverse_transform_point(own.position() + arm + vertical * top));
+            leverage += arm * (1.0 - height / (top * 2.0).max(1e-3)).clamp(0.0, 1.0) / 4.0;
+            is_afloat |= height > 0.0;
+        }
+        if !is_afloat {
+            return Vec3::ZERO;
+        }
+        let rocking = frame::flatten(own.angular, vertical);
+        let drag = self.physics.inertia(id, rocking.normalize_or_zero())
+            * (SURFACE_DRAG * immersion.share).min(0.4 / self.dt());
+        gravity.cross(leverage) * immersion.water.buoyancy * own.traits.mass - rocking * drag
+    }
+
     /// The water that an actor is in. `vertical` says which side of the water is its surface.
     pub(super) fn immersion(&self, id: EntityId, vertical: Vec3) -> Option<Immersion> {
         let (own, is_character) = (&self.physics[id], self[id].def.character.is_some());
@@ -69,6 +98,7 @@ impl World {
                 if deepest.is_none_or(|known| share > known.share) {
                     deepest = Some(Immersion {
                         water,
+                        pool: other.id,
                         share,
                         is_top_out: height_over(top) > 0.0,
                         velocity: other.velocity_at(centre),

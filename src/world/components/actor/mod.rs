@@ -179,7 +179,10 @@ impl World {
 
     /// Stands a newly placed actor upright, and a character on the ground. Scripted fields have no say yet.
     pub(in crate::world) fn settle(&mut self, id: EntityId) {
-        let untouched = self[id].untouched_since;
+        self.build_compounds();
+        self.link_joints();
+        let (untouched, is_body) = (self[id].untouched_since, self[id].is_simulated());
+        self.cargo.fresh.set(id, is_body);
         if self[id].is_striding() {
             self.settle_character(id);
         } else if let Some(vertical) = self.surroundings_now(id).vertical().filter(|_| self[id].is_simulated()) {

@@ -99,13 +99,15 @@ impl World {
             _ => 0.0,
         };
         let (mut subject, mut holders) = (self.subject(id, nearby), Holders::new());
-        let pull = self.pull_at(
-            id,
-            object.position() + object.velocity * (lead * self.dt()),
-            &mut subject,
-            scripted,
-            Some(&mut holders),
-        );
+        let ahead = object.position() + object.velocity * (lead * self.dt());
+        let mut pull = self.pull_at(id, ahead, &mut subject, scripted, Some(&mut holders));
+        // A field on a mover is already where it will be when the step ends, and a body is not.
+        let winner = pull.winner.filter(|_| object.traits.role == Role::Body).map(|winner| &self.physics[winner]);
+        if let Some(mover) = winner.filter(|it| it.traits.role == Role::Mover && it.velocity != Vec3::ZERO) {
+            holders.clear();
+            let point = ahead + mover.velocity * ((1.0 - lead) * self.dt());
+            pull = self.pull_at(id, point, &mut subject, scripted, Some(&mut holders));
+        }
         let mut surroundings =
             Surroundings { gravity: pull.gravity, wind: pull.wind, water: None, source: pull.winner };
         if self.has_water() {

@@ -1,0 +1,64 @@
+//! One geometry made of several, for a body whose children are part of it.
+
+use super::{Build, Geometry};
+use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Pose, Shape, Vec3};
+use parry3d::shape::SharedShape;
+use std::sync::Arc;
+
+/// A body's geometry, and where it sits in the whole.
+pub type Part = (Pose, Arc<Geometry>);
+
+impl Geometry {
+    /// There must be a part, and each must have been built for a body.
+    pub fn compound(parts: Vec<Part>) -> Self {
+        let convex = parts.iter().flat_map(|(pose, part)| match part.collider.as_compound() {
+            Some(chain) => chain.shapes().iter().map(|(link, shape)| (*pose * *link, shape.clone())).collect(),
+            None => vec![(*pose, part.collider.clone())],
+        });
+        let collider = SharedShape::compound(convex.collect());
+        let bounds = collider.compute_local_aabb();
+        Self {
+            shape: Shape::Box { size: bounds.extents() },
+            build: Build::Body,
+            centre: collider.mass_properties(1.0).local_com,
+            core: parts.iter().map(|(_, part)| part.core).fold(f32::MAX, f32::min),
+            for_bodies: collider.clone(),
+            collider,
+            bounds,
+            mesh: None,
+            outline: None,
+            hull: None,
+            tree: Default::default(),
+            parts,
+        }
+    }
+
+    pub fn is_compound(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
+    pub fn has_part_at(&self, place: &Pose) -> bool {
+        self.parts.iter().any(|(pose, _)| pose == place)
+    }
+
+    pub(super) fn pieces_of_parts(&self, region: &Aabb, visit: &mut impl FnMut(Piece)) {
+        for (pose, part) in &self.parts {
+            let region = region.transform_by(&pose.inverse());
+            if part.bounds.intersects(&region) {
+                part.own_pieces(&region, |piece| visit(piece.placed(pose)));
+            }
+        }
+    }
+
+    pub(super) fn nearest_of_parts(&self, point: Vec3) -> Option<Gap> {
+        let gaps = self
+            .parts
+            .iter()
+            .map(|(pose, part)| part.nearest(pose.inverse_transform_point(point), &mut 0).placed(pose));
+        gaps.min_by(|a, b| a.distance.total_cmp(&b.distance)).map(|gap| Gap { distance: gap.distance.abs(), ..gap })
+    }
+
+    pub(super) fn is_in_a_part(&self, point: Vec3) -> bool {
+        self.parts.iter().any(|(pose, part)| part.contains(pose.inverse_transform_point(point)))
+    }
+}

@@ -1,0 +1,72 @@
+//! What characters and bodies do to each other: pushing, weighing and knocking.
+
+use crate::movement::{Outcome, Surroundings};
+use crate::physics::{Load, Role};
+use crate::world::components::prelude::*;
+
+impl World {
+    /// Pushes the bodies that a character leaned on. Returns the speed that it gets back.
+    pub(super) fn push_bodies(&mut self, id: EntityId, outcome: &Outcome) -> Vec3 {
+        let mut regained = Vec3::ZERO;
+        for push in &outcome.pushes {
+            let (body, force) = (&self.physics[push.body], self.settings_of(id).push_force);
+            let gain = push.direction * push.speed.min(force * self.dt() / body.traits.mass);
+            self.physics.set_velocity(push.body, body.velocity + gain);
+            // The body stopped it before giving way, so it gets back as much speed as the body took up.
+            regained += gain;
+        }
+        if outcome.ground.is_some() && regained != Vec3::ZERO {
+            self.characters[id].walk += regained;
+        }
+        regained
+    }
+
+    /// Puts a character's weight, and the blow of its landing, on the body that it stands on.
+    pub(super) fn weigh_on_base(&mut self, id: EntityId, outcome: &Outcome, surroundings: &Surroundings) {
+        let Some(ground) = outcome.ground else { return };
+        let base = &self.physics[ground.other];
+        // What is fixed to a body passes the weight on to it.
+        let body = base.traits.carrier.filter(|_| self[base.id].is_attached).unwrap_or(base.id);
+        if self.physics.get(body).is_none_or(|body| body.traits.role != Role::Body) {
+            return;
+        }
+        // A body that pulls the character is pulled back as hard.
+        let is_the_body = |source| self.get(source).is_some() && self.entities.ancestors(source).any(|it| it == body);
+        let settings = self.settings_of(id);
+        if settings.weight == 0.0 || self[id].mode == Mode::Spider || surroundings.source.is_some_and(is_the_body) {
+            return;
+        }
+        if !outcome.is_idle {
+            self.physics.wake(body);
+        }
+        let (mass, pull) = (settings.mass * settings.weight, surroundings.gravity);
+        self.physics.loads.push(Load { body, point: ground.point, mass, pull, landing: outcome.landing });
+    }
+
+    /// Wakes the body that a character stands on, because its weight is about to change.
+    pub(super) fn wake_base(&mut self, base: Option<EntityId>) {
+        if let Some(base) = base.and_then(|base| self.physics.get(base)) {
+            let body = base.traits.carrier.filter(|body| self.get(*body).is_some()).unwrap_or(base.id);
+            if self.physics[body].is_asleep() {
+                self.physics.wake(body);
+            }
+        }
+    }
+
+    /// Gives way to the bodies that have just struck it, unless its feet can hold against them.
+    pub(super) fn take_knocks(&mut self, id: EntityId) {
+        let (walker, base) = (&self.characters[id], self.physics[id].base);
+        for (body, gain) in self.physics.knocks(id, base.map(|_| walker.vertical)) {
+            if let Some(base) = base {
+                let braking = self.settings_of(id).acceleration * self.physics[base].traits.grip * self.dt();
+                if self.characters[id].walk == Vec3::ZERO && gain.length() <= braking {
+                    continue;
+                }
+                self.characters[id].walk += gain;
+            }
+            for knocked in [id, body] {
+                self.physics.set_velocity(knocked, self.physics[knocked].velocity + gain);
+            }
+        }
+    }
+}

@@ -1,0 +1,214 @@
+//! Joints: what each holds to, and how its body was placed.
+
+use super::prelude::*;
+use crate::digest::Digest;
+use crate::level::{Joint, Text};
+use crate::physics::Coupling;
+use crate::world::place::NUDGE;
+use crate::world::spawn::authored_pose;
+use std::collections::BTreeSet;
+
+#[derive(Clone)]
+struct Link {
+    name: Text,
+    /// `None` for the world.
+    to: Option<EntityId>,
+    /// The body's pose in the frame of `to`. Limits are measured from it.
+    placed: Pose,
+}
+
+#[derive(Clone, Default)]
+pub struct Joints {
+    /// By body.
+    links: ById<Vec<Link>>,
+    /// Each entity that is held to, with each body that holds to it.
+    holders: Shared<BTreeSet<(EntityId, EntityId)>>,
+    /// Bodies whose joints may have changed. What those name may not exist until a whole spawn or reload is done.
+    changed: Group,
+    /// Those of them that an edit has placed anew.
+    edited: Group,
+}
+
+impl Component for Joints {
+    fn sync(world: &mut World, change: &Transition) {
+        let id = change.id;
+        if change.new.is_none() && world.physics[id].has_joints() {
+            for body in world.joints.holders_of(id) {
+                let links = world.joints.links[body].iter().filter(|link| link.to == Some(id));
+                for name in links.map(|link| link.name.clone()).collect::<Vec<_>>() {
+                    world.remove_joint(body, &name);
+                }
+            }
+        }
+        let [old, new] = [change.old, change.new].map(|def| def.map_or(&[][..], |def| &def.joints.0));
+        if old == new {
+            return;
+        }
+        for (name, joint) in old {
+            let now = change.new.and_then(|def| def.joints.get(name));
+            if now.is_none_or(|now| now.kind != joint.kind || now.keys.to != joint.keys.to) {
+                world.unlink(id, name);
+            }
+        }
+        world.joints.changed.set(id, change.new.is_some());
+        if change.cause == Cause::Edit && old.len() != new.len() {
+            world.joints.edited.set(id, true);
+        }
+        if change.old.is_some() && change.cause != Cause::Edit {
+            world.link_joints();
+        }
+    }
+
+    fn step(world: &mut World, phase: Phase) {
+        match phase {
+            Phase::Movers => world.link_joints(),
+            Phase::Report => {
+                for (body, name) in std::mem::take(&mut world.physics.broken_joints) {
+                    world.remove_joint(body, &name);
+                    world.emit(body, EventKind::JointBroke, Detail::Name("name", name));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn digest(&self, hashes: &mut Hashes) {
+        let Self { links, holders: _, changed, edited } = self;
+        hashes.table(links, |links, digest: &mut Digest| {
+            for Link { name, to, placed } in links {
+                digest.text(name).id(*to).pose(placed);
+            }
+        });
+        for id in changed.iter().chain(edited.iter()) {
+            hashes.level.id(*id);
+        }
+    }
+
+    fn bytes_beyond(&self, other: &Self) -> usize {
+        self.links.slots().bytes_beyond(other.links.slots(), |(_, links)| size_of_val(&links[..]))
+            + self.holders.bytes_beyond(&other.holders, self.holders.len() * 32)
+    }
+
+    #[inline]
+    fn moved(world: &mut World, id: EntityId, how: Move) {
+        let Move::Teleported(riders) = how else { return };
+        if world.physics[id].has_joints()
+            && (riders == Riders::Carried || world[id].untouched_since == Some(world.tick))
+        {
+            let own = world.joints.links.contains(id).then_some(id);
+            for body in world.joints.holders_of(id).into_iter().chain(own) {
+                world.joints.changed.set(body, true);
+                world.joints.edited.set(body, true);
+            }
+        }
+    }
+}
+
+impl Joints {
+    /// The bodies that have a joint to `id`.
+    pub(in crate::world) fn holders_of(&self, id: EntityId) -> Vec<EntityId> {
+        let all = (id, EntityId::from_bits(0))..=(id, EntityId::from_bits(u64::MAX));
+        self.holders.range(all).map(|(_, body)| *body).collect()
+    }
+
+    /// Everything at the other end of a joint from `id`.
+    pub(in crate::world) fn partners_of(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        let held = self.links.get(id).into_iter().flatten().filter_map(|link| link.to);
+        held.chain(self.holders_of(id))
+    }
+}
+
+impl World {
+    /// Refuses new keys for `id` if one of their joints holds to nothing, or to `id` itself.
+    pub(in crate::world) fn check_joints(&self, id: EntityId, def: &EntityDef) -> Result<(), Problem> {
+        let is_new = |(name, joint): &&(Text, Joint)| {
+            self[id].def.joints.get(name).is_none_or(|old| old.keys.to != joint.keys.to)
+        };
+        for to in def.joints.0.iter().filter(is_new).filter_map(|(_, joint)| joint.keys.to.as_ref()) {
+            if self.living(id, &crate::level::Typed::to_value(to))? == Some(id) {
+                let hint = "name another entity, or leave `to` out for the world";
+                return Err(Problem::new("a joint cannot hold a body to itself", hint));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the joints that are new, and brings the rest up to date.
+    pub(in crate::world) fn link_joints(&mut self) {
+        if self.joints.changed.is_empty() {
+            return;
+        }
+        let edited = std::mem::take(&mut self.joints.edited);
+        for body in std::mem::take(&mut self.joints.changed).members() {
+            let Some(def) = self.get(body).map(|entity| entity.def.clone()) else { continue };
+            for (name, joint) in &def.joints.0 {
+                self.link(body, name, joint, edited.contains(&body));
+            }
+        }
+    }
+
+    fn link(&mut self, body: EntityId, name: &Text, joint: &Joint, is_edited: bool) {
+        let known = self.joints.links.get(body).and_then(|links| links.iter().find(|link| link.name == *name)).cloned();
+        let find = |name: &str| self.resolve(body, name).filter(|to| self.get(*to).is_some() && *to != body);
+        let to = match (&known, &joint.keys.to) {
+            (Some(link), _) => link.to,
+            (None, None) => None,
+            (None, Some(to)) => match find(&to.0) {
+                None => return self.remove_joint(body, name),
+                found => found,
+            },
+        };
+        let frame = to.map_or(Pose::IDENTITY, |to| self.pose(to));
+        let is_written = self.placement(body).is_some_and(|it| it.def.joints.get(name).is_some());
+        let is_fresh = self[body].untouched_since == Some(self.tick);
+        let placed = match &known {
+            _ if is_fresh && (is_edited || known.is_none()) => frame.inv_mul(&self.pose(body)),
+            _ if is_edited && is_written => {
+                to.map_or(Pose::IDENTITY, |to| self.written_pose(to)).inv_mul(&self.written_pose(body))
+            }
+            Some(link) => link.placed,
+            None => frame.inv_mul(&self.pose(body)),
+        };
+        let is_placed_anew = known.is_none_or(|link| !link.placed.translation.abs_diff_eq(placed.translation, 1e-3));
+        let links = self.joints.links.get_or_default(body);
+        links.retain(|link| link.name != *name);
+        links.push(Link { name: name.clone(), to, placed });
+        self.joints.holders.extend(to.map(|to| (to, body)));
+        self.physics.set_joint(body, name, Some(Coupling { kind: joint.kind, keys: joint.keys.clone(), to, placed }));
+
+        // The joint would drag a body that has wandered back through whatever lies between.
+        let (place, is_anchored) = (frame * placed, to.is_none_or(|to| !self[to].is_simulated()));
+        let is_astray = place.translation.distance(self.pose(body).translation) > NUDGE;
+        if is_placed_anew && is_anchored && is_astray && !joint.kind.is_line() && self[body].is_simulated() {
+            self.jump_to(body, place, Riders::CarriedIfNear);
+        }
+    }
+
+    /// Where an entity's keys start it.
+    fn written_pose(&self, id: EntityId) -> Pose {
+        let entity = &self[id];
+        let frame = entity.parent.filter(|parent| self.get(*parent).is_some());
+        let along = entity.def.path.as_ref().map(|path| crate::movement::path::pose_at(path, path.time));
+        let own =
+            if entity.is_free() { authored_pose(&entity.def) } else { entity.home * along.unwrap_or(Pose::IDENTITY) };
+        frame.map_or(own, |parent| self.written_pose(parent) * own)
+    }
+
+    fn unlink(&mut self, body: EntityId, name: &Text) {
+        let Some(links) = self.joints.links.get_mut(body) else { return };
+        let Some(gone) = links.extract_if(.., |link| link.name == *name).next() else { return };
+        if let Some(to) = gone.to.filter(|to| links.iter().all(|link| link.to != Some(*to))) {
+            self.joints.holders.remove(&(to, body));
+        }
+        if self.joints.links[body].is_empty() {
+            self.joints.links.remove(body);
+        }
+        self.physics.set_joint(body, name, None);
+    }
+
+    /// Takes a joint out of its body's keys too.
+    fn remove_joint(&mut self, body: EntityId, name: &Text) {
+        self.unlink(body, name);
+        self[body].def_mut().joints.0.retain(|(own, _)| own != name);
+    }
+}

@@ -333,7 +333,7 @@ impl Game {
         }
         self.controls.release_all();
         (self.is_mouse_captured, self.is_mouse_lent) = (false, !self.has_tools());
-        let is_playing = was_focused && self.world_is(World::can_look);
+        let is_playing = was_focused && self.world_is(World::is_in_play);
         if let Some(exported) = self.exported.as_mut().filter(|_| is_playing) {
             exported.open_menu();
         }

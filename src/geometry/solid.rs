@@ -1,5 +1,7 @@
 //! A shape made ready for collisions and nearest-point queries.
 
+mod compound;
+
 use super::nearest::NearestTree;
 use super::shell::Shell;
 use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
@@ -110,6 +112,7 @@ pub struct Geometry {
     hull: Option<TriMesh>,
     /// Over the triangles, where there is no outline.
     tree: NearestTree,
+    parts: Vec<compound::Part>,
 }
 
 impl Geometry {
@@ -160,7 +163,20 @@ impl Geometry {
             .map(|mesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect()))
             .unwrap_or_default();
         let for_bodies = for_bodies.unwrap_or_else(|| collider.clone());
-        Ok(Self { shape: shape.clone(), build, collider, for_bodies, bounds, centre, core, mesh, outline, hull, tree })
+        Ok(Self {
+            shape: shape.clone(),
+            build,
+            collider,
+            for_bodies,
+            bounds,
+            centre,
+            core,
+            mesh,
+            outline,
+            hull,
+            tree,
+            parts: Vec::new(),
+        })
     }
 
     /// Whether the two collide alike, as when a mesh has been exported again with only its look changed.
@@ -193,6 +209,10 @@ impl Geometry {
 
     /// Visits the convex pieces that may meet `region`. Both are in the shape's own frame.
     pub fn pieces(&self, region: &Aabb, mut visit: impl FnMut(Piece)) {
+        if self.is_compound() { self.pieces_of_parts(region, &mut visit) } else { self.own_pieces(region, visit) }
+    }
+
+    fn own_pieces(&self, region: &Aabb, mut visit: impl FnMut(Piece)) {
         if let Some(mesh) = self.triangles() {
             mesh.bvh().intersect_aabb(region).for_each(|index| visit(triangle(mesh, index)));
         } else if let Some(chain) = self.collider.as_compound() {
@@ -210,6 +230,9 @@ impl Geometry {
         if let Some(outline) = &self.outline {
             return outline.gap(point);
         }
+        if let Some(gap) = self.nearest_of_parts(point) {
+            return gap;
+        }
         let triangle = self.tree.nearest(point, hint).map(Piece::Triangle);
         triangle.map_or_else(|| Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y), |it| it.gap_to_point(point))
     }
@@ -224,7 +247,7 @@ impl Geometry {
         let mesh = match (&self.outline, self.triangles()) {
             (Some(outline), _) => return outline.gap(point).distance <= 0.0,
             (None, Some(mesh)) if self.bounds.contains_local_point(point) => mesh,
-            _ => return false,
+            _ => return self.is_in_a_part(point),
         };
         // Real meshes have holes, so rays vote: from inside, they meet the backs of triangles.
         let rays = [(0.8, 0.5, 0.3), (-0.7, 0.4, -0.6), (0.2, -0.9, -0.4), (-0.5, -0.3, 0.8), (0.1, 0.9, -0.2)];

@@ -92,6 +92,7 @@ fn mentions(key: &str, value: &Value) -> Vec<(String, Text)> {
 /// Every entity that `def` names, with the path that names it.
 fn entity_mentions(def: &EntityDef) -> Vec<(String, Text)> {
     let mut found = if def.params.0.is_empty() { Vec::new() } else { mentions("params", &def.params.to_value()) };
+    found.extend(mentions("joints", &def.joints.to_value()));
     found.extend(def.parent.iter().map(|parent| ("parent".into(), parent.0.clone())));
     found.extend(def.follow.iter().map(|follow| ("follow.owner".into(), follow.owner.0.clone())));
     found

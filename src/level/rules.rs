@@ -24,7 +24,12 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
         "an entity cannot be both a body and a character",
         "remove one of them",
     );
-    unless(!has_body || has_character || def.shape.is_some(), "body", "a body needs a shape", add_shape);
+    unless(
+        def.body.is_none_or(|body| body.compound) || has_character || def.shape.is_some(),
+        "body",
+        "a body needs a shape",
+        add_shape,
+    );
     unless(def.water.is_none() || def.shape.is_some(), "water", "water needs a shape", add_shape);
     unless(!(has_body && def.hollow), "hollow", "a body cannot be hollow", "remove `hollow` or `body`");
     let can_cling = def.magnet.is_none() || has_body || has_character;
@@ -49,6 +54,7 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
     }
     found.extend(def.shape.as_ref().and_then(|shape| shape_problem(shape, "shape")));
     found.extend(def.field.as_ref().and_then(|field| field_problem(def, field)));
+    found.extend(def.joint_problem());
     found.extend(def.path.as_ref().and_then(path_problem));
     found.extend(def.mode.and_then(|mode| mode_problem(def, mode)));
     found

@@ -79,7 +79,7 @@ pub struct Variant {
 impl Variant {
     /// Whether its one part is written with no key, as in `Direction(0, -1, 0)`.
     pub fn is_positional(&self) -> bool {
-        !self.parts.is_empty() && !self.example.contains(':')
+        self.parts.len() == 1 && !self.example.contains(':')
     }
 
     pub fn requires(&self, part: &str) -> bool {

@@ -38,8 +38,10 @@ const CONTACT: &str = "other: Entity, point: Vector, normal: Vector";
 events! {
     /// Its path has reached a key, counted from 1.
     PathKey "path_key" ("index: integer"),
-    /// A mover has left this character no room, and goes on.
+    /// A mover has left this character or player no room, and goes on.
     Crushed "crushed" ("other: Entity"),
+    /// One of its joints has broken, and is gone.
+    JointBroke "joint_broke" ("name: string"),
     /// It has left a field, or the field has gone off.
     FieldExit "field_exit" ("field: Entity"),
     /// A field has begun to hold it, whether or not that field wins.

@@ -38,7 +38,7 @@ pub static READINGS: [Reading; 15] = [
     ),
     reading("up", TRIPLE, "", false, "Its own +Y. For a steered ball, the way that is up for it."),
     reading("forward", TRIPLE, "", false, "Its own -Z. For a steered ball, its heading."),
-    reading("heading", TRIPLE, "", false, "Where the stick's forward takes it."),
+    reading("heading", TRIPLE, "", true, "Where the stick's forward takes it. A character's or a body's can be set."),
     reading("gravity", TRIPLE, "m/s²", false, "What pulls it here, with wind, `gravity_scale` and its magnet."),
     reading("grounded", Kind::Bool, "", false, "Whether it stands or rests on something."),
     reading("crouching", Kind::Bool, "", false, "Whether a character is crouching."),
@@ -295,6 +295,7 @@ impl World {
                 let message = format!("`{key}` cannot be set in the mode {}", self[id].mode.to_value().to_ron(""));
                 return Err(Problem::new(message, "change its `mode` first, or its `path.speed` or `spin`"));
             }
+            ["heading"] => self.set_heading(id, triple)?,
             ["mode"] => self.set_mode(id, Option::from_value(&value)?.unwrap_or(self[id].def.first_mode()))?,
             ["parent"] => self.set_parent(id, self.living(id, &value)?)?,
             ["prefab"] => {
@@ -327,6 +328,7 @@ impl World {
         let old = &self[id].def;
         rules::entity_problems(def).into_iter().next().map_or(Ok(()), Err)?;
         def.name.as_deref().filter(|_| def.name != old.name).map_or(Ok(()), |name| self.check_name_is_free(name))?;
+        self.check_joints(id, def)?;
         if let Some(follow) = def.follow.as_ref().filter(|_| def.follow != old.follow)
             && self.living(id, &follow.owner.to_value())? == Some(id)
         {

@@ -1,6 +1,7 @@
 //! Draws why gravity is what it is: fields' bounds, arrows coloured by the winning field, and magnets' lines.
 
 mod arrows;
+mod joints;
 mod outline;
 
 use super::camera;
@@ -133,6 +134,7 @@ impl Overlays {
         }
 
         pen.on_top = true;
+        self.legend.extend(joints::add(world, alpha, focus, &mut pen));
         let magnets = world.entities().filter(|it| it.def.magnet.is_some() && it.is_actor());
         for (index, entity) in nearest(magnets, |it| pose(it.id).translation.distance(focus)).into_iter().enumerate() {
             self.legend.extend(magnet(world, entity, alpha, &mut pen).filter(|_| index < 2));

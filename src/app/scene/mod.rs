@@ -1,8 +1,12 @@
 //! Turns a world into a `Scene`. It needs no window and no GPU.
 
 mod actors;
+mod joints;
 mod look;
+mod magnet_window;
 mod stretch;
+
+pub use joints::joint_ends;
 
 use crate::geometry::mesh::{Layer, Posture, Rig};
 use crate::geometry::{Pose, Vec3};
@@ -135,6 +139,8 @@ impl SceneBuilder {
             }
         }
         self.stretches.apply(world, scene);
+        joints::add(world, alpha, scene);
+        magnet_window::add(world, alpha, scene);
         scene.lines.extend(world.screen.lines.iter().map(|line| Line {
             from: line.ends[0],
             to: line.ends[1],

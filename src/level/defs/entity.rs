@@ -56,10 +56,16 @@ record! {
         friction: f32 = 0.5, Kind::Number(between(0.0, 100.0)), "";
         /// The share of speed kept in a bounce. Two surfaces use the greater.
         bounce: f32 = 0.0, Kind::Number(between(0.0, 2.0)), "";
+        /// Makes it a conveyor: its surface moves at this velocity, in its own axes, and it does not.
+        surface_velocity: Vec3 = Vec3::ZERO, Kind::Triple(between(-1000.0, 1000.0)), "m/s";
+        /// Multiplies the `acceleration` of a character on it. Ice is 0.1.
+        grip: f32 = 1.0, Kind::Number(between(0.0, 100.0)), "";
         /// Multiplies the gravity and wind that it feels.
         gravity_scale: f32 = 1.0, Kind::Number(between(-1000.0, 1000.0)), "";
         /// Makes it a rigid body.
         body: Option<Body> = None, Kind::Optional(&Kind::Record(Body::schema)), "";
+        /// What holds its body, by name: `{ "pivot": Hinge(axis: (0, 0, 1)) }`.
+        joints: Joints = Joints::default(), Kind::Map(&Kind::Optional(&Kind::Choice(Joint::choice))), "";
         /// Makes it a capsule that walks.
         character: Option<Character> = None, Kind::Optional(&Kind::Record(Character::schema)), "";
         /// Input steers it and the camera follows it.

@@ -3,12 +3,14 @@
 mod art;
 mod entity;
 mod gravity;
+mod joints;
 mod movement;
 mod settings;
 
 pub use art::*;
 pub use entity::*;
 pub use gravity::*;
+pub use joints::*;
 pub use movement::*;
 pub use settings::*;
 

@@ -59,6 +59,8 @@ record! {
         from: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
         /// An entity to keep in view while seeing from another. Left out, it looks along that one's forward.
         look_at: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
+        /// What the stick is relative to.
+        controls: CameraControls = CameraControls::Heading, Kind::Choice(CameraControls::choice), "";
     }
 }
 

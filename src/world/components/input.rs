@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::diagnostic::suggest;
-use crate::level::Text;
+use crate::level::{CameraControls, Text};
 
 #[derive(Clone, Default)]
 pub struct Input {
@@ -120,8 +120,12 @@ impl World {
         if self.menu.open().is_some() { [0.0; 2] } else { self.input.stick }
     }
 
-    pub fn can_look(&self) -> bool {
+    pub fn is_in_play(&self) -> bool {
         !self.is_still() && self.menu.open().is_none()
+    }
+
+    pub fn can_look(&self) -> bool {
+        self.is_in_play() && self.settings.camera.controls == CameraControls::Heading
     }
 
     /// In degrees, to the right and upward.

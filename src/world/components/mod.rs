@@ -3,12 +3,15 @@
 pub mod actor;
 pub mod animation;
 pub mod body;
+pub mod cargo;
 pub mod carrier;
 pub mod character;
 pub mod collider;
+pub mod compound;
 pub mod field;
 pub mod flow;
 pub mod input;
+pub mod joint;
 pub mod magnet;
 pub mod menu;
 pub mod mover;

@@ -1,8 +1,12 @@
 //! What changed between two versions of a level.
 
+use super::patch::Patch;
+use super::placement::owners;
 use super::value::Key;
 use super::{EntityDef, Placement, Record, Typed, Value};
+use crate::diagnostic::Span;
 use crate::digest::Digest;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, VecDeque};
 
 /// Comparing each leftover with each costs their product. Past this, they are paired in order.
@@ -23,7 +27,7 @@ impl Change {
     /// Whether it only says which copy of a prefab this is and where, for the member at that place in the prefab.
     pub fn is_placing(&self, member: usize) -> bool {
         let key = &*self.path[0];
-        ["name", "parent", "velocity"].contains(&key) || (member == 0 && ["position", "rotation"].contains(&key))
+        ["name", "parent", "velocity"].contains(&key) || (member == 0 && ["on", "position", "rotation"].contains(&key))
     }
 
     /// Whether one of the two properties is, or holds, the other.
@@ -89,12 +93,51 @@ pub fn match_entities(old: &[Placement], new: &[Placement]) -> Vec<Option<usize>
     }
 }
 
+/// The same where a patch made the one from the other, so that there is nothing to guess.
+pub fn follow_entities(old: &[Placement], new: &[Placement], patch: &Patch) -> Vec<Option<usize>> {
+    let followers: Vec<_> = patch.0.iter().map(|(path, file)| (path, file.follower())).collect();
+    let text_now = |entity: &'_ Placement| {
+        let Span { source, range } = &entity.origins[0];
+        let follower = followers.iter().find(|(path, _)| **path == source.path);
+        follower.map_or(Some(range.start), |(_, follower)| follower.entity(range.start))
+    };
+    // Text that makes several entities tells them apart by their owners and their numbers.
+    fn key(list: &[Placement], index: usize, start: usize, owner: Option<usize>) -> impl Ord {
+        let entity = &list[index];
+        let is_one_of_many = entity.is_shared || owners(list, index).any(|at| list[at].is_copy());
+        let number = entity.own_name.as_ref().filter(|_| entity.is_copy());
+        (start, is_one_of_many.then_some((owner, number)), &entity.origins[0].source.path)
+    }
+    let old_key = |index: usize| Some(key(old, index, text_now(old.get(index)?)?, old[index].owner));
+    let by_key = LazyCell::new(|| (0..old.len()).filter_map(|at| Some((old_key(at)?, at))).collect::<BTreeMap<_, _>>());
+    let mut matching = Matching { old, new, found: vec![None; new.len()], taken: vec![false; old.len()] };
+    let mut next = 0;
+    for (index, entity) in new.iter().enumerate() {
+        let wanted = key(new, index, entity.origins[0].range.start, entity.owner.and_then(|at| matching.found[at]));
+        let was = if old_key(next).as_ref() == Some(&wanted) { Some(next) } else { by_key.get(&wanted).copied() };
+        if let Some(was) = was {
+            matching.pair(was, index);
+            next = was + 1;
+        }
+    }
+    // Children whose text has gone from a prefab to its user, or back, come in the same order.
+    while matching.by_key(|list, index, old_index_of| {
+        Some((old_index_of(list[index].owner?)?, list[index].is_copy(), list[index].own_name.clone()))
+    }) > 0
+    {}
+    matching.found
+}
+
 /// The same for two versions of a prefab, whose first members are always one. The others keep their owner and parent.
 pub fn match_members(old: &[Placement], new: &[Placement]) -> Vec<Option<usize>> {
     let mut matching = Matching { old, new, found: vec![None; new.len()], taken: vec![false; old.len()] };
     matching.pair(0, 0);
     let place = |entity: &Placement, old_index_of: OldIndexOf| {
-        Some((old_index_of(entity.owner?)?, old_index_of(entity.parent?)?, entity.own_name.clone()))
+        Some((
+            old_index_of(entity.owner?)?,
+            entity.parent.map(old_index_of).unwrap_or(Some(0))?,
+            entity.own_name.clone(),
+        ))
     };
     // Unnamed children that have not changed go first, so that removing one does not shift the rest.
     while matching.by_key(|list, index, old_index_of| {
@@ -115,7 +158,7 @@ fn fingerprint_of(def: &EntityDef) -> u64 {
 /// Covers the owners too, since the children of two copies of a prefab differ in nothing else.
 fn fingerprint(list: &[Placement], index: usize) -> u64 {
     let mut digest = Digest::default();
-    for at in std::iter::successors(Some(index), |at| list[*at].owner) {
+    for at in owners(list, index) {
         digest.word(fingerprint_of(&list[at].def));
     }
     digest.finish()

@@ -1,34 +1,33 @@
-//! Ties a level together: names to entities, and paths to meshes.
+//! Ties a level together: names to entities, paths to meshes, and copies to their places.
 
 use super::art::{Depth, Findings};
+use super::names::{self, Names};
+use super::placement::{DEEPEST, Level, Placement, Role, family};
 use super::report::Report;
-use super::{Assets, DEEPEST, EntityDef, Level, Placement, Record, Text, Typed, Value, rules};
+use super::{Assets, Copies, EntityDef, copies, rules};
 use crate::diagnostic::{Problem, closest, suggest};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::geometry::Geometry;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// Each guess looks at every tag.
 const MOST_TAGS_GUESSED: usize = 20;
 
+/// An index into a list of entities, and the key that leads to it.
+type Link = Option<(usize, &'static str)>;
+
 pub fn link(level: &mut Level, report: &mut Report) {
-    let mut names = BTreeMap::new();
-    for (index, entity) in level.entities.iter().enumerate() {
-        let Some(name) = &entity.def.name else { continue };
-        let first = *names.entry(name.clone()).or_insert(index);
-        if first != index {
-            report.add(|| {
-                let other = &level.entities[first].origins[0];
-                let hint = format!("the other is at {}:{}; rename one, or use `tags`", other.source.path, other.line());
-                entity.locate(Problem::new(format!("two entities are named `{name}`"), hint).about("name"))
-            });
+    link_anew(level, &|_| true, report);
+}
+
+/// Only the entities that are `is_new` have yet to be given their meshes.
+pub fn link_anew(level: &mut Level, is_new: &dyn Fn(usize) -> bool, report: &mut Report) {
+    let names = Names::of(&level.entities);
+    names::mentions(&*level.settings, |path, name| {
+        if names.find(name).is_none() {
+            report.add(|| level.locate(unknown(name, &names).about(path)));
         }
-    }
-    for key in ["params", "camera"] {
-        for (path, name) in mentions(key, &level.settings.get(key).unwrap_or_default()) {
-            if !names.contains_key(&name) {
-                report.add(|| level.locate(unknown(&name, names.keys()).about(path)));
-            }
-        }
-    }
+    });
     let art = Findings::of_settings(&level.assets, &level.settings, Depth::Quick);
     for warning in art.warnings {
         report.add(|| level.locate(warning).warning());
@@ -39,12 +38,11 @@ pub fn link(level: &mut Level, report: &mut Report) {
     {
         report.add(|| level.locate(problem));
     }
-    link_list(&mut level.entities, &names, true, report);
+    let parents = find_parents(&level.entities, &names, true, report);
+    finish_list(&mut level.entities, parents, &level.assets, is_new, report);
     for members in level.prefabs.values_mut() {
-        link_list(members, &names, false, report);
-    }
-    for entity in level.entities.iter_mut().chain(level.prefabs.values_mut().flatten()) {
-        load_meshes(&level.assets, entity, report);
+        let parents = find_parents(members, &Names::of(members), false, report);
+        finish_list(members, parents, &level.assets, &|_| true, report);
     }
     warn_of_idle_keys(level, report);
     let mut players = level.entities.iter().filter(|entity| entity.def.player);
@@ -75,95 +73,189 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
     }
 }
 
-fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a Text>) -> Problem {
-    Problem::new(format!("there is no entity named `{name}`"), suggest(name, known.map(|name| &**name)))
-}
-
-fn mentions(key: &str, value: &Value) -> Vec<(String, Text)> {
-    let mut found = Vec::new();
-    value.visit(key, &mut |path, part| {
-        if let Value::Entity(name) = part {
-            found.push((path.to_owned(), name.clone()));
-        }
-    });
-    found
-}
-
-/// Every entity that `def` names, with the path that names it.
-fn entity_mentions(def: &EntityDef) -> Vec<(String, Text)> {
-    let mut found = if def.params.0.is_empty() { Vec::new() } else { mentions("params", &def.params.to_value()) };
-    found.extend(mentions("joints", &def.joints.to_value()));
-    found.extend(def.parent.iter().map(|parent| ("parent".into(), parent.0.clone())));
-    found.extend(def.follow.iter().map(|follow| ("follow.owner".into(), follow.owner.0.clone())));
-    found
+fn unknown(name: &str, names: &Names) -> Problem {
+    Problem::new(format!("there is no entity named `{name}`"), suggest(name, names.all().collect::<BTreeSet<_>>()))
 }
 
 /// A prefab may name entities that only some of the levels that include it have, so only a level's own are held to it.
-fn link_list(list: &mut [Placement], names: &BTreeMap<Text, usize>, is_level: bool, report: &mut Report) {
-    let mut members = BTreeMap::new();
-    for (index, entity) in list.iter().enumerate() {
-        let Some((owner, name)) = entity.owner.zip(entity.own_name.clone()) else { continue };
-        if members.insert((owner, name.clone()), index).is_some() && entity.def.name.is_none() {
-            report.add(|| {
-                entity.locate(Problem::new(format!("two children are named `{name}`"), "rename one").about("name"))
-            });
-        }
+fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut Report) -> Vec<Link> {
+    for &(index, first) in names.clashes.iter().filter(|(index, _)| is_level || list[*index].def.name.is_none()) {
+        let (entity, other) = (&list[index], &list[first].origins[0]);
+        report.add(|| {
+            let problem = match (&entity.def.name, &entity.own_name) {
+                (None, Some(name)) => Problem::new(format!("two children are named `{name}`"), "rename one"),
+                (name, _) => Problem::new(
+                    format!("two entities are named `{}`", name.as_deref().unwrap_or_default()),
+                    format!("the other is at {}:{}; rename one, or use `tags`", other.source.path, other.line()),
+                ),
+            };
+            entity.locate(problem.about("name"))
+        });
     }
+    let mut parents: Vec<Link> = (0..list.len()).map(|at| Some((names::written_under(list, at)?, "parent"))).collect();
     // What each entity takes its place from: its parent, or the owner that it follows.
-    let mut leaders: Vec<Option<(usize, &str)>> = list.iter().map(|entity| Some((entity.parent?, "parent"))).collect();
-    for index in 0..list.len() {
-        for (path, name) in entity_mentions(&list[index].def) {
-            let mut owners = std::iter::successors(Some(index), |inner| list[*inner].owner);
-            let nearby = owners.find_map(|owner| members.get(&(owner, name.clone())));
-            match (nearby.or(names.get(&name).filter(|_| is_level)), path.as_str()) {
-                (Some(&parent), "parent") => {
-                    list[index].parent = Some(parent);
-                    leaders[index] = Some((parent, "parent"));
+    let mut leaders = vec![None; list.len()];
+    for (index, entity) in list.iter().enumerate() {
+        let resolve = |path: &str, name: &str| match is_level {
+            true => names.resolve(index, path, name),
+            false => names.nearby(index, path, name),
+        };
+        let mut followed = None;
+        names::mentions(&*entity.def, |path, name| match (resolve(path, name), path) {
+            (Some(parent), "parent" | "on") => {
+                parents[index] = Some((parent, if path == "on" { "on" } else { "parent" }));
+            }
+            (Some(owner), "follow.owner") => followed = Some((owner, "follow.owner")),
+            (None, _) if is_level => report.add(|| entity.locate(unknown(name, names).about(path))),
+            _ => {}
+        });
+        leaders[index] = followed.or(parents[index]);
+    }
+    let broken = break_chains(list, &mut parents, report);
+    for index in broken {
+        leaders[index] = None;
+    }
+    for index in break_chains(list, &mut leaders, report) {
+        parents[index] = None;
+    }
+    parents
+}
+
+/// Cuts each cycle, and each chain where it gets too long. Returns whose links were cut.
+fn break_chains(list: &[Placement], links: &mut [Link], report: &mut Report) -> Vec<usize> {
+    const UNSEEN: usize = usize::MAX;
+    const ON_THE_WAY: usize = usize::MAX - 1;
+    let (mut depths, mut cut, mut way) = (vec![UNSEEN; list.len()], Vec::new(), Vec::new());
+    let mut sever = |links: &mut [Link], index: usize, problem: Problem| {
+        let key = links[index].take().map_or("parent", |(_, key)| key);
+        report.add(|| list[index].locate(problem.about(key)));
+        cut.push(index);
+    };
+    for start in 0..list.len() {
+        while depths[start] == UNSEEN {
+            let mut next = Some(start);
+            while let Some(at) = next.filter(|at| depths[*at] == UNSEEN) {
+                depths[at] = ON_THE_WAY;
+                way.push(at);
+                next = links[at].map(|(above, _)| above);
+            }
+            if let Some(again) = next.filter(|at| depths[*at] == ON_THE_WAY) {
+                let hint = match links[again] {
+                    Some((_, "on")) => "what it stands on stands on it, or is attached to it: remove one link",
+                    _ => "its parents or owners form a cycle: remove one link",
+                };
+                sever(links, again, Problem::new("this entity takes its place from itself", hint));
+                for at in way.drain(..) {
+                    depths[at] = UNSEEN;
                 }
-                (Some(&owner), "follow.owner") => leaders[index] = Some((owner, "follow.owner")),
-                (None, _) if is_level => report.add(|| list[index].locate(unknown(&name, names.keys()).about(path))),
-                _ => {}
+            }
+            while let Some(at) = way.pop() {
+                depths[at] = links[at].map_or(0, |(above, _)| depths[above] + 1);
+                if depths[at] > DEEPEST {
+                    let message = format!("parents and owners nest at most {DEEPEST} deep");
+                    sever(links, at, Problem::new(message, "attach this one higher up the chain"));
+                    depths[at] = 0;
+                }
             }
         }
     }
-    let parents: Vec<_> = list.iter().map(|entity| Some((entity.parent?, "parent"))).collect();
-    for mut links in [parents, leaders] {
-        for index in 0..list.len() {
-            let Some((_, path)) = links[index] else { continue };
-            let above = || std::iter::successors(links[index], |(at, _)| links[*at]).take(DEEPEST + 1);
-            let problem = if above().any(|(at, _)| at == index) {
-                Problem::new(
-                    "this entity takes its place from itself",
-                    "its parents or owners form a cycle: remove one link",
-                )
-            } else if above().count() > DEEPEST {
-                Problem::new(
-                    format!("parents and owners nest at most {DEEPEST} deep"),
-                    "shorten the chain, or break its cycle",
-                )
-            } else {
-                continue;
-            };
-            report.add(|| list[index].locate(problem.about(path)));
-            (links[index], list[index].parent) = (None, None);
+    cut
+}
+
+fn finish_list(
+    list: &mut [Placement],
+    parents: Vec<Link>,
+    assets: &Assets,
+    is_new: &dyn Fn(usize) -> bool,
+    report: &mut Report,
+) {
+    let mut last = None;
+    for (index, (entity, parent)) in list.iter_mut().zip(&parents).enumerate() {
+        entity.parent = parent.map(|(parent, _)| parent);
+        load_meshes(assets, entity, is_new(index), &mut last, report);
+    }
+    let mut grounds = vec![None; list.len()];
+    for (index, link) in parents.into_iter().enumerate() {
+        let Some((ground, "on")) = link else { continue };
+        grounds[index] = Some(ground);
+        if list[ground].def.shape.is_none() && list[ground].def.character.is_none() {
+            report.add(|| list[index].locate(shapeless(&list[index], &list[ground]).about("on")));
+        }
+    }
+    for index in 0..list.len() {
+        let Some(copies) = &list[index].def.copies else { continue };
+        let minds_others = matches!(copies, Copies::Scatter { clear, .. } if *clear > 0.0);
+        if minds_others || is_new(index) || grounds[index].is_some_and(is_new) {
+            lay_copies(list, index, grounds[index], report);
+        }
+    }
+    warn_of_twin_scatters(list, report);
+}
+
+fn shapeless(entity: &Placement, ground: &Placement) -> Problem {
+    let name = entity.def.on.as_ref().map_or("", |name| &name.0);
+    let hint = match ground.role {
+        Role::Holder(_) => format!("it stands for several copies: name one of them, as in `{name}/1`"),
+        _ => "give it a `shape`, or attach this with `parent`".into(),
+    };
+    Problem::new(format!("`{name}` has no shape to stand on"), hint)
+}
+
+fn lay_copies(list: &mut [Placement], holder: usize, ground: Option<usize>, report: &mut Report) {
+    let shape = ground.and_then(|ground| list[ground].geometry.clone());
+    let others = || shape.iter().flat_map(|shape| copies::taken_ground(list, holder, shape)).collect();
+    if rules::copies_problem(&list[holder].def).is_some() {
+        return;
+    }
+    match copies::lay(&list[holder].def, shape.as_deref(), others) {
+        Ok(spots) => {
+            let range = family(list, holder);
+            for (copy, spot) in list[range].iter_mut().filter(|it| it.owner == Some(holder)).zip(spots) {
+                if (copy.def.position, copy.def.rotation) != (spot.position, spot.rotation) {
+                    let def = Arc::make_mut(&mut copy.def);
+                    (def.position, def.rotation) = (spot.position, spot.rotation);
+                }
+            }
+        }
+        Err(problem) => report.add(|| list[holder].locate(problem)),
+    }
+}
+
+fn warn_of_twin_scatters(list: &[Placement], report: &mut Report) {
+    let mut seen = BTreeSet::new();
+    for entity in list {
+        if let (Some(Copies::Scatter { seed, clear, .. }), Some(ground)) = (&entity.def.copies, entity.parent)
+            && !seen.insert((ground, *seed))
+            && *clear == 0.0
+        {
+            let message = "another scatter on this ground has the same `seed`, and so the same places";
+            let problem = Problem::new(message, "give this one another, as in `seed: 1`");
+            report.add(|| entity.locate(problem.about("copies")).warning());
         }
     }
 }
 
-fn load_meshes(assets: &Assets, entity: &mut Placement, report: &mut Report) {
+/// `last` is the entity that was given a shape before this one, which in a long run of copies is the same shape.
+fn load_meshes(assets: &Assets, entity: &mut Placement, is_new: bool, last: &mut Option<Shaped>, report: &mut Report) {
     let def = entity.def.clone();
     let Findings { errors, warnings } = Findings::of_entity(assets, &def, Depth::Quick);
-    let is_sound = errors.is_empty() && def.shape.as_ref().is_none_or(|it| rules::shape_problem(it, "").is_none());
+    let is_sound =
+        is_new && errors.is_empty() && def.shape.as_ref().is_none_or(|it| rules::shape_problem(it, "").is_none());
     for warning in warnings {
         report.add(|| entity.locate(warning).warning());
     }
     for error in errors {
         report.add(|| entity.locate(error));
     }
+    let is_alike = |(other, _): &&Shaped| {
+        (&other.shape, other.hollow, other.body, other.character) == (&def.shape, def.hollow, def.body, def.character)
+    };
     if is_sound {
-        match assets.geometry_of(&def) {
-            Ok(geometry) => entity.geometry = geometry,
+        match last.as_ref().filter(is_alike).map_or_else(|| assets.geometry_of(&def), |(_, same)| Ok(same.clone())) {
+            Ok(geometry) => (entity.geometry, *last) = (geometry.clone(), Some((def, geometry))),
             Err(problem) => report.add(|| entity.locate(problem.about("shape"))),
         }
     }
 }
+
+type Shaped = (Arc<EntityDef>, Option<Arc<Geometry>>);

@@ -1,8 +1,10 @@
-//! Turns entities as written into whole ones: prefabs merged in, children unfolded.
+//! Turns entities as written into whole ones: prefabs merged in, children unfolded, copies made.
 
+use super::locate::locate;
+use super::placement::{DEEPEST, MOST_ENTITIES, Placement, Role};
 use super::report::Report;
-use super::{DEEPEST, EntityDef, Kind, MOST_ENTITIES, Placement, Record, Text, Typed, Value, rules};
-use crate::diagnostic::{Problem, Span, suggest};
+use super::{EntityDef, Kind, Record, Text, Typed, Value, copies, rules};
+use crate::diagnostic::{Diagnostic, Problem, Span, suggest};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -25,11 +27,20 @@ pub struct Expander<'a> {
 #[derive(Clone, Copy)]
 struct Nesting {
     owner: Option<usize>,
-    depth: usize,
     is_shared: bool,
     /// A prefab may leave keys for its users to give.
     must_be_whole: bool,
 }
+
+/// How many entities something makes, and how many generations of children are among them.
+#[derive(Clone, Copy)]
+struct Size {
+    count: usize,
+    height: usize,
+}
+
+/// The size of each list of children, by the address of what has it. `None` while it is being measured.
+type Measures = BTreeMap<*const Written, Option<Size>>;
 
 impl<'a> Expander<'a> {
     pub fn new(prefabs: &'a BTreeMap<Text, Written>, report: &'a mut Report) -> Self {
@@ -37,11 +48,11 @@ impl<'a> Expander<'a> {
     }
 
     pub fn prefabs(&mut self) -> BTreeMap<Text, Vec<Placement>> {
-        let top = Nesting { owner: None, depth: 0, is_shared: true, must_be_whole: false };
-        let mut counts = BTreeMap::new();
+        let top = Nesting { owner: None, is_shared: true, must_be_whole: false };
+        let mut known = Measures::new();
         let mut all = BTreeMap::new();
         let prefabs = self.prefabs;
-        if !prefabs.values().all(|written| self.fits(written, &mut counts)) {
+        if !prefabs.values().all(|written| self.fits(written, &mut known)) {
             return all;
         }
         for (name, written) in prefabs {
@@ -56,9 +67,9 @@ impl<'a> Expander<'a> {
     }
 
     pub fn entities(&mut self, written: Vec<Written>) -> Vec<Placement> {
-        let top = Nesting { owner: None, depth: 0, is_shared: false, must_be_whole: true };
-        let mut counts = BTreeMap::new();
-        if !written.iter().all(|entity| self.fits(entity, &mut counts)) {
+        let top = Nesting { owner: None, is_shared: false, must_be_whole: true };
+        let mut known = Measures::new();
+        if !written.iter().all(|entity| self.fits(entity, &mut known)) {
             return Vec::new();
         }
         let mut placed = Vec::with_capacity(written.len());
@@ -68,33 +79,59 @@ impl<'a> Expander<'a> {
         placed
     }
 
-    /// Counts before making anything, so that prefabs which multiply are refused at once.
-    fn fits(&mut self, written: &Written, counts: &mut BTreeMap<Text, usize>) -> bool {
-        let Some(room) = self.room.checked_sub(self.count(written, counts, 0)) else {
-            let hint = "look for a prefab that is among its own children, or children that multiply";
-            self.report.add(|| {
-                Problem::new(format!("this makes more than {MOST_ENTITIES} entities"), hint).at(written.span.clone())
-            });
-            return false;
+    /// Measures before making anything, so that prefabs which multiply are refused at once.
+    fn fits(&mut self, written: &Written, known: &mut Measures) -> bool {
+        let too_many = || {
+            let hint = "look for `children` or `copies` that multiply";
+            Problem::new(format!("this makes more than {MOST_ENTITIES} entities"), hint).at(written.span.clone())
         };
-        self.room = room;
-        true
+        let size = self.measure(written, known, 0);
+        match size.and_then(|size| self.room.checked_sub(size.count).ok_or_else(too_many)) {
+            Ok(room) => {
+                self.room = room;
+                true
+            }
+            Err(error) => {
+                self.report.add(|| error);
+                false
+            }
+        }
     }
 
-    fn count(&self, written: &Written, counts: &mut BTreeMap<Text, usize>, depth: usize) -> usize {
-        if let Some(children) = &written.children {
-            let deeper = |child| if depth >= DEEPEST { usize::MAX } else { self.count(child, counts, depth + 1) };
-            return children.iter().map(deeper).fold(1, usize::saturating_add);
+    fn measure(&self, written: &Written, known: &mut Measures, depth: usize) -> Result<Size, Diagnostic> {
+        let too_deep = || {
+            let hint = "place some of them side by side, or attach them with `parent`";
+            Problem::new(format!("children nest at most {DEEPEST} deep"), hint).at(written.span.clone())
+        };
+        if depth > DEEPEST {
+            return Err(too_deep());
         }
-        let Some(Value::Text(name)) = written.value.part("prefab") else { return 1 };
-        let Ok(chain) = self.chain(written) else { return 1 };
-        if !counts.contains_key(name) {
-            counts.insert(name.clone(), usize::MAX);
-            let parent = chain.into_iter().find(|prefab| prefab.children.is_some());
-            let count = parent.map_or(1, |prefab| self.count(prefab, counts, depth));
-            counts.insert(name.clone(), count);
+        let chain = self.chain(written).unwrap_or_else(|_| vec![written]);
+        let mut size = Size { count: 1, height: 0 };
+        if let Some(lister) = chain.iter().find(|link| link.children.is_some()) {
+            let key = std::ptr::from_ref(*lister);
+            size = match known.get(&key) {
+                Some(Some(size)) => *size,
+                Some(None) => {
+                    let problem = Problem::new("this prefab is among its own children", "use another prefab here");
+                    return Err(locate(std::slice::from_ref(&written.span), problem.about("prefab")));
+                }
+                None => {
+                    known.insert(key, None);
+                    for child in lister.children.iter().flatten() {
+                        let inner = self.measure(child, known, depth + 1)?;
+                        size.count = size.count.saturating_add(inner.count);
+                        size.height = size.height.max(inner.height + 1);
+                    }
+                    known.insert(key, Some(size));
+                    size
+                }
+            };
         }
-        counts[name]
+        if let Some(count) = chain.iter().find_map(|link| link.value.part("copies")).and_then(|it| it.part("count")) {
+            size.count = size.count.saturating_mul(count.number().unwrap_or(1.0) as usize).saturating_add(1);
+        }
+        if depth + size.height > DEEPEST { Err(too_deep()) } else { Ok(size) }
     }
 
     /// `written`, then its prefab, then that one's prefab.
@@ -109,12 +146,14 @@ impl<'a> Expander<'a> {
                     format!("there is no prefab `{name}`"),
                     suggest(name, self.prefabs.keys().map(|key| &**key)),
                 ),
-                Some(next) if chain.len() > DEEPEST || chain.iter().any(|seen| std::ptr::eq(*seen, next)) => {
-                    Problem::new(
-                        format!("the prefab `{name}` starts from itself"),
-                        "remove one `prefab` key of the cycle",
-                    )
-                }
+                Some(next) if chain.iter().any(|seen| std::ptr::eq(*seen, next)) => Problem::new(
+                    format!("the prefab `{name}` starts from itself"),
+                    "remove one `prefab` key of the cycle",
+                ),
+                Some(_) if chain.len() > DEEPEST => Problem::new(
+                    format!("prefabs start from each other at most {DEEPEST} deep"),
+                    "merge some of the chain into one prefab",
+                ),
                 Some(next) => {
                     chain.push(next);
                     continue;
@@ -128,7 +167,7 @@ impl<'a> Expander<'a> {
     fn unfold(&mut self, written: &Written, nesting: Nesting, placed: &mut Vec<Placement>) {
         let mut is_flawed = false;
         let chain = self.chain(written).unwrap_or_else(|(problem, span)| {
-            self.report.add(|| super::locate(&[span], problem));
+            self.report.add(|| locate(&[span], problem));
             is_flawed = true;
             vec![written]
         });
@@ -138,32 +177,53 @@ impl<'a> Expander<'a> {
         let origins: Vec<Span> = chain.iter().map(|link| link.span.clone()).collect();
         let mut def = match EntityDef::from_value(&value) {
             Ok(def) => def,
-            Err(problem) => return self.report.add(|| super::locate(&origins, problem)),
+            Err(problem) => return self.report.add(|| locate(&origins, problem)),
         };
         if nesting.must_be_whole && !is_flawed {
             let missing = Kind::Record(EntityDef::schema).require_keys(&value).err();
             for problem in missing.map_or_else(|| rules::entity_problems(&def), |problem| vec![problem]) {
-                self.report.add(|| super::locate(&origins, problem));
+                self.report.add(|| locate(&origins, problem));
+            }
+        }
+        if nesting.must_be_whole && def.on.is_none() && def.script.is_none() {
+            for key in ["lift", "upright"].into_iter().filter(|key| written.value.part(key).is_some()) {
+                let problem = Problem::new(format!("`{key}` does nothing without `on`"), "add `on: \"ground\"`");
+                self.report.add(|| locate(&origins, problem.about(key)).warning());
             }
         }
         let own_name = nesting.owner.and_then(|_| def.name.take());
-        if let (Some(owner), Some(own_name)) = (nesting.owner, &own_name) {
-            def.name = placed[owner].def.name.as_ref().map(|owner| format!("{owner}/{own_name}").into());
-        }
         let Nesting { owner, is_shared, .. } = nesting;
-        placed.push(Placement {
-            def: Arc::new(def),
-            geometry: None,
-            parent: owner,
-            owner,
-            own_name,
-            origins,
-            is_shared,
-        });
-        if let Some(place) = chain.iter().position(|link| link.children.is_some()).filter(|_| nesting.depth < DEEPEST) {
-            let owner = Some(placed.len() - 1);
-            let inner = Nesting { owner, depth: nesting.depth + 1, is_shared: is_shared || place > 0, ..nesting };
-            chain[place].children.iter().flatten().for_each(|child| self.unfold(child, inner, placed));
+        let single =
+            |mut def: EntityDef, owner: Option<usize>, own_name: Option<Text>, origins, placed: &[Placement]| {
+                if let (Some(owner), Some(own_name)) = (owner, &own_name) {
+                    def.name = placed[owner].def.name.as_ref().map(|owner| format!("{owner}/{own_name}").into());
+                }
+                let (def, role) = (Arc::new(def), Role::Single);
+                Placement { def, geometry: None, parent: None, owner, own_name, origins, is_shared, role }
+            };
+        let mut entity = single(def, owner, own_name, origins, placed);
+        let Some(count) = entity.def.copies.as_ref().map(|copies| copies.count()) else {
+            placed.push(entity);
+            return self.unfold_children(&chain, nesting, placed);
+        };
+        let (holder, whole, origins) = (placed.len(), entity.def.clone(), entity.origins.clone());
+        (entity.def, entity.role) = (Arc::new(copies::holder_of(&whole)), Role::Holder(whole.clone()));
+        placed.push(entity);
+        for number in 1..=count {
+            let def = EntityDef { copies: None, ..EntityDef::clone(&whole) };
+            let copy = single(def, Some(holder), Some(number.to_string().into()), origins.clone(), placed);
+            placed.push(Placement { role: Role::Copy, ..copy });
+            self.unfold_children(&chain, nesting, placed);
+        }
+    }
+
+    /// Those of the entity that was placed last.
+    fn unfold_children(&mut self, chain: &[&Written], nesting: Nesting, placed: &mut Vec<Placement>) {
+        if let Some(place) = chain.iter().position(|link| link.children.is_some()) {
+            let inner = Nesting { owner: Some(placed.len() - 1), is_shared: nesting.is_shared || place > 0, ..nesting };
+            for child in chain[place].children.iter().flatten() {
+                self.unfold(child, inner, placed);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What must hold between the keys of one entity.
 
-use super::defs::{EntityDef, Falloff, Field, FieldSource, Mode, Path};
+use super::defs::{Copies, EntityDef, Falloff, Field, FieldSource, Mode, Path};
 use super::schema::Typed;
 use crate::diagnostic::Problem;
 use crate::geometry::{Shape, Vec3};
@@ -40,6 +40,8 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
         "add `body: ()`; what it clings to needs no magnet",
     );
     unless(def.name.as_deref() != Some(""), "name", "a name cannot be empty", "leave `name` out, or write one");
+    let one_frame = "`on` attaches it already: remove `parent`";
+    unless(def.on.is_none() || def.parent.is_none(), "on", "an entity cannot have both `on` and `parent`", one_frame);
     if let Some(character) = &def.character {
         let fits = character.height >= character.radius * 2.0;
         unless(
@@ -55,6 +57,7 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
     found.extend(def.shape.as_ref().and_then(|shape| shape_problem(shape, "shape")));
     found.extend(def.field.as_ref().and_then(|field| field_problem(def, field)));
     found.extend(def.joint_problem());
+    found.extend(copies_problem(def));
     found.extend(def.path.as_ref().and_then(path_problem));
     found.extend(def.mode.and_then(|mode| mode_problem(def, mode)));
     found
@@ -127,6 +130,16 @@ fn curve_problem(points: &[Vec3]) -> Option<Problem> {
     }
     let has_length = points.iter().any(|point| point.distance(points[0]) > 1e-3);
     (!has_length).then(|| Problem::new("a curve needs two different points", "write it like `[(0, 0, 0), (4, 0, 0)]`"))
+}
+
+pub fn copies_problem(def: &EntityDef) -> Option<Problem> {
+    match def.copies.as_ref()? {
+        Copies::Curve { points, .. } => curve_problem(points).map(|problem| problem.about("copies.points")),
+        Copies::Scatter { .. } if def.on.is_none() => {
+            Some(Problem::new("a scatter needs a ground", "name one, as in `on: \"home\"`").about("copies"))
+        }
+        _ => None,
+    }
 }
 
 fn field_problem(def: &EntityDef, field: &Field) -> Option<Problem> {

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 const MOST_MARKS: usize = 8192;
 /// One drag of a slider is one mark, if it never rests for this many ticks.
 const SAME_DRAG: u64 = 30;
+const EDITED: &str = "edited";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MarkKind {
@@ -53,7 +54,8 @@ impl Marks {
         let continues = |last: &mut Mark| {
             last.kind == MarkKind::Edit
                 && frame.saturating_sub(last.frame) <= SAME_DRAG
-                && subject(&text).is_some_and(|it| Some(it) == subject(&last.text))
+                && (subject(&text).is_some_and(|it| Some(it) == subject(&last.text))
+                    || (text == EDITED && last.text == EDITED))
         };
         self.list.pop_back_if(continues);
         self.list.push_back(Mark { frame, kind, text });
@@ -69,6 +71,7 @@ impl Marks {
                 Entry::Action(action, true) => (MarkKind::Press, format!("pressed {action}")),
                 Entry::Restart => (MarkKind::Edit, "restarted".into()),
                 Entry::Reload(_) => (MarkKind::Edit, "reloaded".into()),
+                Entry::Edit(..) => (MarkKind::Edit, EDITED.into()),
                 Entry::Console(line) => (MarkKind::Edit, format!("> {line}")),
                 Entry::Tune(id, change) => {
                     let value = spell::in_full(&change.value, "");

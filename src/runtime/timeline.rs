@@ -4,13 +4,15 @@
 //! journal, so the recorded future is still there to scrub through and to predict from.
 
 use super::history::History;
-use super::latest::{Latest, Tuned};
+use super::latest::Latest;
 use super::marks::{Mark, MarkKind, Marks};
 use super::{Entry, Reply, Runtime, Snapshot, Trail};
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
+use crate::level::patch::Patch;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 pub struct Timeline {
     history: History,
@@ -25,10 +27,42 @@ struct Past {
     edits: Vec<Entry>,
 }
 
+/// What came after a frame from which play has since gone another way.
+pub struct Future {
+    pub frame: u64,
+    end: u64,
+    entries: Vec<(u64, Entry)>,
+}
+
+pub enum Happened {
+    Cut,
+    Tick,
+}
+
+fn replay_to(runtime: &mut Runtime, from: &Snapshot, frame: u64) {
+    runtime.restore(from);
+    while runtime.frame() < frame {
+        runtime.tick();
+        runtime.take_output();
+    }
+}
+
+impl Future {
+    /// What the journal holds beyond the runtime's moment.
+    fn of(runtime: &Runtime) -> Self {
+        let entries = runtime.journal.since(runtime.journal.cursor()).cloned().collect();
+        Self { frame: runtime.frame(), end: runtime.journal.frames_played, entries }
+    }
+
+    pub fn ticks(&self) -> u64 {
+        self.end - self.frame
+    }
+}
+
 impl Timeline {
     /// Starts at the runtime's present, and keeps about `budget` bytes.
     pub fn new(runtime: &Runtime, budget: usize) -> Self {
-        let latest = Latest::new(&runtime.world());
+        let latest = Latest(runtime.world().level.clone());
         Self { history: History::new(runtime, budget), latest, marks: Marks::default(), past: None }
     }
 
@@ -56,16 +90,6 @@ impl Timeline {
         }
     }
 
-    /// Each level that has been played, with its tuning.
-    pub fn tuned(&self) -> impl Iterator<Item = &Tuned> {
-        self.latest.levels.values()
-    }
-
-    /// Call once a level that is not being played has had its tuning saved.
-    pub fn forget_tuning(&mut self, path: &str) {
-        self.latest.levels.remove(path);
-    }
-
     /// Call after each tick in the present, with the time that it took.
     pub fn after_tick(&mut self, runtime: &mut Runtime, seconds: f64) {
         self.marks.note_entries(runtime);
@@ -91,7 +115,7 @@ impl Timeline {
             Some(past) => past.edit(runtime, entry),
         };
         if is_edit {
-            self.latest.note(&runtime.world());
+            self.note_latest(runtime);
         }
         reply
     }
@@ -105,49 +129,94 @@ impl Timeline {
         }
         let shown = self.past.take().map(|past| past.recorded);
         if shown.is_none() {
-            self.latest.note(&runtime.world());
+            self.note_latest(runtime);
         }
         let keyframe = self.history.before(frame);
         let from = shown.as_ref().filter(|shown| (keyframe.frame..=frame).contains(&shown.frame)).unwrap_or(keyframe);
         self.past = runtime.muted(|runtime| {
-            runtime.restore(from);
-            while runtime.frame() < frame {
-                runtime.tick();
-                runtime.take_output();
-            }
+            replay_to(runtime, from, frame);
             if frame == *range.end() {
                 runtime.catch_up();
                 return None;
             }
             let recorded = runtime.snapshot();
-            Some(Past { recorded, edits: self.latest.bring_up(runtime) })
+            Some(Past { recorded, edits: self.latest.bring_up(runtime).into_iter().collect() })
         });
         if self.past.is_none() {
             self.bring_up(runtime);
         }
     }
 
-    /// Journals whatever the present lacks of the latest edits, as on coming back to a level that was tuned.
-    pub fn bring_up(&mut self, runtime: &mut Runtime) {
-        for entry in runtime.muted(|runtime| self.latest.bring_up(runtime)) {
+    /// Journals whatever the present lacks of the latest edits, as when they were made in the past.
+    fn bring_up(&mut self, runtime: &mut Runtime) {
+        if let Some(entry) = runtime.muted(|runtime| self.latest.bring_up(runtime)) {
             runtime.journal.record(runtime.frame(), entry);
         }
-        self.latest.note(&runtime.world());
+        self.note_latest(runtime);
+    }
+
+    fn note_latest(&mut self, runtime: &Runtime) {
+        self.latest = Latest(runtime.world().level.clone());
     }
 
     /// Makes the frame on show the present: cuts the journal there, and appends the latest edits.
-    /// `on_cut` is called between the two.
-    pub fn resume(&mut self, runtime: &mut Runtime, on_cut: impl FnOnce(&Runtime)) {
-        let Some(past) = self.past.take() else { return };
-        runtime.journal.cut(runtime.frame());
+    /// `on_cut` is called between the two. Returns what was cut off.
+    pub fn resume(&mut self, runtime: &mut Runtime, on_cut: impl FnOnce(&Runtime)) -> Option<Future> {
+        let past = self.past.take()?;
+        let future = self.cut(runtime);
         on_cut(runtime);
-        self.history.cut(runtime);
-        self.marks.cut(runtime);
         // Afresh, so that nothing that the window asked of the world meanwhile can have left a trace.
         past.reapply(runtime);
-        past.edits.into_iter().for_each(|entry| runtime.journal.record(runtime.frame(), entry));
-        self.latest.note(&runtime.world());
-        self.latest.forget_unborn(&runtime.world());
+        for entry in past.edits {
+            runtime.journal.record(runtime.frame(), entry);
+        }
+        self.note_latest(runtime);
+        Some(future)
+    }
+
+    fn cut(&mut self, runtime: &mut Runtime) -> Future {
+        let future = Future::of(runtime);
+        runtime.journal.cut(runtime.frame());
+        self.history.cut(runtime);
+        self.marks.cut(runtime);
+        future
+    }
+
+    /// Puts back a future that was cut off, by playing it again, and returns the one that it replaces.
+    /// `None` if its start is no longer kept.
+    pub fn swap_future(
+        &mut self,
+        runtime: &mut Runtime,
+        future: Future,
+        mut note: impl FnMut(&Runtime, Happened),
+    ) -> Option<Future> {
+        self.range(runtime).contains(&future.frame).then_some(())?;
+        if self.past.take().is_none() {
+            self.note_latest(runtime);
+        }
+        let replaced = runtime.muted(|runtime| {
+            replay_to(runtime, self.history.before(future.frame), future.frame);
+            let replaced = self.cut(runtime);
+            note(runtime, Happened::Cut);
+            let mut entries = future.entries.into_iter().peekable();
+            loop {
+                while let Some((frame, entry)) = entries.next_if(|(due, _)| *due <= runtime.frame()) {
+                    runtime.journal.schedule(frame, entry);
+                }
+                if runtime.frame() == future.end {
+                    runtime.catch_up();
+                    return replaced;
+                }
+                // It is a repeat, in which the clock must stop no script.
+                runtime.journal.frames_played = runtime.frame() + 1;
+                runtime.tick();
+                runtime.take_output();
+                note(runtime, Happened::Tick);
+                self.after_tick(runtime, 0.0);
+            }
+        });
+        self.bring_up(runtime);
+        Some(replaced)
     }
 
     /// Where an entity really went from the frame on show. It ends where the journal does.
@@ -163,21 +232,24 @@ impl Timeline {
 
 impl Past {
     fn edit(&mut self, runtime: &mut Runtime, entry: Entry) -> Result<Reply, Vec<Diagnostic>> {
-        let reply = runtime.apply(&entry);
-        if reply.is_err() && !matches!(entry, Entry::Console(_)) {
-            return reply;
-        }
-        // Only where a slider stops counts, not what it pushed aside on the way. Nor do saves pile up.
-        let is_tuned =
-            !self.recorded.world.tuning.is_empty() || self.edits.iter().any(|it| matches!(it, Entry::Tune(..)));
-        let is_replaced = |last: &mut Entry| match (&*last, &entry) {
-            (Entry::Tune(a, old), Entry::Tune(b, new)) => a == b && old.path == new.path,
-            (Entry::Reload(_), Entry::Reload(_)) => !is_tuned,
-            _ => false,
+        // Only where a drag stops counts, not what it pushed aside on the way. Nor do saves pile up.
+        let joined = match (self.edits.last(), &entry) {
+            (Some(Entry::Edit(last, _)), Entry::Edit(next, made)) => {
+                Some(Entry::Edit(Arc::new(Patch::clone(last).then(next)), made.clone()))
+            }
+            (Some(Entry::Reload(_)), Entry::Reload(_)) => Some(entry.clone()),
+            _ => None,
         };
-        let replaced = self.edits.pop_if(is_replaced);
-        self.edits.push(entry);
+        let replaced = self.edits.pop_if(|_| joined.is_some());
         if replaced.is_some() {
+            self.reapply(runtime);
+        }
+        let entry = joined.unwrap_or(entry);
+        let reply = runtime.apply(&entry);
+        if reply.is_ok() || matches!(entry, Entry::Console(_)) {
+            self.edits.push(entry);
+        } else if let Some(replaced) = replaced {
+            self.edits.push(replaced);
             self.reapply(runtime);
         }
         reply

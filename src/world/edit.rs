@@ -1,102 +1,159 @@
-//! Applies a new version of the level, or one tuned value, as a difference to the running world.
+//! Applies a new version of the level as a difference to the running world.
 
 use super::World;
 use super::component::{Cause, Riders};
 use super::entities::Origin;
-use super::spawn::{authored_pose, parents_first};
-use crate::diagnostic::Problem;
+use super::spawn::{depth_in, parents_first};
+use super::tuning::Tuning;
 use crate::geometry::{Aabb, Build, Geometry, Pose, Shape};
 use crate::id::EntityId;
 use crate::level::diff::{self, Change};
-use crate::level::{EntityDef, Level, Record, Settings, Value};
+use crate::level::patch::Patch;
+use crate::level::placement::family;
+use crate::level::{EntityDef, Level, Placement, Settings};
 use std::sync::Arc;
-
-/// A value that differs from the level's text, from the inspector or `--set`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tuning {
-    pub target: EntityId,
-    pub change: Change,
-}
 
 /// What a reload did.
 #[derive(Default)]
-pub struct Edited {
+pub struct ReloadReport {
     pub added: Vec<EntityId>,
     pub removed: Vec<EntityId>,
     pub changed: Vec<(EntityId, Vec<Change>)>,
 }
 
-/// One entity's part of an edit.
-struct Edit {
-    id: EntityId,
-    def: Arc<EntityDef>,
-    geometry: Option<Arc<Geometry>>,
-    changes: Vec<Change>,
+/// One entity's new keys.
+pub(super) struct Redefinition {
+    pub id: EntityId,
+    pub def: Arc<EntityDef>,
+    pub geometry: Option<Arc<Geometry>>,
+    pub changes: Vec<Change>,
     /// Its new parent, if that changes.
-    parent: Option<Option<EntityId>>,
+    pub parent: Option<Option<EntityId>>,
+}
+
+/// Whether two entities, each with all that it owns, have the same keys.
+fn are_alike([old, new]: [&[Placement]; 2], [was, index]: [usize; 2]) -> bool {
+    old[family(old, was)].iter().map(Placement::written).eq(new[family(new, index)].iter().map(Placement::written))
 }
 
 impl World {
-    pub fn reload(&mut self, level: Arc<Level>) -> Edited {
-        let enclosed = self.enclosures();
-        let old = std::mem::replace(&mut self.level, level.clone());
-        let matches = diff::match_entities(&old.entities, &level.entities);
-        let old_ids = self.placed.clone();
-        let mut edited = Edited::default();
+    /// Its place in the level's list, unless it was spawned.
+    pub fn placed_index(&self, id: EntityId) -> Option<usize> {
+        if let Origin::Placed(index) = self.get(id)?.origin { Some(index) } else { None }
+    }
+
+    /// With the `patch` that made the level from the running one, it is known which entity is which.
+    pub fn reload(&mut self, level: Arc<Level>, patch: Option<&Patch>) -> ReloadReport {
+        let (enclosed, old, old_ids) = (self.enclosures(), self.level.clone(), self.placed.clone());
+        let matches = match patch {
+            Some(patch) => diff::follow_entities(&old.entities, &level.entities, patch),
+            None => diff::match_entities(&old.entities, &level.entities),
+        };
+        let mut report = ReloadReport::default();
+        let is_revised = |world: &Self, id: EntityId| match &world[id].origin {
+            Origin::Placed(was) => {
+                let index = matches.iter().position(|it| *it == Some(*was));
+                !index.is_some_and(|index| are_alike([&old.entities, &level.entities], [*was, index]))
+            }
+            Origin::Spawned { prefab, .. } => {
+                old.prefabs.get(prefab).zip(level.prefabs.get(prefab)).is_some_and(|(a, b)| !are_alike([a, b], [0, 0]))
+            }
+            Origin::Copied(_) => false,
+        };
+        let holders = self.clear_added_copies(is_revised, &mut report);
+        self.level = level.clone();
 
         let mut changes = diff::changes(&*old.settings, &*level.settings);
-        self.untune(EntityId::LEVEL, &mut changes);
+        self.end_tuning(EntityId::LEVEL, &mut changes);
         let mut settings = Settings::clone(&self.settings);
         diff::apply(&mut settings, &changes, &level.settings);
         self.change_settings(settings);
-        edited.changed.extend((!changes.is_empty()).then_some((EntityId::LEVEL, changes)));
+        report.changed.extend((!changes.is_empty()).then_some((EntityId::LEVEL, changes)));
 
+        let keeps_place = |(index, (new, was)): (usize, (&Placement, &Option<usize>))| {
+            *was == Some(index)
+                && (new.owner, &new.own_name) == (old.entities[index].owner, &old.entities[index].own_name)
+        };
+        let is_same_list =
+            matches.len() == old_ids.len() && level.entities.iter().zip(&matches).enumerate().all(keeps_place);
+        let is_reparented = |index: usize, was: usize| {
+            old.entities[was].parent.map(Some) != level.entities[index].parent.map(|parent| matches[parent])
+        };
         // Whatever is about to change parent is freed first, so that it neither dies with the old one nor closes a cycle.
         let mut is_kept = vec![false; old_ids.len()];
-        let mut is_reparented = vec![false; matches.len()];
-        for (index, (placement, was)) in level.entities.iter().zip(&matches).enumerate() {
-            let Some(was) = *was else { continue };
+        for (index, was) in matches.iter().enumerate().filter_map(|(index, was)| Some((index, (*was)?))) {
             is_kept[was] = true;
-            is_reparented[index] = old.entities[was].parent.map(Some) != placement.parent.map(|parent| matches[parent]);
-            if self.get(old_ids[was]).is_some() {
-                (self[old_ids[was]].origin, self[old_ids[was]].owner) = (Origin::Placed(index), None);
-                self[old_ids[was]].members.clear();
-                if is_reparented[index] {
-                    self.detach(old_ids[was]);
-                }
+            if !is_same_list && self.get(old_ids[was]).is_some() {
+                self.renumber(old_ids[was], index);
+            }
+            if is_reparented(index, was) && self.get(old_ids[was]).is_some() {
+                self.detach(old_ids[was]);
             }
         }
         for (id, _) in old_ids.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
-            edited.removed.extend(self.despawn(*id));
+            report.removed.extend(self.despawn(*id));
             self.tuning.retain(|tuning| tuning.target != *id);
         }
 
         let ids: Vec<EntityId> =
             matches.iter().map(|was| was.map_or_else(|| self.entities.allocate(), |was| old_ids[was])).collect();
-        for index in parents_first(&level.entities) {
+        // A patch leaves what it does not touch at the same address.
+        let is_untouched = |index: usize| {
+            matches[index].is_some_and(|was| {
+                Arc::ptr_eq(&old.entities[was].def, &level.entities[index].def) && !is_reparented(index, was)
+            })
+        };
+        let mut touched: Vec<usize> = (0..ids.len()).filter(|index| patch.is_none() || !is_untouched(*index)).collect();
+        touched.sort_by_cached_key(|index| depth_in(&level.entities, *index));
+        for index in touched {
             let (id, placement) = (ids[index], &level.entities[index]);
             let parent = placement.parent.map(|parent| ids[parent]);
             let Some(was) = matches[index] else {
                 self.create(id, placement, parent, Origin::Placed(index));
-                edited.added.push(id);
+                report.added.push(id);
                 continue;
             };
             let mut changes = diff::changes(&*old.entities[was].def, &*placement.def);
-            self.untune(id, &mut changes);
-            self.merge_edit(id, changes, &placement.def, is_reparented[index].then_some(parent), &mut edited);
+            self.end_tuning(id, &mut changes);
+            if placement.def.copies.is_some() {
+                self.end_tuning(id, &mut diff::changes(&**old.entities[was].written(), &**placement.written()));
+            }
+            self.merge_changes(id, changes, &placement.def, is_reparented(index, was).then_some(parent), &mut report);
         }
-        self.link_owners(&level.entities, &ids);
-        self.placed = Arc::new(ids);
-        self.edit_spawned(&old, &mut edited);
-        edited.added.sort_unstable();
-        if !(edited.added.is_empty() && edited.removed.is_empty() && edited.changed.is_empty()) {
-            self.finish_edit(&edited.added, &enclosed);
+        if is_same_list {
+            self.find_leaders(&report.changed.iter().map(|(id, _)| *id).collect::<Vec<_>>());
+        } else {
+            self.link_owners(&level.entities, &ids);
+            self.placed = Arc::new(ids);
         }
-        edited
+        self.edit_spawned(&old, &mut report);
+        for (holder, before) in holders {
+            self.renew_copies(holder, &before, &mut report);
+        }
+        report.added.sort_unstable();
+        if !(report.added.is_empty() && report.removed.is_empty() && report.changed.is_empty()) {
+            let mut all = report.changed.iter().map(|(id, _)| id).chain(&report.added).chain(&report.removed);
+            let bends_gravity = all
+                .any(|id| self.get(*id).is_none_or(|it| it.def.field.is_some() || !it.attached.is_empty()))
+                || report.changed.iter().flat_map(|(_, changes)| changes).any(|it| it.path[0] == "field");
+            if !bends_gravity {
+                self.straighten_upright(Some(&report.changed.iter().map(|(id, _)| *id).collect::<Vec<_>>()));
+            }
+            self.finish_edit(&report.added, &enclosed, bends_gravity);
+        }
+        report
+    }
+
+    /// Forgets its owner and its members in the old list, but not the copies that a script added.
+    fn renumber(&mut self, id: EntityId, index: usize) {
+        let mut members = std::mem::take(&mut self[id].members);
+        members.retain(|(_, member)| self.get(*member).is_some_and(|it| matches!(it.origin, Origin::Copied(_))));
+        let entity = &mut self[id];
+        (entity.origin, entity.owner, entity.members) = (Origin::Placed(index), None, members);
     }
 
     /// An edit of the text ends the tuning of what it names. If it only saves the tuned value, nothing need change.
-    fn untune(&mut self, id: EntityId, changes: &mut Vec<Change>) {
+    fn end_tuning(&mut self, id: EntityId, changes: &mut Vec<Change>) {
         if !changes.is_empty() {
             let is_named = |tuning: &mut Tuning| {
                 tuning.target == id && changes.iter().any(|change| change.overlaps(&tuning.change.path))
@@ -106,13 +163,13 @@ impl World {
         }
     }
 
-    pub(super) fn merge_edit(
+    pub(super) fn merge_changes(
         &mut self,
         id: EntityId,
         changes: Vec<Change>,
         text: &Arc<EntityDef>,
         parent: Option<Option<EntityId>>,
-        edited: &mut Edited,
+        report: &mut ReloadReport,
     ) {
         let Some(entity) = self.get(id) else { return };
         let mut def = entity.def.clone();
@@ -133,14 +190,15 @@ impl World {
             self.entities.replace_def(id, def);
             return;
         }
-        edited.changed.push((id, changes.clone()));
-        self.apply_edit(Edit { id, def, geometry, changes, parent });
+        report.changed.push((id, changes.clone()));
+        self.apply_keys(Redefinition { id, def, geometry, changes, parent });
     }
 
-    fn apply_edit(&mut self, Edit { id, def, geometry, changes, parent }: Edit) {
+    pub(super) fn apply_keys(&mut self, Redefinition { id, def, geometry, changes, parent }: Redefinition) {
         let names = |key: &str| changes.iter().any(|change| change.path[0] == key);
         let untouched = self[id].untouched_since;
         let was_free = !self[id].is_at_home();
+        let is_reshaped = self.physics[id].geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
         self.redefine(id, def.clone(), geometry, Cause::Edit);
         if let Some(parent) = parent {
             self.detach(id);
@@ -157,8 +215,11 @@ impl World {
         }
         self.refresh(id);
 
-        let authored = authored_pose(&def);
-        let [moves, turns] = ["position", "rotation"].map(|key| names(key) || parent.is_some());
+        let authored = self.start_pose(id);
+        let stands_anew = def.on.is_some()
+            && (["position", "rotation", "lift", "upright"].into_iter().any(names) || (is_reshaped && !is_free));
+        let [moves, turns] =
+            ["position", "rotation"].map(|key| names(key) || names("on") || stands_anew || parent.is_some());
         let pick = |own: Pose, written: Pose| {
             Pose::from_parts(
                 if moves { written.translation } else { own.translation },
@@ -181,7 +242,12 @@ impl World {
         self[id].untouched_since = untouched;
     }
 
-    fn finish_edit(&mut self, added: &[EntityId], enclosed_before: &[(EntityId, EntityId)]) {
+    pub(super) fn finish_edit(
+        &mut self,
+        added: &[EntityId],
+        enclosed_before: &[(EntityId, EntityId)],
+        bends_gravity: bool,
+    ) {
         // What has not yet had a tick has no place of its own to keep, so it starts where the new text starts it.
         let is_fresh = |id: &EntityId| self.get(*id).is_some_and(|entity| entity.untouched_since == Some(self.tick));
         let order = if self.tick == 0 { parents_first(&self.level.entities) } else { Vec::new() };
@@ -192,6 +258,9 @@ impl World {
         fresh.extend(added);
         fresh.sort_unstable_by_key(|id| self.place_in_file(*id));
         fresh.dedup();
+        if bends_gravity {
+            self.straighten_upright(None);
+        }
         self.settle_all(&fresh);
         self.teleport_all_trailers();
 
@@ -210,7 +279,7 @@ impl World {
             self.leave_base(id);
             self[id].mode = def.first_mode();
         }
-        self[id].home = authored_pose(&def);
+        self[id].home = self.start_pose(id);
         let pose = self.in_frame(self[id].parent, self.local_pose(&self[id]));
         if pose != self.pose(id) {
             self.jump_to(id, pose, Riders::CarriedIfNear);
@@ -222,7 +291,7 @@ impl World {
     }
 
     /// Each steered actor with each solid mesh that it is inside. Being inside one is allowed; being engulfed is not.
-    fn enclosures(&self) -> Vec<(EntityId, EntityId)> {
+    pub(super) fn enclosures(&self) -> Vec<(EntityId, EntityId)> {
         let mut found = Vec::new();
         for &id in self.characters.striding.iter().chain(self.bodies.steered.iter()) {
             let centre = self.physics[id].position();
@@ -234,77 +303,5 @@ impl World {
             found.extend(holders.map(|other| (id, other.id)));
         }
         found
-    }
-
-    /// What the level's text gives a property, ignoring tuning and scripts.
-    pub fn written(&self, id: EntityId, path: &[&str]) -> Option<Value> {
-        if id == EntityId::LEVEL { self.level.settings.at(path) } else { self.placement(id)?.def.at(path) }
-    }
-
-    /// A property as a level file would have it: `position` is where it starts, in its parent's frame.
-    pub fn authored(&self, id: EntityId, path: &[&str]) -> Option<Value> {
-        if id == EntityId::LEVEL { self.settings.at(path) } else { self.get(id)?.def.at(path) }
-    }
-
-    /// Changes one property as an edit of the text would. A refused value changes nothing.
-    pub fn tune(&mut self, id: EntityId, change: Change) -> Result<(), Problem> {
-        let path = change.steps();
-        self.kind_of(id, &path)?;
-        if id == EntityId::LEVEL {
-            self.write(id, &path, change.value.clone())?;
-        } else {
-            self.get(id).ok_or_else(|| self.despawned(id))?;
-            if path == ["prefab"] {
-                return Err(Problem::new("`prefab` cannot be tuned", "change it in the level's text"));
-            }
-            let def = Arc::new(self.checked_def(id, &path, change.value.clone())?);
-            let parent = (path == ["parent"]).then(|| self.living(id, &change.value)).transpose()?;
-            parent.flatten().map_or(Ok(()), |parent| self.check_depth(parent, Some(id)))?;
-            let (geometry, enclosed) = (self.geometry_for(id, &def)?, self.enclosures());
-            self.apply_edit(Edit { id, def, geometry, changes: vec![change.clone()], parent });
-            self.finish_edit(&[], &enclosed);
-        }
-        if self.tick == 0 && id == EntityId::LEVEL {
-            self.finish_edit(&[], &self.enclosures());
-        }
-        // One entry covers a property and all its parts, and a triple is kept whole.
-        let covering = self
-            .tuning
-            .iter()
-            .filter(|it| it.target == id && it.change.overlaps(&change.path))
-            .map(|it| it.change.path.len());
-        let in_triple =
-            (1..path.len()).find(|depth| matches!(self.authored(id, &path[..*depth]), Some(Value::Triple(_))));
-        let depth = covering.chain(in_triple).fold(path.len(), usize::min);
-        let whole = Change {
-            path: change.path[..depth].to_vec(),
-            value: self.authored(id, &path[..depth]).unwrap_or_default(),
-        };
-        self.tuning.retain(|it| !(it.target == id && it.change.overlaps(&whole.path)));
-        if self.written(id, &path[..depth]).unwrap_or_default() != whole.value {
-            self.tuning.push(Tuning { target: id, change: whole });
-        }
-        Ok(())
-    }
-
-    /// Splits `moon.field.strength` into an entity and its property. `level.gravity`, or just `gravity`, is the level's.
-    pub fn find_property(&self, dotted: &str) -> Result<(EntityId, Vec<String>), Problem> {
-        let steps = |path: &str| path.split('.').map(String::from).collect::<Vec<_>>();
-        // A name may itself hold dots, so the longest that exists wins.
-        let mut splits = dotted.rmatch_indices('.').map(|(at, _)| (&dotted[..at], &dotted[at + 1..]));
-        if let Some(found) = splits.find_map(|(name, path)| Some((self.find(name)?, steps(path)))) {
-            return Ok(found);
-        }
-        let (first, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
-        match first {
-            "level" => Ok((EntityId::LEVEL, steps(rest))),
-            _ if self.settings.get(first).is_some() => Ok((EntityId::LEVEL, steps(dotted))),
-            _ => self.find_or_suggest(first).and_then(|_| {
-                Err(Problem::new(
-                    format!("`{first}` is an entity, not a property"),
-                    format!("write it like `{first}.field.strength`"),
-                ))
-            }),
-        }
     }
 }

@@ -1,8 +1,9 @@
 //! A changed prefab changes what has been spawned from it too, but not where that is or what the spawn overrode.
 
+use super::World;
+use super::edit::ReloadReport;
 use super::entities::Origin;
 use super::spawn::parents_first;
-use super::{Edited, World};
 use crate::id::EntityId;
 use crate::level::diff::{self, Change};
 use crate::level::{Level, Placement, Text};
@@ -24,21 +25,28 @@ impl<'a> Revision<'a> {
     fn new(name: &'a Text, before: &[Placement], after: &'a [Placement]) -> Self {
         let matches = diff::match_members(before, after);
         let changes_of = |(index, was): (usize, &Option<usize>)| {
-            let all = was.iter().flat_map(|was| diff::changes(&*before[*was].def, &*after[index].def));
-            all.filter(|change| !change.is_placing(index)).collect()
+            was.iter().flat_map(|was| diff::changes(&*before[*was].def, &*after[index].def)).collect()
         };
         let changes = matches.iter().enumerate().map(changes_of).collect();
         Self { name, after, matches, changes, order: parents_first(after) }
     }
 }
 
+impl Origin {
+    /// Whether a change to its text leaves an entity as it is: a spawn keeps its place, and what it overrode.
+    pub(super) fn keeps(&self, change: &Change) -> bool {
+        let Self::Spawned { member, overridden, .. } = self else { return false };
+        change.is_placing(*member) || overridden.iter().any(|path| change.overlaps(path))
+    }
+}
+
 impl World {
-    pub(super) fn edit_spawned(&mut self, old: &Level, edited: &mut Edited) {
+    pub(super) fn edit_spawned(&mut self, old: &Level, report: &mut ReloadReport) {
         let level = self.level.clone();
         for (name, copies) in self.spawned_copies() {
             let Some((before, after)) = old.prefabs.get(&name).zip(level.prefabs.get(&name)) else { continue };
             let revision = Revision::new(&name, before, after);
-            copies.values().for_each(|members| self.revise(&revision, members, edited));
+            copies.values().for_each(|members| self.revise(&revision, members, report));
         }
     }
 
@@ -53,10 +61,14 @@ impl World {
         found
     }
 
-    fn revise(&mut self, revision: &Revision, members: &BTreeMap<usize, EntityId>, edited: &mut Edited) {
+    fn revise(&mut self, revision: &Revision, members: &BTreeMap<usize, EntityId>, report: &mut ReloadReport) {
         let Revision { name, after, matches, changes, order } = revision;
+        // A holder's copies are made afresh, and one entity does not become many.
+        if after[0].def.copies.is_some() || members.get(&0).is_some_and(|root| self[*root].def.copies.is_some()) {
+            return;
+        }
         for (_, id) in members.iter().filter(|(member, _)| !matches.contains(&Some(**member))) {
-            edited.removed.extend(self.despawn(*id));
+            report.removed.extend(self.despawn(*id));
         }
         let living = |was: &Option<usize>| members.get(&(*was)?).copied().filter(|id| self.get(*id).is_some());
         let mut ids: Vec<Option<EntityId>> = matches.iter().map(living).collect();
@@ -64,11 +76,11 @@ impl World {
             let placement = &after[index];
             match (matches[index], ids[index]) {
                 (Some(_), Some(id)) => {
-                    let Origin::Spawned { member, overridden, .. } = &mut self[id].origin else { continue };
+                    let Origin::Spawned { member, .. } = &mut self[id].origin else { continue };
                     *member = index;
                     let mut changes = changes[index].clone();
-                    changes.retain(|it| !overridden.iter().any(|path| it.overlaps(path)));
-                    self.merge_edit(id, changes, &placement.def, None, edited);
+                    changes.retain(|it| !self[id].origin.keeps(it));
+                    self.merge_changes(id, changes, &placement.def, None, report);
                 }
                 (None, _) => {
                     let [Some(owner), parent] = [placement.owner, placement.parent].map(|at| ids[at?]) else {
@@ -76,7 +88,7 @@ impl World {
                     };
                     let origin = Origin::Spawned { prefab: (*name).clone(), member: index, overridden: [].into() };
                     ids[index] = Some(self.add_member(placement, owner, parent, origin));
-                    edited.added.extend(ids[index]);
+                    report.added.extend(ids[index]);
                 }
                 (Some(_), None) => {}
             }

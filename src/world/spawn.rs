@@ -5,8 +5,10 @@ use super::component::Transition;
 use super::define::{is_shaped_alike, unchanged};
 use super::entities::{Entity, Origin};
 use crate::diagnostic::{Problem, suggest};
-use crate::geometry::{Pose, Vec3, frame};
+use crate::geometry::Vec3;
 use crate::id::EntityId;
+use crate::level::copies::holder_of;
+use crate::level::placement::family;
 use crate::level::value::Key;
 use crate::level::{EntityDef, Kind, Placement, Record, Value, rules};
 use std::sync::Arc;
@@ -14,15 +16,27 @@ use std::sync::Arc;
 /// How many more entities than its level has a world may hold. Past this, spawning has run away.
 const MOST_SPAWNED: usize = 200_000;
 
-pub fn authored_pose(def: &EntityDef) -> Pose {
-    Pose::from_parts(def.position, frame::from_degrees(def.rotation))
+/// How many parents an entity has above it.
+pub fn depth_in(list: &[Placement], index: usize) -> usize {
+    std::iter::successors(list[index].parent, |at| list[*at].parent).count()
 }
 
 /// The indices of `list`, parents before their children.
 pub fn parents_first(list: &[Placement]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..list.len()).collect();
-    order.sort_by_cached_key(|index| std::iter::successors(list[*index].parent, |at| list[*at].parent).count());
+    order.sort_by_cached_key(|index| depth_in(list, *index));
     order
+}
+
+/// Names the children after the first, whose own name may have changed.
+pub fn name_members(members: &mut [Placement]) {
+    for index in 1..members.len() {
+        let owner_name = members[index].owner.and_then(|owner| members[owner].def.name.clone());
+        let member = &mut members[index];
+        if let Some((owner, own)) = owner_name.zip(member.own_name.as_ref()) {
+            Arc::make_mut(&mut member.def).name = Some(format!("{owner}/{own}").into());
+        }
+    }
 }
 
 impl World {
@@ -64,8 +78,9 @@ impl World {
         self.find_leaders(ids);
     }
 
-    /// Stands new actors up, and puts new trailers at their leaders.
+    /// Stands new actors and upright things up, and puts new trailers at their leaders.
     pub(super) fn settle_all(&mut self, ids: &[EntityId]) {
+        self.straighten_upright(Some(ids));
         for &id in ids {
             if self.actor(id).is_some() {
                 self.settle(id);
@@ -77,8 +92,10 @@ impl World {
 
     pub(super) fn create(&mut self, id: EntityId, placement: &Placement, parent: Option<EntityId>, origin: Origin) {
         let def = &placement.def;
-        let mut entity = Entity::new(id, def.clone(), authored_pose(def), origin);
-        entity.parent = parent.filter(|parent| self.get(*parent).is_some());
+        let parent = parent.filter(|parent| self.get(*parent).is_some());
+        let start = self.pose_from_keys(id, def, placement.geometry.as_deref(), parent, &|_, _| Vec3::ZERO);
+        let mut entity = Entity::new(id, def.clone(), start, origin);
+        entity.parent = parent;
         self.movers.start(id, def);
         self.physics.insert(id, self.in_frame(entity.parent, self.local_pose(&entity)));
         let holder = entity.parent.filter(|_| entity.is_at_home());
@@ -100,11 +117,15 @@ impl World {
             let hint = suggest(prefab, self.level.prefabs.keys().map(|name| &**name));
             return Err(Problem::new(format!("there is no prefab `{prefab}`"), hint));
         };
-        if self.count() + members.len() > self.level.entities.len() + MOST_SPAWNED {
-            let message = format!("more than {MOST_SPAWNED} entities have been spawned");
-            return Err(Problem::new(message, "despawn those that are no longer needed"));
+        self.check_room(members.len())?;
+        // A prefab that has copies is spawned as their holder alone, which then makes them.
+        let (name, whole) = (name.clone(), members[0].written().clone());
+        let has_copies = overrides.part("copies").map_or(whole.copies.is_some(), |copies| *copies != Value::None);
+        if whole.copies.is_some() && !has_copies {
+            return Err(Problem::new("a spawn cannot take `copies` away", "declare a prefab without them"));
         }
-        let (name, mut members) = (name.clone(), members.clone());
+        let mut members = members[..if has_copies { 1 } else { members.len() }].to_vec();
+        members[0].def = whole;
         let mut overridden = Vec::new();
         for (key, over) in overrides.parts() {
             if key == "children" || key == "prefab" {
@@ -120,12 +141,8 @@ impl World {
             def.set(key, &value)?;
             given_paths(over, &mut vec![key.clone()], &mut overridden);
         }
-        for index in 0..members.len() {
-            let owner_name = members[index].owner.and_then(|owner| members[owner].def.name.clone());
-            let member = &mut members[index];
-            if let Some((owner, own)) = owner_name.zip(member.own_name.as_ref()) {
-                Arc::make_mut(&mut member.def).name = Some(format!("{owner}/{own}").into());
-            }
+        name_members(&mut members);
+        for member in &members {
             rules::entity_problems(&member.def).into_iter().next().map_or(Ok(()), Err)?;
             member.def.name.as_deref().map_or(Ok(()), |name| self.check_name_is_free(name))?;
         }
@@ -136,10 +153,20 @@ impl World {
         let known = |name: &str| {
             self.resolve(by, name).filter(|id| self.get(*id).is_some()).map_or_else(|| self.find_or_suggest(name), Ok)
         };
-        let parent = root.parent.as_ref().map(|parent| known(&parent.0)).transpose()?;
+        let parent = root.on.as_ref().or(root.parent.as_ref()).map(|parent| known(&parent.0)).transpose()?;
         parent.map_or(Ok(()), |parent| self.check_depth(parent, None))?;
+        parent.filter(|_| root.on.is_some()).map_or(Ok(()), |ground| self.check_ground(ground))?;
+        let (whole, mut spots) = (root.clone(), Vec::new());
+        if has_copies {
+            spots = self.check_copies(None, &whole, parent, 0)?;
+            self.check_room(
+                spots.len()
+                    * family(&self.level.prefabs[prefab], self.level.prefabs[prefab][0].def.copies.iter().len()).len(),
+            )?;
+            (members[0].def, members[0].geometry) = (Arc::new(holder_of(&whole)), None);
+        }
 
-        let ids: Vec<EntityId> = members.iter().map(|_| self.entities.allocate()).collect();
+        let mut ids: Vec<EntityId> = members.iter().map(|_| self.entities.allocate()).collect();
         let overridden: Arc<[Vec<Key>]> = overridden.into();
         let origin = |member| Origin::Spawned {
             prefab: name.clone(),
@@ -148,7 +175,19 @@ impl World {
         };
         self.create_all(&members, &ids, origin, parent);
         self.settle_all(&ids);
+        if has_copies {
+            ids.extend(self.spawn_copies(ids[0], whole, &spots));
+        }
         Ok(ids)
+    }
+
+    /// Refuses to make that many more entities, if spawning has run away.
+    pub(super) fn check_room(&self, more: usize) -> Result<(), Problem> {
+        if self.count() + more > self.level.entities.len() + MOST_SPAWNED {
+            let message = format!("more than {MOST_SPAWNED} entities have been spawned");
+            return Err(Problem::new(message, "despawn those that are no longer needed"));
+        }
+        Ok(())
     }
 
     pub(super) fn check_name_is_free(&self, name: &str) -> Result<(), Problem> {
@@ -161,7 +200,7 @@ impl World {
         }
     }
 
-    /// Takes what is attached along, and returns all that went. Touches end in the next step.
+    /// Takes along what is attached and a holder's copies, and returns all that went. Touches end in the next step.
     pub fn despawn(&mut self, id: EntityId) -> Vec<EntityId> {
         let mut gone: Vec<EntityId> = self.get(id).map(|_| id).into_iter().collect();
         if !gone.is_empty() {
@@ -170,7 +209,14 @@ impl World {
         let mut next = 0;
         while let Some(&id) = gone.get(next) {
             next += 1;
-            let def = self[id].def.clone();
+            let Some(def) = self.get(id).map(|entity| entity.def.clone()) else { continue };
+            for (_, copy) in def.copies.iter().flat_map(|_| self.copies_of(id)).collect::<Vec<_>>() {
+                // One whose parent has gone is on its way already.
+                if !self[copy].is_attached || self[copy].parent.is_some_and(|parent| self.get(parent).is_some()) {
+                    self.detach(copy);
+                    gone.push(copy);
+                }
+            }
             self.sync_components(&Transition { new: None, ..unchanged(id, &def) });
             gone.extend(self.entities.remove(id, self.pose(id)));
             self.physics.remove(id);

@@ -123,7 +123,11 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
     }
     let mut overrides =
         convert::to_value(&Data::Table(given), Kind::Record(EntityDef::schema), "overrides", &host.folder(call.lua))?;
-    let parent = match overrides.part("parent") {
+    let in_prefab = host.world()?.level.prefabs.get(prefab.as_str()).and_then(|members| members[0].def.get("on"));
+    let ground = overrides.part("on").cloned().or(in_prefab).filter(|ground| *ground != Value::None);
+    // On a ground, `rotation` turns it on the spot.
+    is_in_world[1] &= ground.is_none();
+    let parent = match ground.as_ref().or(overrides.part("parent")) {
         Some(Value::Entity(name)) => {
             host.world()?.resolve(EntityId::LEVEL, name).and_then(|id| Some(host.world.borrow().physics.get(id)?.pose))
         }

@@ -1,16 +1,19 @@
 //! Writing files, without ever losing what somebody else has put in them.
 
-use super::session::Prepared;
-use super::{Disk, Session, path_text};
-use crate::diagnostic::{Diagnostic, Problem};
+use super::disk::{Disk, path_text};
+use super::document::{Unsaved, as_saved};
+use super::editing::first_error;
+use super::session::{Prepared, Session};
+use crate::diagnostic::{Diagnostic, Problem, text};
 use crate::level::assets::Storage;
-use crate::level::write_back::{self, Edit, Rewrite};
-use crate::level::{Level, paths};
-use crate::runtime::Tuned;
+use crate::level::paths;
 use std::io::Write;
 use std::path::Path;
-use std::sync::Arc;
+use std::time::Duration;
 use tempfile::NamedTempFile;
+
+/// On Windows an editor, a virus scanner or a sync client holds a file for a moment. A save waits this long between tries.
+const RETRY_PAUSES: [u64; 6] = [10, 20, 50, 100, 300, 500];
 
 pub(super) fn cannot_write(path: &str, error: &std::io::Error) -> Problem {
     Problem::new(format!("cannot write `{path}`: {error}"), "check the folder, its permissions and the free space")
@@ -22,6 +25,12 @@ pub fn path_from(folder: &str, path: &str) -> String {
     paths::relative(&paths::join(&here, folder), &paths::join(&here, path))
 }
 
+/// The folder that holds `levels`, or else the level's own.
+pub fn project_folder(level: &str) -> &str {
+    let mut folders = std::iter::successors(Some(paths::folder(level)), |it| (it.len() > 1).then(|| paths::folder(it)));
+    folders.find(|it| paths::file_name(it) == "levels").map_or(paths::folder(level), paths::folder)
+}
+
 /// Writes a new file, and any folders that it needs. It refuses to replace one.
 pub fn create_file(path: &str, bytes: &[u8]) -> Result<(), Problem> {
     let folder = std::fs::create_dir_all(Path::new(path).parent().unwrap_or(Path::new("")));
@@ -30,112 +39,85 @@ pub fn create_file(path: &str, bytes: &[u8]) -> Result<(), Problem> {
 }
 
 impl Session {
-    /// The tuning that is in no file yet, by level.
-    pub fn unsaved(&self) -> Vec<(Arc<Level>, Vec<Edit>)> {
-        let with_edits = |tuned: &Tuned| (tuned.level.clone(), tuned.unsaved());
-        let mut levels: Vec<_> = match &self.timeline {
-            Some(timeline) => timeline.tuned().map(with_edits).collect(),
-            None => self.runtime.iter().map(|runtime| with_edits(&Tuned::of(&runtime.world()))).collect(),
-        };
-        levels.retain(|(_, edits)| !edits.is_empty());
-        levels
-    }
-
-    /// Each unsaved value, as `--set` would take it.
-    pub fn unsaved_settings(&self) -> Vec<String> {
-        self.unsaved().iter().flat_map(|(level, edits)| edits.iter().map(|edit| edit.setting(level))).collect()
-    }
-
-    /// Runs something that may end unsaved tuning, and says which it ended.
-    pub(super) fn minding_tuning<T>(&mut self, cause: &str, run: impl FnOnce(&mut Self) -> T) -> T {
-        let before = self.unsaved();
-        let result = run(self);
-        let after = self.unsaved();
-        let is_kept = |edit: &Edit| {
-            after.iter().flat_map(|(_, edits)| edits).any(|it| it.change == edit.change)
-                || self.runtime.as_ref().is_some_and(|it| edit.is_written_anywhere(&it.world().level))
-        };
-        let edits = before.iter().flat_map(|(level, edits)| edits.iter().map(move |edit| (level, edit)));
-        let lost: Vec<String> =
-            edits.filter(|(_, edit)| !is_kept(edit)).map(|(level, edit)| edit.setting(level)).collect();
-        for setting in lost {
-            self.warn(Problem::new(
-                format!("the unsaved tuning {setting} has ended, because {cause}"),
-                "tune it again if you still want it",
+    /// Writes all edits into their files, and returns those files' paths.
+    pub fn save(&mut self) -> Result<Vec<String>, Diagnostic> {
+        self.finish_edit();
+        self.adopt_settings();
+        let Some(level) = self.level().filter(|_| self.has_unsaved()) else { return Ok(Vec::new()) };
+        if !level.assets.storage().can_change() {
+            let hint = "the edits hold until you quit; `plumb new --tour` makes a copy that you can save into";
+            return Err(Problem::new("the built-in tour has no files to save into", hint).into());
+        }
+        if level.is_inline() && self.document.files.contains_key(level.path()) {
+            let message = format!("this level is written inside `{}`", level.path());
+            return Err(Problem::new(message, "type the values in there").into());
+        }
+        // Any save that the watcher has not delivered yet goes underneath the edits.
+        let saved = as_saved(&level.assets, &self.document.files);
+        let changes = Disk::changed_texts(&saved);
+        if !changes.is_empty() {
+            let changed = changes.iter().map(|(path, _)| path.clone()).collect();
+            self.commit(Prepared::new(
+                level.path().into(),
+                changed,
+                saved.with_changes(changes),
+                self.document.files.clone(),
             ));
-        }
-        result
-    }
-
-    /// Writes all tuning into the files that it belongs in, and returns their paths.
-    pub fn save_tuning(&mut self) -> Result<Vec<String>, Diagnostic> {
-        let mut saved = Vec::new();
-        for index in (0..self.unsaved().len()).rev() {
-            self.catch_up_with_disk()?;
-            let Some((level, edits)) = self.unsaved().into_iter().nth(index) else { continue };
-            let (level, edits) = rebased(&level, edits)?;
-            if !level.assets.storage().can_change() {
-                let hint = "the tuning holds until you quit; `plumb new` makes a project that you can save into";
-                return Err(Problem::new("the built-in tour has no files to save into", hint).into());
-            }
-            let (rewrites, new) = write_back::rewrite(&level, &edits)?;
-            replace_files(&rewrites)?;
-            let changed: Vec<String> = rewrites.into_iter().map(|rewrite| rewrite.path).collect();
-            saved.extend(changed.clone());
-            if self.runtime.as_ref().is_some_and(|runtime| runtime.world().level.path() == level.path()) {
-                self.commit(Prepared { path: level.path().into(), changed, level: Ok(new) });
-            } else if let Some(timeline) = &mut self.timeline {
-                timeline.forget_tuning(level.path());
+            if let Some((_, errors)) = &self.held_back {
+                let first = first_error(errors.clone());
+                let message = format!("the edits were not saved, because a file has an error: {}", first.message);
+                return Err(Diagnostic { message, ..first });
             }
         }
-        self.catch_up_with_disk().map(|()| saved)
-    }
-
-    /// Takes in any save that the watcher has not delivered yet, so that tuning goes on top of it.
-    fn catch_up_with_disk(&mut self) -> Result<(), Diagnostic> {
-        let Some(running) = self.runtime.as_ref().map(|runtime| runtime.world().level.clone()) else { return Ok(()) };
-        let Some(level) = reread(&running) else { return Ok(()) };
-        let changed = level.as_ref().map_or(Vec::new(), |level| running.assets.differing(&level.assets));
-        self.commit(Prepared { path: running.path().into(), changed, level });
-        self.held_back.as_ref().map_or(Ok(()), |(_, errors)| Err(not_saved(errors)))
+        // Every new file is complete on the disk before any takes its old one's place.
+        let staged = self.document.files.iter().map(|(path, file)| stage(path, file)).collect::<Result<Vec<_>, _>>()?;
+        if let Some((path, _)) = self.document.files.iter().find(|(path, it)| Disk.read(path).as_ref() != Ok(&it.saved))
+        {
+            let hint = "if it has an error, mend that; then save again";
+            return Err(Problem::new(format!("`{path}` has been changed by something else"), hint).into());
+        }
+        let paths: Vec<String> = self.document.files.keys().cloned().collect();
+        let replaced = staged.into_iter().zip(&paths).try_for_each(|((file, real), path)| {
+            replace(file, &real).map_err(|error| cannot_write(path, &error))?;
+            self.written.extend(self.document.files.remove(path).map(|file| (path.clone(), file.edited)));
+            Ok(())
+        });
+        self.document.saved_level = None;
+        self.keep_unsaved();
+        replaced.map(|()| paths).map_err(|problem: Problem| problem.into())
     }
 }
 
-/// The level as its files now are, if any has changed.
-fn reread(level: &Level) -> Option<Result<Arc<Level>, Vec<Diagnostic>>> {
-    let changes = Disk::changed_texts(&level.assets);
-    (!changes.is_empty()).then(|| Level::load(&level.assets.with_changes(changes), level.path()))
+fn replace(file: NamedTempFile, real: &Path) -> std::io::Result<()> {
+    let mut file = Some(file);
+    let pauses = if cfg!(windows) { &RETRY_PAUSES[..] } else { &[] };
+    patiently(pauses, || {
+        let Some(Err(failure)) = file.take().map(|it| it.persist(real)) else { return Ok(()) };
+        file = Some(failure.file);
+        Err(failure.error)
+    })
 }
 
-/// A level that the player has left is not reloaded, so its edits may need moving to the files as they now are.
-fn rebased(level: &Arc<Level>, edits: Vec<Edit>) -> Result<(Arc<Level>, Vec<Edit>), Diagnostic> {
-    let Some(new) = reread(level).transpose().map_err(|errors| not_saved(&errors))? else {
-        return Ok((level.clone(), edits));
-    };
-    let edits = write_back::carry_over(level, &new, edits);
-    Ok((new, edits))
-}
-
-fn not_saved(errors: &[Diagnostic]) -> Diagnostic {
-    let first = errors.iter().find(|it| it.is_error).cloned().unwrap_or_else(|| Problem::default().into());
-    let message = format!("the tuning was not saved, because a file has an error: {}", first.message);
-    Diagnostic { message, ..first }
-}
-
-/// Every new file is complete on the disk before any takes its old one's place.
-fn replace_files(rewrites: &[Rewrite]) -> Result<(), Problem> {
-    let staged = rewrites.iter().map(stage).collect::<Result<Vec<_>, _>>()?;
-    if let Some(Rewrite { path, .. }) = rewrites.iter().find(|it| Disk.read(&it.path).as_ref() != Ok(&it.old)) {
-        return Err(Problem::new(format!("`{path}` has just been changed by something else"), "save again"));
+/// Tries again after each pause, in milliseconds, for as long as another program has the file open.
+pub(super) fn patiently(pauses: &[u64], mut attempt: impl FnMut() -> std::io::Result<()>) -> std::io::Result<()> {
+    // Windows says that access is denied, or that sharing or a lock was violated.
+    let is_held = |error: &std::io::Error| matches!(error.raw_os_error(), Some(5 | 32 | 33));
+    for pause in pauses {
+        match attempt() {
+            Err(error) if is_held(&error) => std::thread::sleep(Duration::from_millis(*pause)),
+            result => return result,
+        }
     }
-    for ((file, real), rewrite) in staged.into_iter().zip(rewrites) {
-        file.persist(real).map_err(|failure| cannot_write(&rewrite.path, &failure.error))?;
-    }
-    Ok(())
+    attempt()
 }
 
 /// The new bytes in a file beside the real one, which is where any link leads.
-fn stage(Rewrite { path, new, .. }: &Rewrite) -> Result<(NamedTempFile, std::path::PathBuf), Problem> {
+fn stage(path: &str, Unsaved { saved, edited }: &Unsaved) -> Result<(NamedTempFile, std::path::PathBuf), Problem> {
+    let (old_text, encoding) = text::decode(saved);
+    if text::encode(&old_text, encoding).as_deref() != Some(saved) {
+        let message = format!("`{path}` holds bytes that are not text, and saving would change them");
+        return Err(Problem::new(message, "save it again as UTF-8 from an editor"));
+    }
     let real = std::fs::canonicalize(path).map_err(|error| cannot_write(path, &error))?;
     let permissions = std::fs::metadata(&real).map_err(|error| cannot_write(path, &error))?.permissions();
     if permissions.readonly() {
@@ -143,7 +125,7 @@ fn stage(Rewrite { path, new, .. }: &Rewrite) -> Result<(NamedTempFile, std::pat
     }
     let write = || {
         let mut file = NamedTempFile::new_in(real.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(new)?;
+        file.write_all(edited)?;
         file.as_file().set_permissions(permissions)?;
         file.as_file().sync_all().map(|()| file)
     };

@@ -1,12 +1,16 @@
 //! A level that is running and being edited. Files are read and checked on another thread, so a frame never waits.
 
-use super::Watcher;
+use super::document::{Document, Files, as_saved};
+use super::merging::{Overlaid, overlay};
 use super::recorder::Recorder;
-use super::time::Repeat;
-use crate::diagnostic::Diagnostic;
+use super::repeat::Repeat;
+use super::rescue::{Leftover, Rescue};
+use super::watcher::Watcher;
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Timeline};
 use crate::script::{Output, Saved};
+use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -25,13 +29,31 @@ pub enum Notice {
     Remark(String),
 }
 
-/// The level file being played, and the version of the files that it runs on.
-type Target = Mutex<(String, Arc<Assets>)>;
+/// What is being played.
+#[derive(Clone)]
+struct Target {
+    path: String,
+    /// The version of the files that it runs on.
+    assets: Arc<Assets>,
+    unsaved: Files,
+}
 
+/// A save, read and checked.
 pub(super) struct Prepared {
-    pub path: String,
-    pub changed: Vec<String>,
-    pub level: Result<Arc<Level>, Vec<Diagnostic>>,
+    path: String,
+    changed: Vec<String>,
+    disk: Arc<Assets>,
+    on_disk: Result<Arc<Level>, Vec<Diagnostic>>,
+    /// The edits that were unsaved at the time, and the level with them laid over it.
+    unsaved: Files,
+    overlaid: Result<Overlaid, Vec<Diagnostic>>,
+}
+
+impl Prepared {
+    pub fn new(path: String, changed: Vec<String>, disk: Arc<Assets>, unsaved: Files) -> Self {
+        let on_disk = Level::load(&disk, &path);
+        Self { overlaid: overlay(&path, &disk, &on_disk, &unsaved), path, changed, disk, on_disk, unsaved }
+    }
 }
 
 pub struct Session {
@@ -49,7 +71,13 @@ pub struct Session {
     pub(super) recorder: Option<Recorder>,
     pub(super) repeat: Repeat,
     pub(super) edit_count: u64,
-    target: Arc<Target>,
+    pub(super) document: Document,
+    /// What Plumb itself last saved in each file.
+    pub(super) written: BTreeMap<String, Arc<[u8]>>,
+    pub(super) rescue: Option<Rescue>,
+    /// Unsaved edits from earlier runs, which the designer has yet to answer for.
+    pub(super) leftovers: Vec<Leftover>,
+    target: Arc<Mutex<Target>>,
     prepared: Option<Receiver<Prepared>>,
     pub(super) held_back: Option<(Instant, Vec<Diagnostic>)>,
     pub(super) notices: Vec<Notice>,
@@ -88,7 +116,11 @@ impl Session {
             recorder: None,
             repeat: Repeat::default(),
             edit_count: 0,
-            target: Arc::new(Mutex::new((path.to_owned(), assets))),
+            document: Document::default(),
+            written: BTreeMap::new(),
+            rescue: None,
+            leftovers: Vec::new(),
+            target: Arc::new(Mutex::new(Target { path: path.to_owned(), assets, unsaved: Files::new() })),
             prepared: None,
             held_back: None,
             notices: Vec::new(),
@@ -97,12 +129,12 @@ impl Session {
 
     /// The level file being played.
     pub fn path(&self) -> String {
-        self.target.lock().unwrap_or_else(PoisonError::into_inner).0.clone()
+        self.target.lock().unwrap_or_else(PoisonError::into_inner).path.clone()
     }
 
     /// Starts watching every file that has been read or tried. `wake` is called, on another thread, when `poll` has news.
     pub fn watch(&mut self, wake: impl Fn() + Send + 'static) {
-        if !self.target.lock().unwrap_or_else(PoisonError::into_inner).1.storage().can_change() {
+        if !self.target.lock().unwrap_or_else(PoisonError::into_inner).assets.storage().can_change() {
             return;
         }
         let ((sender, receiver), target) = (channel(), Arc::downgrade(&self.target));
@@ -136,10 +168,17 @@ impl Session {
         }
         self.take_output();
         self.flush_recording(false);
-        if let Some(level) = self.runtime.as_ref().map(|runtime| runtime.world().level.clone()) {
+        if let Some(level) = self.level() {
             let mut target = self.target.lock().unwrap_or_else(PoisonError::into_inner);
-            if target.0 != level.path() || !Arc::ptr_eq(&target.1, &level.assets) {
-                *target = (level.path().into(), level.assets.clone());
+            if target.path != level.path()
+                || !Arc::ptr_eq(&target.assets, &level.assets)
+                || target.unsaved != self.document.files
+            {
+                *target = Target {
+                    path: level.path().into(),
+                    assets: level.assets.clone(),
+                    unsaved: self.document.files.clone(),
+                };
             }
         }
         std::mem::take(&mut self.notices)
@@ -160,36 +199,56 @@ impl Session {
         }
     }
 
-    pub(super) fn commit(&mut self, Prepared { path, changed, level }: Prepared) {
-        let running = self.runtime.as_ref().map(|runtime| runtime.world().level.clone());
-        // The player may have gone on to another level while this one was being read.
-        let level = match (&running, level) {
-            (Some(running), Ok(stale)) if running.path() != path => Level::load(&stale.assets, running.path()),
-            (_, level) => level,
+    pub(super) fn commit(&mut self, prepared: Prepared) {
+        // It may have been read just before Plumb's own save, which it must not take back.
+        let is_ahead = |(path, bytes): &(&String, &Arc<[u8]>)| {
+            prepared.disk.bytes(path).as_ref() != Ok(bytes) && prepared.disk.storage().read(path).as_ref() == Ok(bytes)
+        };
+        let ahead: Vec<_> =
+            self.written.iter().filter(is_ahead).map(|(path, it)| (path.clone(), Ok(it.clone()))).collect();
+        let Prepared { path, changed, disk, on_disk, unsaved, overlaid } = match ahead.is_empty() {
+            true => prepared,
+            false => Prepared::new(
+                prepared.path,
+                prepared.changed,
+                prepared.disk.with_changes(ahead),
+                self.document.files.clone(),
+            ),
+        };
+        let (running, files) = (self.level(), &self.document.files);
+        let overlaid = match &running {
+            // The player may have gone on to another level while this one was being read, and the designer may have edited.
+            Some(running) if running.path() != path => {
+                overlay(running.path(), &disk, &Level::load(&disk, running.path()), files)
+            }
+            _ if unsaved != *files => overlay(&path, &disk, &on_disk, files),
+            _ => overlaid,
         };
         self.held_back = None;
-        let is_same = |level: &Arc<Level>| {
-            running.as_ref().is_some_and(|running| running.assets.differing(&level.assets).is_empty())
-        };
-        if self.errors.is_empty() && level.as_ref().is_ok_and(is_same) {
-            return;
-        }
-        let applied = level.and_then(|level| match self.runtime {
-            None => self.begin(level),
-            Some(_) => self
-                .minding_tuning("a save changed that property or removed its entity", |it| {
-                    it.submit(Entry::Reload(level))
-                })
-                .map(|reply| {
-                    let is_new = |warning: &Diagnostic| {
-                        running.iter().flat_map(|level| &level.warnings).all(|known| known.message != warning.message)
-                    };
-                    self.notices.extend(reply.warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
-                    reply.text
-                }),
+        let applied = overlaid.and_then(|Overlaid { level, files, lost }| {
+            let is_same = running.as_ref().is_some_and(|running| running.assets.differing(&level.assets).is_empty());
+            let summary = match &running {
+                _ if is_same && self.errors.is_empty() => None,
+                None => Some(self.begin(level)?),
+                Some(running) => {
+                    let reply = self.submit(Entry::Reload(level))?;
+                    self.tell_new_warnings(running, reply.warnings);
+                    Some(reply.text)
+                }
+            };
+            self.document.saved_level = None;
+            if std::mem::replace(&mut self.document.files, files) != self.document.files {
+                self.keep_unsaved();
+            }
+            for edit in lost {
+                let message = format!("an unsaved edit has ended, because a save changed the same thing: {edit}");
+                self.warn(Problem::new(message, "make it again if you still want it"));
+            }
+            Ok(summary)
         });
         match applied {
-            Ok(summary) => {
+            Ok(None) => {}
+            Ok(Some(summary)) => {
                 self.errors.clear();
                 self.is_refused = false;
                 let tick = self.runtime.as_ref().map_or(0, |runtime| runtime.world().tick);
@@ -199,27 +258,38 @@ impl Session {
             Err(errors) => self.held_back = Some((Instant::now(), errors)),
         }
     }
+
+    pub(super) fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {
+        let is_new = |warning: &Diagnostic| before.warnings.iter().all(|known| known.message != warning.message);
+        self.notices.extend(warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
+    }
 }
 
 /// Runs until the session is dropped.
-fn prepare_saves(target: &Weak<Target>, sender: &Sender<Prepared>, wake: impl Fn()) -> Option<()> {
-    let current = || Some(target.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner).clone());
+fn prepare_saves(target: &Weak<Mutex<Target>>, sender: &Sender<Prepared>, wake: impl Fn()) -> Option<()> {
+    let current = || {
+        let mut target = target.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if !target.unsaved.is_empty() {
+            target.assets = as_saved(&target.assets, &target.unsaved);
+        }
+        Some(target)
+    };
     let mut watcher = Watcher::new();
-    // The newest version of the files, good or not.
-    let mut latest = current()?.1;
+    // The newest version of the files on the disk, good or not.
+    let mut latest = current()?.assets;
     loop {
         // The running version may have read files of its own since, for `require` or the next level.
-        let mut known = current()?.1.files();
+        let mut known = current()?.assets.files();
         known.extend(latest.files());
         let changes = watcher.changes(&known);
         if changes.is_empty() {
             continue;
         }
-        let (path, running) = current()?;
+        let Target { path, assets: running, unsaved } = current()?;
         let changed = changes.iter().map(|(path, _)| path.clone()).collect();
         let (own, theirs) = (latest.files(), running.files());
         latest = latest.with_changes(theirs.into_iter().filter(|(path, _)| !own.contains_key(path)).chain(changes));
-        sender.send(Prepared { level: Level::load(&latest, &path), path, changed }).ok()?;
+        sender.send(Prepared::new(path, changed, latest.clone(), unsaved)).ok()?;
         wake();
     }
 }

@@ -1,41 +1,15 @@
 //! A session's way through time: ticking, rewinding and looking ahead.
 
-use super::{Notice, Session};
-use crate::diagnostic::Diagnostic;
+use super::document::{Effect, Step};
+use super::session::{Notice, Session};
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
-use crate::level::Mode;
-use crate::runtime::{Entry, Reply, Runtime, Timeline, Trail};
-use std::collections::VecDeque;
+use crate::runtime::{Entry, Future, Happened, Reply, Runtime, Timeline, Trail};
 use std::time::{Duration, Instant};
-
-/// Input from a future that was cut off, being played again under new values.
-#[derive(Default)]
-pub struct Repeat {
-    input: VecDeque<(u64, Entry)>,
-    until: u64,
-    /// Ticks by which it may yet run over, so that a jump that now lasts longer is seen to its landing.
-    overtime: u64,
-}
-
-const OVERTIME_SECONDS: u64 = 5;
 
 /// History is spaced by what it would cost to replay. A test must not depend on how busy its machine is.
 fn cost_since(started: Instant) -> f64 {
     if cfg!(test) { 5e-5 } else { started.elapsed().as_secs_f64() }
-}
-
-impl Repeat {
-    fn run_over(&mut self, runtime: &Runtime) {
-        let world = runtime.world();
-        if runtime.frame() == self.until
-            && self.overtime > 0
-            && world
-                .player()
-                .is_some_and(|id| world.base(id).is_none() && matches!(world[id].mode, Mode::Falling | Mode::Rolling))
-        {
-            (self.until, self.overtime) = (self.until + 1, self.overtime - 1);
-        }
-    }
 }
 
 impl Session {
@@ -55,7 +29,7 @@ impl Session {
         self.timeline.as_ref()
     }
 
-    /// Goes up with every tuning, reload and console line, so that what was foreseen is known to be stale.
+    /// Goes up with every edit, reload and console line, so that what was foreseen is known to be stale.
     pub fn edit_count(&self) -> u64 {
         self.edit_count
     }
@@ -73,14 +47,9 @@ impl Session {
         while let Some((_, input)) = self.repeat.input.pop_front_if(|(due, _)| *due <= runtime.frame()) {
             runtime.submit(input).ok();
         }
-        let before = runtime.world().level.clone();
         self.drive(Runtime::tick);
-        self.runtime.iter().for_each(|runtime| self.repeat.run_over(runtime));
-        if let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_mut())
-            && runtime.world().level.path() != before.path()
-        {
-            timeline.bring_up(runtime);
-            self.after_entries(Instant::now());
+        if let Some(runtime) = &self.runtime {
+            self.repeat.run_over(runtime);
         }
     }
 
@@ -146,25 +115,48 @@ impl Session {
         }
     }
 
-    /// Makes the frame on show the present. The input that followed it is played again, or else dropped.
+    /// Makes the frame on show the present. The input that followed it is played again, or else dropped, which can be undone.
     pub fn resume(&mut self, repeats_input: bool) {
-        self.minding_tuning("its entity had not been spawned at this tick", |it| it.cut_history(repeats_input));
-    }
-
-    fn cut_history(&mut self, repeats_input: bool) {
         let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_mut()) else { return };
-        let Repeat { input, until, .. } = std::mem::take(&mut self.repeat);
+        let repeat = std::mem::take(&mut self.repeat);
         if repeats_input {
-            let input = runtime.recorded_input().cloned().chain(input).collect();
-            let overtime = OVERTIME_SECONDS * u64::from(runtime.world().settings.tick_rate);
-            self.repeat = Repeat { input, until: until.max(runtime.journal.frames_played), overtime };
+            self.repeat = repeat.renewed(runtime);
         }
         let (started, writer) = (Instant::now(), self.recorder.as_mut().and_then(|it| it.writer.as_mut()));
-        timeline.resume(runtime, |runtime| writer.into_iter().for_each(|writer| writer.note_cut(runtime)));
+        let future = timeline.resume(runtime, |runtime| writer.into_iter().for_each(|writer| writer.note_cut(runtime)));
         if !self.is_refused && runtime.scripts.suspended().is_empty() {
             self.errors.clear();
         }
+        let dt = runtime.world().dt();
         self.after_entries(started);
+        // A cut of any kind ends the run that an earlier one could have been swapped into.
+        if let Some(future) = future {
+            self.finish_edit();
+            self.document.forget_cuts();
+            if !repeats_input {
+                let what =
+                    format!("played on from tick {}, dropping {:.1} s", future.frame, future.ticks() as f32 * dt);
+                self.notices.push(Notice::Remark(format!("{what}. Ctrl+Z brings that back")));
+                self.document.done.push_back(Step { what, effect: Effect::Cut(future) });
+            }
+        }
+    }
+
+    /// Puts back a future that was cut off, and shows its first frame. Returns the one that it replaces.
+    pub(super) fn swap_future(&mut self, future: Future) -> Result<Future, Problem> {
+        let gone = || Problem::new("that moment is no longer in the history", "history holds about ten minutes");
+        let (timeline, runtime) = self.timeline.as_mut().zip(self.runtime.as_mut()).ok_or_else(gone)?;
+        let (frame, mut writer) = (future.frame, self.recorder.as_mut().and_then(|it| it.writer.as_mut()));
+        let note = |runtime: &Runtime, happened| match (&mut writer, happened) {
+            (Some(writer), Happened::Cut) => writer.note_cut(runtime),
+            (Some(writer), Happened::Tick) => writer.note_tick(runtime),
+            (None, _) => {}
+        };
+        let replaced = timeline.swap_future(runtime, future, note).ok_or_else(gone)?;
+        (self.repeat, self.edit_count) = (Default::default(), self.edit_count + 1);
+        self.after_entries(Instant::now());
+        self.seek(frame);
+        Ok(replaced)
     }
 
     /// Whether recorded input is steering, so that the player's own should wait.

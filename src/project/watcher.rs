@@ -2,8 +2,9 @@
 //!
 //! Events are only hints. A watch on a file dies with a rename, reading raises events too, and network drives raise
 //! none. So folders are watched, files are read again and compared, and a slow poll is the backstop.
+//! On Windows a watch holds its folder open, and no folder above it can then be renamed. There, a quick poll does it all.
 
-use super::Disk;
+use super::disk::Disk;
 use crate::level::assets::{Contents, Storage};
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecursiveMode, Watcher as _};
@@ -14,6 +15,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant, SystemTime};
 
 const POLL: Duration = Duration::from_millis(250);
+const QUICK_POLL: Duration = Duration::from_millis(20);
 /// One save raises a burst of events. It is over after this much quiet, and is waited for no longer than `BURST`.
 const QUIET: Duration = Duration::from_millis(4);
 const BURST: Duration = Duration::from_millis(40);
@@ -27,7 +29,7 @@ const LEVELS_UP: usize = 3;
 type Stamp = Option<(u64, Option<SystemTime>)>;
 
 pub struct Watcher {
-    /// `None` where the system has no more watches to give. Polling still works.
+    /// `None` on Windows, and where the system has no more watches to give. Polling still works.
     notify: Option<notify::RecommendedWatcher>,
     events: Receiver<notify::Result<notify::Event>>,
     folders: BTreeSet<PathBuf>,
@@ -38,9 +40,13 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn new() -> Self {
+        Self::with_events(!cfg!(windows))
+    }
+
+    pub(super) fn with_events(has_events: bool) -> Self {
         let (sender, events) = channel();
         Self {
-            notify: notify::recommended_watcher(sender).ok(),
+            notify: has_events.then(|| notify::recommended_watcher(sender).ok()).flatten(),
             events,
             folders: BTreeSet::new(),
             names: BTreeMap::new(),
@@ -54,7 +60,8 @@ impl Watcher {
         if has_new_files {
             self.watch(known);
         }
-        let named = self.wait(if has_new_files { Duration::ZERO } else { POLL });
+        let poll = if self.notify.is_some() { POLL } else { QUICK_POLL };
+        let named = self.wait(if has_new_files { Duration::ZERO } else { poll });
         let is_watched_folder = |name: &OsString| self.folders.iter().any(|folder| folder.file_name() == Some(name));
         if named.iter().any(is_watched_folder) {
             self.unwatch_all();

@@ -2,15 +2,18 @@
 
 mod capture;
 mod recordings;
+mod rescue;
 mod rewind;
 mod saving;
 
+use super::document::as_saved;
 use super::session::Prepared;
 use super::{Disk, Session, path_text};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
-use crate::level::{Assets, Level};
+use crate::level::Assets;
+use crate::level::write_back::{Edit, Place};
 use crate::runtime::recording::{Playback, Recording};
 use crate::runtime::{Entry, HISTORY_BUDGET, Runtime};
 use std::cell::Ref;
@@ -122,17 +125,29 @@ impl Project {
         self.session.submit(entry).unwrap();
     }
 
-    fn tune(&mut self, setting: &str) {
+    /// As the inspector would: in the entity's own text, or in its prefab's if it was spawned.
+    pub fn tune(&mut self, setting: &str) {
         let (id, change) = self.runtime().read_setting(&setting.parse().unwrap()).unwrap();
-        self.submit(Entry::Tune(id, change));
+        let prefab = self.world().get(id).and_then(|it| it.def.prefab.clone());
+        let place = self.world().placed_index(id).map(Place::Entity).or(prefab.map(|it| Place::Prefab(it, 0)));
+        let edit = Edit { place: place.unwrap_or(Place::Level), change };
+        self.session.edit(setting, |rewrite| rewrite.set(&[edit])).unwrap();
+        self.session.finish_edit();
     }
 
     /// Saves a file from an editor, and delivers it as the watcher would.
-    fn edit(&mut self, name: &str, text: &str) {
+    pub fn edit(&mut self, name: &str, text: &str) {
         std::fs::write(self.path(name), text).unwrap();
-        let assets = self.world().level.assets.with_changes([(self.path(name), Ok(text.as_bytes().into()))]);
-        let path = self.session.path();
-        self.session.commit(Prepared { level: Level::load(&assets, &path), path, changed: vec![name.into()] });
+        let unsaved = self.session.document.files.clone();
+        let disk = as_saved(&self.world().level.assets, &unsaved)
+            .with_changes([(self.path(name), Ok(text.as_bytes().into()))]);
+        self.session.commit(Prepared::new(self.session.path(), vec![name.into()], disk, unsaved));
+    }
+
+    /// The warnings since this was last called.
+    fn warnings(&mut self) -> Vec<String> {
+        let warning = |notice| if let super::Notice::Diagnostic(it) = notice { Some(it.message) } else { None };
+        self.session.poll().into_iter().filter_map(warning).collect()
     }
 
     /// In `GAP`: runs, jumps from the edge at tick 42, and goes on until tick 150.

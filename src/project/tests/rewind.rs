@@ -26,6 +26,8 @@ enum Move {
     Repeat,
     Predict,
     Save,
+    Undo,
+    Redo,
 }
 
 fn moves() -> impl Strategy<Value = Vec<Move>> {
@@ -43,6 +45,7 @@ fn moves() -> impl Strategy<Value = Vec<Move>> {
         1 => Just(Move::Repeat),
         1 => Just(Move::Predict),
         1 => Just(Move::Save),
+        3 => prop_oneof![2 => Just(Move::Undo), 1 => Just(Move::Redo)],
     ];
     prop::collection::vec(one, 20..50)
 }
@@ -69,8 +72,10 @@ fn make(project: &mut Project, chosen: &Move) {
             project.session.seek(range.start() + (range.end() - range.start()) * share / 100);
         }
         Move::Repeat => project.session.resume(true),
-        Move::Predict => drop(project.session.trail(project.id("hero"), 60, Duration::MAX)),
-        Move::Save => drop(project.session.save_tuning().unwrap()),
+        Move::Predict => _ = project.session.trail(project.id("hero"), 60, Duration::MAX),
+        Move::Undo => _ = project.session.undo(),
+        Move::Redo => _ = project.session.redo(),
+        Move::Save => _ = project.session.save().unwrap(),
     }
 }
 
@@ -135,8 +140,43 @@ fn a_trail_follows_tuning_and_is_what_then_happens() {
     assert_eq!(project.position("hero"), landed.points[120]);
     let marks = project.session.timeline().unwrap().marks().iter().filter(|mark| mark.frame > 1);
     let marks: Vec<_> = marks.map(|mark| (mark.kind, mark.text.as_str())).collect();
-    let edit = (MarkKind::Edit, "moon.field.strength = 10");
+    let edit = (MarkKind::Edit, "edited");
     assert_eq!(marks, [edit, (MarkKind::Press, "pressed jump"), (MarkKind::Event, "hero: landed far")]);
+}
+
+#[test]
+fn playing_on_from_the_past_can_be_undone() {
+    let mut project = Project::new(BUSY);
+    project.submit(Entry::Stick([0.3, 1.0]));
+    project.ticks(100);
+    project.tune("planet.field.strength=9");
+    project.ticks(100);
+    let first = project.runtime().hash();
+    project.session.seek(40);
+    project.session.resume(false);
+    project.submit(Entry::Stick([-1.0, 0.0]));
+    project.ticks(30);
+    let second = project.runtime().hash();
+    for (undoes, end, hash) in [(true, 200, first), (false, 70, second), (true, 200, first)] {
+        if undoes { project.session.undo() } else { project.session.redo() }.unwrap();
+        assert_eq!((project.runtime().frame(), project.value("planet.field.strength")), (40, Some(Value::Number(9.0))));
+        project.session.seek(u64::MAX);
+        assert_eq!((project.runtime().frame(), project.runtime().hash()), (end, hash));
+    }
+    assert_eq!(replay(project.session.recording().unwrap()).unwrap().hash(), first);
+}
+
+#[test]
+fn a_long_drag_costs_history_only_its_patches() {
+    let mut project = Project::with_budget(BUSY, 1 << 20);
+    for round in 0..600 {
+        let edit = Edit::new(Place::Entity(0), "glow", Value::Number(f64::from(round) / 100.0));
+        project.session.try_edit("dragged", |rewrite| rewrite.set(&[edit])).unwrap();
+        project.ticks(1);
+    }
+    assert_eq!(project.session.timeline().unwrap().range(project.runtime()), 0..=600);
+    project.session.undo().unwrap();
+    assert!(!project.session.has_unsaved());
 }
 
 #[test]

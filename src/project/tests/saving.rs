@@ -10,7 +10,7 @@ fn saving_in_the_past_keeps_the_recorded_future() {
     project.session.seek(30);
     project.tune("moon.field.strength=9.5");
     assert_eq!(project.session.unsaved().len(), 1);
-    assert_eq!(project.session.save_tuning().unwrap(), [project.path("level.ron")]);
+    assert_eq!(project.session.save().unwrap(), [project.path("level.ron")]);
     assert_eq!(project.read("level.ron"), GAP.replace("strength: 20", "strength: 9.5"));
     assert!(project.session.unsaved().is_empty() && project.world().tuning.is_empty());
     assert_eq!(project.session.timeline().unwrap().range(project.runtime()), 0..=150);
@@ -24,7 +24,7 @@ fn an_edit_made_meanwhile_is_kept() {
     // The watcher has not told of this. It moves every byte, and has its own idea of one tuned value.
     let edited = format!("// Mine.\n{}", GAP.replace("(6, 1, 8)", "(5, 1, 8)"));
     std::fs::write(project.path("level.ron"), &edited).unwrap();
-    project.session.save_tuning().unwrap();
+    project.session.save().unwrap();
     assert_eq!(project.read("level.ron"), edited.replace("strength: 20", "strength: 9"));
 }
 
@@ -33,10 +33,10 @@ fn a_broken_file_is_left_alone_and_the_tuning_kept() {
     let mut project = Project::new(GAP);
     project.tune("moon.field.strength=9");
     std::fs::write(project.path("level.ron"), &GAP[..100]).unwrap();
-    assert!(project.session.save_tuning().unwrap_err().message.contains("not saved"));
+    assert!(project.session.save().unwrap_err().message.contains("not saved"));
     assert_eq!(project.read("level.ron"), GAP[..100]);
     std::fs::write(project.path("level.ron"), GAP).unwrap();
-    project.session.save_tuning().unwrap();
+    project.session.save().unwrap();
     assert_eq!(project.read("level.ron"), GAP.replace("strength: 20", "strength: 9"));
 }
 
@@ -45,10 +45,17 @@ fn a_spawned_entity_is_saved_in_its_prefab() {
     let mut project = Project::new(BUSY);
     project.submit(Entry::Console("level:spawn('crate', { name = 'new', position = vec(0, 9, 0) })".into()));
     project.tune("new.bounce=0.75");
-    project.tune("new.position=(0, 12, 0)");
-    project.session.save_tuning().unwrap();
+    project.session.save().unwrap();
     assert_eq!(project.read("level.ron"), BUSY.replace("bounce: 0.1", "bounce: 0.75"));
     assert!(project.session.unsaved().is_empty());
+
+    // Once the file is put back, nothing is left to bring the value back, or to save it again.
+    project.ticks(5);
+    project.edit("level.ron", BUSY);
+    project.session.seek(2);
+    project.ticks(5);
+    assert_eq!(project.value("new.bounce"), Some(Value::Number(0.1)));
+    assert_eq!((project.session.save().unwrap(), project.read("level.ron")), (Vec::new(), BUSY.into()));
 }
 
 #[test]
@@ -69,7 +76,7 @@ fn tuning_outlasts_a_visit_to_another_level() {
     travel(&mut project, "level.ron");
     assert_eq!(project.value("moon.field.strength"), Some(Value::Number(9.0)));
     travel(&mut project, "other.ron");
-    project.session.save_tuning().unwrap();
+    project.session.save().unwrap();
     assert_eq!(project.read("level.ron"), level.replace("strength: 20", "strength: 9"));
     project.session.seek(0);
     assert_eq!(project.value("moon.field.strength"), Some(Value::Number(9.0)));
@@ -87,9 +94,9 @@ fn links_and_permissions_stay() {
     std::os::unix::fs::symlink(&real, &link).unwrap();
     project.tune("moon.field.strength=9");
     std::fs::set_permissions(&real, std::fs::Permissions::from_mode(0o444)).unwrap();
-    assert!(project.session.save_tuning().unwrap_err().message.contains("read-only"));
+    assert!(project.session.save().unwrap_err().message.contains("read-only"));
     std::fs::set_permissions(&real, std::fs::Permissions::from_mode(0o664)).unwrap();
-    project.session.save_tuning().unwrap();
+    project.session.save().unwrap();
     assert!(
         std::fs::symlink_metadata(&link).unwrap().is_symlink() && project.read("real.txt").contains("strength: 9)")
     );
@@ -98,27 +105,92 @@ fn links_and_permissions_stay() {
 }
 
 #[test]
-fn tuning_never_ends_without_a_warning() {
-    let warnings = |project: &mut Project| -> Vec<String> {
-        let warning =
-            |notice| if let crate::project::Notice::Diagnostic(it) = notice { Some(it.message) } else { None };
-        project.session.poll().into_iter().filter_map(warning).collect()
-    };
-    let mut project = Project::new(super::BUSY);
+fn an_edit_never_ends_without_a_warning() {
+    let mut project = Project::new(BUSY);
     project.tune("planet.field.strength=7");
-    project.edit("level.ron", &super::BUSY.replace("strength: 12", "strength: 33"));
-    assert!(warnings(&mut project)[0].contains("planet.field.strength=7 has ended"));
-
-    project.ticks(10);
-    project.submit(crate::runtime::Entry::Console("level:spawn('crate', { name = 'late' })".into()));
-    project.ticks(10);
-    project.tune("late.bounce=0.75");
     project.tune("ball.bounce=0.5");
-    project.session.seek(5);
-    project.session.resume(false);
-    let said = warnings(&mut project);
-    assert!(said.len() == 1 && said[0].contains("(prefab crate).bounce=0.75 has ended"), "{said:?}");
+    project.edit("level.ron", &BUSY.replace("strength: 12", "strength: 33"));
+    assert!(project.warnings()[0].contains("planet.field.strength=7"));
+    assert_eq!(project.session.unsaved(), ["ball.bounce=0.5"]);
 
-    project.session.save_tuning().unwrap();
-    assert!(warnings(&mut project).is_empty());
+    // Each edit fits the new text by itself, and one of them then names nothing.
+    project.tune("hero.on=disc");
+    let without_disc: String = BUSY.split_inclusive('\n').filter(|line| !line.contains("disc")).collect();
+    project.edit("level.ron", &without_disc);
+    assert!(matches!(&project.warnings()[..], [only] if only.contains("hero.on=\"disc\"")));
+    assert_eq!((project.session.unsaved(), &project.session.errors[..]), (vec!["ball.bounce=0.5".into()], &[][..]));
+}
+
+#[test]
+fn the_text_may_name_what_only_the_window_has_added() {
+    let mut project = Project::new(GAP);
+    let rock = crate::level::check::parse_value("(name: \"rock\", shape: Sphere(radius: 2))", ENTITY, "", "").unwrap();
+    project.session.edit("added", |rewrite| rewrite.add(rock)).unwrap();
+    project.edit("level.ron", &GAP.replace("\"hero\",", "\"hero\", on: \"rock\","));
+    assert!((project.position("hero").y - 2.9).abs() < 0.02);
+    project.session.save().unwrap();
+    assert!(project.read("level.ron").contains("on: \"rock\"") && project.read("level.ron").contains("name: \"rock\""));
+}
+
+const ENTITY: crate::level::Kind =
+    crate::level::Kind::Record(<crate::level::EntityDef as crate::level::Record>::schema);
+
+#[test]
+fn undo_reaches_past_a_save_and_past_a_text_editor() {
+    let mut project = Project::new(GAP);
+    project.tune("moon.field.strength=9");
+    project.tune("near.glow=1");
+    project.session.save().unwrap();
+    let theirs = |text: &str| text.replace("Two ledges", "A gap").replace("glow: 1", "glow: 2");
+    project.edit("level.ron", &theirs(&project.read("level.ron")));
+    assert!(project.session.undo().unwrap_err().message.contains("`near.glow=1` is passed over"));
+    project.session.undo().unwrap();
+    project.session.save().unwrap();
+    assert_eq!(project.read("level.ron"), theirs(&GAP.replace("(6, 1, 8))", "(6, 1, 8)), glow: 1")));
+    project.session.redo().unwrap();
+    assert_eq!(project.session.unsaved(), ["moon.field.strength=9"]);
+}
+
+#[test]
+fn a_save_read_just_before_our_own_does_not_take_it_back() {
+    let mut project = Project::new(GAP);
+    let early =
+        Prepared::new(project.session.path(), Vec::new(), project.world().level.assets.clone(), Default::default());
+    project.tune("moon.field.strength=9");
+    project.session.save().unwrap();
+    project.session.commit(early);
+    assert_eq!(project.value("moon.field.strength"), Some(Value::Number(9.0)));
+}
+
+#[test]
+fn what_set_gave_is_saved_but_not_asked_about() {
+    let project = Project::new(GAP);
+    let mut session = Session::open(disk(), &project.path("level.ron"), vec!["moon.field.strength=9".parse().unwrap()]);
+    session.adopt_settings();
+    assert!(session.has_unsaved() && !session.has_unsaved_work());
+    session.save().unwrap();
+    assert_eq!(project.read("level.ron"), GAP.replace("strength: 20", "strength: 9"));
+}
+
+#[test]
+fn a_save_waits_for_a_file_that_another_program_holds() {
+    let attempt = |errors: &[i32]| {
+        let mut errors = errors.iter();
+        super::super::save::patiently(&[0, 0], || {
+            errors.next().map_or(Ok(()), |code| Err(std::io::Error::from_raw_os_error(*code)))
+        })
+    };
+    assert!(attempt(&[32, 5]).is_ok() && attempt(&[32, 5, 33]).is_err() && attempt(&[2]).is_err());
+}
+
+#[test]
+fn a_watcher_with_no_events_sees_a_folder_replaced() {
+    let project = Project::new(GAP);
+    let (mut watcher, file) = (crate::project::Watcher::with_events(false), project.path("in/a.ron"));
+    crate::project::create_file(&file, b"old").unwrap();
+    let known = [(file.clone(), Ok(b"old"[..].into()))].into();
+    assert_eq!(watcher.changes(&known), []);
+    std::fs::rename(project.path("in"), project.path("out")).unwrap();
+    crate::project::create_file(&file, b"new").unwrap();
+    assert_eq!(watcher.changes(&known), [(file, Ok(b"new"[..].into()))]);
 }

@@ -1,0 +1,345 @@
+//! From places in the running world to the keys that would put an entity there, rounded as a person would type them.
+//!
+//! All of it is about where the text starts an entity, never where the simulation has since taken it.
+
+use crate::geometry::{Build, Geometry, Pose, Quat, Vec3, frame};
+use crate::id::EntityId;
+use crate::level::names::{self, Names};
+use crate::level::placement::owners;
+use crate::level::standing::{self, Footing, tilt};
+use crate::level::write_back::{Edit, Place, free_name};
+use crate::level::{Copies, EntityDef, Placement, Text, Value};
+use crate::runtime::Runtime;
+use crate::world::World;
+use std::cell::Ref;
+use std::sync::Arc;
+
+/// In degrees.
+pub const ANGLE_STEP: f32 = 0.1;
+/// No ray goes farther, in metres.
+const FARTHEST: f32 = 1e5;
+
+/// A point of one of the level's entities, in the world.
+#[derive(Clone, Copy)]
+pub struct Surface {
+    pub ground: usize,
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+/// An entity as it was when an edit began.
+#[derive(Clone)]
+pub struct Held {
+    pub index: usize,
+    pub def: Arc<EntityDef>,
+    /// In the world.
+    pub start: Pose,
+    frame: Pose,
+    /// What it stands on, and where.
+    pub footing: Option<Surface>,
+    /// Where it stands and its up there, in the ground's frame.
+    local: Option<(Arc<Geometry>, Footing)>,
+}
+
+/// The nearest multiple of `step`, as the number that is typed for it.
+pub fn rounded(number: f32, step: f32) -> f32 {
+    let multiple = (f64::from(number) / f64::from(step)).round() * crate::level::value::as_typed(step);
+    ((multiple * 1e4).round() / 1e4) as f32 + 0.0
+}
+
+/// Parts that do not move keep their digits.
+pub fn shifted(triple: Vec3, by: Vec3, step: f32) -> Vec3 {
+    let part = |axis: usize| if by[axis].abs() < 1e-4 { triple[axis] } else { rounded(triple[axis] + by[axis], step) };
+    Vec3::new(part(0), part(1), part(2))
+}
+
+fn degrees(rotation: Quat) -> Value {
+    Value::Triple(
+        frame::to_degrees(rotation)
+            .map(|angle| rounded(angle, ANGLE_STEP))
+            .map(|it| if it == -180.0 { 180.0 } else { it }),
+    )
+}
+
+/// A `position` that stands something at `footing`. Inside a shell it keeps well in, so that the shell can shrink.
+fn position_for(ground: &Geometry, footing: Footing, step: f32) -> Option<Vec3> {
+    let stands_there = |position: &Vec3| {
+        let found = Footing::nearest(ground, *position);
+        found.normal.dot(footing.normal) > 0.7 && found.point.distance(footing.point) <= 2.5 * step + 0.02
+    };
+    let gaps = match ground.build {
+        Build::Hollow if ground.contains(footing.point + footing.normal * 0.05) => [ground.core / 4.0, 0.1 + step],
+        Build::Hollow => [step, 0.1 + step],
+        _ => [0.0, 0.05 + step],
+    };
+    gaps.map(|gap| (footing.point + footing.normal * gap).map(|part| rounded(part, step)))
+        .into_iter()
+        .find(stands_there)
+}
+
+impl Held {
+    fn edit(&self, path: &str, value: Value) -> Edit {
+        Edit::new(Place::Entity(self.index), path, value)
+    }
+
+    /// By an offset in the world. What stands on something slides over it, and is lifted.
+    pub fn moved(&self, by: Vec3, step: f32) -> Vec<Edit> {
+        let by = self.frame.rotation.inverse() * by;
+        let (mut edits, mut position) = (Vec::new(), shifted(self.def.position, by, step));
+        if let Some((ground, Footing { point, normal })) = &self.local {
+            let (rise, across) = (by.dot(*normal), frame::flatten(by, *normal));
+            if rise.abs() > 1e-3 {
+                edits.push(
+                    self.edit(
+                        "lift",
+                        Value::Number(crate::level::value::as_typed(rounded(self.def.lift + rise, step))),
+                    ),
+                );
+            }
+            let slid = Footing::nearest(ground, *point + across + *normal * 0.01);
+            let slid = (across.length() > 1e-3).then(|| position_for(ground, slid, step)).flatten();
+            position = slid.unwrap_or(self.def.position);
+        }
+        edits.push(self.edit("position", Value::Triple(position)));
+        if let Some(Copies::Line { to, .. }) = self.def.copies {
+            edits.push(self.edit("copies.to", Value::Triple(shifted(to, position - self.def.position, 0.001))));
+        }
+        edits
+    }
+
+    /// By a turn about a point of the world.
+    pub fn turned(&self, turn: Quat, about: Vec3, step: f32) -> Vec<Edit> {
+        let own = frame::from_degrees(self.def.rotation);
+        let unturned = self.start.rotation * own.inverse();
+        let offset = self.start.translation - about;
+        let mut edits = self.moved(turn * offset - offset, step);
+        edits.push(self.edit("rotation", degrees(unturned.inverse() * turn * self.start.rotation)));
+        edits
+    }
+}
+
+/// A look at the running level. Indices are into its entities.
+pub struct Site<'a> {
+    pub world: Ref<'a, World>,
+    runtime: &'a Runtime,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(runtime: &'a Runtime) -> Self {
+        Self { world: runtime.world(), runtime }
+    }
+
+    pub fn list(&self) -> &[Placement] {
+        &self.world.level.entities
+    }
+
+    pub fn living(&self, index: usize) -> Option<EntityId> {
+        self.world.placed().get(index).copied().filter(|id| self.world.get(*id).is_some())
+    }
+
+    /// Where it is now, or where it started if it has gone.
+    pub fn pose(&self, index: usize) -> Pose {
+        self.living(index).map_or_else(|| self.hold(index).start, |id| self.world.pose(id))
+    }
+
+    /// The frame in which its `position` is written.
+    pub fn frame(&self, index: usize) -> Pose {
+        self.list()[index].parent.map_or(Pose::IDENTITY, |parent| self.pose(parent))
+    }
+
+    /// Against the gravity at a point, if there is any.
+    pub fn up_at(&self, point: Vec3, without: Option<usize>) -> Option<Vec3> {
+        let mut subject = crate::gravity::Subject { id: without.and_then(|it| self.living(it)), ..Default::default() };
+        let pull =
+            self.runtime.scripts.with_fields(|scripted| self.world.fields.sample(point, &mut subject, scripted, None));
+        (-pull.gravity).try_normalize()
+    }
+
+    pub fn hold(&self, index: usize) -> Held {
+        let (entity, frame) = (&self.list()[index], self.frame(index));
+        let def = entity.written().clone();
+        let mut start = Pose::from_parts(def.position, frame::from_degrees(def.rotation));
+        let ground =
+            entity.parent.filter(|_| def.on.is_some()).and_then(|at| Some((at, self.list()[at].geometry.clone()?)));
+        let (mut footing, mut local) = (None, None);
+        if let Some((ground, geometry)) = ground {
+            let Footing { point, normal } = Footing::nearest(&geometry, def.position);
+            let against_gravity =
+                def.upright.then(|| self.up_at(frame * (point + normal * 0.01), Some(index))).flatten();
+            let up = against_gravity.map_or(normal, |up| frame.rotation.inverse() * up);
+            start = standing::pose(&def, entity.geometry.as_deref(), point, up);
+            footing = Some(Surface { ground, point: frame * point, normal: frame.rotation * normal });
+            local = Some((geometry, Footing { point, normal }));
+        }
+        Held { index, def, start: frame * start, frame, footing, local }
+    }
+
+    /// Whether it is one of these, or goes where one of them goes.
+    pub fn goes_with(&self, index: usize, chosen: &[usize]) -> bool {
+        let mut above = std::iter::successors(Some(index), |at| self.list()[*at].parent);
+        above.any(|at| owners(self.list(), at).any(|owner| chosen.contains(&owner)))
+    }
+
+    /// The first thing along a ray that something can be stood on, leaving out what is `carried`.
+    pub fn surface(&self, mut from: Vec3, direction: Vec3, carried: &[usize]) -> Option<Surface> {
+        let list = self.list();
+        let is_scattered = |at: usize| matches!(list[at].def.copies, Some(Copies::Scatter { .. }));
+        let is_ground = |index: usize| {
+            let def = &list[index].def;
+            def.body.is_none()
+                && def.character.is_none()
+                && !owners(list, index).any(is_scattered)
+                && !self.goes_with(index, carried)
+        };
+        let accepts = |object: &crate::physics::Object| self.world.placed_index(object.id).is_some_and(is_ground);
+        loop {
+            let (contact, _) = self.world.physics.raycast(from, direction, FARTHEST, accepts)?;
+            let object = &self.world.physics[contact.other];
+            let holds = |point: Vec3| {
+                let shell = object.geometry.as_ref().filter(|it| it.build == Build::Hollow);
+                shell.is_some_and(|shell| shell.contains(object.pose.inverse_transform_point(point)))
+            };
+            // A shell that the player is in is drawn without its near wall.
+            let has_player = self.world.player().is_some_and(|player| holds(self.world.pose(player).translation));
+            from = contact.point + direction * 0.05;
+            if !(has_player && holds(from)) {
+                return Some(Surface {
+                    ground: self.world.placed_index(contact.other)?,
+                    point: contact.point,
+                    normal: contact.normal,
+                });
+            }
+        }
+    }
+
+    /// The point of a ground that is nearest to another.
+    pub fn nearest(&self, ground: usize, point: Vec3) -> Option<Surface> {
+        let pose = self.pose(ground);
+        let found = Footing::nearest(self.list()[ground].geometry.as_ref()?, pose.inverse_transform_point(point));
+        Some(Surface { ground, point: pose * found.point, normal: pose.rotation * found.normal })
+    }
+
+    /// A name that no entity has.
+    pub fn new_name(&self, wanted: &str) -> Text {
+        let known = Names::of(self.list());
+        free_name(wanted, |name| known.find(name).is_some())
+    }
+
+    /// The name by which others can know an entity, which `edits` then give it if it has none.
+    fn name(&self, index: usize, edits: &mut Vec<Edit>) -> Option<Text> {
+        let entity = &self.list()[index];
+        if entity.def.name.is_some() {
+            return entity.def.name.clone();
+        }
+        let own = match (&entity.own_name, entity.owner) {
+            (Some(own), _) => own.clone(),
+            _ if entity.is_shared || owners(self.list(), index).any(|at| self.list()[at].is_copy()) => return None,
+            (None, None) => self.new_name(&entity.noun()),
+            (None, owner) => free_name(&entity.noun(), |name| {
+                self.list().iter().any(|it| it.owner == owner && it.own_name.as_deref() == Some(name))
+            }),
+        };
+        let whole = match entity.owner {
+            Some(owner) => format!("{}/{own}", self.name(owner, edits)?).into(),
+            None => own.clone(),
+        };
+        edits.extend(entity.own_name.is_none().then(|| Edit::new(Place::Entity(index), "name", Value::Text(own))));
+        Some(whole)
+    }
+
+    /// That entity or else the nearest of its owners that can be named, and its name.
+    fn nameable(&self, index: usize, edits: &mut Vec<Edit>) -> Option<(usize, Value)> {
+        owners(self.list(), index).find_map(|at| Some((at, Value::Entity(self.name(at, edits)?))))
+    }
+
+    /// The keys that stand something on a surface. Where `on` cannot say that, they attach it there in the same pose.
+    pub fn standing_keys(
+        &self,
+        def: &EntityDef,
+        surface: Surface,
+        step: f32,
+        naming: &mut Vec<Edit>,
+    ) -> Option<Vec<(&'static str, Value)>> {
+        let (ground, name) = self.nameable(surface.ground, naming)?;
+        let to_ground = self.pose(ground).inverse();
+        let footing = Footing { point: to_ground * surface.point, normal: to_ground.rotation * surface.normal };
+        let geometry = self.list()[ground].geometry.as_ref().filter(|_| ground == surface.ground);
+        if let Some(position) = geometry.and_then(|geometry| position_for(geometry, footing, step)) {
+            return Some(vec![
+                ("parent", Value::None),
+                ("on", name),
+                ("position", Value::Triple(position)),
+                ("rotation", Value::Triple(def.rotation)),
+            ]);
+        }
+        let shape = self.world.level.assets.geometry_of(def).ok().flatten();
+        let pose = standing::pose(def, shape.as_deref(), footing.point, footing.normal);
+        let position = Value::Triple(pose.translation.map(|part| rounded(part, 0.01)));
+        Some(vec![("on", Value::None), ("parent", name), ("position", position), ("rotation", degrees(pose.rotation))])
+    }
+
+    /// Its keys before its own text has any say.
+    pub fn inherited(&self, def: &EntityDef) -> Arc<EntityDef> {
+        let prefab = def.prefab.as_ref().and_then(|name| self.world.level.prefabs.get(name));
+        prefab.map_or_else(Arc::default, |members| members[0].written().clone())
+    }
+
+    pub fn stand(&self, held: &Held, surface: Surface, step: f32) -> Vec<Edit> {
+        let (mut def, mut edits) = (EntityDef::clone(&held.def), Vec::new());
+        // A tilt that was typed to make it stand somewhere else has no use any more. A turn on the spot has.
+        if def.on.is_none() && def.rotation.with_y(0.0) != Vec3::ZERO {
+            def.rotation = self.inherited(&def).rotation;
+        }
+        let Some(keys) = self.standing_keys(&def, surface, step, &mut edits) else { return Vec::new() };
+        let is_in_owner = names::written_under(self.list(), held.index) == Some(surface.ground);
+        let stays = held.footing.is_some_and(|it| it.ground == surface.ground) && def.on.is_some();
+        for (key, value) in keys {
+            let value = match (key, &value) {
+                ("on", Value::Entity(_)) if stays => continue,
+                ("on", Value::Entity(_)) if is_in_owner => Value::Entity(names::OWNER.into()),
+                _ => value,
+            };
+            edits.push(held.edit(key, value));
+        }
+        let position = edits.iter().find(|it| it.change.path == ["position"]).and_then(|it| it.change.value.triple());
+        let normal = self.pose(surface.ground).rotation.inverse() * surface.normal;
+        let swing = tilt(normal) * tilt(held.local.as_ref().map_or(Vec3::Y, |(_, it)| it.normal)).inverse();
+        match (&def.copies, position) {
+            (Some(Copies::Ring { .. }), _) => {
+                edits.push(held.edit("copies.axis", Value::Triple(normal.map(|it| rounded(it, 0.01)))))
+            }
+            (Some(Copies::Line { to, .. }), Some(position)) => {
+                let to = (position + swing * (*to - def.position)).map(|it| rounded(it, step.min(0.1)));
+                edits.push(held.edit("copies.to", Value::Triple(to)));
+            }
+            _ => {}
+        }
+        edits
+    }
+
+    /// The keys that keep it where it is, in a frame that is given in the world.
+    pub fn keys_in_frame(&self, held: &Held, frame: Pose, parent: Value) -> Vec<Edit> {
+        let (local, inherited) = (frame.inv_mul(&held.start), self.inherited(&held.def));
+        let mut edits = vec![
+            held.edit("on", Value::None),
+            held.edit("parent", parent),
+            held.edit("position", Value::Triple(local.translation.map(|part| rounded(part, 0.01)))),
+            held.edit("rotation", degrees(local.rotation)),
+            held.edit("lift", Value::Number(crate::level::value::as_typed(inherited.lift))),
+            held.edit("upright", Value::Bool(inherited.upright)),
+        ];
+        if let Some(Copies::Line { to, .. }) = held.def.copies {
+            let to = frame.inverse_transform_point(held.frame * to).map(|part| rounded(part, 0.01));
+            edits.push(held.edit("copies.to", Value::Triple(to)));
+        }
+        edits
+    }
+
+    /// Attaches it to another, or to nothing, without moving it. The first edits give that other a name.
+    pub fn attach(&self, held: &Held, parent: Option<usize>) -> (Vec<Edit>, Vec<Edit>) {
+        let mut naming = Vec::new();
+        let parent = parent.and_then(|parent| self.nameable(parent, &mut naming));
+        let (frame, name) = parent.map_or((Pose::IDENTITY, Value::None), |(parent, name)| (self.pose(parent), name));
+        (naming, self.keys_in_frame(held, frame, name))
+    }
+}

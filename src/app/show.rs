@@ -102,16 +102,16 @@ impl Show {
         }
         test.assets = test.assets.with_changes(changes);
         session.errors.clear();
-        // Tuning goes on as `--set` would have it, which takes a name.
-        let (named, nameless): (Vec<_>, Vec<_>) =
-            session.unsaved_settings().into_iter().partition(|it| !it.starts_with('('));
+        // What `--set` gave is among the unsaved edits by now, if there are any.
         let mut options = test.options.clone();
-        options.settings.retain(|setting| session.runtime.as_ref().is_some_and(|it| !it.has_subject(setting)));
-        options.settings.extend(named.iter().filter_map(|setting| setting.parse().ok()));
+        let is_adopted =
+            |setting: &_| session.has_unsaved() && session.runtime.as_ref().is_some_and(|it| it.has_subject(setting));
+        options.settings.retain(|setting| !is_adopted(setting));
         match Self::test(&test.assets, &test.file, &test.run.case.name, options) {
-            Ok(restarted) => {
-                (*self, *session) = restarted;
-                let lost = nameless.iter().map(|setting| format!(", without the unsaved tuning {setting}"));
+            Ok((show, mut restarted)) => {
+                let lost = restarted.take_edits(session);
+                (*self, *session) = (show, restarted);
+                let lost = lost.iter().map(|edit| format!(", without the unsaved edit {edit}"));
                 notices.push(Notice::Remark(format!(
                     "a file was saved, so the test starts again{}",
                     lost.collect::<String>()

@@ -1,27 +1,33 @@
 //! Draws why gravity is what it is: fields' bounds, arrows coloured by the winning field, and magnets' lines.
+//! It draws paths and splines too.
 
 mod arrows;
 mod joints;
+mod curves;
 mod outline;
+
+pub use curves::{curves, layout_of_copies};
+pub use outline::Wire;
 
 use super::camera;
 use super::scene::{is_drawn, linear, pose_at};
-use crate::geometry::{Geometry, Pose, Shape, Vec3};
+use crate::geometry::{Aabb, Geometry, Pose, Shape, Vec3};
 use crate::gravity::{PlacedField, Scripted};
 use crate::id::EntityId;
 use crate::level::{Field, FieldSource, Level};
 use crate::render::{Line, Scene};
 use crate::world::{Entity, World};
-use outline::Wire;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 /// Of each kind, only the nearest are outlined or listed.
 const MOST_OUTLINED: usize = 32;
 const MOST_LISTED: usize = 9;
+const MOST_CURVES: usize = 1000;
 
 const LEVEL_COLOR: Vec3 = Vec3::new(0.85, 0.87, 0.92);
 const TRIGGER_COLOR: Vec3 = Vec3::new(0.75, 0.75, 0.7);
+const CURVE_COLOR: Vec3 = Vec3::ONE;
 const MAGNET_COLOR: Vec3 = Vec3::new(0.3, 0.95, 1.0);
 const FIELD_COLORS: [[f32; 3]; 8] = [
     [1.0, 0.85, 0.2],
@@ -120,6 +126,21 @@ impl Overlays {
             self.cages.insert(key, cage);
         }
 
+        let curved = world.entities().filter(|entity| curves::has_curves(&entity.def));
+        for entity in curved.take(MOST_CURVES) {
+            // A path is laid out from where its entity would be without it.
+            let offset = entity
+                .def
+                .path
+                .as_ref()
+                .filter(|_| !entity.is_free())
+                .map(|path| world.travel(entity.id).offset(Some(path)));
+            let start = world.pose(entity.id) * offset.unwrap_or(Pose::IDENTITY).inverse();
+            for wire in curves(&entity.def) {
+                pen.line(wire.map(|end| start * end), CURVE_COLOR, 0.8, 2.5);
+            }
+        }
+
         let has_level_gravity = arrows::add(world, scripted, focus, &color_of, &mut pen);
         let mut listed: Vec<_> = near.iter().take(MOST_LISTED).collect();
         listed.sort_unstable_by_key(|field| field.id);
@@ -163,7 +184,7 @@ fn describe(world: &World, field: &PlacedField) -> String {
 }
 
 /// None for a field that reaches everywhere.
-fn field_wires(field: &PlacedField) -> Vec<Wire> {
+pub fn field_wires(field: &PlacedField) -> Vec<Wire> {
     let (mut hint, def) = (0, &field.def);
     match (&def.within, def.range, field.local_bounds(), &def.source) {
         (Some(Shape::Box { size }), None, ..) => outline::of_box(*size),
@@ -184,12 +205,14 @@ fn field_wires(field: &PlacedField) -> Vec<Wire> {
     }
 }
 
-fn shape_wires(geometry: &Geometry) -> Vec<Wire> {
+pub fn box_wires(bounds: &Aabb) -> Vec<Wire> {
+    outline::of_box(bounds.extents()).into_iter().map(|wire| wire.map(|end| end + bounds.center())).collect()
+}
+
+pub fn shape_wires(geometry: &Geometry) -> Vec<Wire> {
     let (mut hint, bounds) = (0, geometry.bounds);
     match geometry.shape {
-        Shape::Box { .. } | Shape::Mesh { .. } => {
-            outline::of_box(bounds.extents()).into_iter().map(|wire| wire.map(|end| end + bounds.center())).collect()
-        }
+        Shape::Box { .. } | Shape::Mesh { .. } => box_wires(&bounds),
         _ => outline::of_volume(&bounds, |point| -geometry.nearest(point, &mut hint).distance),
     }
 }

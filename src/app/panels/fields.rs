@@ -1,5 +1,6 @@
 //! A row for every property, made from the schema. Nothing here knows any property by name, except to order them.
 
+use super::editor::{Selection, Subject};
 use super::{FAINT, GOLD, TEXT, widgets};
 use crate::diagnostic::{Problem, printable};
 use crate::geometry::Vec3;
@@ -7,27 +8,65 @@ use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::schema::{Choice, Property, SIGNED, Schema};
 use crate::level::value::Key;
-use crate::level::{EntityDef, Kind, Record, Settings, Value, check, paths, spell};
+use crate::level::write_back::Place;
+use crate::level::{EntityDef, Kind, Level, Record, Settings, Value, check, paths, spell};
 use crate::world::World;
 use egui::{RichText, Ui};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 /// Where the controls start, in points from the panel's edge.
 const COLUMN: f32 = 128.0;
 /// The level's structure, which only its text can change.
 const HIDDEN: [&str; 6] = ["children", "include", "prefabs", "entities", "version", "prefab"];
-/// These hold what is tuned most, so they come first.
-const FIRST: [&str; 6] = ["params", "field", "gravity", "character", "magnet", "body"];
+/// These hold what is tuned most, so they come first. The rest keep the schema's order.
+const FIRST: [&str; 10] =
+    ["params", "copies", "field", "gravity", "ties", "character", "magnet", "body", "path", "shape"];
 /// A longer list starts folded, and shows only so many items.
 const SHORT_LIST: usize = 4;
 const LONGEST_LIST: usize = 200;
 
+/// Where the rows' values come from.
+pub struct Sheet<'a> {
+    pub world: &'a World,
+    pub selection: &'a Selection,
+    pub subject: Subject,
+    /// Its text on the disk, if it has any.
+    pub saved: Option<&'a (Arc<Level>, Place)>,
+}
+
+/// Which keys are above **More properties**. No row changes sides through the inspector's own edits, or a save.
+#[derive(Default)]
+pub struct Rows {
+    made_for: Option<(EntityId, bool)>,
+    main: BTreeSet<&'static str>,
+    touched: BTreeSet<Key>,
+}
+
 pub struct Fields<'a> {
     /// What the designer has asked for in this frame, checked as a file's text would be.
     pub wishes: Vec<Result<Change, Problem>>,
+    sheet: Sheet<'a>,
+    rows: &'a mut Rows,
     world: &'a World,
     id: EntityId,
     path: Vec<Key>,
     left: f32,
+}
+
+impl Sheet<'_> {
+    fn value(&self, path: &[&str]) -> Value {
+        match self.selection.place(self.world, self.subject, path[0]) {
+            Some(place) => place.value(&self.world.level, path),
+            None => self.world.authored(self.subject.id(self.world), path).unwrap_or_default(),
+        }
+    }
+
+    /// `None` for what is in no file yet.
+    fn saved(&self, path: &[&str]) -> Option<Value> {
+        let [own, shown] = [path[0], ""].map(|key| self.selection.place(self.world, self.subject, key));
+        self.saved.filter(|_| own == shown).map(|(level, place)| place.value(level, path))
+    }
 }
 
 /// One property's place in the schema.
@@ -46,15 +85,20 @@ impl From<&Property> for About<'static> {
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(world: &'a World, id: EntityId) -> Self {
-        Self { wishes: Vec::new(), world, id, path: Vec::new(), left: 0.0 }
+    pub fn new(sheet: Sheet<'a>, rows: &'a mut Rows) -> Self {
+        let (world, id) = (sheet.world, sheet.subject.id(sheet.world));
+        let made_for = Some((id, sheet.selection.edits_prefab));
+        if rows.made_for != made_for {
+            *rows = Rows { made_for, ..Rows::default() };
+        }
+        Self { wishes: Vec::new(), sheet, rows, world, id, path: Vec::new(), left: 0.0 }
     }
 
     fn schema(&self) -> &'static Schema {
         if self.id == EntityId::LEVEL { Settings::schema() } else { EntityDef::schema() }
     }
 
-    /// The keys that its text gives. Going by the text, a row never moves while it is being dragged.
+    /// The keys that its text gives.
     pub fn main_keys(&mut self, ui: &mut Ui) {
         self.keys(ui, true);
     }
@@ -66,14 +110,23 @@ impl<'a> Fields<'a> {
     fn keys(&mut self, ui: &mut Ui, wants_main: bool) {
         self.left = ui.max_rect().left();
         let defaults = (self.schema().defaults)();
-        let is_main = |key: &str| {
-            key == "gravity" || (key != "name" && self.world.written(self.id, &[key]).as_ref() != defaults.part(key))
-        };
         let keys = self.schema().properties.iter().filter(|key| !HIDDEN.contains(&key.name));
-        let mut keys: Vec<&Property> = keys.filter(|key| is_main(key.name) == wants_main).collect();
-        keys.sort_by_key(|key| FIRST.iter().position(|first| *first == key.name).unwrap_or(FIRST.len()));
-        for key in keys {
-            self.property(ui, key.into(), &self.world.authored(self.id, &[key.name]).unwrap_or_default());
+        let mut keys: Vec<(&Property, Value)> = keys.map(|key| (key, self.sheet.value(&[key.name]))).collect();
+        keys.sort_by_key(|(key, _)| FIRST.iter().position(|first| *first == key.name).unwrap_or(FIRST.len()));
+        let is_standing = self.id != EntityId::LEVEL && self.sheet.value(&["on"]) != Value::None;
+        for (key, value) in keys {
+            let is_given = match key.name {
+                "name" => false,
+                "gravity" | "ties" | "position" | "rotation" => true,
+                "lift" | "upright" => is_standing,
+                _ => Some(&value) != defaults.part(key.name),
+            };
+            if is_given && !self.rows.touched.contains(key.name) {
+                self.rows.main.insert(key.name);
+            }
+            if self.rows.main.contains(key.name) == wants_main {
+                self.property(ui, key.into(), &value);
+            }
         }
     }
 
@@ -82,11 +135,13 @@ impl<'a> Fields<'a> {
     }
 
     fn folder(&self) -> &str {
-        paths::folder(self.world.placement(self.id).map_or(self.world.level.path(), |it| &it.origins[0].source.path))
+        let place = self.sheet.selection.place(self.world, self.sheet.subject, "").unwrap_or(Place::Level);
+        paths::folder(&place.span(&self.world.level).source.path)
     }
 
     fn wish_text(&mut self, ron: &str, kind: Kind) {
         let value = check::parse_value(ron, kind, self.path.last().map_or("", |name| name), self.folder());
+        self.rows.touched.insert(self.path[0].clone());
         self.wishes.push(value.map(|value| Change { path: self.path.clone(), value }));
     }
 
@@ -121,11 +176,10 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// The name, in gold while it is tuned. Its menu goes back to the file's value, or removes it.
+    /// The name, in gold while it is not saved. Its menu goes back to the file's value, or removes it.
     fn label(&mut self, ui: &mut Ui, about: About, value: &Value) {
-        let written = self.world.written(self.id, &self.steps()).unwrap_or_default();
-        let is_covered = |tuning: &crate::world::Tuning| tuning.target == self.id && tuning.change.overlaps(&self.path);
-        let is_tuned = written != *value && self.world.tuning.iter().any(is_covered);
+        let written = self.sheet.saved(&self.steps()).unwrap_or_else(|| value.clone());
+        let is_tuned = written != *value;
         let text = RichText::new(format!("{}{}", printable(about.name), if is_tuned { " •" } else { "" }));
         let text = text.color(if is_tuned {
             GOLD
@@ -143,6 +197,14 @@ impl<'a> Fields<'a> {
         let label = label.inner.on_hover_ui(|ui| {
             ui.monospace(printable(&format!("{}.{}", self.world.label(self.id), self.path.join("."))));
             (!about.doc.is_empty()).then(|| ui.label(about.doc.trim()));
+            let live =
+                self.world.authored(self.id, &self.steps()).filter(|live| live != value && self.path[0] != "name");
+            if let Some(live) = live.filter(|_| !matches!(value, Value::Record(_) | Value::Map(_))) {
+                ui.colored_label(
+                    FAINT,
+                    printable(&format!("This one has {} now.", spell::briefly(&live, about.kind, self.folder()))),
+                );
+            }
             is_tuned.then(|| {
                 ui.colored_label(GOLD, format!("Not saved. The file has {}. Right-click to go back.", in_file()))
             });
@@ -159,7 +221,7 @@ impl<'a> Fields<'a> {
 
     fn control(&mut self, ui: &mut Ui, About { kind, unit, .. }: About, value: &Value) {
         let name = self.path.join(".");
-        let written = self.world.written(self.id, &self.steps()).unwrap_or_default();
+        let written = self.sheet.saved(&self.steps()).unwrap_or_default();
         let new = match (kind.required(), value) {
             (Kind::Choice(choice), _) => return self.choice(ui, kind, choice(), value),
             (Kind::Entity, _) | (_, Value::Entity(_)) => self.entity(ui, kind, value),
@@ -171,16 +233,7 @@ impl<'a> Fields<'a> {
             }
             (inner, Value::Number(number)) => {
                 let limits = if let Kind::Number(limits) | Kind::Whole(limits) = inner { limits } else { SIGNED };
-                let anchor = written.number().unwrap_or(0.0);
-                Value::Number(widgets::number(
-                    ui,
-                    &name,
-                    *number,
-                    anchor,
-                    limits,
-                    unit,
-                    matches!(inner, Kind::Whole(_)),
-                ))
+                Value::Number(widgets::number(ui, &name, *number, limits, unit, matches!(inner, Kind::Whole(_))))
             }
             (Kind::Color, Value::Triple(color)) => Value::Triple(widgets::color(ui, &name, *color, written.triple())),
             (_, Value::Triple(triple)) => Value::Triple(widgets::triple(ui, &name, *triple, unit)),
@@ -254,7 +307,10 @@ impl<'a> Fields<'a> {
             match value {
                 Value::List(_) => {
                     if ui.small_button("+").accessible_name(format!("Add to {name}")).clicked() {
-                        let item = items.last().cloned().unwrap_or_else(|| example(inner));
+                        let mut item = items.last().cloned().unwrap_or_else(|| example(inner));
+                        // A path's next key has to come later.
+                        let [time, wait] = ["time", "wait"].map(|key| item.part(key).and_then(Value::number));
+                        time.zip(wait).and_then(|(time, wait)| item.put(&["time"], Value::Number(time + wait + 1.0)));
                         self.wish(&Value::List([items, &[item]].concat()), about.kind);
                     }
                     if !items.is_empty() && ui.small_button("−").accessible_name(format!("Shorten {name}")).clicked()

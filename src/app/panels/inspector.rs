@@ -1,30 +1,36 @@
-//! The panel on the right: choosing an entity, its properties, and undo and save.
+//! The panel on the right: choosing an entity, and its properties.
 
-use super::fields::Fields;
-use super::{FAINT, GOLD, Panels, RED, TEXT, live};
+use super::editor::{Action, Desk, Selection, Subject, users};
+use super::fields::{Fields, Rows, Sheet};
+use super::plot::Plot;
+use super::{FAINT, GOLD, TEXT, live};
 use crate::diagnostic::printable;
 use crate::id::EntityId;
-use crate::project::Session;
+use crate::level::placement::owners;
+use crate::level::value::Key;
+use crate::level::write_back::Place;
+use crate::level::{Level, paths};
+use crate::project::arrange::Site;
 use crate::world::World;
 use egui::{Button, RichText, ScrollArea, TextEdit, Ui};
+use std::sync::Arc;
 
 const LIST_ROWS: usize = 8;
 
 #[derive(Default)]
 pub struct Inspector {
-    pub selected: Option<EntityId>,
     pub wants_search: bool,
     search: String,
     is_listing: bool,
+    rows: Rows,
+    /// The subject's text as it is saved, and what that was found for.
+    saved: Option<(Arc<Level>, Place)>,
+    saved_for: Option<(Place, u64, bool)>,
+    /// The property that is being dragged.
+    dragged: Option<Vec<Key>>,
 }
 
 impl Inspector {
-    /// What is selected, or else the player, or else the level.
-    pub fn subject(&self, world: &World) -> EntityId {
-        let exists = |id: &EntityId| *id == EntityId::LEVEL || world.get(*id).is_some();
-        self.selected.filter(exists).or(world.player()).unwrap_or(EntityId::LEVEL)
-    }
-
     /// By name, tag or prefab. An exact name comes first.
     fn matches(&self, world: &World) -> Vec<EntityId> {
         let wanted = self.search.trim().to_lowercase();
@@ -44,7 +50,7 @@ impl Inspector {
         found
     }
 
-    fn chooser(&mut self, ui: &mut Ui, world: &World) {
+    fn chooser(&mut self, ui: &mut Ui, world: &World, current: EntityId) -> Option<EntityId> {
         let search = TextEdit::singleline(&mut self.search).hint_text("Click an entity, or search (Ctrl+F)");
         let search = ui.add(search.desired_width(f32::INFINITY)).accessible_name("Search");
         if std::mem::take(&mut self.wants_search) {
@@ -53,7 +59,7 @@ impl Inspector {
         }
         self.is_listing |= search.has_focus();
         if !self.is_listing {
-            return;
+            return None;
         }
         let found = self.matches(world);
         let is_entered = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
@@ -62,7 +68,7 @@ impl Inspector {
         let list = ScrollArea::vertical().id_salt("list").max_height(row * LIST_ROWS as f32).auto_shrink([false, true]);
         let list = list.show_rows(ui, row, found.len(), |ui, rows| {
             for id in &found[rows] {
-                let item = Button::selectable(*id == self.subject(world), printable(&world.label(*id)));
+                let item = Button::selectable(*id == current, printable(&world.label(*id)));
                 let item = item.right_text(RichText::new(traits(world, *id)).color(FAINT)).truncate();
                 if ui.add_sized([ui.available_width(), row], item).accessible_name(world.label(*id)).clicked() {
                     chosen = Some(*id);
@@ -74,9 +80,66 @@ impl Inspector {
         }
         let is_on_list = ui.rect_contains_pointer(list.inner_rect.expand(12.0));
         if chosen.is_some() || (!search.has_focus() && !is_on_list) {
-            (self.selected, self.is_listing) = (chosen.or(self.selected), false);
+            self.is_listing = false;
             self.search.clear();
         }
+        chosen
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk, plot: &Plot) -> Option<Action> {
+        let site = desk.site();
+        let chosen = self.chooser(ui, &site.world, desk.selection.subject(&site.world).id(&site.world));
+        let chosen = chosen.map(|id| Subject::of(&site.world, id));
+        drop(site);
+        if chosen.is_some() {
+            desk.select(chosen);
+        }
+        let subject = desk.selection.subject(&desk.site().world);
+        let place = desk.selection.place(&desk.site().world, subject, "");
+        let wanted = place.clone().map(|place| (place, desk.session.edit_count(), desk.session.has_unsaved()));
+        let is_same_place = self.saved_for.as_ref().map(|it| &it.0) == place.as_ref();
+        if self.saved_for != wanted && !(is_same_place && desk.session.is_editing()) {
+            (self.saved, self.saved_for) = (place.as_ref().and_then(|place| desk.session.saved_place(place)), wanted);
+        }
+
+        let (site, runtime) = (desk.site(), desk.session.runtime.as_ref()?);
+        let (world, mut edits_prefab) = (&*site.world, desk.selection.edits_prefab);
+        let (id, opens_text) = (subject.id(world), heading(ui, world, subject, desk.selection, place.as_ref()));
+        scope(ui, &site, subject, &mut edits_prefab);
+        let sheet = Sheet { world, selection: desk.selection, subject, saved: self.saved.as_ref() };
+        let (mut fields, mut linked) = (Fields::new(sheet, &mut self.rows), None);
+        ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
+            ui.push_id((id, edits_prefab), |ui| fields.main_keys(ui));
+            if id == EntityId::LEVEL || world.get(id).is_some() {
+                linked = live::gravity(ui, runtime, id);
+                plot.ui(ui, runtime);
+                live::readings(ui, runtime, id);
+                live::state(ui, runtime, id);
+            }
+            ui.push_id((id, edits_prefab, "more"), |ui| fields.other_keys(ui));
+        });
+        let (wishes, linked) = (fields.wishes, linked.map(|id| Subject::of(world, id)));
+        drop(site);
+        for wish in wishes {
+            match wish {
+                Ok(change) => {
+                    let continues = self.dragged.replace(change.path.clone()).is_some_and(|path| path == change.path);
+                    desk.tune(change, continues);
+                }
+                Err(problem) => _ = desk.mind(Err::<(), _>(problem)),
+            }
+        }
+        self.dragged.take_if(|_| !ui.input(|input| input.pointer.any_down()));
+        if edits_prefab != desk.selection.edits_prefab {
+            desk.select(
+                desk.selection.all().chain(desk.selection.last().is_none().then_some(subject)).collect::<Vec<_>>(),
+            );
+            desk.selection.edits_prefab = edits_prefab;
+        }
+        if linked.is_some() {
+            desk.select(linked);
+        }
+        opens_text.then_some(Action::OpenText)
     }
 }
 
@@ -94,74 +157,56 @@ fn traits(world: &World, id: EntityId) -> String {
     keys.iter().filter(|(_, is_there)| *is_there).map(|(key, _)| *key).collect::<Vec<_>>().join(", ")
 }
 
-impl Panels {
-    pub(super) fn inspector(&mut self, ui: &mut Ui, session: &mut Session) {
-        egui::Panel::bottom("saving")
-            .frame(egui::Frame::new())
-            .resizable(false)
-            .show(ui, |ui| self.saving(ui, session));
-        let Some(runtime) = &session.runtime else { return };
-        let world = runtime.world();
-        self.inspector.chooser(ui, &world);
-        let mut id = self.inspector.subject(&world);
-        heading(ui, &world, id);
-        let mut fields = Fields::new(&world, id);
-        let subject = id;
-        ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
-            ui.push_id(subject, |ui| fields.main_keys(ui));
-            id = live::gravity(ui, runtime, subject).unwrap_or(id);
-            self.plot.ui(ui, runtime);
-            live::readings(ui, runtime, subject);
-            live::state(ui, runtime, subject);
-            ui.push_id((subject, "more"), |ui| fields.other_keys(ui));
-        });
-        let wishes = fields.wishes;
-        drop(world);
-        for wish in wishes {
-            match wish {
-                Ok(change) => self.edits.tune(session, subject, change),
-                Err(problem) => self.edits.refusal = Some(problem.to_string()),
-            }
-        }
-        if id != subject {
-            self.inspector.selected = Some(id);
-        }
-    }
-
-    fn saving(&mut self, ui: &mut Ui, session: &mut Session) {
-        ui.add_space(6.0);
-        self.edits.refusal.iter().for_each(|refusal| drop(ui.colored_label(RED, printable(refusal))));
-        ui.horizontal(|ui| {
-            let undo = ui.add_enabled(self.edits.next_undo().is_some(), Button::new("Undo"));
-            if undo.on_hover_text(format!("{} (Ctrl+Z)", self.edits.next_undo().unwrap_or(""))).clicked() {
-                self.edits.undo(session);
-            }
-            let redo = ui.add_enabled(self.edits.next_redo().is_some(), Button::new("Redo"));
-            if redo.on_hover_text(format!("{} (Ctrl+Y)", self.edits.next_redo().unwrap_or(""))).clicked() {
-                self.edits.redo(session);
-            }
-            let unsaved = session.unsaved_settings();
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                let save = ui.add_enabled(!unsaved.is_empty(), Button::new("Save"));
-                if save.on_hover_text("Write the tuned values into the level's text (Ctrl+S)").clicked() {
-                    self.edits.save_soon();
-                }
-                if !unsaved.is_empty() {
-                    ui.colored_label(GOLD, format!("{} unsaved", unsaved.len())).on_hover_text(unsaved.join("\n"));
-                }
-            });
-        });
-    }
+/// Returns whether the link to its text was clicked.
+fn heading(ui: &mut Ui, world: &World, subject: Subject, selection: &Selection, place: Option<&Place>) -> bool {
+    ui.add_space(2.0);
+    let name = match subject {
+        Subject::Placed(index) => world.level.entities[index].label(),
+        _ => world.label(subject.id(world)),
+    };
+    let others = selection.all().count().checked_sub(1).filter(|count| *count > 0);
+    let name = others.map_or(name.clone(), |count| format!("{name} and {count} more"));
+    let row = ui.horizontal(|ui| {
+        ui.add(egui::Label::new(RichText::new(printable(&name)).size(19.0).color(TEXT)).truncate());
+        let span = place?.span(&world.level);
+        let line = format!("{}:{}", paths::file_name(&span.source.path), span.line());
+        Some(ui.link(RichText::new(printable(&line)).color(FAINT)).on_hover_text("Open this line (Ctrl+E)").clicked())
+    });
+    row.inner == Some(true)
 }
 
-fn heading(ui: &mut Ui, world: &World, id: EntityId) {
-    ui.add_space(2.0);
+/// Says whose text an edit goes into, and lets the designer choose.
+fn scope(ui: &mut Ui, site: &Site, subject: Subject, edits_prefab: &mut bool) {
+    let list = site.list();
+    let copies = match subject {
+        Subject::Placed(index) => {
+            owners(list, index).filter_map(|at| list[at].def.copies.as_ref()).map(|it| it.count()).product()
+        }
+        _ => 1,
+    };
+    let own = if copies > 1 { format!("These {copies} copies") } else { "This one".into() };
+    let Some((name, place)) = subject.prefab(&site.world) else {
+        if copies > 1 {
+            ui.colored_label(FAINT, format!("{own} share one text."));
+        }
+        return;
+    };
+    let file = paths::file_name(&place.span(&site.world.level).source.path);
     ui.horizontal(|ui| {
-        ui.add(egui::Label::new(RichText::new(printable(&world.label(id))).size(19.0).color(TEXT)).truncate());
-        let span = world.placement(id).map_or(&world.level.span, |placement| &placement.origins[0]);
-        let place = format!("{}:{}", crate::level::paths::file_name(&span.source.path), span.line());
-        let prefab = world.get(id).and_then(|entity| entity.def.prefab.as_ref());
-        let text = prefab.map_or(place.clone(), |prefab| format!("{place}, prefab {prefab}"));
-        ui.add(egui::Label::new(RichText::new(printable(&text)).color(FAINT)).truncate());
+        ui.colored_label(FAINT, "Edit");
+        if let Subject::Spawned(_) = subject {
+            ui.colored_label(GOLD, printable(&format!("its prefab {name}, since a script made it")));
+        } else {
+            ui.selectable_value(edits_prefab, false, own);
+            ui.selectable_value(edits_prefab, true, printable(&format!("Prefab {name}")));
+        }
     });
+    if *edits_prefab || matches!(subject, Subject::Spawned(_)) {
+        let is_kit = place.span(&site.world.level).source.path != site.world.level.path();
+        let beyond = if is_kit { format!(", and every level that includes {file}") } else { String::new() };
+        ui.colored_label(
+            GOLD,
+            printable(&format!("Changes all {} in this level{beyond}.", users(site, &place).count())),
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::paths;
-use crate::project::{Notice, Session, create_file};
+use crate::project::{Notice, Session, create_file, project_folder};
 use crate::runtime::recording::ENDING;
 use crate::testing::capture::Capture;
 use std::thread::JoinHandle;
@@ -14,8 +14,7 @@ pub struct Keeper {
 
 /// Such as `tests/moon-2.test.lua`: the first free name, in a folder beside `levels` or else beside the level.
 fn free_path(level: &str, folder: &str, ending: &str) -> String {
-    let mut folders = std::iter::successors(Some(paths::folder(level)), |it| (it.len() > 1).then(|| paths::folder(it)));
-    let root = folders.find(|it| paths::file_name(it) == "levels").map_or(paths::folder(level), paths::folder);
+    let root = project_folder(level);
     let name = paths::file_name(level).trim_end_matches(".ron");
     let mut candidates = (1..).map(|number| paths::join(root, &format!("{folder}/{name}-{number}{ending}")));
     candidates.find(|path| std::fs::symlink_metadata(path).is_err()).unwrap_or_default()

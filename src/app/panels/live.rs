@@ -12,17 +12,22 @@ use egui::{Label, RichText, Ui};
 const MOST_FIELDS: usize = 6;
 const MOST_STATE_ROWS: usize = 100;
 
-/// For the entity if anything pulls it, and otherwise for the player. Returns a field that was clicked.
+/// The gravity where an entity is, and what its own field does to the player. Returns a field that was clicked.
 pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId> {
     let world = runtime.world();
-    let is_pulled = world.get(id).is_some_and(|entity| entity.is_actor());
-    let id = if is_pulled { id } else { world.player().or(world.get(id).map(|_| id))? };
+    let entity = world.get(id)?;
+    let player = world.player().filter(|player| *player != id && entity.def.field.is_some());
+    let on_player = player.and_then(|player| {
+        let verdicts = runtime.scripts.with_fields(|scripted| world.explain_pull(player, scripted));
+        Some((player, verdicts.into_iter().find(|verdict| verdict.id == id)?))
+    });
     let (pull, verdicts) = runtime.scripts.with_fields(|it| (world.pull_on(id, it), world.explain_pull(id, it)));
     let magnet = world.attached_to(id);
     let body = |ui: &mut Ui| {
         let total = format!(
-            "{:.2} m/s² on {}, along {}",
+            "{:.2} m/s² {} {}, along {}",
             pull.total().length(),
+            if entity.is_actor() { "on" } else { "at" },
             world.label(id),
             short(pull.total().normalize_or_zero())
         );
@@ -37,11 +42,15 @@ pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId>
             });
         };
         magnet.into_iter().for_each(|source| row(ui, source, true, "its magnet holds it here, in place of all fields"));
-        for verdict in verdicts.iter().take(MOST_FIELDS) {
+        for verdict in verdicts.iter().filter(|verdict| verdict.id != id).take(MOST_FIELDS) {
             row(ui, verdict.id, verdict.counts && magnet.is_none(), &verdict.reason);
         }
         if pull.winner.is_none() {
             row(ui, EntityId::LEVEL, true, "its own gravity: no field settles it here");
+        }
+        if let Some((player, verdict)) = &on_player {
+            ui.colored_label(FAINT, "Its own field, at the player:");
+            row(ui, *player, verdict.counts, &verdict.reason);
         }
         clicked
     };
@@ -107,6 +116,6 @@ pub fn state(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
                 row(ui, key.trim_matches('"'), &value);
             }
         }
-        _ => drop(ui.colored_label(FAINT, "empty")),
+        _ => _ = ui.colored_label(FAINT, "empty"),
     });
 }

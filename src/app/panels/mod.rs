@@ -1,13 +1,13 @@
 //! The designer's tools, over the running game. They change the world only through the session.
 
 mod console;
-mod edits;
+mod editor;
 mod fields;
 mod inspector;
 mod keep;
 mod live;
 mod plot;
-mod pointing;
+mod saving;
 mod stats;
 #[cfg(test)]
 mod tests;
@@ -16,16 +16,19 @@ mod trails;
 mod widgets;
 
 use super::clock::Clock;
-use crate::geometry::Vec3;
+use super::input::Bindings;
+use super::view::View;
+use crate::project::arrange::Site;
 use crate::project::{Notice, Session};
 use crate::render::Scene;
+use editor::{Desk, Editor, Refusal, Selection, Surroundings};
 use egui::{Color32, Key, Modifiers};
 
 const BACKDROP: Color32 = Color32::from_rgb(20, 22, 38);
 const WELL: Color32 = Color32::from_rgb(11, 12, 24);
 const TEXT: Color32 = Color32::from_rgb(228, 232, 246);
 const FAINT: Color32 = Color32::from_rgb(150, 158, 188);
-/// Tuning, and what follows from it.
+/// Edits, and what follows from them.
 const GOLD: Color32 = Color32::from_rgb(255, 208, 96);
 const BLUE: Color32 = Color32::from_rgb(120, 190, 255);
 const GREEN: Color32 = Color32::from_rgb(120, 226, 150);
@@ -33,14 +36,20 @@ const RED: Color32 = Color32::from_rgb(255, 112, 104);
 
 #[derive(Default)]
 pub struct Panels {
-    /// The inspector and the timeline.
+    /// The editor, the inspector and the timeline.
     pub is_open: bool,
-    pub edits: edits::Edits,
+    pub saving: saving::Saving,
     /// What the designer should be told, until the game takes it.
     pub notices: Vec<Notice>,
     /// They were opened by a pause, and close when it ends.
     is_open_for_pause: bool,
     was_paused: bool,
+    /// Edits that an earlier run left unsaved are being offered.
+    is_offering: bool,
+    has_begun: bool,
+    selection: Selection,
+    refusal: Refusal,
+    editor: Editor,
     inspector: inspector::Inspector,
     console: console::Console,
     plot: plot::Plot,
@@ -52,19 +61,20 @@ pub struct Panels {
 impl Panels {
     /// Whether they need the pointer, so that the game must not hold it.
     pub fn want_mouse(&self) -> bool {
-        self.is_open || self.console.is_open || self.edits.is_asking
+        self.is_open || self.console.is_open || self.saving.is_asking || self.is_offering
     }
 
     /// Call once a frame, before any tick.
     pub fn update(&mut self, session: &mut Session, dt: f32) {
         self.keeper.poll(false, &mut self.notices);
         self.stats.update(session, dt);
+        self.refusal.age(dt, session, &self.selection);
     }
 
     /// Call after each tick that is new, as opposed to one from the history.
     pub fn note_tick(&mut self, session: &Session) {
         if let Some(runtime) = &session.runtime {
-            let selected = self.inspector.subject(&runtime.world());
+            let selected = self.subject(&runtime.world());
             self.console.note_events(runtime, selected);
             self.plot.note_tick(runtime, selected);
         }
@@ -74,34 +84,43 @@ impl Panels {
         self.console.hear(session, notice);
     }
 
-    /// Adds the trails, and the mark on what is selected.
+    fn subject(&mut self, world: &crate::world::World) -> crate::id::EntityId {
+        self.selection.refresh(world);
+        self.selection.subject(world).id(world)
+    }
+
+    /// Adds the trails, and the marks on what is selected.
     pub fn draw(&mut self, session: &mut Session, clock: &Clock, scene: &mut Scene) {
         let Some(runtime) = &session.runtime else { return };
-        let selected = self.inspector.subject(&runtime.world());
-        if self.is_open && self.inspector.selected.is_some() {
-            pointing::outline(&runtime.world(), selected, scene);
+        let selected = self.subject(&runtime.world());
+        if self.is_open {
+            self.editor.draw(&Site::new(runtime), &self.selection, scene);
         }
         let followed = runtime.world().player().unwrap_or(selected);
         self.trails.update(session, clock.is_paused.then_some(followed));
         self.trails.draw(scene);
     }
 
-    /// Selects what a ray from the camera meets first.
-    pub fn pick(&mut self, session: &Session, (from, direction): (Vec3, Vec3)) {
-        let picked = session.runtime.as_ref().and_then(|runtime| pointing::pick(&runtime.world(), from, direction));
-        self.inspector.selected = picked.or(self.inspector.selected);
-    }
-
-    /// Whether the window may close now. If not, the designer is asked about their tuning.
+    /// Whether the window may close now. If not, the designer is asked about their edits.
     pub fn may_close(&mut self, session: &mut Session) -> bool {
         session.finish_recording();
         self.keeper.poll(true, &mut self.notices);
-        self.edits.may_close(session)
+        self.saving.may_close(session)
     }
 
-    pub fn ui(&mut self, ui: &mut egui::Ui, session: &mut Session, clock: &mut Clock) {
+    pub fn ui(
+        &mut self,
+        ui: &mut egui::Ui,
+        session: &mut Session,
+        clock: &mut Clock,
+        view: &mut View,
+        bindings: &Bindings,
+    ) {
         if session.runtime.is_none() {
             return;
+        }
+        if !std::mem::replace(&mut self.has_begun, true) && clock.show.is_none() {
+            session.adopt_settings();
         }
         if !ui.ctx().text_edit_focused() {
             self.hotkeys(ui.ctx(), session, clock);
@@ -117,18 +136,48 @@ impl Panels {
                 .resizable(false)
                 .show(ui, |ui| self.timeline(ui, session, clock));
         }
+        let mut desk = Desk::new(session, &mut self.selection, &mut self.refusal);
+        self.saving.save_if_due(&mut desk, &mut self.notices);
+        let mut reversal = None;
         if self.is_open {
             let panel = egui::Panel::right("inspector").frame(frame).default_size(350.0).size_range(330.0..=700.0);
-            panel.show(ui, |ui| self.inspector(ui, session));
+            panel.show(ui, |ui| {
+                let bar = egui::Panel::bottom("saving").frame(egui::Frame::new()).resizable(false);
+                reversal = bar.show(ui, |ui| self.saving.bar(ui, &mut desk)).inner;
+                self.editor.wanted = self.inspector.ui(ui, &mut desk, &self.plot);
+            });
         }
         if self.console.is_open {
             let panel = egui::Panel::bottom("console").frame(frame).resizable(true).default_size(170.0).min_size(90.0);
-            panel.show(ui, |ui| self.console.ui(ui, session));
+            panel.show(ui, |ui| self.console.ui(ui, desk.session));
+            desk.refresh();
         }
-        self.stats.ui(ui, session, frame);
-        self.edits.finish_gesture(ui.ctx(), &mut self.notices);
-        self.edits.ask_before_closing(ui, session, &mut self.notices);
+        if self.is_open {
+            self.editor.ui(ui, &mut desk, Surroundings { view, bindings, is_paused: clock.is_paused, frame });
+        } else {
+            self.editor.close(view);
+        }
+        if !ui.input(|input| input.pointer.any_down()) {
+            desk.session.finish_edit();
+        }
+        self.stats.ui(ui, desk.session, frame);
+        self.saving.ask_before_closing(ui, &mut desk, &mut self.notices);
+        saving::offer_leftover(ui, &mut desk);
+        self.is_offering = session.leftover().is_some();
+        if let Some(is_undo) = reversal {
+            self.reverse(is_undo, session, clock);
+        }
         ui.set_style(outer);
+    }
+
+    /// Undoes, or else redoes.
+    fn reverse(&mut self, is_undo: bool, session: &mut Session, clock: &mut Clock) {
+        let frame = session.runtime.as_ref().map(|runtime| runtime.frame());
+        let result = if is_undo { session.undo() } else { session.redo() };
+        // It has brought back a future, which playing on would drop again.
+        clock.is_paused |= session.is_in_past() || frame != session.runtime.as_ref().map(|runtime| runtime.frame());
+        self.notices.extend(result.clone().err().map(|error| Notice::Diagnostic(error.warning())));
+        Desk::new(session, &mut self.selection, &mut self.refusal).mind(result);
     }
 
     fn follow_pause(&mut self, clock: &Clock) {
@@ -169,9 +218,9 @@ impl Panels {
         }
         let pressed = |modifiers, key| egui.input_mut(|input| input.consume_key(modifiers, key));
         if pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || pressed(Modifiers::COMMAND, Key::Y) {
-            self.edits.redo(session);
+            self.reverse(false, session, clock);
         } else if pressed(Modifiers::COMMAND, Key::Z) {
-            self.edits.undo(session);
+            self.reverse(true, session, clock);
         }
     }
 
@@ -194,11 +243,10 @@ impl Panels {
         if pressed(Modifiers::COMMAND, Key::S) {
             // What is still being typed is meant to be saved too, so it is entered first.
             egui.memory_mut(egui::Memory::stop_text_input);
-            self.edits.save_soon();
+            self.saving.save_soon();
         }
         if pressed(Modifiers::COMMAND, Key::F) {
             (self.is_open, self.inspector.wants_search) = (true, true);
         }
-        self.edits.save_if_due(session, &mut self.notices);
     }
 }

@@ -11,16 +11,24 @@ use egui::{Align, Button, Layout, Rect, RichText, Sense, Ui, pos2, vec2};
 const SPAN: [f32; 2] = [5.0, 30.0];
 /// In points: how near the pointer must be to a mark to mean it.
 const NEAR: f32 = 4.0;
+/// In points: any narrower, and the status needs a row of its own.
+const ONE_ROW: f32 = 1100.0;
 
 impl Panels {
     pub(super) fn timeline(&mut self, ui: &mut Ui, session: &mut Session, clock: &mut Clock) {
+        let is_narrow = ui.available_width() < ONE_ROW;
         ui.horizontal(|ui| {
             Self::transport(ui, session, clock);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 self.keeping(ui, session);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status(ui, session, clock));
+                if !is_narrow {
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status(ui, session, clock));
+                }
             });
         });
+        if is_narrow {
+            ui.horizontal(|ui| self.status(ui, session, clock));
+        }
         let Some((timeline, runtime)) = session.timeline().zip(session.runtime.as_ref()) else { return };
         let (range, now, dt) = (timeline.range(runtime), runtime.frame(), runtime.world().dt());
         let (first, last) = range.into_inner();

@@ -36,8 +36,13 @@ pub fn section<T>(ui: &mut Ui, title: &str, is_open: bool, body: impl FnOnce(&mu
     header.show_unindented(ui, body).body_returned
 }
 
-/// A slider and a box to type in. `anchor` sets the slider's scale, and must not change during a drag.
-pub fn number(ui: &mut Ui, name: &str, value: f64, anchor: f64, limits: Limits, unit: &str, is_whole: bool) -> f64 {
+/// A slider and a box to type in. The slider's scale is set by the first value that it shows, and so outlasts a save.
+pub fn number(ui: &mut Ui, name: &str, value: f64, limits: Limits, unit: &str, is_whole: bool) -> f64 {
+    let (id, is_dragging) = (ui.scope_id().with(("scale", name)), ui.input(|input| input.pointer.any_down()));
+    let fits =
+        |anchor: &f64| is_dragging || value.abs() <= if *anchor == 0.0 { 10.0 } else { round_up(anchor.abs() * 2.0) };
+    let anchor = ui.data(|data| data.get_temp(id)).filter(fits).unwrap_or(value);
+    ui.data_mut(|data| data.insert_temp(id, anchor));
     let reach = if anchor == 0.0 { 10.0 } else { round_up(anchor.abs() * 2.0) };
     let (low, high) = match limits {
         Limits { least, most } if most - least <= WIDEST_SLIDER && most <= 20.0 * reach => (least, most),
@@ -69,8 +74,14 @@ fn round_up(number: f64) -> f64 {
 
 /// Shows every digit, so that clicking in and out changes nothing. A half-typed number is not applied.
 fn exact(field: DragValue<'_>) -> DragValue<'_> {
-    let read = |text: &str| text.trim().replace(',', ".").replace('−', "-").parse().ok();
-    field.update_while_editing(false).custom_formatter(|number, _| (number + 0.0).to_string()).custom_parser(read)
+    field
+        .update_while_editing(false)
+        .custom_formatter(|number, _| (number + 0.0).to_string())
+        .custom_parser(read_number)
+}
+
+pub fn read_number(text: &str) -> Option<f64> {
+    text.trim().replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 pub fn triple(ui: &mut Ui, name: &str, value: Vec3, unit: &str) -> Vec3 {

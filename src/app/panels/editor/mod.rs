@@ -1,0 +1,27 @@
+//! Building a level in the window: selecting, dragging, handles, and adding and removing things.
+
+mod actions;
+mod commands;
+mod desk;
+mod gizmo;
+mod grip;
+mod handles;
+mod keys;
+mod lens;
+mod marks;
+mod navigation;
+mod outline;
+mod palette;
+mod picking;
+mod prompt;
+mod selection;
+mod toolbar;
+mod viewport;
+
+pub use actions::Action;
+pub use desk::{Desk, Refusal};
+pub use marks::users;
+pub use selection::{Selection, Subject};
+pub use viewport::{Editor, Surroundings};
+#[cfg(test)]
+pub use {handles::Gap, lens::Lens};

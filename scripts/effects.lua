@@ -9,14 +9,6 @@ function effects.any_direction()
     return vec(across * math.cos(angle), y, across * math.sin(angle))
 end
 
--- The `rotation` that turns an entity's +Y to `up`.
----@param up Vector
----@return Vector
-function effects.standing(up)
-    local tilt = math.atan2(math.sqrt(up.x * up.x + up.z * up.z), up.y)
-    return vec(math.deg(tilt), math.deg(math.atan2(up.x, up.z)), 0)
-end
-
 -- Throws sparks in all directions.
 ---@param position Vector
 ---@param color Vector|string

@@ -4,11 +4,6 @@ local effects = require("./effects")
 ---@class (exact) Gem : Script
 local gem = {}
 
--- Stands upright, whichever way is down here.
-function gem:on_start()
-    self.rotation = effects.standing(level:gravity_at(self.position) * -1)
-end
-
 ---@param other Entity
 function gem:on_touch(other)
     if other.player then

@@ -3,7 +3,7 @@ local pilot = require("../../scripts/autopilot")
 test("the cube, the doughnut and the question mark can be played to the end", "shapes.ron", function(t)
     for _, hop in ipairs({ { "cube", "doughnut" }, { "doughnut", "dot" }, { "dot", "question" } }) do
         pilot.collect(t, hop[1])
-        pilot.go(t, hop[1] .. "/mark")
+        pilot.go(t, hop[1] .. " mark")
         pilot.hop(t, hop[2])
     end
     pilot.collect(t, "question")

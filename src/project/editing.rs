@@ -7,6 +7,7 @@ use crate::id::EntityId;
 use crate::level::Level;
 use crate::level::patch::{FilePatch, Patch};
 use crate::level::write_back::{Edit, Place, Rewrite, merge};
+use crate::lua_text;
 use crate::runtime::Entry;
 use std::sync::Arc;
 
@@ -162,7 +163,8 @@ impl Session {
         let Some(assets) = self.level().map(|level| level.assets.clone()) else { return };
         let scripts = assets.files().into_keys().filter(|path| path.to_lowercase().ends_with(".lua"));
         for source in scripts.filter_map(|path| assets.source(&path).ok()) {
-            if let Some(word) = crate::lua_text::string_literals(&source.text).into_iter().find(|it| it.text == name) {
+            let mut strings = lua_text::tokens(&source.text).flatten().filter_map(|token| lua_text::string_of(&token));
+            if let Some(word) = strings.find(|it| it.text == name) {
                 let problem = Problem::new(
                     format!("`{}` still says \"{name}\"", source.path),
                     "rename it there too, if it means that entity",

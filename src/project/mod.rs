@@ -9,6 +9,7 @@ mod identity;
 mod merging;
 pub mod progress;
 mod recorder;
+mod recording;
 mod repeat;
 mod rescue;
 mod save;

@@ -4,7 +4,6 @@ use super::World;
 use super::component::{Cause, Riders};
 use super::entities::Origin;
 use super::spawn::{depth_in, parents_first};
-use super::tuning::Tuning;
 use crate::geometry::{Aabb, Build, Geometry, Pose, Shape};
 use crate::id::EntityId;
 use crate::level::diff::{self, Change};
@@ -12,6 +11,13 @@ use crate::level::patch::Patch;
 use crate::level::placement::family;
 use crate::level::{EntityDef, Level, Placement, Settings};
 use std::sync::Arc;
+
+/// A value that differs from the level's text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuning {
+    pub target: EntityId,
+    pub change: Change,
+}
 
 /// What a reload did.
 #[derive(Default)]

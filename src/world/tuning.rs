@@ -1,20 +1,13 @@
 //! One key given a value as an edit of the text would give it, with no text: `--set`, and the keys that place an entity.
 
 use super::World;
-use super::edit::Redefinition;
+use super::edit::{Redefinition, Tuning};
 use crate::diagnostic::Problem;
 use crate::geometry::frame;
 use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::{Copies, EntityDef, Record, Value};
 use std::sync::Arc;
-
-/// A value that differs from the level's text.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tuning {
-    pub target: EntityId,
-    pub change: Change,
-}
 
 impl World {
     /// Whether a script's write to this key needs `write_placing`.

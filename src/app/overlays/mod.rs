@@ -2,8 +2,8 @@
 //! It draws paths and splines too.
 
 mod arrows;
-mod joints;
 mod curves;
+mod joints;
 mod outline;
 
 pub use curves::{curves, layout_of_copies};

@@ -5,6 +5,7 @@ stds.plumb = {
         "vec", "bit32", "utf8", "typeof", "rawlen",
         "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh",
         "Direction", "Segment", "Spline", "Script", "InverseSquare",
+        "Line", "Ring", "Curve", "Scatter",
         math = { fields = { "clamp", "lerp", "round", "sign" } },
         string = { fields = { "split" } },
         table = { fields = { "clear", "clone", "find" } },

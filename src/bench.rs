@@ -4,6 +4,7 @@
 
 use crate::geometry::{Build, Geometry, Shape, Vec3};
 use crate::gravity::{Holders, Subject};
+use crate::level::write_back::{Edit, Place};
 use crate::level::{Assets, Level};
 use crate::project::{Disk, Notice, Session, path_text};
 use crate::runtime::{Entry, HISTORY_BUDGET, Runtime};
@@ -69,7 +70,8 @@ impl Game {
     /// `setting` is written as for `--set`.
     pub fn tune(&mut self, setting: &str) {
         let (id, change) = self.runtime().read_setting(&setting.parse().expect("a setting")).expect("a property");
-        self.submit(Entry::Tune(id, change));
+        let place = self.runtime().world().placed_index(id).map_or(Place::Level, Place::Entity);
+        self.0.try_edit("tuned", |rewrite| rewrite.set(&[Edit { place, change }])).expect("a valid value");
     }
 
     pub fn reload(&mut self, files: Files) {

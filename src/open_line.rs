@@ -60,7 +60,6 @@ impl Listener {
 }
 
 /// Returns at once. `PLUMB_EDITOR` comes first, then an editor that has the project open, then any that is known.
-#[allow(dead_code)]
 pub fn open_line(span: &Span) -> Result<(), Problem> {
     let file = std::path::absolute(&span.source.path).ok().filter(|file| file.is_file()).ok_or_else(|| {
         Problem::new(format!("`{}` is not on the disk", span.source.path), "`plumb new --tour` makes a copy to edit")

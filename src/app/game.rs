@@ -198,11 +198,12 @@ impl Game {
     fn tick(&mut self) {
         let had_quit = self.world_is(|world| world.flow.has_quit);
         let (controls, director) = (&mut self.controls, &mut self.view.director);
-        if self.session.is_repeating_input() && controls.has_taps() && director.free.is_none() {
+        let is_playing = director.free.as_ref().is_none_or(|free| !free.has_controls());
+        if self.session.is_repeating_input() && controls.has_taps() && is_playing {
             self.session.resume(false);
         }
         let steer = |runtime: &mut Runtime| {
-            let look = controls.submit(runtime, director.free.is_none());
+            let look = controls.submit(runtime, is_playing);
             director.looked(look);
         };
         if self.clock.tick(&mut self.session, steer, &mut self.notices)
@@ -265,7 +266,7 @@ impl Game {
     pub fn ui(&mut self, ui: &mut egui::Ui) {
         self.hotkeys(ui.ctx());
         if let Some(panels) = &mut self.panels {
-            panels.ui(ui, &mut self.session, &mut self.clock);
+            panels.ui(ui, &mut self.session, &mut self.clock, &mut self.view, &self.controls.bindings);
         }
         self.share_mouse(ui.ctx());
         // The rest keeps to the room that the panels leave.
@@ -279,8 +280,9 @@ impl Game {
         let errors: Vec<_> =
             self.session.errors.iter().chain(&self.shader_error).filter(|_| self.has_tools()).collect();
         hud::errors(ui.ctx(), screen, &errors, self.session.runtime.is_some());
-        if let Some(point) = hud::click_on_game(ui.ctx(), screen).filter(|_| !is_menu_click) {
-            self.click(point, whole);
+        if hud::click_on_game(ui.ctx(), screen).is_some() && !is_menu_click && !self.is_in_menu() {
+            self.is_mouse_captured =
+                self.session.runtime.is_some() && !self.panels.as_ref().is_some_and(Panels::want_mouse);
         }
     }
 
@@ -339,16 +341,6 @@ impl Game {
         }
     }
 
-    /// A click on the game itself.
-    fn click(&mut self, point: egui::Pos2, screen: egui::Rect) {
-        if let Some(panels) = self.panels.as_mut().filter(|panels| panels.is_open) {
-            panels.pick(&self.session, self.view.ray(point, screen));
-        } else if !self.is_in_menu() {
-            self.is_mouse_captured =
-                self.session.runtime.is_some() && !self.panels.as_ref().is_some_and(Panels::want_mouse);
-        }
-    }
-
     /// The tools' keys. `level::controls` keeps levels from binding them.
     fn hotkeys(&mut self, egui: &egui::Context) {
         let pressed = |key| egui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, key));
@@ -388,12 +380,13 @@ impl Game {
     pub fn wants_to_close(&mut self) -> bool {
         std::mem::take(&mut self.is_quitting)
             || self.exported.as_ref().is_some_and(|exported| exported.has_quit)
-            || self.panels.as_ref().is_some_and(|panels| panels.edits.wants_to_close)
+            || (self.panels.as_ref().is_some_and(|panels| panels.saving.wants_to_close) && self.may_close())
     }
 
     /// Writes all that is still to be written, however the window has ended. Calling it again does no harm.
     pub fn finish(&mut self) {
         self.session.finish_recording();
+        self.session.leave_unsaved();
         let present = self.session.runtime.as_ref().filter(|_| !self.session.is_in_past());
         if let Some(progress) = &mut self.progress {
             progress.finish(present.map(|runtime| runtime.scripts.saved()));
@@ -414,7 +407,7 @@ impl Game {
         }
         let Some(world) = self.session.runtime.as_ref().map(|runtime| runtime.world()) else { return "Plumb".into() };
         let name = if world.settings.name.is_empty() { world.level.path() } else { &world.settings.name };
-        let mark = if self.session.unsaved().is_empty() { "" } else { " *" };
+        let mark = if self.session.has_unsaved() { " *" } else { "" };
         format!("{}{mark} - Plumb", crate::diagnostic::printable(name))
     }
 

@@ -1,11 +1,10 @@
 //! All that is shown of a world, as data: the camera, the scene and the overlays.
 
-use super::camera::{Director, Moment, direction_through};
+use super::camera::{Director, Moment};
 use super::overlays::Overlays;
 use super::particles::Particles;
 use super::scene::SceneBuilder;
 use crate::diagnostic::Diagnostic;
-use crate::geometry::Vec3;
 use crate::render::{MeshWarning, Scene};
 use crate::runtime::Runtime;
 use crate::script::{Cue, SoundCue};
@@ -51,12 +50,5 @@ impl View {
             None => problem.into(),
         };
         warnings.into_iter().map(locate).map(Diagnostic::warning).collect()
-    }
-
-    /// The start and unit direction of the ray under a point of `screen`, which is all of the picture.
-    pub fn ray(&self, point: egui::Pos2, screen: egui::Rect) -> (Vec3, Vec3) {
-        let (camera, shares) = (&self.scene.camera, (point - screen.min) / screen.size());
-        let shares = shares - egui::vec2(self.scene.centre.x, -self.scene.centre.y) / 2.0;
-        (camera.position, direction_through(camera, shares.into(), screen.aspect_ratio()))
     }
 }

@@ -74,6 +74,9 @@ fn open(arguments: &Arguments) -> Result<(Session, Option<Progress>), Vec<Diagno
     let folder = || Identity::of(&assets, &path).map_err(nameless).and_then(|game| folder_of(&game.id()));
     let (progress, saved) = (!arguments.fresh).then(folder).map(Progress::open).unzip();
     let mut session = Session::launch(assets, &path, arguments.settings.list.clone(), saved.unwrap_or_default());
+    if let Some(folder) = crate::project::rescue_folder() {
+        session.rescue_into(&folder);
+    }
     let file = arguments.record.as_deref().map(crate::project::path_text);
     match session.record(file.as_deref()) {
         Err(problem) if file.is_some() => return Err(vec![problem.into()]),

@@ -240,14 +240,6 @@ pub trait Record: Typed {
         self.read_at(path, Depth::Whole)
     }
 
-    /// Each file and entity that it names, with its dotted path.
-    #[allow(dead_code)]
-    fn references(&self) -> Vec<(String, Value)> {
-        let mut found = Vec::new();
-        self.visit_references(&mut Vec::new(), &mut |path, value| found.push((path.join("."), value.clone())));
-        found
-    }
-
     fn kind_at(&self, path: &[&str]) -> Result<Kind, Problem> {
         let Some(key) = path.first() else { return Ok(Kind::Record(Self::schema)) };
         let mut kind = Self::kind_of_key(key)?;

@@ -110,13 +110,12 @@ impl History {
             bytes += 2 * size_of::<(u64, Entry)>();
             bytes += match entry {
                 Entry::Reload(level) => pin(level),
+                Entry::Edit(patch, _) => patch.bytes(),
                 Entry::Console(line) => line.len(),
                 Entry::Tune(..) | Entry::Act(_) => 256,
                 _ => 0,
             };
         }
-        // A script may have gone on to another level.
-        bytes += pin(&runtime.world().level);
         self.counted.0 = runtime.journal.cursor();
         self.open.seconds += seconds;
         self.open.journal_bytes += bytes;
@@ -126,7 +125,12 @@ impl History {
     fn take_keyframe(&mut self, runtime: &Runtime) {
         let snapshot = runtime.snapshot();
         let bytes = snapshot.bytes_beyond(self.keyframes.back().map_or(&snapshot, |last| &last.snapshot));
-        self.bytes += bytes;
+        // Only a snapshot holds on to the level that an edit made, or that a script went on to.
+        let (level, before) =
+            (&snapshot.world.level, std::mem::replace(&mut self.counted.1, snapshot.world.level.clone()));
+        let pinned = if Arc::ptr_eq(level, &before) { 0 } else { level_bytes(level, &before) };
+        self.open.journal_bytes += pinned;
+        self.bytes += bytes + pinned;
         self.keyframes.push_back(Keyframe { snapshot, bytes, stretch: std::mem::take(&mut self.open) });
     }
 

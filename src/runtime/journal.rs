@@ -2,10 +2,11 @@
 
 use crate::id::EntityId;
 use crate::level::diff::Change;
+use crate::level::patch::Patch;
 use crate::level::{Level, Text};
 use crate::script::{Act, Saved};
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 #[derive(Clone)]
 pub enum Entry {
@@ -31,6 +32,8 @@ pub enum Entry {
     Tune(EntityId, Change),
     /// A new version of the files, already read and checked.
     Reload(Arc<Level>),
+    /// A change to the text, made in the window. While the level that it makes is still there, that is not made again.
+    Edit(Arc<Patch>, Weak<Level>),
     /// The designer starts the level again, as it last began.
     Restart,
     /// The clock or memory stopped a script after this much work, in the next entry or else in the coming tick.

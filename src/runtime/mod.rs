@@ -17,12 +17,11 @@ mod verify;
 
 pub use history::HISTORY_BUDGET;
 pub use journal::{Entry, Journal};
-pub use latest::Tuned;
 pub use launch::Launch;
 pub use marks::{Mark, MarkKind};
 pub use profile::{Costs, Profile};
 pub use settings::Setting;
-pub use timeline::Timeline;
+pub use timeline::{Future, Happened, Timeline};
 pub use trail::Trail;
 
 use crate::diagnostic::{Diagnostic, Source};
@@ -159,8 +158,13 @@ impl Runtime {
                     ..Reply::default()
                 });
             }
+            Entry::Edit(patch, made) => {
+                let level = made.upgrade().map_or_else(|| self.world().level.revised(patch), Ok)?;
+                let (_, warnings) = self.scripts.reload(level.clone(), Some(patch))?;
+                return Ok(Reply { warnings: [level.warnings.clone(), warnings].concat(), ..Reply::default() });
+            }
             Entry::Reload(level) => {
-                let (edited, warnings) = self.scripts.reload(level.clone())?;
+                let (edited, warnings) = self.scripts.reload(level.clone(), None)?;
                 let counts = [
                     (edited.changed.len(), "changed"),
                     (edited.added.len(), "added"),

@@ -32,6 +32,7 @@ pub fn request(host: &Host, request: Request) -> Result<(), Problem> {
 
 pub fn finish_turn(host: &Host, lua: &Lua) {
     for round in 0.. {
+        super::placing::straighten_under_scripted_fields(host);
         for (id, flaw) in close_states(host, lua) {
             report_flaw(host, id, flaw.problem("state"), flaw.function.as_ref());
         }

@@ -26,6 +26,7 @@ mod lints;
 mod loading;
 mod module;
 mod part;
+mod placing;
 mod raw;
 mod reload;
 mod sandbox;

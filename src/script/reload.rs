@@ -7,17 +7,24 @@ use super::handle::handle;
 use super::host::Host;
 use super::loading::{load_into, load_script, prepare};
 use super::module::{Module, Modules};
+use super::placing::start_copies;
 use super::tables::open_those_with_constants;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::level::diff::Change;
+use crate::level::patch::Patch;
 use crate::level::{Level, Text, Value};
-use crate::world::Edited;
+use crate::world::ReloadReport;
 use mlua::{Function, Lua};
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub fn reload(host: &Host, lua: &Lua, level: Arc<Level>) -> Result<(Edited, Vec<Diagnostic>), Vec<Diagnostic>> {
+pub fn reload(
+    host: &Host,
+    lua: &Lua,
+    level: Arc<Level>,
+    patch: Option<&Patch>,
+) -> Result<(ReloadReport, Vec<Diagnostic>), Vec<Diagnostic>> {
     let (modules, mut warnings) = prepare(host, lua, &level)?;
     // Scripts that other scripts assigned are named nowhere in the level.
     let assigned: Vec<String> = host.world.borrow().scripted.users().map(|(path, _)| path.into()).collect();
@@ -29,8 +36,11 @@ pub fn reload(host: &Host, lua: &Lua, level: Arc<Level>) -> Result<(Edited, Vec<
     }
     open_those_with_constants(host, lua);
     let old = host.vm.use_modules(modules.clone());
-    host.state.borrow_mut().suspended.clear();
-    let edited = host.world.borrow_mut().reload(level);
+    // An edit in the window mends no script.
+    if patch.is_none() {
+        host.state.borrow_mut().suspended.clear();
+    }
+    let edited = host.world.borrow_mut().reload(level, patch);
 
     let listeners = listeners(host, ON_RELOAD);
     let paths: std::collections::BTreeSet<&str> = listeners.iter().map(|(_, module)| module.path()).collect();
@@ -68,6 +78,7 @@ pub fn tune(host: &Host, lua: &Lua, id: EntityId, change: Change) -> Result<(), 
             "script" => start_anew(host, id),
             _ => {}
         }
+        start_copies(host, id);
         finish_turn(host, lua);
     }
     Ok(())

@@ -151,9 +151,15 @@ fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
 }
 
 fn variants(lua: &Lua) -> mlua::Result<Table> {
-    let all = [Shape::choice(), FieldSource::choice(), Falloff::choice(), crate::level::Joint::choice()]
-        .into_iter()
-        .flat_map(|choice| choice.variants);
+    let all = [
+        Shape::choice(),
+        FieldSource::choice(),
+        Falloff::choice(),
+        crate::level::Joint::choice(),
+        crate::level::Copies::choice(),
+    ]
+    .into_iter()
+    .flat_map(|choice| choice.variants);
     let list = lua.create_table()?;
     for variant in all.filter(|variant| !variant.parts.is_empty()) {
         let keys: Vec<String> = variant

@@ -21,9 +21,10 @@ use crate::gravity::Scripted;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::diff::Change;
+use crate::level::patch::Patch;
 use crate::level::value::snake_case;
 use crate::level::{Level, Mode, Typed, Value};
-use crate::world::{Action, Detail, Edited, Event, World};
+use crate::world::{Action, Detail, Event, ReloadReport, World};
 use mlua::Lua;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -153,8 +154,12 @@ impl Scripts {
     }
 
     /// Swaps in a new version of the level and its code, or changes nothing. Returns what changed, and the warnings.
-    pub fn reload(&mut self, level: Arc<Level>) -> Result<(Edited, Vec<Diagnostic>), Vec<Diagnostic>> {
-        reload::reload(&self.host, &self.lua, level)
+    pub fn reload(
+        &mut self,
+        level: Arc<Level>,
+        patch: Option<&Patch>,
+    ) -> Result<(ReloadReport, Vec<Diagnostic>), Vec<Diagnostic>> {
+        reload::reload(&self.host, &self.lua, level, patch)
     }
 
     /// Changes one property as an edit of the text would, with the same effect on its script.

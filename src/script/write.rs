@@ -35,5 +35,6 @@ pub fn write_data(host: &Host, lua: &Lua, id: EntityId, path: &[&str], data: &Da
     if path == ["script"] {
         start_anew(host, id);
     }
+    super::placing::start_copies(host, id);
     Ok(())
 }

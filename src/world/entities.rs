@@ -43,6 +43,8 @@ pub enum Origin {
         member: usize,
         overridden: Arc<[Vec<Key>]>,
     },
+    /// A copy, or a part of one, that was added while the level ran.
+    Copied(Arc<crate::level::Placement>),
 }
 
 /// Whether something in this mode finds its own way, rather than being placed by its parent, path or owner.

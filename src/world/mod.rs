@@ -12,11 +12,12 @@ mod place;
 mod properties;
 mod spawn;
 mod tick;
+mod tuning;
 
 pub use components::input::Action;
 pub use components::menu::{Menu, Stepper};
 pub use components::screen::{Anchor, Label, Line, Style};
-pub use edit::{Edited, Tuning};
+pub use edit::{ReloadReport, Tuning};
 pub use entities::Entity;
 pub use events::{Detail, Event, EventKind};
 pub use properties::{Glance, LEVEL_READINGS, READINGS, id_reference};
@@ -40,7 +41,7 @@ world! {
         pub settings: Arc<Settings>,
         pub physics: Physics,
         pub tick: u64,
-        /// Edits that are not in the level's files. They outlast a restart.
+        /// What `--set` gave, which is not in the level's text. It outlasts a restart.
         pub tuning: Vec<Tuning>,
         entities: Entities,
         /// The id given to each of the level's entities, whether or not it still lives.
@@ -75,6 +76,8 @@ world! {
         trailers: trailer::Trailers [follow],
         movers: mover::Movers [path, spin],
         animations: animation::Animations [model],
+        placing: placing::Placing [on, lift, upright],
+        holders: copies::Holders [copies],
     }
     // Keys that are only read when they are needed, and that no rule ties to another. Writing one syncs nothing.
     passive [color, opacity, glow, pattern, visible, params, scale, light, texture_size]
@@ -237,11 +240,12 @@ impl World {
         match &self.get(id)?.origin {
             Origin::Placed(index) => self.level.entities.get(*index),
             Origin::Spawned { prefab, member, .. } => self.level.prefabs.get(prefab)?.get(*member),
+            Origin::Copied(placement) => Some(placement),
         }
     }
 
     pub fn is_spawned(&self, id: EntityId) -> bool {
-        self.get(id).is_some_and(|entity| matches!(entity.origin, Origin::Spawned { .. }))
+        self.get(id).is_some_and(|entity| !matches!(entity.origin, Origin::Placed(_)))
     }
 
     /// Points a problem with an entity's key, or the level's, at its text.

@@ -184,7 +184,7 @@ impl World {
                     return Some(Glance::Value(path));
                 }
                 _ => match self.read_entity(entity, key, scripted) {
-                    None => return entity.def.read_at(path, depth).map(Glance::Value),
+                    None => return self.whole_def(entity).read_at(path, depth).map(Glance::Value),
                     live => live,
                 },
             },
@@ -234,6 +234,7 @@ impl World {
             "playing" => self.playing(id).cloned().to_value(),
             "alive" => Value::Bool(true),
             "mode" => entity.mode.to_value(),
+            "on" if entity.def.on.is_some() => return self.read_entity(entity, "parent", scripted),
             "parent" => return Some(entity.parent.filter(|parent| self.get(*parent).is_some()).into()),
             _ => return None,
         }))
@@ -260,7 +261,7 @@ impl World {
             (None, def) => {
                 let kind = match def {
                     _ if id == EntityId::LEVEL => self.settings.kind_at(path),
-                    Some(def) => def.kind_at(path),
+                    Some(def) => self.get(id).map_or(def, |entity| self.whole_def(entity)).kind_at(path),
                     None => Err(self.despawned(id)),
                 };
                 let is_known = || Self::property_names(id).any(|name| name == key);
@@ -285,6 +286,7 @@ impl World {
         self.get(id).ok_or_else(|| self.despawned(id))?;
         let triple = value.triple().unwrap_or_default();
         match path {
+            [key, ..] if self.is_placing_key(id, key) => self.write_placing(id, path, value)?,
             ["position"] => self.set_position(id, triple),
             ["rotation"] => self.set_rotation(id, frame::from_degrees(triple)),
             ["local_position"] => self.set_position(id, self.frame_of(id).transform_point(triple)),
@@ -319,12 +321,12 @@ impl World {
 
     /// The entity's keys with one changed, if that is allowed.
     pub(super) fn checked_def(&self, id: EntityId, path: &[&str], value: Value) -> Result<EntityDef, Problem> {
-        let mut def = EntityDef::clone(&self[id].def);
+        let mut def = EntityDef::clone(self.whole_def(&self[id]));
         def.put(path, value)?;
         self.check_def(id, &def).map(|()| def)
     }
 
-    fn check_def(&self, id: EntityId, def: &EntityDef) -> Result<(), Problem> {
+    pub(super) fn check_def(&self, id: EntityId, def: &EntityDef) -> Result<(), Problem> {
         let old = &self[id].def;
         rules::entity_problems(def).into_iter().next().map_or(Ok(()), Err)?;
         def.name.as_deref().filter(|_| def.name != old.name).map_or(Ok(()), |name| self.check_name_is_free(name))?;

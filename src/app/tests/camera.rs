@@ -205,9 +205,8 @@ fn with_no_player_it_frames_all_that_is_drawn() {
     let (a, b) = (on_screen("a"), on_screen("b"));
     assert!(a.abs().max(b.abs()).max_element() < 1.0 && a.distance(b) > 1.0, "{a} {b}");
 
-    let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(200.0, 100.0));
-    let (from, direction) = rig.view.ray(egui::pos2(100.0 + 100.0 * a.x, 50.0 - 50.0 * a.y), screen);
-    assert_near(direction, (rig.position("a") - from).normalize(), 1e-4);
+    let direction = crate::app::camera::direction_through(&camera, [0.5 + 0.5 * a.x, 0.5 - 0.5 * a.y], 2.0);
+    assert_near(direction, (rig.position("a") - camera.position).normalize(), 1e-4);
 }
 
 #[test]

@@ -12,6 +12,14 @@ record! {
         prefab: Option<Text> = None, Kind::Optional(&Kind::Text), "";
         /// The entity in whose frame this one is placed. Bodies and characters only start there; all else moves with it.
         parent: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
+        /// Stands it on that entity's shape, at the point nearest to `position`, and attaches it as `parent` does.
+        on: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
+        /// With `on`, the gap between the ground and its lowest point.
+        lift: f32 = 0.0, NUMBER, "m";
+        /// With `on`, stands it against gravity, and not square to the ground.
+        upright: bool = false, Kind::Bool, "";
+        /// Makes several of it. Copies of `gem` are known as `gem/1`, `gem/2` and so on.
+        copies: Option<Copies> = None, Kind::Optional(&Kind::Choice(Copies::choice)), "";
         /// More entities, placed in this one's frame. One named `lamp` under `post` is known as `post/lamp`.
         children: () = (), Kind::List(&Kind::Record(EntityDef::schema)), "";
         /// Where its centre is.

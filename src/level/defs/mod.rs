@@ -1,6 +1,7 @@
 //! Every key of the level format: its type, default, limits, unit and meaning.
 
 mod art;
+mod copies;
 mod entity;
 mod gravity;
 mod joints;
@@ -8,6 +9,7 @@ mod movement;
 mod settings;
 
 pub use art::*;
+pub use copies::*;
 pub use entity::*;
 pub use gravity::*;
 pub use joints::*;

@@ -46,7 +46,8 @@ fn unsaved_tuning_is_set_by_the_test_and_said() {
     project.jump();
     let Captured { text, remarks } = capture(&mut project);
     assert!(text.contains("level:find(\"moon\").field.strength = 10\n") && text.contains("\"landed\", \"far\""));
-    assert_eq!(remarks.len(), tunings.len());
+    // Each of the three params is an edit of its own.
+    assert_eq!(remarks.len(), tunings.len() + 2);
     assert_eq!(run(&project, &[]), Ok(()));
 }
 

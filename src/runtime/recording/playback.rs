@@ -94,6 +94,10 @@ impl Playback {
                 let value = value.map_err(|problem| vec![problem.into()])?;
                 Entry::Tune(*id, Change { path: path.iter().cloned().map(Into::into).collect(), value })
             }
+            Step::Edit(files) => {
+                let files = files.iter().map(|(name, file)| (self.path(name), file.clone()));
+                Entry::Edit(Arc::new(crate::level::patch::Patch(files.collect())), Default::default())
+            }
             Step::Reload(level, edited) => {
                 let assets = self.assets(&runtime.world().level.assets, edited);
                 Entry::Reload(Level::load(&assets, &self.path(level))?)

@@ -21,6 +21,7 @@ pub enum Step {
     Tune(EntityId, Vec<String>, String),
     /// A level file, and the edited files as they then were.
     Reload(String, Files),
+    Edit(BTreeMap<String, crate::level::patch::FilePatch>),
     Hash(String),
 }
 
@@ -53,6 +54,9 @@ impl Recording {
         rename(&mut self.first, names);
         rename(&mut self.uses, names);
         for (_, step) in &mut self.steps {
+            if let Step::Edit(files) = step {
+                rename(files, names);
+            }
             if let Step::Reload(level, edited) = step {
                 rename(edited, names);
                 *level = if level == names[0] { names[1].into() } else { level.clone() };
@@ -120,6 +124,7 @@ impl Recording {
             Line::Tune(_, _, path, _) if path.is_empty() => return None,
             Line::Tune(frame, (serial, slot), path, ron) => (frame, Step::Tune(EntityId { serial, slot }, path, ron)),
             Line::Reload(frame, level) => (frame, Step::Reload(level, edited.clone())),
+            Line::Edit(frame, files) => (frame, Step::Edit(files.into_iter().collect())),
             Line::Hash(frame, hash) => (frame, Step::Hash(hash)),
             Line::Ticks(hashes) => {
                 return (hashes.len() % HASH_LETTERS == 0).then(|| self.hashes.extend(hashes.bytes()));

@@ -67,6 +67,15 @@ impl Writer {
                     self.note_files(&level.assets, true);
                     Line::Reload(*frame, self.name(level.path()))
                 }
+                Entry::Edit(patch, _) => {
+                    for path in patch.0.keys() {
+                        if let Some((old, false)) = self.files.get(path).cloned() {
+                            self.push(&Line::First(self.name(path), Blob::new(old.as_deref())));
+                            self.files.insert(path.clone(), (old, true));
+                        }
+                    }
+                    Line::Edit(*frame, patch.0.iter().map(|(path, file)| (self.name(path), file.clone())).collect())
+                }
                 // A test is its own recording.
                 Entry::Act(_) | Entry::Launch(_) => continue,
             };

@@ -9,7 +9,7 @@ mod outcome;
 use super::{Options, TestRun};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
-use crate::level::write_back::Edit;
+use crate::level::write_back::Differences;
 use crate::level::{Assets, Level, paths};
 use crate::project::{Session, path_from};
 use crate::runtime::recording::{Recording, Step};
@@ -22,7 +22,8 @@ use std::sync::Arc;
 pub struct Capture {
     recording: Recording,
     assets: Arc<Assets>,
-    unsaved: Vec<(Arc<Level>, Vec<Edit>)>,
+    /// The running level as it is saved, and the edits that are not.
+    unsaved: (Arc<Level>, Differences),
     /// Where the player really ended, unless the designer is looking at the past.
     played_end: Option<Vec3>,
 }
@@ -40,8 +41,8 @@ fn player_position(runtime: &Runtime) -> Option<Vec3> {
 
 impl Capture {
     pub fn of(session: &mut Session) -> Result<Self, Diagnostic> {
-        let recording = session.recording()?;
-        let Some(runtime) = session.runtime.as_ref().filter(|_| recording.ticks() > 0) else {
+        let (recording, unsaved) = (session.recording()?, session.differences());
+        let Some((runtime, unsaved)) = session.runtime.as_ref().zip(unsaved).filter(|_| recording.ticks() > 0) else {
             return Err(Problem::new("nothing has been played yet", "play first, then save the test").into());
         };
         if !runtime.world().level.assets.storage().can_change() {
@@ -50,8 +51,8 @@ impl Capture {
         }
         Ok(Self {
             recording,
-            assets: runtime.world().level.assets.clone(),
-            unsaved: session.unsaved(),
+            assets: unsaved.0.assets.clone(),
+            unsaved,
             played_end: player_position(runtime).filter(|_| !session.is_in_past()),
         })
     }
@@ -85,7 +86,7 @@ impl Capture {
             Some(metres) if metres > outcome::PLAYER_TOLERANCE => Some(format!(
                 "Under the latest values from the start, this input ends {metres:.1} m from where it did in play. The checks are of that run."
             )),
-            None if edits > 0 || !self.unsaved.is_empty() || self.played_end.is_none() => {
+            None if edits > 0 || !self.unsaved.1.values.is_empty() || self.played_end.is_none() => {
                 Some("The checks are of this input under the latest values, from the start.".into())
             }
             _ => None,
@@ -96,7 +97,11 @@ impl Capture {
     }
 
     fn add_tuning(&self, script: &mut Script) {
-        for (level, edit) in self.unsaved.iter().flat_map(|(level, edits)| edits.iter().map(move |it| (level, it))) {
+        let (level, Differences { values, others }) = &self.unsaved;
+        script
+            .remarks
+            .extend(others.iter().map(|edit| format!("This is not saved, so the test runs without it: {edit}.")));
+        for edit in values {
             let line = lua::assignment(level, edit).filter(|_| level.path() == self.level());
             let fate = if line.is_some() { "the test sets it itself" } else { "the test runs without it" };
             script.remarks.push(format!("{} was tuned and not saved, so {fate}.", edit.property(level)));
@@ -116,7 +121,7 @@ impl Capture {
                 }
                 Step::Entry(Entry::Timeout(_)) | Step::Hash(_) => {}
                 Step::Entry(entry) => script.input.push((*frame, entry.clone())),
-                Step::Tune(..) | Step::Reload(..) => edits += 1,
+                Step::Tune(..) | Step::Edit(_) | Step::Reload(..) => edits += 1,
             }
         }
         edits

@@ -5,7 +5,6 @@ use crate::digest::Digest;
 use crate::level::{Joint, Text};
 use crate::physics::Coupling;
 use crate::world::place::NUDGE;
-use crate::world::spawn::authored_pose;
 use std::collections::BTreeSet;
 
 #[derive(Clone)]
@@ -189,8 +188,7 @@ impl World {
         let entity = &self[id];
         let frame = entity.parent.filter(|parent| self.get(*parent).is_some());
         let along = entity.def.path.as_ref().map(|path| crate::movement::path::pose_at(path, path.time));
-        let own =
-            if entity.is_free() { authored_pose(&entity.def) } else { entity.home * along.unwrap_or(Pose::IDENTITY) };
+        let own = if entity.is_free() { self.start_pose(id) } else { entity.home * along.unwrap_or(Pose::IDENTITY) };
         frame.map_or(own, |parent| self.written_pose(parent) * own)
     }
 

@@ -11,7 +11,6 @@ use crate::physics::Role;
 use crate::store::Scratch;
 use crate::world::Entity;
 use crate::world::entities::is_at_home;
-use crate::world::spawn::authored_pose;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Motion {
@@ -79,7 +78,7 @@ impl Component for Movers {
                 world.rehome(id);
             }
             if change.cause == Cause::Edit && old.spin.is_some() && new.spin.is_none() && !world[id].is_free() {
-                world[id].home.rotation = authored_pose(new).rotation;
+                world[id].home.rotation = world.start_pose(id).rotation;
             }
         }
         if has_new_course && !world[id].is_free() {

@@ -11,7 +11,6 @@ use crate::geometry::{Quat, frame};
 use crate::gravity::{Holders, Nearby};
 use crate::movement::Pilot;
 use crate::store::Scratch;
-use crate::world::spawn::authored_pose;
 use pull::Sensed;
 
 #[derive(Clone)]
@@ -208,7 +207,7 @@ impl World {
                 .filter(|(now, then)| now != then);
             moved.map_or(pose, |(now, then)| now * then.inv_mul(&pose))
         });
-        let pose = checkpoint.unwrap_or_else(|| self.in_frame(self[id].parent, authored_pose(&self[id].def)));
+        let pose = checkpoint.unwrap_or_else(|| self.in_frame(self[id].parent, self.start_pose(id)));
         self.release_magnet(id);
         self.teleport(id, pose, Riders::CarriedIfNear);
         self.face_as(id, pose.rotation);

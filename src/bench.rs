@@ -2,6 +2,8 @@
 //!
 //! A benchmark's scene is our own, so anything wrong with one is a panic.
 
+mod moments;
+
 use crate::geometry::{Build, Geometry, Shape, Vec3};
 use crate::gravity::{Holders, Subject};
 use crate::level::write_back::{Edit, Place};
@@ -13,6 +15,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use crate::physics::{rapier_world, set_thread_count};
+pub use moments::{reach, run_test, ticks_until_test_sets};
 
 /// Each file's name and text. The first is the level.
 type Files<'a> = &'a [(&'a str, String)];

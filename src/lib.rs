@@ -24,6 +24,7 @@ mod id;
 mod level;
 mod lsp;
 mod lua_text;
+mod maths;
 mod media;
 mod movement;
 mod names;
@@ -36,6 +37,7 @@ mod reference;
 mod render;
 mod runtime;
 mod script;
+mod search;
 mod store;
 mod testing;
 #[cfg(test)]

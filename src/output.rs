@@ -1,5 +1,4 @@
 //! Writing a file that a flag names. It replaces only earlier output of its own kind, and only with a whole new file.
-#![allow(dead_code)]
 
 use crate::diagnostic::Problem;
 use std::fs::{self, File};

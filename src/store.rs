@@ -122,6 +122,18 @@ impl<T: Clone> Slots<T> {
         self.0.iter().flatten().flat_map(|page| page.value.iter().flatten()).map(|item| &item.value)
     }
 
+    /// Each slot that has been written to in this copy or the other since they parted, as both have it.
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [Option<&'a T>; 2]> {
+        fn address<T>(shared: Option<&Arc<T>>) -> Option<*const T> {
+            shared.map(Arc::as_ptr)
+        }
+        let pages = (0..self.0.len().max(other.0.len())).map(move |at| [self, other].map(|it| it.0.get(at)?.as_ref()));
+        let slots = pages
+            .filter(|[a, b]| address(*a) != address(*b))
+            .flat_map(|pages| (0..PAGE).map(move |slot| pages.map(|page| page?.value[slot].as_ref())));
+        slots.filter(|[a, b]| address(*a) != address(*b)).map(|items| items.map(|item| Some(&item?.value)))
+    }
+
     /// The sum of the items' hashes. Each is remembered until its item is written to, so `hash` must always be the
     /// same function, of the item alone.
     pub fn hash(&self, hash: impl Fn(&T) -> u64) -> u64 {

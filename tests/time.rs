@@ -23,13 +23,13 @@ fn last_json(text: &str) -> Value {
     serde_json::from_str(text.lines().last().unwrap()).unwrap()
 }
 
-/// Its hashes are of the physics of its day, so where it first differs may move. Every kind of line must still be read.
+/// Its hashes are of another kind, and of the physics of its day.
 #[test]
-fn a_recording_in_format_1_still_opens() {
+fn a_recording_in_format_1_plays_to_its_end() {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1");
     let (status, out, err) = run(&fixture, "run --replay runs/a.replay --json");
-    assert!(status == 0 || (status == 1 && err.contains("first differs") && !err.contains("refused")), "{err}");
-    assert!(last_json(&out)["entities"]["hero"].is_object());
+    assert!(status == 0 && err.contains("cannot be compared") && !err.contains("matches"), "{err}");
+    assert_eq!(last_json(&out)["tick"], 150, "the tick of its last line");
 }
 
 #[test]

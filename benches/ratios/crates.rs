@@ -3,7 +3,7 @@
 use crate::floor::Floor;
 use crate::measure::{median, side_by_side, wall_seconds};
 use crate::report::{Target, note, ratio, time, times};
-use crate::scenes::{LANDED, Planet, after, lines, spiral, triple};
+use crate::scenes::{CRATE_SIZE, LANDED, Planet, after, lines, spiral, triple};
 use plumb::bench::{Game, set_thread_count};
 use rapier3d::prelude::PhysicsWorld;
 use std::path::Path;
@@ -22,6 +22,23 @@ pub fn thousand() {
     planet.check_landed(&game.awake());
     planet.check_landed(&floor.awake());
     ratio("1,000 awake crates / the floor", costs, time, Target::AtMost(1.15));
+}
+
+/// Ten layers of a hundred on a large planet, each crate touching those round it.
+pub fn pile() {
+    let place = |index: u32| glamx::UVec3::new(index % 10, index / 100, index / 10 % 10).as_vec3() * CRATE_SIZE;
+    let foot = glamx::Vec3::new(-4.5, 0.5, -4.5) * CRATE_SIZE + glamx::Vec3::Y * 300.0;
+    let planet =
+        Planet { radius: 300.0, crates: (0..1000).map(|index| foot + place(index)).collect(), can_sleep: false };
+    let (mut game, mut floor) = (after(LANDED, planet.game()), landed_floor(&planet));
+    let costs = side_by_side(40, 4, [&mut || game.tick(), &mut || floor.tick()]);
+    for awake in [game.awake(), floor.awake()] {
+        assert!(
+            awake.iter().filter(|place| place.length() > planet.radius + CRATE_SIZE).count() > 700,
+            "it is still a pile"
+        );
+    }
+    ratio("a pile of 1,000 touching crates / the floor", costs, time, Target::AtMost(1.15));
 }
 
 pub fn ten_thousand() {

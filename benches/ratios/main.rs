@@ -14,9 +14,13 @@ mod history;
 mod measure;
 mod memory;
 mod ordinary;
+mod properties;
 mod report;
 mod scenes;
+mod search;
+mod snapshots;
 mod surface;
+mod tenfold;
 mod typing;
 
 #[global_allocator]
@@ -24,6 +28,7 @@ static HEAP: heap::Counting = heap::Counting;
 
 const BENCHMARKS: &[(&str, fn())] = &[
     ("awake", crates::thousand),
+    ("pile", crates::pile),
     ("godot", crates::against_godot),
     ("crowd", crates::ten_thousand),
     ("growth", crates::growth),
@@ -32,6 +37,12 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("nearest", surface::nearest),
     ("props", ordinary::idle_props),
     ("scripts", ordinary::ticking_scripts),
+    ("properties", properties::each),
+    ("tenfold", tenfold::each),
+    ("verify", snapshots::verifying),
+    ("snapshot", snapshots::of_the_tour),
+    ("reach", search::tour),
+    ("threads", search::threads),
     ("characters", characters::walking),
     ("ordinary", ordinary::against_floor),
     ("loading", memory::loading),

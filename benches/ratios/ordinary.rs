@@ -19,12 +19,15 @@ pub fn against_floor() {
 }
 
 /// Half are solid and half are triggers, in shells round the ordinary level.
-pub fn idle_props() {
-    let props = lines(spiral(10_000).enumerate(), |(index, way)| {
+pub fn props() -> String {
+    lines(spiral(10_000).enumerate(), |(index, way)| {
         let place = triple(way * (22.0 + (index % 7) as f32 * 5.0));
         format!("(shape: Box(size: (1, 1, 1)), solid: {}, script: \"ring.lua\", position: {place}),", index % 2 == 0)
-    });
-    let (mut with, mut without) = (running(&ordinary("", &props)), running(&ordinary("", "")));
+    })
+}
+
+pub fn idle_props() {
+    let (mut with, mut without) = (running(&ordinary("", &props())), running(&ordinary("", "")));
     let costs = side_by_side(200, 50, [&mut || with.tick(), &mut || without.tick()]);
     check_running(&mut with);
     ratio("an ordinary level with 10,000 idle props / without", costs, time, Target::AtMost(1.2));

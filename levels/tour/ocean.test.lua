@@ -22,3 +22,7 @@ test("the star waits for the pearls", "ocean.ron", function(t)
     t:wait(2)
     assert(star.alive)
 end)
+
+test("a search finds a way to the star", "ocean.ron", function(t)
+    t:reach(function() return level.state.has_star end)
+end)

@@ -35,3 +35,8 @@ test("the fly-through hands the camera back as soon as the player moves", "plane
     t:wait(0.1)
     t:equal(level.camera.from, nil)
 end)
+
+test("a search finds a way to the star", "planets.ron", function(t)
+    t:reach(level:find("star"))
+    assert(level.state.has_star)
+end)

@@ -10,3 +10,8 @@ test("the cube, the doughnut and the question mark can be played to the end", "s
     pilot.finish(t, "The Flip Side")
     t:equal(level.state.gems, 3 + 5 + 7)
 end)
+
+test("a search finds a way to the star", "shapes.ron", function(t)
+    t:reach(level:find("star"))
+    assert(level.state.has_star)
+end)

@@ -38,3 +38,8 @@ test("when time runs out the ball is back at the start", "spire.ron", function(t
     t:equal(level.player.magnet.attached_to, nil)
     t:near(level.player.position, vec(9, 0.6, 7), 0.05)
 end)
+
+test("a search finds a way to the star", "spire.ron", function(t)
+    t:reach(level:find("star"))
+    assert(level.state.has_star)
+end)

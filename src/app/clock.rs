@@ -3,6 +3,7 @@
 use super::show::Show;
 use crate::project::{Notice, Session};
 use crate::runtime::Runtime;
+use crate::search::Route;
 
 pub const SPEEDS: [(f32, &str); 4] = [(1.0, "1×"), (0.5, "1/2"), (0.25, "1/4"), (0.1, "1/10")];
 
@@ -55,6 +56,13 @@ impl Clock {
     pub fn repeat_input(&mut self, session: &mut Session) {
         self.end_show(session);
         session.resume(true);
+        (self.is_paused, self.is_by_hand) = (false, false);
+    }
+
+    /// Plays a route that starts at `from`, and pauses at its end.
+    pub fn play_route(&mut self, session: &mut Session, from: u64, route: &Route) {
+        self.end_show(session);
+        session.play_input(from, route.entries(from));
         (self.is_paused, self.is_by_hand) = (false, false);
     }
 

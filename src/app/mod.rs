@@ -10,6 +10,7 @@ mod exported;
 mod game;
 mod hud;
 mod input;
+mod map;
 mod overlays;
 mod painter;
 mod panels;
@@ -26,6 +27,7 @@ mod window;
 
 pub use exported::{About, Exported};
 pub use game::Game;
+pub use map::Map;
 pub use particles::Particles;
 pub use scene::SceneBuilder;
 pub use screenshot::Screenshot;

@@ -2,6 +2,7 @@
 
 use super::camera::{self, Free, Moment};
 use super::hud;
+use super::map::Map;
 use super::painter::Painter;
 use super::view::View;
 use crate::diagnostic::{Diagnostic, Problem};
@@ -18,6 +19,7 @@ pub struct Screenshot {
     size: [u32; 2],
     view: View,
     painter: Painter,
+    map: Option<Map>,
 }
 
 impl Screenshot {
@@ -25,7 +27,7 @@ impl Screenshot {
     pub fn new(size: [u32; 2], has_overlays: bool) -> Result<Self, Diagnostic> {
         let mut view = View::default();
         view.overlays.is_on = has_overlays;
-        Ok(Self { size, view, painter: Gpu::headless(|gpu| Painter::new(gpu, Renderer::OFFSCREEN))? })
+        Ok(Self { size, view, map: None, painter: Gpu::headless(|gpu| Painter::new(gpu, Renderer::OFFSCREEN))? })
     }
 
     fn moment(&self, dt: f32) -> Moment {
@@ -38,6 +40,14 @@ impl Screenshot {
         self.view.director.camera(&world, self.moment(world.dt()));
     }
 
+    /// Paints what a search has found, in place of the game's own text, and backs off until all of it shows.
+    pub fn show_map(&mut self, runtime: &Runtime, map: Map) {
+        let world = runtime.world();
+        let (bounds, fov) = (map.bounds(&world).unwrap_or_else(|| camera::bounds(&world)), world.settings.camera.fov);
+        let camera = Camera { fov, ..camera::overview(&bounds, fov, self.moment(0.0).aspect) };
+        (self.view.director.free, self.map) = (Some(Free::new(camera)), Some(map));
+    }
+
     /// Puts the camera at `from`, or aims it at `target`, or both. With no target it looks at the player or the level.
     pub fn aim(&mut self, runtime: &Runtime, from: Option<Vec3>, target: Option<Vec3>) {
         if from.is_none() && target.is_none() {
@@ -45,8 +55,10 @@ impl Screenshot {
         }
         let world = runtime.world();
         let own = self.view.director.camera(&world, self.moment(0.0));
-        let subject =
-            || world.player().map_or_else(|| camera::bounds(&world).center(), |id| world.pose(id).translation);
+        let subject = || match (self.map.as_ref().and_then(|map| map.bounds(&world)), world.player()) {
+            (None, Some(player)) => world.pose(player).translation,
+            (mapped, _) => mapped.unwrap_or_else(|| camera::bounds(&world)).center(),
+        };
         let (position, target) = (from.unwrap_or(own.position), target.unwrap_or_else(subject));
         let is_vertical = (target - position).normalize_or_zero().y.abs() > 0.9999;
         let up = match from {
@@ -66,6 +78,10 @@ impl Screenshot {
         }
         self.view.compose(runtime, self.moment(0.0));
         let (world, scale) = (runtime.world(), (self.size[1] as f32 / LAYOUT_HEIGHT).clamp(0.5, 8.0));
+        if let Some(map) = &self.map {
+            map.paint(&world, 1.0, &mut self.view.scene);
+            self.view.overlays.legend.extend(map.legend());
+        }
         let mut input = egui::RawInput::default();
         let size = egui::vec2(self.size[0] as f32, self.size[1] as f32) / scale;
         input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size));
@@ -74,7 +90,9 @@ impl Screenshot {
         let shapes = self.painter.egui.run_ui(input, |ui| {
             let screen = ui.ctx().content_rect();
             let sight = hud::Sight { scene: &self.view.scene, alpha: 1.0 };
-            warnings.extend(hud::screen(ui.painter(), screen, &world, &sight).warnings);
+            if self.map.is_none() {
+                warnings.extend(hud::screen(ui.painter(), screen, &world, &sight).warnings);
+            }
             hud::legend(ui.painter(), screen, &self.view.overlays.legend);
         });
         let interface = self.painter.prepare(shapes);

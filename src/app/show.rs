@@ -70,10 +70,7 @@ impl Show {
             _ if self.verdict.is_some() => return,
             Lead::Recording(playback) => {
                 let result = session.drive(|runtime| playback.advance(runtime)).flatten();
-                (
-                    result.map(|it| it.map_err(|error| vec![error])),
-                    ["the replay matches the recording", "the replay stopped"],
-                )
+                (result.map(|it| it.map_err(|error| vec![error])), [playback.success(), "the replay stopped"])
             }
             Lead::Test(test) => {
                 let result = session.drive(|runtime| test.run.advance(runtime)).flatten();

@@ -4,6 +4,7 @@ mod check;
 mod choice;
 mod completions;
 mod definitions;
+mod explore;
 mod export;
 #[cfg(feature = "window")]
 mod exported;
@@ -50,6 +51,8 @@ enum Command {
     Check(check::Arguments),
     /// Say what gravity is at a point, and why
     Probe(probe::Arguments),
+    /// Search a level for a route to its goal, for what cannot be reached, and for traps and ways out of the world
+    Explore(explore::Arguments),
     /// Find the values of a property for which tests pass
     Sweep(sweep::Arguments),
     /// Start a project: a level, scripts, tests, a CI workflow and editor set-up
@@ -109,6 +112,7 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::Run(arguments) => run::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
+        Command::Explore(arguments) => explore::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),

@@ -1,9 +1,10 @@
-//! `plumb run --screenshot`, and what it shares with `plumb play`.
+//! `--screenshot`, and what it shares with `plumb play`.
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::output::{Format, Output};
 use crate::runtime::Runtime;
+use crate::search::Report;
 use std::path::PathBuf;
 
 const LARGEST_SIDE: u32 = 8192;
@@ -13,8 +14,8 @@ const LARGEST_SIDE: u32 = 8192;
 #[command(next_help_heading = "Pictures")]
 pub struct Arguments {
     /// Save a picture of the last tick, as the player sees it. It needs no display
-    #[arg(long, value_name = "FILE.png", value_parser = png_path, conflicts_with = "watch")]
-    screenshot: Option<PathBuf>,
+    #[arg(long, value_name = "FILE.png", value_parser = png_path)]
+    pub screenshot: Option<PathBuf>,
     /// The picture's size in pixels [default: 1280x720]
     #[arg(long, value_name = "WxH", value_parser = size, requires = "screenshot")]
     size: Option<[u32; 2]>,
@@ -79,6 +80,12 @@ impl Photographer {
         self.shot.iter_mut().for_each(|shot| shot.follow(runtime));
     }
 
+    pub fn show_map(&mut self, runtime: &Runtime, report: &Report) {
+        if let Some(shot) = &mut self.shot {
+            shot.show_map(runtime, crate::app::Map::of(&runtime.world(), report));
+        }
+    }
+
     pub fn finish(self, arguments: &Arguments, runtime: &Runtime) -> Result<(), Vec<Diagnostic>> {
         let Some((mut shot, path)) = self.shot.zip(arguments.screenshot.as_ref()) else { return Ok(()) };
         shot.aim(runtime, arguments.camera, arguments.look_at);
@@ -94,6 +101,8 @@ impl Photographer {
     }
 
     pub fn follow(&mut self, _: &Runtime) {}
+
+    pub fn show_map(&mut self, _: &Runtime, _: &Report) {}
 
     pub fn finish(self, _: &Arguments, _: &Runtime) -> Result<(), Vec<Diagnostic>> {
         Ok(())

@@ -6,6 +6,7 @@ use crate::{
     diagnostic::{Diagnostic, Problem},
     project::progress::{Progress, folder_of},
     project::{Identity, Session},
+    search::Route,
 };
 use std::path::PathBuf;
 
@@ -28,6 +29,9 @@ pub struct Arguments {
     /// With --test, the test of this name, or else the first whose name holds it [default: the first]
     #[arg(long, value_name = "TEXT", requires = "test")]
     filter: Option<String>,
+    /// Play this input first. `plumb explore` gives the code
+    #[arg(long, value_name = "CODE", conflicts_with_all = ["replay", "test"])]
+    route: Option<String>,
     /// Start with no saved progress, and keep none
     #[arg(long, conflicts_with_all = ["replay", "test"])]
     fresh: bool,
@@ -67,15 +71,21 @@ pub fn run(arguments: &Arguments) -> Finish {
 
 #[cfg(feature = "window")]
 fn open(arguments: &Arguments) -> Result<(Session, Option<Progress>), Vec<Diagnostic>> {
-    let (assets, path) = arguments.level.open_at_title()?;
+    // A search starts in the level itself, with nothing saved.
+    let has_route = arguments.route.is_some();
+    let (assets, path) = if has_route { arguments.level.open() } else { arguments.level.open_at_title() }?;
     // A level that is there but broken opens, and comes alive when it is mended. A mistyped name should not.
     assets.bytes(&path).map_err(|problem| vec![problem.into()])?;
     let nameless = |_| Problem::new("progress is not kept, as `plumb.ron` has an error", "mend it, and start again");
     let folder = || Identity::of(&assets, &path).map_err(nameless).and_then(|game| folder_of(&game.id()));
-    let (progress, saved) = (!arguments.fresh).then(folder).map(Progress::open).unzip();
+    let (progress, saved) = (!arguments.fresh && !has_route).then(folder).map(Progress::open).unzip();
     let mut session = Session::launch(assets, &path, arguments.settings.list.clone(), saved.unwrap_or_default());
     if let Some(folder) = crate::project::rescue_folder() {
         session.rescue_into(&folder);
+    }
+    if let Some((code, runtime)) = arguments.route.as_ref().zip(session.runtime.as_ref()) {
+        let route = Route::read(code, &runtime.world()).map_err(|problem| vec![problem.into()])?;
+        session.play_input(0, route.entries(0));
     }
     let file = arguments.record.as_deref().map(crate::project::path_text);
     match session.record(file.as_deref()) {

@@ -10,6 +10,7 @@ use crate::script::Output;
 use crate::world::World;
 use serde_json::json;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 const DEFAULT_TICKS: u64 = 600;
@@ -27,7 +28,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     /// Run in real time, and reload when a file is saved
-    #[arg(long)]
+    #[arg(long, conflicts_with = "screenshot")]
     watch: bool,
     /// Play a recording again, and fail at the first tick that differs
     #[arg(long, value_name = "FILE", conflicts_with = "watch")]
@@ -101,7 +102,7 @@ fn replay(arguments: &Arguments, file: &Path) -> Result<(Runtime, Status), Vec<c
         }
     };
     match &result {
-        Ok(()) => terminal::remark("the replay matches the recording"),
+        Ok(()) => terminal::remark(playback.success()),
         Err(difference) => terminal::diagnostic(difference),
     }
     photographer.finish(&arguments.picture, &runtime)?;
@@ -117,10 +118,12 @@ fn show_output(runtime: &Runtime) -> Status {
 }
 
 fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
+    static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
     let (assets, path) = arguments.level.open()?;
     let mut session = Session::open(assets, &path, arguments.settings.list.clone());
     if let Some(file) = &arguments.record {
         session.record(Some(&path_text(file))).map_err(|problem| vec![problem.into()])?;
+        ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Relaxed)).ok();
     }
     let this_thread = std::thread::current();
     session.watch(move || this_thread.unpark());
@@ -128,14 +131,23 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
     let mut due = Instant::now();
     loop {
         session.poll().iter().for_each(terminal::notice);
+        if IS_INTERRUPTED.load(Relaxed) {
+            session.finish_recording();
+            std::process::exit(130);
+        }
         let is_done = |runtime: &mut Runtime| {
             runtime.world().has_quit() || arguments.ticks.is_some_and(|ticks| runtime.frame() >= ticks)
         };
         if session.runtime.as_mut().is_some_and(is_done) {
             session.finish_recording();
+            session.take_notices().iter().for_each(terminal::notice);
         }
         if let Some(runtime) = session.runtime.take_if(is_done) {
-            let status = if runtime.scripts.suspended().is_empty() { Status::Fine } else { Status::Failed };
+            let status = if runtime.scripts.suspended().is_empty() && !session.has_lost_recording {
+                Status::Fine
+            } else {
+                Status::Failed
+            };
             return Ok((runtime, status));
         }
         let now = Instant::now();

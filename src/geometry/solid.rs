@@ -180,13 +180,16 @@ impl Geometry {
     }
 
     /// Whether the two collide alike, as when a mesh has been exported again with only its look changed.
-    #[allow(dead_code)]
     pub fn is_same(&self, other: &Self) -> bool {
         let is_same_mesh = match (&self.mesh, &other.mesh) {
             (Some(a), Some(b)) => Arc::ptr_eq(a, b) || (a.positions == b.positions && a.triangles == b.triangles),
             (a, b) => a.is_none() && b.is_none(),
         };
-        self.shape == other.shape && self.build == other.build && is_same_mesh
+        let is_same_part =
+            |((here, own), (there, theirs)): (&compound::Part, &compound::Part)| here == there && own.is_same(theirs);
+        let has_same_parts =
+            self.parts.len() == other.parts.len() && self.parts.iter().zip(&other.parts).all(is_same_part);
+        self.shape == other.shape && self.build == other.build && is_same_mesh && has_same_parts
     }
 
     fn triangles(&self) -> Option<&TriMesh> {

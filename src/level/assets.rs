@@ -120,6 +120,13 @@ impl Assets {
         self.pinned().files.clone()
     }
 
+    /// Pins what `older` has read since this version was made from it, so that a file only ever changes in a reload.
+    pub fn catch_up_with(&self, older: &Self) {
+        for (path, contents) in older.files() {
+            self.pinned().files.entry(path).or_insert(contents);
+        }
+    }
+
     /// The files that both versions have read, and that are different in `newer`.
     pub fn differing(&self, newer: &Self) -> Vec<String> {
         if std::ptr::eq(self, newer) {

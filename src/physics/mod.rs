@@ -148,9 +148,22 @@ impl Physics {
         self.objects[id.index()] = Object::new(EntityId::LEVEL, Pose::IDENTITY);
     }
 
+    /// Whether `geometry` would collide otherwise than the object does. If it is only another copy, it is taken up
+    /// unnoticed, since which files have been read again is no part of a run.
+    pub fn is_reshaped_by(&mut self, id: EntityId, geometry: Option<&Arc<Geometry>>) -> bool {
+        match (&self.objects[id.index()].geometry, geometry) {
+            (Some(old), Some(new)) if Arc::ptr_eq(old, new) => false,
+            (Some(old), Some(new)) if old.is_same(new) => {
+                self.objects[id.index()].geometry = Some(new.clone());
+                false
+            }
+            (old, new) => old.is_some() || new.is_some(),
+        }
+    }
+
     pub fn configure(&mut self, id: EntityId, traits: Traits, geometry: Option<Arc<Geometry>>) {
+        let is_reshaped = self.is_reshaped_by(id, geometry.as_ref());
         let object = &self.objects[id.index()];
-        let is_reshaped = object.geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
         if object.traits == traits && !is_reshaped {
             return;
         }

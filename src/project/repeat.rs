@@ -15,6 +15,12 @@ pub struct Repeat {
 }
 
 impl Repeat {
+    /// Input that was never recorded, such as a search's route. It is in order of frame.
+    pub fn of(input: Vec<(u64, Entry)>) -> Self {
+        // One tick more, for the last change, which lets everything go.
+        Self { until: input.last().map_or(0, |(frame, _)| frame + 1), input: input.into(), overtime: 0 }
+    }
+
     /// What the runtime's journal holds from here on, and then what was still to be repeated.
     pub fn renewed(self, runtime: &Runtime) -> Self {
         Self {

@@ -69,6 +69,8 @@ pub struct Session {
     pub(super) budget: Option<usize>,
     pub(super) timeline: Option<Timeline>,
     pub(super) recorder: Option<Recorder>,
+    /// The recording could not be written, and has stopped.
+    pub has_lost_recording: bool,
     pub(super) repeat: Repeat,
     pub(super) edit_count: u64,
     pub(super) document: Document,
@@ -114,6 +116,7 @@ impl Session {
             budget: None,
             timeline: None,
             recorder: None,
+            has_lost_recording: false,
             repeat: Repeat::default(),
             edit_count: 0,
             document: Document::default(),
@@ -181,6 +184,10 @@ impl Session {
                 };
             }
         }
+        self.take_notices()
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
         std::mem::take(&mut self.notices)
     }
 
@@ -257,6 +264,7 @@ impl Session {
             }
             Err(errors) => self.held_back = Some((Instant::now(), errors)),
         }
+        self.record_save(&changed);
     }
 
     pub(super) fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {

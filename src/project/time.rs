@@ -1,6 +1,7 @@
 //! A session's way through time: ticking, rewinding and looking ahead.
 
 use super::document::{Effect, Step};
+use super::repeat::Repeat;
 use super::session::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
@@ -140,6 +141,15 @@ impl Session {
                 self.document.done.push_back(Step { what, effect: Effect::Cut(future) });
             }
         }
+    }
+
+    /// Goes back to a frame, and plays on from there with this input in place of the player's.
+    pub fn play_input(&mut self, from: u64, input: Vec<(u64, Entry)>) {
+        self.seek(from);
+        if self.is_in_past() {
+            self.resume(false);
+        }
+        self.repeat = Repeat::of(input);
     }
 
     /// Puts back a future that was cut off, and shows its first frame. Returns the one that it replaces.

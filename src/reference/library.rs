@@ -68,6 +68,18 @@ pub const TESTER: &[Function] = &[
         "Event[]",
         "Every event of that kind, such as `\"landed\"`, that the entity has been sent so far.",
     ),
+    call(
+        "reach",
+        "goal: Entity|fun(): any, options?: Search",
+        "number",
+        "Searches for a way to the goal from here, plays it, and gives its seconds. Fails if none is found.",
+    ),
+    call(
+        "cannot_reach",
+        "goal: Entity|fun(): any, options?: Search",
+        "",
+        "Searches in the same way, and fails if it finds one. The level stays where it was.",
+    ),
     call("sounds", "", "PlayedSound[]", "Every sound that `play_sound` has played so far. A test makes no noise."),
     call(
         "shown",
@@ -110,6 +122,10 @@ pub const RESULTS: &[(&str, &str)] = &[
     (
         "Event",
         "tick: integer, other: Entity, point: Vector, normal: Vector, index: integer, new: string, old: string, clip: string",
+    ),
+    (
+        "Search",
+        "ticks: integer|nil, without: string[]|nil, avoid: Entity|function|nil, progress: function|nil, seed: integer|nil",
     ),
     ("PlayedSound", "tick: integer, file: string, entity: Entity|nil"),
 ];

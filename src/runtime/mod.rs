@@ -70,6 +70,14 @@ const _: fn() = || {
 };
 
 impl Snapshot {
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn scripts(&self) -> &ScriptState {
+        &self.scripts
+    }
+
     /// About how much memory it does not share with `other`, an earlier one.
     pub fn bytes_beyond(&self, other: &Self) -> usize {
         self.world.bytes_beyond(&other.world) + self.scripts.bytes_beyond(&other.scripts)
@@ -160,10 +168,12 @@ impl Runtime {
             }
             Entry::Edit(patch, made) => {
                 let level = made.upgrade().map_or_else(|| self.world().level.revised(patch), Ok)?;
+                level.assets.catch_up_with(&self.world().level.assets);
                 let (_, warnings) = self.scripts.reload(level.clone(), Some(patch))?;
                 return Ok(Reply { warnings: [level.warnings.clone(), warnings].concat(), ..Reply::default() });
             }
             Entry::Reload(level) => {
+                level.assets.catch_up_with(&self.world().level.assets);
                 let (edited, warnings) = self.scripts.reload(level.clone(), None)?;
                 let counts = [
                     (edited.changed.len(), "changed"),

@@ -1,8 +1,9 @@
 //! Looking ahead: where something will go, found by running the world and then putting it back.
 
-use super::{Entry, Journal, Runtime};
+use super::{Entry, Journal, Runtime, Snapshot};
 use crate::geometry::Vec3;
 use crate::id::EntityId;
+use crate::level::Value;
 use crate::world::{Event, EventKind};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,13 +57,32 @@ impl Runtime {
 
     /// Where an entity would go under the present values and scripts. After the last of `input`, it is held as it is.
     pub fn predict(&mut self, id: EntityId, ticks: u64, input: Vec<(u64, Entry)>, go_on: impl Fn() -> bool) -> Trail {
-        let mut imagined = Journal::default();
-        input.into_iter().for_each(|(frame, entry)| imagined.schedule(frame, entry));
-        self.aside(|runtime| {
-            let real = std::mem::replace(&mut runtime.journal, imagined);
-            let trail = Trail::follow(runtime, id, ticks, go_on);
-            runtime.journal = real;
-            trail
+        self.imagine(|runtime| {
+            for (frame, entry) in input {
+                runtime.journal.schedule(frame, entry);
+            }
+            Trail::follow(runtime, id, ticks, go_on)
         })
+    }
+
+    /// Runs anything at all, with a journal of its own, and then puts everything back.
+    pub fn imagine<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.aside(|runtime| {
+            let real = std::mem::take(&mut runtime.journal);
+            let result = run(runtime);
+            runtime.journal = real;
+            result
+        })
+    }
+
+    /// Takes up a snapshot with an empty journal, to play on from there in a new way.
+    pub fn branch_from(&mut self, snapshot: &Snapshot) {
+        self.journal = Journal::default();
+        self.restore(snapshot);
+    }
+
+    /// For asking what would have happened had the player not touched something. It is not journalled.
+    pub fn make_untouchable(&mut self, id: EntityId) {
+        self.world.borrow_mut().write(id, &["collide", "actors"], Value::Bool(false)).ok();
     }
 }

@@ -6,7 +6,7 @@ use super::convert::{self, VARIANT, data_of};
 use super::handle::id_of;
 use super::host::Host;
 use super::part::{self, Part};
-use super::saved::saved_table;
+use super::saved_table::saved_table;
 use super::tables::state_of;
 use super::turn::{Act, Caller};
 use super::write::{WRITE_WORK, write_data};

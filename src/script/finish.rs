@@ -5,7 +5,7 @@ use super::data::Data;
 use super::host::Host;
 use super::lints;
 use super::module::{Module, Modules};
-use super::saved::close_saved;
+use super::saved_table::close_saved;
 use super::tables::{close_states, replace_state};
 use super::turn::Request;
 use crate::diagnostic::{Diagnostic, Problem};

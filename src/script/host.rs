@@ -45,6 +45,10 @@ impl Host {
 
     pub fn world_mut(&self) -> Result<RefMut<'_, World>, Problem> {
         drop(self.world()?);
+        if self.caller() == Caller::Judge {
+            let hint = "it is asked at every tick of every try; change things before the search or after it";
+            return Err(Problem::new("a function that a search asks may change nothing", hint));
+        }
         let world =
             self.world.try_borrow_mut().ok().filter(|_| !matches!(self.caller(), Caller::Field | Caller::Onlooker));
         world.ok_or_else(|| {

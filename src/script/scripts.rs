@@ -11,6 +11,7 @@ use super::finish::{check_locals, finish_turn, replace_world, request};
 use super::handle::{handle, to_vector};
 use super::host::Host;
 use super::loading::{load_for_world, prepare};
+use super::module::Module;
 use super::saved::Saved;
 use super::state::ScriptState;
 use super::tables::state_of;
@@ -222,6 +223,30 @@ impl Scripts {
         let copy = || data_of(host, lua, &mlua::Value::Table(state_of(host, lua, id)?));
         let data = host.budget.unmetered(|| host.turn.as_caller(Caller::Onlooker, copy));
         data.unwrap_or_else(|_| Data::Text("(too deep to show)".into()))
+    }
+
+    /// Whether an entity's script hears of its being touched or bumped.
+    pub fn reacts_to_contact(&self, id: EntityId) -> bool {
+        use crate::world::EventKind::{Bump, Touch, Touching, Untouch};
+        let hears = |module: Rc<Module>| {
+            [Touch, Touching, Untouch, Bump].iter().any(|it| module.callback((*it).into()).is_some())
+        };
+        self.host.module_of(id).is_some_and(hears)
+    }
+
+    /// Visits each flag, text, entity and whole number of a `state` that is not as `earlier` has it: its owner, and
+    /// hashes of its key and its value. A large state is only looked at in part.
+    pub fn visit_changed_values(&self, earlier: &ScriptState, mut visit: impl FnMut(EntityId, u64, u64)) {
+        const MOST_VALUES: usize = 256;
+        let state = self.host.state.borrow();
+        for both in state.differences(earlier) {
+            let [now, then] = both.map(|it| it.map_or(Vec::new(), |(_, kept)| kept.stored().leaves(MOST_VALUES)));
+            let Some((id, _)) = both[0].or(both[1]) else { continue };
+            let gone = then.iter().filter(|(key, _)| now.iter().all(|(own, _)| own != key)).map(|(key, _)| (*key, 0));
+            for (key, value) in now.iter().copied().filter(|leaf| !then.contains(leaf)).chain(gone) {
+                visit(*id, key, value);
+            }
+        }
     }
 
     /// The script files that an error has stopped until the next save.

@@ -81,6 +81,10 @@ impl ScriptState {
         self.kept.iter()
     }
 
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [Option<&'a (EntityId, Kept)>; 2]> {
+        self.kept.slots().differences(other.kept.slots())
+    }
+
     /// The size of all the states.
     pub fn bytes(&self) -> usize {
         self.bytes

@@ -69,6 +69,14 @@ impl Stored {
         }
     }
 
+    /// Hashes of the first `most` values that can stand for a choice: flags, texts, entities and whole numbers. Each
+    /// comes with a hash of the keys that lead to it.
+    pub fn leaves(&self, most: usize) -> Vec<(u64, u64)> {
+        let mut reader = LeafReader { bytes: &self.bytes, entities: self.entities.iter(), found: Vec::new(), most };
+        reader.value(Some(0));
+        reader.found
+    }
+
     /// Pushes the value. If it has constants, they must be in a list at the absolute index `constants`.
     ///
     /// # Safety
@@ -176,6 +184,58 @@ impl Decoder<'_> {
                 ffi::lua_setreadonly(lua, -1, 1);
             }
         }
+    }
+}
+
+struct LeafReader<'a> {
+    bytes: &'a [u8],
+    entities: std::slice::Iter<'a, EntityId>,
+    found: Vec<(u64, u64)>,
+    most: usize,
+}
+
+impl<'a> LeafReader<'a> {
+    fn take(&mut self, length: usize) -> &'a [u8] {
+        self.bytes.split_off(..length).expect("the encoder wrote it")
+    }
+
+    fn count(&mut self) -> usize {
+        self.take(4).iter().rfold(0, |count, byte| count << 8 | usize::from(*byte))
+    }
+
+    /// Returns its hash. `path` is `None` for a key.
+    fn value(&mut self, path: Option<u64>) -> u64 {
+        let (tag, mut digest) = (self.take(1)[0], Digest::default());
+        digest.word(tag.into());
+        let is_choice = match tag {
+            NUMBER => {
+                let number = f64::from_le_bytes(self.take(8).try_into().expect("eight bytes"));
+                digest.number(number);
+                number.fract() == 0.0
+            }
+            VECTOR | REPEAT => (digest.bytes(self.take(if tag == VECTOR { 12 } else { 4 })), false).1,
+            TEXT => {
+                let length = self.count();
+                digest.bytes(self.take(length));
+                true
+            }
+            ENTITY => (digest.id(self.entities.next().copied()), true).1,
+            TABLE => {
+                self.take(1);
+                let (length, others) = (self.count(), self.count());
+                for place in 0..length + others {
+                    if self.found.len() >= self.most {
+                        break;
+                    }
+                    let key = if place < length { place as u64 } else { self.value(None) };
+                    self.value(Some(Digest::default().word(path.unwrap_or(0)).word(key).finish()));
+                }
+                false
+            }
+            _ => tag != NIL,
+        };
+        self.found.extend(path.filter(|_| is_choice).map(|path| (path, digest.finish())));
+        digest.finish()
     }
 }
 

@@ -129,6 +129,20 @@ function t.screenshot(_, file)
     wait_for_errand()
 end
 
+local function search(should_reach, goal, options)
+    native.search(should_reach, goal, options)
+    coroutine.yield()
+    return native.search_seconds()
+end
+
+function t.reach(_, goal, options)
+    return search(true, goal, options)
+end
+
+function t.cannot_reach(_, goal, options)
+    search(false, goal, options)
+end
+
 local names = {}
 for name, method in pairs(t) do
     table.insert(names, name)

@@ -3,11 +3,13 @@
 use super::compile::own_chunk;
 use super::convert::{self, data_of};
 use super::data::Data;
+use super::errors::Located;
 use super::event_log::EventLog;
 use super::handle::{handle, id_of, to_vector};
 use super::host::Host;
 use super::loading::load_into;
 use super::module::Modules;
+use super::quest::Quest;
 use super::saved::Saved;
 use super::scripts::Scripts;
 use super::turn::{Act, Caller};
@@ -54,6 +56,7 @@ pub enum TestStatus {
     /// It wants this many ticks before it goes on.
     Waiting(u64),
     Errand(Errand),
+    Searching(Quest),
     Passed,
     Failed(Diagnostic),
 }
@@ -66,6 +69,9 @@ struct Shared {
     errand: Option<Errand>,
     /// Why the last errand failed.
     refusal: Option<Problem>,
+    quest: Option<Quest>,
+    /// The seconds of the last search's route, or why it fails the test.
+    searched: Option<Result<f64, Diagnostic>>,
 }
 
 /// A loaded test file, of which one case can be run.
@@ -111,7 +117,9 @@ impl Test {
             Ok((thread, wanted)) if thread.is_resumable() => {
                 self.running = Some(thread);
                 let errand = self.shared.borrow_mut().errand.take();
-                errand.map_or(TestStatus::Waiting(wanted.as_u64().unwrap_or(1)), TestStatus::Errand)
+                let quest = self.shared.borrow_mut().quest.take();
+                let asked = errand.map(TestStatus::Errand).or(quest.map(TestStatus::Searching));
+                asked.unwrap_or(TestStatus::Waiting(wanted.as_u64().unwrap_or(1)))
             }
             Ok(_) => TestStatus::Passed,
             Err(error) => TestStatus::Failed(host.vm.explain(&error, None)),
@@ -123,9 +131,19 @@ impl Test {
         self.shared.borrow_mut().refusal = Some(problem);
     }
 
+    /// What the call that asked for the last search gives, when the test goes on.
+    pub fn end_search(&self, result: Result<f64, Diagnostic>) {
+        self.shared.borrow_mut().searched = Some(result);
+    }
+
     pub fn observe(&self, tick: u64, events: &[Event]) {
         self.shared.borrow_mut().events.add(tick, events);
     }
+}
+
+/// One that has no place of its own gets that of the call.
+fn raised(error: Diagnostic) -> mlua::Error {
+    if error.span.is_some() { Located(error).into() } else { Problem::new(error.message, error.hint).into() }
 }
 
 /// Keeps the test's writes in order with its input.
@@ -168,6 +186,12 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
             .about(name)
             .into()
     ));
+    bind!("search", |lua, host, shared, (should_reach, goal, options): (bool, Any, Any)| {
+        drop(host.world_mut()?);
+        shared.borrow_mut().quest = Some(Quest::read(host, lua, should_reach, &goal, &options)?);
+        Ok(())
+    });
+    bind!("search_seconds", |_, _, shared, (): ()| shared.borrow_mut().searched.take().transpose().map_err(raised));
     bind!("whole_ticks", |_, _, _, count: Any| Ok(number(&count, "a count of ticks", 0.0, 1e9)?.round()));
     bind!("ticks_in", |_, host, _, seconds: Any| Ok((number(&seconds, "a time in seconds", 0.0, 1e6)?
         * f64::from(host.world()?.settings.tick_rate))

@@ -23,6 +23,8 @@ pub enum Caller {
     Field,
     /// A scripted field that is only being looked at. Not even its errors count.
     Onlooker,
+    /// One of a test's functions, asked by a search. It may only read.
+    Judge,
     /// A test. It runs once, so its changes go through the journal.
     Test,
 }

@@ -1,5 +1,6 @@
 //! One test, run a tick at a time, so that the window can show it as well as the command line run it.
 
+use super::reach::{self, Sequel};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
@@ -37,6 +38,8 @@ pub struct TestRun {
     launch: Launch,
     errands: u64,
     ticks_wanted: u64,
+    /// What is left of a search's route.
+    sequel: Sequel,
     /// The state before the test's latest changes, when verifying.
     before: Option<Snapshot>,
 }
@@ -74,10 +77,8 @@ impl TestRun {
         }
         runtime.scripts.start();
         let before = options.verify.then(|| runtime.snapshot());
-        Ok((
-            Self { case, printed: Vec::new(), applied, test, index, launch, errands: 0, ticks_wanted: 0, before },
-            runtime,
-        ))
+        let (printed, sequel) = Default::default();
+        Ok((Self { case, printed, applied, test, index, launch, errands: 0, ticks_wanted: 0, sequel, before }, runtime))
     }
 
     /// Lets the test act if it is its turn, then runs one tick. Returns the result once there is one.
@@ -89,6 +90,10 @@ impl TestRun {
     fn try_advance(&mut self, runtime: &mut Runtime) -> Result<Option<()>, Diagnostic> {
         self.collect(runtime.take_output())?;
         while self.ticks_wanted == 0 {
+            if let Some(ticks) = self.sequel.play_next(runtime) {
+                self.ticks_wanted = ticks;
+                continue;
+            }
             let mut requests = Vec::new();
             let status = self.test.resume(&mut runtime.scripts, self.index, &mut requests);
             for request in requests {
@@ -102,6 +107,11 @@ impl TestRun {
                         self.test.refuse(Problem::new(error.message, error.hint));
                     }
                     self.collect(runtime.take_output())?;
+                }
+                TestStatus::Searching(quest) => {
+                    let (sequel, result) = reach::follow(&quest, runtime);
+                    self.sequel = sequel;
+                    self.test.end_search(result);
                 }
                 TestStatus::Passed => return Ok(Some(())),
                 TestStatus::Failed(mut error) => {
@@ -151,7 +161,7 @@ impl TestRun {
         for output in output {
             match output {
                 Output::Print(line) => self.printed.push(line),
-                Output::Error(error) => return Err(error),
+                Output::Error(error) => return Err(self.sequel.explain(error)),
             }
         }
         Ok(())

@@ -4,6 +4,7 @@ mod edits;
 mod gravity;
 mod mutation;
 mod reload;
+mod snapshots;
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
@@ -20,12 +21,12 @@ pub fn seeded(cases: u32) -> Config {
 }
 
 /// A running level whose files are in memory. The first file is the level.
-struct Game {
-    runtime: Runtime,
+pub struct Game {
+    pub runtime: Runtime,
 }
 
 impl Game {
-    fn new(files: &[(&str, &str)]) -> Self {
+    pub fn new(files: &[(&str, &str)]) -> Self {
         let storage: BTreeMap<String, Arc<[u8]>> =
             files.iter().map(|(name, text)| (name.to_string(), text.as_bytes().into())).collect();
         let started =
@@ -33,36 +34,36 @@ impl Game {
         Self { runtime: started.unwrap_or_else(|errors| panic!("{}", errors[0].render(false))).0 }
     }
 
-    fn of(level: &str) -> Self {
+    pub fn of(level: &str) -> Self {
         Self::new(&[("a.ron", level)])
     }
 
     /// Returns the warnings.
-    fn try_save(&mut self, files: &[(&str, &str)]) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    pub fn try_save(&mut self, files: &[(&str, &str)]) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let old = self.runtime.world().level.clone();
         let assets =
             old.assets.with_changes(files.iter().map(|(name, text)| (name.to_string(), Ok(text.as_bytes().into()))));
         self.runtime.submit(Entry::Reload(Level::load(&assets, old.path())?)).map(|reply| reply.warnings)
     }
 
-    fn save(&mut self, name: &str, text: &str) {
+    pub fn save(&mut self, name: &str, text: &str) {
         self.try_save(&[(name, text)]).unwrap_or_else(|errors| panic!("{}", errors[0].render(false)));
     }
 
     /// Saves a file with one piece of its text replaced.
     #[track_caller]
-    fn edit(&mut self, name: &str, from: &str, to: &str) {
+    pub fn edit(&mut self, name: &str, from: &str, to: &str) {
         let old = self.runtime.world().level.assets.source(name).unwrap();
         assert!(old.text.contains(from), "`{from}` is not in {name}");
         self.save(name, &old.text.replacen(from, to, 1));
     }
 
-    fn run(&mut self, ticks: u32) {
+    pub fn run(&mut self, ticks: u32) {
         (0..ticks).for_each(|_| self.runtime.tick());
     }
 
     #[track_caller]
-    fn lua(&mut self, line: &str) -> String {
+    pub fn lua(&mut self, line: &str) -> String {
         self.runtime
             .submit(Entry::Console(line.into()))
             .unwrap_or_else(|errors| panic!("{}", errors[0].render(false)))
@@ -70,7 +71,7 @@ impl Game {
     }
 
     /// What has been printed since the last call, with errors among the lines.
-    fn said(&self) -> Vec<String> {
+    pub fn said(&self) -> Vec<String> {
         let line = |output| match output {
             Output::Print(line) => line,
             Output::Error(error) => format!("error: {}", error.message),
@@ -78,15 +79,15 @@ impl Game {
         self.runtime.take_output().into_iter().map(line).collect()
     }
 
-    fn id(&self, name: &str) -> EntityId {
+    pub fn id(&self, name: &str) -> EntityId {
         self.runtime.world().find(name).unwrap_or_else(|| panic!("no `{name}`"))
     }
 
-    fn read(&self, id: EntityId, key: &str) -> Value {
+    pub fn read(&self, id: EntityId, key: &str) -> Value {
         self.runtime.world().read(id, &[key], &|_, _| Vec3::ZERO).unwrap()
     }
 
-    fn position(&self, name: &str) -> Vec3 {
+    pub fn position(&self, name: &str) -> Vec3 {
         self.runtime.world().pose(self.id(name)).translation
     }
 }

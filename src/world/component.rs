@@ -147,7 +147,7 @@ macro_rules! world {
                 CoreOf { $($field: &self.$field,)+ }
             }
 
-            fn is_passive(key: &str) -> bool {
+            pub fn is_passive(key: &str) -> bool {
                 matches!(key, $(stringify!($passive))|+)
             }
 

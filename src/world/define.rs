@@ -35,8 +35,7 @@ impl World {
         cause: Cause,
     ) -> Arc<EntityDef> {
         let old = self.entities.replace_def(id, def.clone());
-        let is_reshaped = self.physics[id].geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
-        let new_geometry = is_reshaped.then_some(geometry);
+        let new_geometry = self.physics.is_reshaped_by(id, geometry.as_ref()).then_some(geometry);
         let change = Transition { id, old: Some(&old), new: Some(&def), left_mode: None, new_geometry, cause };
         let is_new_kind = old.first_mode() != def.first_mode() || old.character.is_some() != def.character.is_some();
         if is_new_kind || rules::mode_problem(&def, self[id].mode).is_some() {

@@ -187,12 +187,8 @@ impl World {
         let current = self.physics[id].geometry.clone();
         let is_mesh = def.character.is_none() && matches!(def.shape, Some(Shape::Mesh { .. }));
         // What a script has set may name a file that is now gone. It then keeps the shape that it has.
-        let geometry =
-            if is_mesh { self.load_meshes(&def) } else { self.geometry_for(id, &def) }.unwrap_or(current.clone());
-        if changes.is_empty()
-            && parent.is_none()
-            && geometry.as_ref().map(Arc::as_ptr) == current.as_ref().map(Arc::as_ptr)
-        {
+        let geometry = if is_mesh { self.load_meshes(&def) } else { self.geometry_for(id, &def) }.unwrap_or(current);
+        if changes.is_empty() && parent.is_none() && !self.physics.is_reshaped_by(id, geometry.as_ref()) {
             self.entities.replace_def(id, def);
             return;
         }

@@ -203,6 +203,14 @@ impl Entities {
         self.living.iter()
     }
 
+    /// Those that may differ from how `earlier` has them, and those that only one of the two has.
+    pub fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = EntityId> {
+        self.living.differences(&earlier.living).flat_map(|both| {
+            let [now, then] = both.map(|entity| Some(entity?.id));
+            now.into_iter().chain(then.filter(|then| Some(*then) != now))
+        })
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }

@@ -154,6 +154,22 @@ impl World {
         self.entities.iter()
     }
 
+    /// Those whose keys, mode, parent or home may differ from how `earlier` has them, or that have come or gone.
+    pub fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = EntityId> {
+        self.entities.changed_since(&earlier.entities)
+    }
+
+    /// The entity itself, then what it is attached to, and so on.
+    pub fn ancestors(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        self.entities.ancestors(id)
+    }
+
+    pub fn is_or_carries_solid(&self, id: EntityId) -> bool {
+        let object = &self.physics[id];
+        (object.geometry.is_some() && object.traits.is_solid)
+            || self[id].attached.iter().any(|child| self.is_or_carries_solid(*child))
+    }
+
     pub fn count(&self) -> usize {
         self.entities.count()
     }

@@ -143,7 +143,7 @@ pub fn bounds(world: &World) -> Aabb {
 }
 
 /// From above and to one side, as near as has all of `bounds` in view.
-fn overview(bounds: &Aabb, fov: f32, aspect: f32) -> Camera {
+pub fn overview(bounds: &Aabb, fov: f32, aspect: f32) -> Camera {
     let mut camera = Camera::looking_at(Vec3::new(0.45, 0.5, 1.0), Vec3::ZERO, Vec3::Y);
     let spread = (fov.to_radians() / 2.0).tan();
     let needed = |corner: Vec3| {

@@ -2,6 +2,7 @@
 
 mod console;
 mod editor;
+mod explorer;
 mod fields;
 mod inspector;
 mod keep;
@@ -50,6 +51,7 @@ pub struct Panels {
     selection: Selection,
     refusal: Refusal,
     editor: Editor,
+    explorer: explorer::Explorer,
     inspector: inspector::Inspector,
     console: console::Console,
     plot: plot::Plot,
@@ -68,6 +70,7 @@ impl Panels {
     pub fn update(&mut self, session: &mut Session, dt: f32) {
         self.keeper.poll(false, &mut self.notices);
         self.stats.update(session, dt);
+        self.explorer.update(session, dt);
         self.refusal.age(dt, session, &self.selection);
     }
 
@@ -99,6 +102,7 @@ impl Panels {
         let followed = runtime.world().player().unwrap_or(selected);
         self.trails.update(session, clock.is_paused.then_some(followed));
         self.trails.draw(scene);
+        self.explorer.draw(session, scene);
     }
 
     /// Whether the window may close now. If not, the designer is asked about their edits.
@@ -161,6 +165,7 @@ impl Panels {
             desk.session.finish_edit();
         }
         self.stats.ui(ui, desk.session, frame);
+        self.explorer.ui(ui, desk.session, clock, &view.scene, frame);
         self.saving.ask_before_closing(ui, &mut desk, &mut self.notices);
         saving::offer_leftover(ui, &mut desk);
         self.is_offering = session.leftover().is_some();
@@ -239,6 +244,9 @@ impl Panels {
         }
         if pressed(Modifiers::NONE, Key::F9) {
             self.keeper.save_test(session, &mut self.notices);
+        }
+        if pressed(Modifiers::NONE, Key::F10) {
+            self.explorer.toggle();
         }
         if pressed(Modifiers::COMMAND, Key::S) {
             // What is still being typed is meant to be saved too, so it is entered first.

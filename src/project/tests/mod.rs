@@ -1,6 +1,7 @@
 //! Sessions in a small project on the disk, driven as the window drives them.
 
 mod capture;
+mod endings;
 mod recordings;
 mod rescue;
 mod rewind;

@@ -72,6 +72,10 @@ enum Line {
     Cut(u64),
     /// A file that was read from the disk, and the hash of its bytes.
     Uses(String, String),
+    /// A copy of a small file that `Uses` names, for a run that is killed before it has noticed a save.
+    Spare(String, Blob),
+    /// The run ended in good order, unless more follows.
+    End,
     /// A file as it was before its first edit.
     First(String, Blob),
     /// In a file, from this byte, so many bytes were replaced.

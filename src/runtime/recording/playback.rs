@@ -32,8 +32,17 @@ impl Playback {
     }
 
     /// Whether a difference from the recorded run would be noticed.
-    pub fn is_compared(&self) -> bool {
+    fn is_compared(&self) -> bool {
         self.recording.format >= COMPARABLE_FORMAT
+    }
+
+    /// What can be said of a replay that has reached its end.
+    pub fn success(&self) -> &'static str {
+        if self.is_compared() {
+            "the replay matches the recording"
+        } else {
+            "the replay has played to its end, unchecked"
+        }
     }
 
     fn path(&self, name: &str) -> String {

@@ -36,11 +36,24 @@ pub struct Recording {
     pub first: Files,
     /// The hash of each file that is not embedded.
     pub uses: BTreeMap<String, String>,
+    /// Copies of some of those.
+    spares: Files,
+    has_ended: bool,
 }
 
 impl Recording {
     pub fn ticks(&self) -> u64 {
         (self.hashes.len() / HASH_LETTERS) as u64
+    }
+
+    /// If the run was killed, goes by its own copy of each file that was saved before that.
+    pub fn use_spares(&mut self, was_saved_in_the_run: impl Fn(&str) -> bool) {
+        let folder = paths::folder(&self.level);
+        for (name, copy) in std::mem::take(&mut self.spares).into_iter().filter(|_| !self.has_ended) {
+            if was_saved_in_the_run(&paths::join(folder, &name)) && self.uses.remove(&name).is_some() {
+                self.first.insert(name, copy);
+            }
+        }
     }
 
     /// Makes it a recording of a level that has been moved or renamed.
@@ -103,6 +116,8 @@ impl Recording {
             hashes: Vec::new(),
             first: Files::new(),
             uses: BTreeMap::new(),
+            spares: Files::new(),
+            has_ended: false,
         })
     }
 
@@ -110,7 +125,10 @@ impl Recording {
     fn add(&mut self, line: Line, edited: &mut Files) -> Option<()> {
         let pair = |a: f32, b: f32| Some([a, b]).filter(|pair| pair.iter().all(|it| it.abs() <= LARGEST_INPUT));
         let saved = |json: &str| Saved::from_json(&serde_json::from_str(json).ok()?).ok();
+        self.has_ended = matches!(line, Line::End);
         let (frame, step) = match line {
+            Line::End => return Some(()),
+            Line::Spare(path, blob) => return blob.contents().map(|copy| drop(self.spares.insert(path, copy))),
             Line::Launch(json) => return saved(&json).map(|saved| self.saved = saved),
             Line::Saved(frame, json) => (frame, Step::Entry(Entry::Saved(saved(&json)?))),
             Line::Menu(frame, item, is_chosen) => (frame, Step::Entry(Entry::Menu { item, is_chosen })),

@@ -6,11 +6,15 @@ use crate::level::{Assets, paths, spell};
 use crate::runtime::{Entry, Runtime};
 use std::collections::BTreeMap;
 
+/// Spare copies are of files up to the first size, and take at most the second in all.
+const SPARE_BYTES: (usize, usize) = (1 << 20, 8 << 20);
+
 pub struct Writer {
     folder: String,
     /// Each file as the lines so far leave it, and whether its first version is among them.
     files: BTreeMap<String, (Contents, bool)>,
     files_seen: usize,
+    spare_bytes_left: usize,
     position: usize,
     lines: String,
     hashes: String,
@@ -18,12 +22,13 @@ pub struct Writer {
 }
 
 impl Writer {
-    /// Call before the runtime's first tick.
-    pub fn new(runtime: &Runtime, level: &str) -> Self {
+    /// Call before the runtime's first tick. Spares are for a file that will outlive a kill.
+    pub fn new(runtime: &Runtime, level: &str, keeps_spares: bool) -> Self {
         let mut writer = Self {
             folder: paths::folder(level).into(),
             files: BTreeMap::new(),
             files_seen: 0,
+            spare_bytes_left: if keeps_spares { SPARE_BYTES.1 } else { 0 },
             position: 0,
             lines: String::new(),
             hashes: String::new(),
@@ -69,10 +74,7 @@ impl Writer {
                 }
                 Entry::Edit(patch, _) => {
                     for path in patch.0.keys() {
-                        if let Some((old, false)) = self.files.get(path).cloned() {
-                            self.push(&Line::First(self.name(path), Blob::new(old.as_deref())));
-                            self.files.insert(path.clone(), (old, true));
-                        }
+                        self.note_saved(path);
                     }
                     Line::Edit(*frame, patch.0.iter().map(|(path, file)| (self.name(path), file.clone())).collect())
                 }
@@ -110,6 +112,24 @@ impl Writer {
         }
     }
 
+    /// Embeds a file that the disk no longer has as the run first read it.
+    pub fn note_saved(&mut self, path: &str) {
+        if let Some((old, false)) = self.files.get(path).cloned() {
+            self.push(&Line::First(self.name(path), Blob::new(old.as_deref())));
+            self.files.insert(path.into(), (old, true));
+        }
+    }
+
+    /// Embeds every file that `read` finds changed, and marks the run as whole.
+    pub fn note_end(&mut self, read: impl Fn(&str) -> Contents) {
+        let changed = self.files.iter().filter(|(path, (old, has_first))| !has_first && read(path) != *old);
+        for path in changed.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+            self.note_saved(&path);
+        }
+        self.push_hashes();
+        self.lines += &to_line(&Line::End);
+    }
+
     /// The lines since this was last called.
     pub fn take(&mut self) -> String {
         self.push_hashes();
@@ -126,23 +146,26 @@ impl Writer {
     fn note_files(&mut self, assets: &Assets, is_reload: bool) {
         for (path, new) in assets.files() {
             let (name, bytes) = (self.name(&path), new.as_deref());
-            let Some((old, has_first)) = self.files.get(&path).cloned() else {
+            let Some((old, _)) = self.files.get(&path).cloned() else {
                 // A replay will not find the built-in tour's files on its disk.
                 let is_embedded = new.is_err() || !assets.storage().can_change();
                 self.push(&if is_embedded {
-                    Line::First(name, Blob::new(bytes))
+                    Line::First(name.clone(), Blob::new(bytes))
                 } else {
-                    Line::Uses(name, file_hash(&new))
+                    Line::Uses(name.clone(), file_hash(&new))
                 });
+                let size = bytes.map_or(0, <[u8]>::len);
+                if !is_embedded && size < self.spare_bytes_left.min(SPARE_BYTES.0) {
+                    self.spare_bytes_left -= size;
+                    self.push(&Line::Spare(name, Blob::new(bytes)));
+                }
                 self.files.insert(path, (new, is_embedded));
                 continue;
             };
             if !is_reload || is_same(&old, &new) {
                 continue;
             }
-            if !has_first {
-                self.push(&Line::First(name.clone(), Blob::new(old.as_deref())));
-            }
+            self.note_saved(&path);
             let old = old.as_deref().unwrap_or_default();
             let (start, end) = shared_ends(old, bytes.unwrap_or_default());
             let between = Blob::new(bytes.map(|bytes| &bytes[start..bytes.len() - end]));

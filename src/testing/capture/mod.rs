@@ -3,7 +3,7 @@
 //! A test starts from the level's files, with none of the run's edits along the way. So the input is played again from
 //! the start under the latest values, and the checks describe that run. Where it is not the one played, a remark says so.
 
-mod lua;
+pub(super) mod lua;
 mod outcome;
 
 use super::{Options, TestRun};

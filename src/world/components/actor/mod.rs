@@ -2,6 +2,7 @@
 
 mod pull;
 mod steering;
+mod stick;
 
 pub use pull::nearest_on;
 

@@ -6,7 +6,7 @@ use crate::movement::{Controls, Intent, Surroundings};
 use crate::world::components::prelude::*;
 
 impl World {
-    fn controls(&self, id: EntityId) -> Controls {
+    pub(super) fn controls(&self, id: EntityId) -> Controls {
         let (def, input) = (&self[id].def, &self.input);
         let plane = def.character.as_ref().and_then(|character| Some(character.plane?.normalize()));
         if !(def.player && def.controlled) {

@@ -1,0 +1,216 @@
+//! What a search has found: the places, the ways between them, and a few snapshots of each.
+
+use super::attempt::{Seen, Tally, Visit, is_cheaper};
+use super::facts::{Fact, Noise};
+use super::place::{Manner, Stance};
+use super::route::Way;
+use crate::id::EntityId;
+use crate::runtime::Snapshot;
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, PoisonError};
+
+/// A subject that takes more values than this is a counter or a clock.
+const MOST_VALUES: usize = 16;
+/// Snapshots of one place, with different facts.
+const MOST_VARIANTS: usize = 10;
+
+/// One way of being in a place.
+pub struct Cell {
+    pub place: usize,
+    /// `None` once it has made room for others.
+    pub snapshot: Option<Arc<Snapshot>>,
+    pub way: Option<Arc<Way>>,
+    pub tally: Tally,
+    pub stance: Stance,
+    /// How much has been achieved on the way here.
+    pub worth: f32,
+    pub newcomers: Vec<EntityId>,
+    pub tries: u32,
+    situation: u64,
+    bytes: usize,
+}
+
+pub struct Place {
+    /// The first that was found comes first.
+    pub cells: Vec<usize>,
+    pub stance: Stance,
+    pub tries: u32,
+    /// Whether a way is known from here to the goal, or back to the start.
+    pub has_way_on: bool,
+    /// The tries that have looked for one.
+    pub rescues: u32,
+    /// The places from which it has been reached.
+    pub sources: Vec<usize>,
+    facts: BTreeSet<Fact>,
+    best_worth: f32,
+    least_cost: u32,
+}
+
+pub struct Archive {
+    pub cells: Vec<Cell>,
+    pub places: Vec<Place>,
+    pub seen: Seen,
+    pub noise: Noise,
+    /// What changes while the player does nothing, and so is no achievement.
+    pub automatic: BTreeSet<u64>,
+    /// The most that snapshots have taken.
+    pub peak_bytes: usize,
+    place_of: FxHashMap<u64, usize>,
+    values: BTreeMap<u64, BTreeSet<u64>>,
+    bytes: usize,
+    memory: usize,
+}
+
+impl Archive {
+    pub fn new(memory: usize) -> Self {
+        Self {
+            cells: Vec::new(),
+            places: Vec::new(),
+            seen: Seen::default(),
+            noise: Noise::default(),
+            automatic: BTreeSet::new(),
+            peak_bytes: 0,
+            place_of: FxHashMap::default(),
+            values: BTreeMap::new(),
+            bytes: 0,
+            memory,
+        }
+    }
+
+    /// The cells that can be played on from.
+    pub fn open_cells(&self) -> impl Iterator<Item = (usize, &Cell)> {
+        self.cells.iter().enumerate().filter(|(_, cell)| cell.snapshot.is_some())
+    }
+
+    pub fn place_at(&self, stance: &Stance) -> Option<usize> {
+        self.place_of.get(&stance.place()).copied()
+    }
+
+    pub fn worth(&self, visit: &Visit) -> f32 {
+        let is_earned = |fact: &&Fact| {
+            !fact.is_timing && !self.automatic.contains(&fact.subject) && !self.noise.contains(&fact.subject)
+        };
+        visit.facts.list.iter().filter(is_earned).count() as f32 + visit.progress.unwrap_or(0.0) as f32 * 4.0
+    }
+
+    /// Returns the place, and the cell if the visit has made or improved one.
+    pub fn add(&mut self, visit: Visit, worth: f32, way: impl FnOnce() -> Option<Arc<Way>>) -> (usize, Option<usize>) {
+        let index = *self.place_of.entry(visit.stance.place()).or_insert(self.places.len());
+        if index == self.places.len() {
+            let (cells, sources, facts) = Default::default();
+            let (stance, best_worth, least_cost) = (visit.stance, f32::MIN, u32::MAX);
+            self.places.push(Place {
+                cells,
+                stance,
+                tries: 0,
+                has_way_on: false,
+                rescues: 0,
+                sources,
+                facts,
+                best_worth,
+                least_cost,
+            });
+        }
+        let Visit { tally, stance, facts, situation, snapshot, .. } = visit;
+        let mut seen = self.seen.write().unwrap_or_else(PoisonError::into_inner);
+        let Some((snapshot, bytes)) = snapshot.filter(|_| is_cheaper(&seen, situation, tally.cost)) else {
+            return (index, None);
+        };
+        seen.insert(situation, tally.cost);
+        drop(seen);
+
+        self.note_values(&facts.list);
+        let place = &mut self.places[index];
+        let fresh_facts =
+            facts.list.iter().filter(|it| !self.noise.contains(&it.subject) && place.facts.insert(**it)).count();
+        let is_new = fresh_facts > 0 || worth > place.best_worth || tally.cost.saturating_add(30) < place.least_cost;
+        (place.best_worth, place.least_cost) = (place.best_worth.max(worth), place.least_cost.min(tally.cost));
+        let same = place.cells.iter().copied().find(|cell| self.cells[*cell].situation == situation);
+        if !is_new && same.is_none() {
+            return (index, None);
+        }
+        let tries = same.map_or(0, |same| self.cells[same].tries);
+        let (snapshot, newcomers) = (Some(snapshot), facts.newcomers);
+        let cell =
+            Cell { place: index, snapshot, way: way(), tally, stance, worth, newcomers, tries, situation, bytes };
+        let at = same.or_else(|| self.least_useful_of_too_many(index)).unwrap_or(self.cells.len());
+        if at == self.cells.len() {
+            self.places[index].cells.push(at);
+            self.cells.push(cell);
+        } else {
+            self.drop_snapshot(at);
+            self.cells[at] = cell;
+        }
+        self.bytes += bytes;
+        self.fit_memory(at);
+        (index, Some(at))
+    }
+
+    fn note_values(&mut self, facts: &[Fact]) {
+        for fact in facts.iter().filter(|fact| !fact.is_timing) {
+            let values = self.values.entry(fact.subject).or_default();
+            if values.len() <= MOST_VALUES && values.insert(fact.value) && values.len() > MOST_VALUES {
+                Arc::make_mut(&mut self.noise).insert(fact.subject);
+            }
+        }
+    }
+
+    fn least_useful_of_too_many(&self, place: usize) -> Option<usize> {
+        let Place { cells, best_worth, .. } = Some(&self.places[place]).filter(|it| it.cells.len() >= MOST_VARIANTS)?;
+        let uselessness = |at: &usize| {
+            let cell = &self.cells[*at];
+            (cell.snapshot.is_none(), cell.worth < *best_worth, cell.tries, cell.tally.cost)
+        };
+        cells[1..].iter().copied().max_by_key(uselessness)
+    }
+
+    fn drop_snapshot(&mut self, at: usize) {
+        if self.cells[at].snapshot.take().is_some() {
+            self.bytes -= self.cells[at].bytes;
+        }
+    }
+
+    /// Lets go of the snapshots that have been tried most, a tenth at a time. The start's and the newest stay.
+    fn fit_memory(&mut self, newest: usize) {
+        if self.bytes > self.memory {
+            let mut order: Vec<usize> =
+                self.open_cells().map(|(at, _)| at).filter(|at| ![0, newest].contains(at)).collect();
+            let is_spare = |at: usize| self.places[self.cells[at].place].cells[0] != at;
+            order.sort_by_key(|at| {
+                (
+                    self.cells[*at].tries + self.places[self.cells[*at].place].tries + u32::from(is_spare(*at)),
+                    usize::MAX - at,
+                )
+            });
+            while let Some(at) = order.pop().filter(|_| self.bytes > self.memory / 10 * 9) {
+                self.drop_snapshot(at);
+            }
+        }
+        self.peak_bytes = self.peak_bytes.max(self.bytes);
+    }
+
+    pub fn link(&mut self, from: usize, to: usize) {
+        if from != to && !self.places[to].sources.contains(&from) {
+            self.places[to].sources.push(from);
+            if self.places[to].has_way_on {
+                self.note_way_on(from);
+            }
+        }
+    }
+
+    /// And so from everywhere that leads there.
+    pub fn note_way_on(&mut self, place: usize) {
+        let mut waiting = vec![place];
+        while let Some(place) = waiting.pop().map(|at| &mut self.places[at]) {
+            if !std::mem::replace(&mut place.has_way_on, true) {
+                waiting.extend(&place.sources);
+            }
+        }
+    }
+
+    /// The places with a footing from which no way on is known.
+    pub fn suspects(&self) -> impl Iterator<Item = (usize, &Place)> {
+        self.places.iter().enumerate().filter(|(_, it)| !it.has_way_on && it.stance.manner != Manner::Airborne)
+    }
+}

@@ -1,0 +1,372 @@
+//! One try: from a snapshot, a few seconds of play.
+
+use super::facts::{Facts, Noise, Reader};
+use super::place::{Footprint, Manner, Stance};
+use super::question::{Condition, Oracle, Rules, is_asking};
+use super::route::Input;
+use super::steering::{Aim, Hands};
+use crate::diagnostic::Diagnostic;
+use crate::digest::Digest;
+use crate::geometry::{Aabb, BoundingVolume, Vec3};
+use crate::id::EntityId;
+use crate::runtime::{Runtime, Snapshot};
+use crate::script::Output;
+use crate::world::{EventKind, World};
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::{Duration, Instant};
+
+/// What a change of the stick, and of a button, counts for against a route, in ticks.
+const FUSS: [u32; 2] = [1, 4];
+/// In seconds: the most that a try goes on while it is getting nearer, and while it is in the air.
+const LONGEST_PURSUIT: f32 = 12.0;
+const LONGEST_FLIGHT: f32 = 8.0;
+/// A fall is followed this long, in seconds, to see whether anything brings the player back.
+const LONGEST_FALL: f32 = 20.0;
+/// The longest that a try spends in one run of menus, in seconds.
+const LONGEST_TALK: f32 = 10.0;
+/// After this many seconds off the ground, the air is a place too.
+const HANG_TIME: f32 = 3.0;
+
+/// The least cost at which each situation has been reached. It only ever falls, so a try that reads it early may keep a
+/// snapshot that is then thrown away, but never lacks one that is wanted.
+pub type Seen = Arc<RwLock<FxHashMap<u64, u32>>>;
+
+pub enum Plan {
+    Steer {
+        aim: Aim,
+        seed: u64,
+        seconds: f32,
+    },
+    /// These steps, and no more. Every step is reported.
+    Replay {
+        steps: Arc<[Input]>,
+        untouchable: Vec<EntityId>,
+    },
+}
+
+/// Where a try starts, or has got to.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// Since the search's root.
+    pub ticks: u64,
+    /// The ticks, and a little for each change of input.
+    pub cost: u32,
+    pub held: Option<Input>,
+    /// The furthest mark of a guide that has been matched.
+    pub reached: usize,
+}
+
+pub struct Job {
+    pub rules: Arc<Rules>,
+    pub from: Arc<Snapshot>,
+    pub tally: Tally,
+    pub plan: Plan,
+    /// Whether to see a hopeless fall through.
+    pub follows_falls: bool,
+    pub noise: Noise,
+    pub seen: Seen,
+}
+
+pub struct Visit {
+    /// How many steps led here.
+    pub step: usize,
+    pub tally: Tally,
+    pub stance: Stance,
+    pub facts: Facts,
+    /// A hash of the place and the facts.
+    pub situation: u64,
+    pub progress: Option<f64>,
+    /// With its own bytes. `None` if this has been reached as cheaply before.
+    pub snapshot: Option<(Arc<Snapshot>, usize)>,
+}
+
+pub enum Ending {
+    Spent,
+    Reached,
+    /// The level restarted, or another was loaded.
+    Left,
+    /// It is falling, with nothing in sight to land on.
+    Falling(Arc<Snapshot>),
+    /// It fell, and nothing brought it back.
+    Lost,
+    ScriptError(Diagnostic),
+    /// One of the oracle's functions failed.
+    BadQuestion(Diagnostic),
+}
+
+pub struct Outcome {
+    pub steps: Vec<Input>,
+    pub visits: Vec<Visit>,
+    pub footprints: Vec<Footprint>,
+    /// Each entity that the player met, with the steps and the ticks since the root by then.
+    pub met: Vec<(EntityId, usize, u64)>,
+    /// The nearest that it came to the goal, where, and after how many steps, and ticks since the root.
+    pub closest: Option<(f32, Vec3, usize, u64)>,
+    /// Where it last had a footing.
+    pub last_footing: Option<Stance>,
+    pub tally: Tally,
+    pub ticks: u64,
+    pub time_in_ticks: Duration,
+    pub ending: Ending,
+}
+
+struct Attempt<'a> {
+    job: &'a Job,
+    runtime: &'a mut Runtime,
+    oracle: Option<&'a dyn Oracle>,
+    reader: &'a mut Reader,
+    outcome: Outcome,
+    /// In the last step.
+    met: Vec<EntityId>,
+}
+
+pub fn run(job: &Job, runtime: &mut Runtime, oracle: Option<&dyn Oracle>, reader: &mut Reader) -> Outcome {
+    runtime.branch_from(&job.from);
+    let outcome = Outcome {
+        steps: Vec::new(),
+        visits: Vec::new(),
+        footprints: Vec::new(),
+        met: Vec::new(),
+        closest: None,
+        last_footing: None,
+        tally: job.tally,
+        ticks: 0,
+        time_in_ticks: Duration::ZERO,
+        ending: Ending::Spent,
+    };
+    let mut attempt = Attempt { job, runtime, oracle, reader, outcome, met: Vec::new() };
+    let ended = match &job.plan {
+        Plan::Steer { aim, seed, seconds } => attempt.steer(aim, *seed, *seconds),
+        Plan::Replay { steps, untouchable } => attempt.replay(steps, untouchable),
+    };
+    Outcome { ending: ended.err().unwrap_or(Ending::Spent), ..attempt.outcome }
+}
+
+impl Attempt<'_> {
+    fn stance(&self) -> Option<Stance> {
+        Stance::of(&self.runtime.world())
+    }
+
+    fn replay(&mut self, steps: &[Input], untouchable: &[EntityId]) -> Result<(), Ending> {
+        for id in untouchable {
+            self.runtime.make_untouchable(*id);
+        }
+        for input in steps {
+            if let Some(stance) = self.stance() {
+                self.visit(&stance, true)?;
+            }
+            self.step(*input)?;
+        }
+        Ok(())
+    }
+
+    fn steer(&mut self, aim: &Aim, seed: u64, seconds: f32) -> Result<(), Ending> {
+        let (rules, tally) = (&*self.job.rules, self.job.tally);
+        let mut hands = Hands::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
+        let (mut last_step, mut least_distance, mut steps_aloft) = (rules.steps(seconds), f32::MAX, 0);
+        let mut now = self.stance();
+        self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);
+        for step in 1.. {
+            if !self.answer_the_game(&mut hands)? {
+                break;
+            }
+            let (world, reached) = (self.runtime.world(), self.outcome.tally.reached);
+            let is_adrift = steps_aloft > rules.steps(LONGEST_FLIGHT);
+            let input = now.filter(|_| !is_adrift).map(|stance| hands.decide(&world, &stance, &rules.buttons, reached));
+            drop(world);
+            self.step(input.unwrap_or_default())?;
+            now = self.stance();
+            steps_aloft = if now.is_some_and(|it| it.manner != Manner::Airborne) { 0 } else { steps_aloft + 1 };
+            // A player who has died may yet be replaced.
+            let Some(stance) = now else { if steps_aloft > rules.steps(HANG_TIME) { return Ok(()) } else { continue } };
+            if let Aim::Race { guide, .. } = aim {
+                self.outcome.tally.reached = guide.advance(&self.runtime.world(), &stance, &self.met, reached);
+            }
+            self.note_closeness(&stance);
+            if steps_aloft > 0 {
+                self.check_flight(&stance, steps_aloft)?;
+                continue;
+            }
+            if !rules.bounds.contains_local_point(stance.position) && stance.base.is_none() {
+                return Ok(());
+            }
+            self.outcome.last_footing = Some(stance);
+            self.visit(&stance, false)?;
+            let (distance, is_waiting) = hands.progress(&self.runtime.world(), &stance, self.outcome.tally.reached);
+            let is_nearer = distance.is_some_and(|distance| distance < least_distance - 0.2);
+            least_distance = distance.filter(|_| is_nearer).unwrap_or(least_distance);
+            if (is_nearer || (is_waiting && distance.is_some())) && step < rules.steps(LONGEST_PURSUIT) {
+                last_step = last_step.max(step + rules.steps(0.6));
+            }
+            let has_arrived = matches!(aim, Aim::Entity(id) if self.outcome.met.iter().any(|(met, ..)| met == id));
+            if step >= last_step || hands.is_stuck() || (has_arrived && self.outcome.visits.last().is_some()) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Works through any menu or pause. Returns whether play goes on.
+    fn answer_the_game(&mut self, hands: &mut Hands) -> Result<bool, Ending> {
+        let rules = &*self.job.rules;
+        for _ in 0..rules.steps(LONGEST_TALK) {
+            if !is_asking(&self.runtime.world()) {
+                return Ok(true);
+            }
+            self.step(hands.answer(&rules.buttons))?;
+        }
+        Ok(false)
+    }
+
+    /// Ends a try whose player is in the air with no hope, or has been for too long.
+    fn check_flight(&mut self, stance: &Stance, steps_aloft: usize) -> Result<(), Ending> {
+        let rules = &*self.job.rules;
+        if self.job.follows_falls {
+            return if steps_aloft > rules.steps(LONGEST_FALL) { Err(Ending::Lost) } else { Ok(()) };
+        }
+        let is_hopeless =
+            steps_aloft > 4 && is_hopeless(&self.runtime.world(), rules, stance, self.outcome.last_footing);
+        if is_hopeless || steps_aloft > rules.steps(LONGEST_FLIGHT) {
+            let snapshot = rules.question.is_survey.then(|| Arc::new(self.runtime.snapshot()));
+            return Err(snapshot.map_or(Ending::Spent, Ending::Falling));
+        }
+        let is_hanging = steps_aloft > rules.steps(HANG_TIME) && steps_aloft.is_multiple_of(rules.steps(1.0));
+        if is_hanging && rules.bounds.contains_local_point(stance.position) {
+            self.visit(stance, false)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn note_closeness(&mut self, stance: &Stance) {
+        let Some(Condition::Meets(goal)) = self.job.rules.question.goal else { return };
+        let world = self.runtime.world();
+        let Some(goal) = world.physics.get(goal) else { return };
+        let local = goal.pose.inverse_transform_point(stance.position);
+        let distance = goal.geometry.as_ref().map_or(local.length(), |it| it.nearest(local, &mut 0).distance.abs());
+        if self.outcome.closest.is_none_or(|(known, ..)| distance < known) {
+            self.outcome.closest =
+                Some((distance, stance.position, self.outcome.steps.len(), self.outcome.tally.ticks));
+        }
+    }
+
+    fn step(&mut self, input: Input) -> Result<(), Ending> {
+        let (rules, tally) = (&*self.job.rules, &mut self.outcome.tally);
+        let before = tally.held.replace(input);
+        for entry in input.entries(before, &rules.actions) {
+            self.runtime.submit(entry).ok();
+        }
+        let before = before.unwrap_or_default();
+        tally.cost += FUSS[0] * u32::from(before.direction != input.direction)
+            + FUSS[1] * (input.buttons & !before.buttons).count_ones();
+        self.outcome.steps.push(input);
+        self.met.clear();
+        (0..rules.step_ticks).try_for_each(|_| self.tick())
+    }
+
+    fn tick(&mut self) -> Result<(), Ending> {
+        let player = self.runtime.world().player();
+        let started = Instant::now();
+        self.runtime.tick();
+        let outcome = &mut self.outcome;
+        outcome.time_in_ticks += started.elapsed();
+        (outcome.ticks, outcome.tally.ticks, outcome.tally.cost) =
+            (outcome.ticks + 1, outcome.tally.ticks + 1, outcome.tally.cost + 1);
+        for output in self.runtime.take_output() {
+            if let Output::Error(error) = output {
+                return Err(Ending::ScriptError(error));
+            }
+        }
+        let has_left = self.runtime.world().tick == 0;
+        self.note_meetings(player, has_left);
+
+        let question = &self.job.rules.question;
+        let holds =
+            |condition, ask: fn(&dyn Oracle, &Runtime) -> Result<bool, Diagnostic>| match (condition, self.oracle) {
+                (Some(Condition::Meets(id)), _) => Ok(self.met.contains(&id)),
+                // What it asks about may be gone with the level.
+                (Some(Condition::Asked), Some(oracle)) => ask(oracle, self.runtime)
+                    .or_else(|error| if has_left { Ok(false) } else { Err(Ending::BadQuestion(error)) }),
+                _ => Ok(false),
+            };
+        if holds(question.avoid, |oracle, runtime| oracle.is_avoided(runtime))? {
+            self.outcome.met.retain(|(.., ticks)| *ticks < self.outcome.tally.ticks);
+            return Err(Ending::Spent);
+        }
+        if holds(question.goal, |oracle, runtime| oracle.is_goal(runtime))? {
+            return Err(Ending::Reached);
+        }
+        match self.runtime.world().has_quit() {
+            true => Err(Ending::Spent),
+            false if has_left => Err(Ending::Left),
+            false => Ok(()),
+        }
+    }
+
+    fn note_meetings(&mut self, player: Option<EntityId>, has_left: bool) {
+        use EventKind::{Bump, HitWall, Landed, Touch, Touching};
+        let world = self.runtime.world();
+        let own = self.runtime.events.iter().filter(|event| Some(event.target) == player);
+        let contacts = own.filter(|event| matches!(event.kind, Touch | Touching | Bump | Landed | HitWall));
+        let base = player.filter(|id| !has_left && world.get(*id).is_some()).and_then(|id| world.physics[id].base);
+        for other in contacts.filter_map(|event| event.other()).chain(base) {
+            for id in [other].into_iter().chain(self.job.rules.stands_for.get(&other).copied()) {
+                if !self.met.contains(&id) {
+                    self.met.push(id);
+                }
+                if !self.outcome.met.iter().rev().take(16).any(|(known, ..)| *known == id) {
+                    self.outcome.met.push((id, self.outcome.steps.len(), self.outcome.tally.ticks));
+                }
+            }
+        }
+    }
+
+    fn visit(&mut self, stance: &Stance, is_traced: bool) -> Result<(), Ending> {
+        let (Job { rules, noise, seen, .. }, tally) = (self.job, self.outcome.tally);
+        if rules.question.is_survey && stance.manner != Manner::Airborne && !is_traced {
+            self.outcome.footprints.push(stance.footprint(&self.runtime.world()));
+        }
+        let facts = self.reader.read(self.runtime, &rules.root, &rules.baseline, stance, noise);
+        let asked = self.oracle.map(|oracle| oracle.progress(self.runtime)).transpose();
+        let progress = asked.map_err(Ending::BadQuestion)?.flatten();
+        let mut digest = Digest::default();
+        let situation = digest.word(stance.place()).word(facts.hash()).word(tally.reached as u64 / 4);
+        let situation = situation.number(progress.map_or(0.0, |it| (it * 4.0).floor())).finish();
+        if !is_traced && self.outcome.visits.last().is_some_and(|last| last.situation == situation) {
+            return Ok(());
+        }
+        let is_wanted = || is_cheaper(&seen.read().unwrap_or_else(PoisonError::into_inner), situation, tally.cost);
+        let snapshot = (!is_traced && is_wanted()).then(|| self.runtime.snapshot()).map(|snapshot| {
+            let bytes = snapshot.bytes_beyond(&rules.root);
+            (Arc::new(snapshot), bytes)
+        });
+        let step = self.outcome.steps.len();
+        self.outcome.visits.push(Visit { step, tally, stance: *stance, facts, situation, progress, snapshot });
+        Ok(())
+    }
+}
+
+/// By enough to be worth another snapshot.
+pub fn is_cheaper(seen: &FxHashMap<u64, u32>, situation: u64, cost: u32) -> bool {
+    seen.get(&situation).is_none_or(|known| cost + 6 < *known)
+}
+
+/// Whether a player in the air has left the level, or has dropped past the ground with nothing below.
+fn is_hopeless(world: &World, rules: &Rules, stance: &Stance, footing: Option<Stance>) -> bool {
+    let pull = -stance.up;
+    let outward = stance.position - stance.position.clamp(rules.bounds.mins, rules.bounds.maxs);
+    if outward != Vec3::ZERO {
+        return outward.dot(stance.velocity) > 0.0 && outward.dot(pull) > -0.1 * outward.length();
+    }
+    let dropped = footing.map_or(f32::MAX, |it| (stance.position - it.position).dot(pull));
+    if dropped < 4.0 || stance.velocity.dot(pull) <= 0.0 {
+        return false;
+    }
+    let (near, far) = (stance.position + pull * 6.0, stance.position + pull * 200.0 + stance.velocity);
+    let below = Aabb::new(near.min(far), near.max(far)).loosened(5.0);
+    let is_ahead = |bounds: Aabb| !bounds.contains(&Aabb::new(stance.position, stance.position));
+    let mut is_empty = world.physics.sensors_within(&below).all(|sensor| !is_ahead(sensor.bounds()));
+    world.physics.obstacles_within(&below, |other| is_empty &= other.id == stance.player);
+    is_empty && world.fields.iter().all(|field| field.bounds().is_none_or(|it| !is_ahead(it) || !it.intersects(&below)))
+}

@@ -1,0 +1,206 @@
+//! A coarse sign of what has changed in the world since a search began: keys taken, switches thrown, lifts on their way.
+//!
+//! The whole state's hash would make every moment new. So only what takes few values counts, one fact at a time.
+
+use super::place::Stance;
+use crate::digest::Digest;
+use crate::geometry::{Quat, Vec3};
+use crate::id::EntityId;
+use crate::level::diff::{self, Change};
+use crate::level::{EntityDef, Settings, Value};
+use crate::movement::path;
+use crate::physics::Role;
+use crate::runtime::{Runtime, Snapshot};
+use crate::world::World;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The timing of what is nearer than this, in metres, matters to what the player can do next.
+const NEAR: f32 = 5.0;
+/// The most parts into which a mover's or a cycle's round is cut.
+const PHASES: f64 = 6.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fact {
+    /// What it is about, as a hash.
+    pub subject: u64,
+    pub value: u64,
+    /// It comes round with time, and is no achievement.
+    pub is_timing: bool,
+}
+
+/// Subjects that take too many values to mean anything, such as a count of ticks.
+pub type Noise = Arc<BTreeSet<u64>>;
+
+#[derive(Clone, Default)]
+pub struct Facts {
+    /// Sorted.
+    pub list: Vec<Fact>,
+    /// What has been spawned since, and reacts to a touch.
+    pub newcomers: Vec<EntityId>,
+}
+
+impl Facts {
+    pub fn hash(&self) -> u64 {
+        self.list.iter().fold(Digest::default(), |mut all, fact| *all.word(fact.subject).word(fact.value)).finish()
+    }
+}
+
+/// What is known of the level as the search begins.
+pub struct Baseline {
+    /// Solids that move, and whatever has a cycle.
+    clocks: Vec<EntityId>,
+    /// The longest of their rounds, in seconds.
+    pub longest_round: f32,
+}
+
+impl Baseline {
+    pub fn new(runtime: &Runtime) -> Self {
+        let world = runtime.world();
+        let rounds = world.entities().filter_map(|entity| {
+            let def = &entity.def;
+            let is_felt = || def.field.is_some() || world.is_or_carries_solid(entity.id);
+            let cycles = [def.field.as_ref().and_then(|field| field.cycle), def.magnetic_cycle].into_iter().flatten();
+            let of_path = def.path.as_ref().filter(|_| is_felt()).map(|path| path::duration(path) * 2.0);
+            let of_spin = def.spin.filter(|_| is_felt()).map(|spin| f64::from(360.0 / spin.length().max(1.0)));
+            let longest = cycles.map(|cycle| cycle.on + cycle.off + cycle.delay).chain(of_path).chain(of_spin);
+            Some((entity.id, longest.reduce(f64::max)? as f32))
+        });
+        let (clocks, rounds): (Vec<_>, Vec<_>) = rounds.unzip();
+        Self { clocks, longest_round: rounds.into_iter().fold(0.0, f32::max) }
+    }
+}
+
+/// Reads facts from a running world. It remembers the slow parts of its last answer.
+#[derive(Default)]
+pub struct Reader {
+    defs: Vec<(EntityId, Arc<EntityDef>, Vec<Fact>)>,
+    settings: Option<(Arc<Settings>, Vec<Fact>)>,
+}
+
+impl Reader {
+    pub fn read(
+        &mut self,
+        runtime: &Runtime,
+        root: &Snapshot,
+        baseline: &Baseline,
+        stance: &Stance,
+        noise: &Noise,
+    ) -> Facts {
+        let (world, then, mut facts) = (runtime.world(), root.world(), Facts::default());
+        for id in world.changed_since(then).filter(|id| *id != stance.player) {
+            self.read_entity(runtime, then, id, &mut facts);
+        }
+        if !Arc::ptr_eq(&world.settings, &then.settings) {
+            let known = self.settings.take().filter(|(settings, _)| Arc::ptr_eq(settings, &world.settings));
+            let (_, list) = self.settings.insert(known.unwrap_or_else(|| {
+                (world.settings.clone(), of_changes(EntityId::LEVEL, diff::changes(&*then.settings, &*world.settings)))
+            }));
+            facts.list.extend(&*list);
+        }
+        if let Some(before) = then.get(stance.player) {
+            self.read_keys(&world, &before.def, stance.player, &mut facts);
+        }
+        runtime.scripts.visit_changed_values(root.scripts(), |id, key, value| {
+            facts.list.push(Fact { subject: Digest::default().id(id).word(key).finish(), value, is_timing: false });
+        });
+        facts.list.extend(baseline.clocks.iter().filter_map(|id| timing(&world, *id, stance)));
+        facts.list.retain(|fact| !noise.contains(&fact.subject));
+        facts.list.sort_unstable();
+        facts.list.dedup();
+        facts
+    }
+
+    fn read_entity(&mut self, runtime: &Runtime, then: &World, id: EntityId, facts: &mut Facts) {
+        let world = runtime.world();
+        let mut add =
+            |subject: &mut Digest, value| facts.list.push(Fact { subject: subject.finish(), value, is_timing: false });
+        match (then.get(id), world.get(id)) {
+            (Some(_), None) if then.physics[id].geometry.is_some() || then[id].def.field.is_some() => {
+                add(Digest::default().id(id).text("alive"), 0);
+            }
+            (None, Some(entity)) => {
+                let (object, reacts) = (&world.physics[id], runtime.scripts.reacts_to_contact(id));
+                if reacts || (object.geometry.is_some() && object.traits.is_obstacle()) || entity.def.field.is_some() {
+                    add(Digest::default().text(entity.def.prefab.as_deref().unwrap_or_default()), 1);
+                    facts.newcomers.extend(reacts.then_some(id));
+                }
+            }
+            (Some(before), Some(_)) => {
+                let (was, object) = (&then.physics[id], &world.physics[id]);
+                if object.traits.role == Role::Scenery && object.traits.is_solid && object.pose != was.pose {
+                    let cell = (object.position() / 2.0).round();
+                    add(
+                        Digest::default().id(id).text("pose"),
+                        Digest::default().vector(cell).word(turn(object.pose.rotation)).finish(),
+                    );
+                }
+                self.read_keys(&world, &before.def, id, facts);
+            }
+            _ => {}
+        }
+    }
+
+    fn read_keys(&mut self, world: &World, before: &Arc<EntityDef>, id: EntityId, facts: &mut Facts) {
+        let now = &world[id].def;
+        if Arc::ptr_eq(before, now) {
+            return;
+        }
+        let at = self.defs.binary_search_by_key(&id, |(known, ..)| *known).unwrap_or_else(|at| {
+            self.defs.insert(at, (id, before.clone(), Vec::new()));
+            at
+        });
+        if !Arc::ptr_eq(&self.defs[at].1, now) {
+            self.defs[at] = (id, now.clone(), of_changes(id, diff::changes(&**before, &**now)));
+        }
+        facts.list.extend(&self.defs[at].2);
+    }
+}
+
+fn of_changes(id: EntityId, changes: Vec<Change>) -> Vec<Fact> {
+    // What is only drawn makes no difference to where the player can go.
+    let counts = |change: &Change| change.path[0] == "params" || !World::is_passive(&change.path[0]);
+    let fact = |Change { path, value }: Change| {
+        let mut digest = Digest::default();
+        match value {
+            Value::Number(number) => _ = digest.number(number.round()),
+            other => other.digest(&mut digest),
+        }
+        Fact {
+            subject: Digest::default().id(id).text(&path.join(".")).finish(),
+            value: digest.finish(),
+            is_timing: false,
+        }
+    };
+    changes.into_iter().filter(counts).map(fact).collect()
+}
+
+/// One of a few numbers, by which way a rotation points its axes.
+fn turn(rotation: Quat) -> u64 {
+    let side = |axis: Vec3| {
+        let turned = rotation * axis;
+        let longest = turned.abs().max_position();
+        longest as u64 * 2 + u64::from(turned[longest] < 0.0)
+    };
+    side(Vec3::X) * 6 + side(Vec3::Y)
+}
+
+/// Which part of its round a mover or a cycle is in, if the player is near enough to care.
+fn timing(world: &World, id: EntityId, stance: &Stance) -> Option<Fact> {
+    let (entity, object) = (world.get(id)?, &world.physics[id]);
+    let is_ridden = stance.base.is_some_and(|base| world.ancestors(base).any(|above| above == id));
+    let reach = world.fields.get(id).map_or(Some(object.bounds()), |field| field.bounds());
+    let is_near = reach.is_none_or(|it| stance.position.clamp(it.mins, it.maxs).distance(stance.position) < NEAR);
+    if !is_ridden && !is_near {
+        return None;
+    }
+    let (travel, mut digest) = (world.travel(id), Digest::default());
+    if let Some(path) = &entity.def.path {
+        digest.number((travel.time / (path::duration(path) / PHASES).max(1.0)).floor()).flag(travel.is_reversed);
+    }
+    // Beside a turntable, one moment is as good as another.
+    let is_round = object.geometry.as_ref().is_some_and(|geometry| geometry.is_curved());
+    digest.word(if is_ridden || !is_round { turn(travel.spun) } else { 0 });
+    digest.flag(world.fields.get(id).is_some_and(|field| field.is_on)).flag(world.is_magnetic(id));
+    Some(Fact { subject: Digest::default().id(id).text("timing").finish(), value: digest.finish(), is_timing: true })
+}

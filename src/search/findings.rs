@@ -1,0 +1,148 @@
+//! What a search has to say.
+
+use super::archive::{Archive, Place};
+use super::place::{Footprint, Spot};
+use super::question::Rules;
+use super::route::{Route, Way};
+use crate::diagnostic::Diagnostic;
+use crate::geometry::Vec3;
+use crate::id::EntityId;
+use std::time::Duration;
+
+/// A place with no way on is only a suspect, until its kind have had this many tries in all, and this many each.
+const TRIES_TO_CONVICT: (u32, f32) = (30, 3.0);
+/// Ways out of the world that are nearer together than this, in metres, are one stretch of edge.
+const SAME_EDGE: f32 = 8.0;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// With the number of tries to get out.
+    Trap(u32),
+    Escape,
+    Error(Diagnostic),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub kind: Kind,
+    pub spot: Spot,
+    /// From where the search began.
+    pub route: Route,
+}
+
+/// The nearest that the player's centre came to the goal's surface.
+#[derive(Clone, Debug)]
+pub struct Closest {
+    pub distance: f32,
+    pub position: Vec3,
+    pub route: Route,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// To the goal. It has been played again from the start, and got there.
+    pub route: Option<Route>,
+    /// Those that were wanted, each with the way to where the player came nearest, and how near that was.
+    pub unreached: Vec<(EntityId, Route, f32)>,
+    /// Only for a goal that is an entity.
+    pub closest: Option<Closest>,
+    pub findings: Vec<Finding>,
+    pub ground: Vec<Footprint>,
+    pub debug: (u64, u64),
+    pub places: usize,
+    /// All that were simulated, those that shortened and confirmed the route included.
+    pub ticks: u64,
+    /// How many had been simulated when the last new place turned up.
+    pub last_new_ground: u64,
+    /// The most that snapshots took.
+    pub bytes: usize,
+    /// On all threads together.
+    pub time_in_ticks: Duration,
+}
+
+impl Report {
+    pub fn is_ground_still_turning_up(&self) -> bool {
+        self.last_new_ground > self.ticks / 10 * 8
+    }
+
+    /// What can honestly be said of a goal with no route. It follows the goal's name.
+    pub fn miss(&self) -> String {
+        let closest = self.closest.as_ref().map_or(String::new(), |Closest { distance, position, .. }| {
+            let [x, y, z] = position.to_array().map(|part| (part * 10.0).round() / 10.0 + 0.0);
+            format!(" the player came within {distance:.1} m, at ({x}, {y}, {z}), and")
+        });
+        let ground = match self.is_ground_still_turning_up() {
+            true => "new ground was still turning up".into(),
+            false => format!("no new ground turned up after tick {}", self.last_new_ground),
+        };
+        format!("was not found in {} ticks:{closest} {ground}", self.ticks)
+    }
+}
+
+pub fn route_of(rules: &Rules, way: Option<&Way>, ticks: u64) -> Route {
+    Route::new(&rules.actions, &way.map(Way::steps).unwrap_or_default(), rules.step_ticks, ticks)
+}
+
+/// One for each group of places that lead to each other and nowhere else, however hard that has been tried.
+pub fn traps(archive: &Archive, rules: &Rules) -> Vec<Finding> {
+    let mut groups = Groups::new(archive.places.len());
+    for (index, place) in archive.places.iter().enumerate().filter(|(_, place)| !place.has_way_on) {
+        for source in place.sources.iter().filter(|source| !archive.places[**source].has_way_on) {
+            groups.join(index, *source);
+        }
+    }
+    let convict = |members: Vec<usize>| {
+        let places: Vec<&Place> = members.iter().map(|at| &archive.places[*at]).collect();
+        let tries: u32 = places.iter().map(|place| place.rescues).sum();
+        let is_sure = tries >= TRIES_TO_CONVICT.0 && tries as f32 >= TRIES_TO_CONVICT.1 * places.len() as f32;
+        // Where most ways lead is the bottom of the pit, and not a ledge on the way down.
+        let bottom = places.iter().filter(|it| !it.cells.is_empty()).rev().max_by_key(|place| place.sources.len())?;
+        let cell = bottom.cells.iter().map(|at| &archive.cells[*at]).min_by_key(|cell| cell.tally.cost)?;
+        let route = route_of(rules, cell.way.as_deref(), cell.tally.ticks);
+        is_sure.then_some(Finding { kind: Kind::Trap(tries), spot: cell.stance.spot, route })
+    };
+    groups.among(archive.suspects().map(|(index, _)| index)).into_iter().filter_map(convict).collect()
+}
+
+/// The quickest of each stretch of edge.
+pub fn distinct_escapes(all: &[Finding]) -> Vec<Finding> {
+    let mut groups = Groups::new(all.len());
+    for (index, escape) in all.iter().enumerate() {
+        for other in (0..index).filter(|other| all[*other].spot.then.distance(escape.spot.then) < SAME_EDGE) {
+            groups.join(index, other);
+        }
+    }
+    let quickest =
+        |members: Vec<usize>| members.into_iter().map(|at| &all[at]).min_by_key(|it| it.route.ticks()).cloned();
+    groups.among(0..all.len()).into_iter().filter_map(quickest).collect()
+}
+
+/// Each item's leader is itself, or an earlier item of its group.
+struct Groups(Vec<usize>);
+
+impl Groups {
+    fn new(count: usize) -> Self {
+        Self((0..count).collect())
+    }
+
+    fn leader(&mut self, mut item: usize) -> usize {
+        while self.0[item] != item {
+            self.0[item] = self.0[self.0[item]];
+            item = self.0[item];
+        }
+        item
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|item| self.leader(item));
+        self.0[a.max(b)] = a.min(b);
+    }
+
+    fn among(mut self, items: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+        let mut groups = std::collections::BTreeMap::<usize, Vec<usize>>::new();
+        for item in items {
+            groups.entry(self.leader(item)).or_default().push(item);
+        }
+        groups.into_values().collect()
+    }
+}

@@ -1,0 +1,338 @@
+//! One search in progress: it plans tries, and takes in what they found.
+
+use super::archive::Archive;
+use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
+use super::crew::Crew;
+use super::dice::Dice;
+use super::facts::Facts;
+use super::findings::{self, Closest, Finding, Kind, Report, route_of};
+use super::guide::Guide;
+use super::landmarks::Landmark;
+use super::place::{Footprint, Stance};
+use super::planner::{Choice, Planner};
+use super::question::Rules;
+use super::route::{Input, Way};
+use super::steering::Aim;
+use crate::diagnostic::Diagnostic;
+use crate::digest::Digest;
+use crate::id::EntityId;
+use crate::runtime::Snapshot;
+use rustc_hash::FxHashSet;
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+/// How many tries are planned before the first of them has come back. Few, while each builds on the last, and more as
+/// the search goes on, for more threads to share.
+const AHEAD: (usize, usize) = (4, MOST_THREADS);
+pub const MOST_THREADS: usize = 64;
+const TRIES_TO_ONE_MORE_AHEAD: usize = 64;
+/// How long the player first does nothing, in seconds, to see what changes by itself.
+const IDLING: f32 = 4.0;
+/// In metres: one fall is followed from each patch of edge this wide, and one footprint kept for each this wide.
+const EDGE_PATCH: f32 = 5.0;
+const FOOTPRINT: f32 = 1.0;
+/// Each is a different message, at a different line.
+const MOST_ERRORS: usize = 20;
+
+/// A way to the goal.
+#[derive(Clone)]
+pub struct Solution {
+    pub steps: Arc<[Input]>,
+    pub tally: Tally,
+}
+
+/// What is remembered of a try while it runs.
+struct Ticket {
+    way: Option<Arc<Way>>,
+    place: usize,
+    worth: f32,
+    is_idling: bool,
+    /// Where the fall that it follows began.
+    fell_from: Option<(Stance, u64)>,
+}
+
+pub struct Hunt {
+    pub rules: Arc<Rules>,
+    pub solution: Option<Solution>,
+    pub report: Report,
+    archive: Archive,
+    landmarks: Vec<Landmark>,
+    dice: Dice,
+    /// With the cost to beat.
+    guide: Option<(Arc<Guide>, u32)>,
+    tickets: VecDeque<Ticket>,
+    tries: usize,
+    falls: VecDeque<(Ticket, Arc<Snapshot>, Tally)>,
+    edges_fallen_from: FxHashSet<u64>,
+    escapes: Vec<Finding>,
+    footprints: FxHashSet<u64>,
+    unmet: BTreeSet<EntityId>,
+}
+
+impl Hunt {
+    pub fn new(rules: Arc<Rules>, start: Stance, landmarks: Vec<Landmark>, guide: Option<(Arc<Guide>, u32)>) -> Self {
+        let mut archive = Archive::new(rules.question.memory);
+        let (tally, facts, snapshot) = (Tally::default(), Facts::default(), Some((rules.root.clone(), 0)));
+        archive.add(
+            Visit { step: 0, tally, stance: start, facts, situation: 0, progress: None, snapshot },
+            0.0,
+            || None,
+        );
+        archive.note_way_on(0);
+        let mut hunt = Self {
+            solution: None,
+            report: Report::default(),
+            dice: Dice::new(rules.question.seed),
+            tickets: VecDeque::new(),
+            tries: 0,
+            falls: VecDeque::new(),
+            edges_fallen_from: FxHashSet::default(),
+            escapes: Vec::new(),
+            footprints: FxHashSet::default(),
+            unmet: rules.question.wanted.iter().copied().collect(),
+            archive,
+            landmarks,
+            guide,
+            rules,
+        };
+        hunt.measure_landmarks(&start);
+        hunt
+    }
+
+    pub fn is_answered(&self) -> bool {
+        let question = &self.rules.question;
+        let has_failed = self.report.findings.iter().any(|finding| matches!(finding.kind, Kind::Error(_)));
+        let has_all = self.unmet.is_empty() && (question.goal.is_none() || self.solution.is_some());
+        (!question.is_survey || self.guide.is_some()) && (has_all || (has_failed && question.stops_at_error))
+    }
+
+    /// Searches until `go_on` says no, or the ticks are spent. It asks after each try.
+    pub fn run(
+        &mut self,
+        crew: &mut dyn Crew,
+        ticks: u64,
+        mut go_on: impl FnMut(&Self) -> bool,
+    ) -> Result<(), Diagnostic> {
+        let mut result = Ok(());
+        let mut is_over = false;
+        loop {
+            is_over = is_over || result.is_err() || self.report.ticks >= ticks || !go_on(self);
+            let ahead = (AHEAD.0 + self.tries / TRIES_TO_ONE_MORE_AHEAD).min(AHEAD.1);
+            // What the first try finds changes how all others are judged.
+            let ahead = if self.archive.cells[0].tries <= 1 && self.report.ticks == 0 { 1 } else { ahead };
+            while !is_over && self.tickets.len() < ahead {
+                let Some(job) = self.plan(ticks) else { break };
+                crew.submit(job);
+            }
+            let Some(ticket) = self.tickets.pop_front() else { return result };
+            result = result.and(self.take_in(ticket, crew.collect()));
+        }
+    }
+
+    fn plan(&mut self, ticks: u64) -> Option<Job> {
+        self.tries += 1;
+        if let Some((ticket, snapshot, tally)) = self.falls.pop_front() {
+            self.tickets.push_back(ticket);
+            return Some(self.job(snapshot, tally, Aim::Wait, 0.0, true));
+        }
+        let is_idling = self.tries == 1 && self.guide.is_none();
+        // The last of a survey goes to the suspects.
+        let rescues = match self.report.ticks * 10 / ticks.max(1) {
+            _ if !self.rules.question.is_survey => 0.0,
+            0..6 => 0.25,
+            6..8 => 0.7,
+            _ => 1.0,
+        };
+        let is_rescue = self.dice.chance(rescues);
+        let mut planner = Planner {
+            archive: &self.archive,
+            landmarks: &mut self.landmarks,
+            rules: &self.rules,
+            dice: &mut self.dice,
+        };
+        let (suspect, Choice { cell, aim, seconds }) = match &self.guide {
+            Some((guide, to_beat)) => (None, planner.race(guide, *to_beat)?),
+            None if is_idling => (None, Choice { cell: 0, aim: Aim::Wait, seconds: IDLING }),
+            None => match is_rescue.then(|| planner.rescue()).flatten() {
+                Some((place, choice)) => (Some(place), choice),
+                None => (None, planner.explore()),
+            },
+        };
+        let cell = &mut self.archive.cells[cell];
+        cell.tries += 1;
+        self.archive.places[cell.place].tries += 1;
+        if let Some(suspect) = suspect {
+            self.archive.places[suspect].rescues += 1;
+        }
+        self.tickets.push_back(Ticket {
+            way: cell.way.clone(),
+            place: cell.place,
+            worth: cell.worth,
+            is_idling,
+            fell_from: None,
+        });
+        let (snapshot, tally) = (cell.snapshot.clone()?, cell.tally);
+        // The way out of a trap may be to fall and be put back.
+        let follows_falls = suspect.is_some() || self.dice.chance(0.03);
+        Some(self.job(snapshot, tally, aim, seconds, follows_falls))
+    }
+
+    fn job(&mut self, from: Arc<Snapshot>, tally: Tally, aim: Aim, seconds: f32, follows_falls: bool) -> Job {
+        let (plan, archive) = (Plan::Steer { aim, seed: self.dice.word(), seconds }, &self.archive);
+        Job {
+            rules: self.rules.clone(),
+            from,
+            tally,
+            plan,
+            follows_falls,
+            noise: archive.noise.clone(),
+            seen: archive.seen.clone(),
+        }
+    }
+
+    fn take_in(&mut self, ticket: Ticket, outcome: Outcome) -> Result<(), Diagnostic> {
+        self.report.count(&outcome);
+        let Outcome { steps, visits, footprints, met, closest, last_footing, tally, ending, .. } = outcome;
+        let steps: Arc<[Input]> = steps.into();
+        let way = |length| Arc::new(Way { before: ticket.way.clone(), steps: steps.clone(), length });
+        if ticket.is_idling {
+            self.archive.automatic.extend(visits.iter().flat_map(|visit| &visit.facts.list).map(|fact| fact.subject));
+        }
+        let (mut place, mut worths) = (ticket.place, vec![(0, ticket.worth)]);
+        for visit in visits {
+            let (step, stance, places) = (visit.step, visit.stance, self.archive.places.len());
+            let worth = if self.guide.is_some() { visit.tally.reached as f32 } else { self.archive.worth(&visit) };
+            let (next, cell) = self.archive.add(visit, worth, || Some(way(step)));
+            self.archive.link(std::mem::replace(&mut place, next), next);
+            worths.push((step, worth));
+            if cell.is_some() {
+                self.measure_landmarks(&stance);
+            }
+            if next == places {
+                self.report.last_new_ground = self.report.ticks;
+            }
+            // A player who starts in the air cannot get back there, so the start is where they first come down.
+            if ticket.is_idling && worths.len() == 2 {
+                self.archive.note_way_on(next);
+            }
+        }
+        for (id, step, _) in met {
+            self.unmet.remove(&id);
+            let (_, worth) = worths.iter().find(|(at, _)| *at >= step).unwrap_or(&worths[worths.len() - 1]);
+            self.note_meeting(id, *worth);
+        }
+        self.note_footprints(footprints);
+        if let Some((distance, position, step, ticks)) = closest
+            && self.report.closest.as_ref().is_none_or(|known| distance < known.distance - 0.01)
+        {
+            self.report.closest =
+                Some(Closest { distance, position, route: route_of(&self.rules, Some(&way(step)), ticks) });
+        }
+
+        let (whole, here) = (way(steps.len()), last_footing.unwrap_or(self.archive.places[place].stance));
+        let rules = self.rules.clone();
+        let finding = |kind, spot, ticks| Finding { kind, spot, route: route_of(&rules, Some(&whole), ticks) };
+        match ending {
+            Ending::Spent => {}
+            Ending::Left => self.archive.note_way_on(place),
+            Ending::Reached => {
+                self.archive.note_way_on(place);
+                if self.solution.as_ref().is_none_or(|known| tally.cost < known.tally.cost) {
+                    self.solution = Some(Solution { steps: whole.steps().into(), tally });
+                }
+            }
+            Ending::Falling(snapshot) if self.is_new_edge(&here) => {
+                let fell_from = Some((here, tally.ticks));
+                self.falls.push_back((
+                    Ticket { way: Some(whole), place, is_idling: false, fell_from, ..ticket },
+                    snapshot,
+                    tally,
+                ));
+            }
+            Ending::Falling(_) => {}
+            Ending::Lost => {
+                // Enough of the fall to see it, and not all that was followed.
+                let (from, ticks) =
+                    ticket.fell_from.unwrap_or((here, tally.ticks.saturating_sub(self.rules.tick_rate * 17)));
+                let escape = finding(Kind::Escape, from.spot, ticks + self.rules.tick_rate);
+                if self.rules.question.is_survey && (ticket.fell_from.is_some() || self.is_new_edge(&here)) {
+                    self.escapes.push(escape);
+                }
+            }
+            Ending::ScriptError(error) => {
+                let is_same = |it: &Finding| matches!(&it.kind, Kind::Error(known) if (&known.message, &known.span) == (&error.message, &error.span));
+                if self.report.findings.len() < MOST_ERRORS && !self.report.findings.iter().any(is_same) {
+                    self.report.findings.push(finding(Kind::Error(error), here.spot, tally.ticks));
+                }
+            }
+            Ending::BadQuestion(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn is_new_edge(&mut self, from: &Stance) -> bool {
+        self.edges_fallen_from
+            .insert(Digest::default().id(from.base).vector((from.spot.local / EDGE_PATCH).floor()).finish())
+    }
+
+    fn measure_landmarks(&mut self, stance: &Stance) {
+        for landmark in self.landmarks.iter_mut().filter(|landmark| landmark.met_at.is_none()) {
+            landmark.nearest = landmark.nearest.min(landmark.distance(stance.position));
+        }
+    }
+
+    fn note_meeting(&mut self, id: EntityId, worth: f32) {
+        let Ok(at) = self.landmarks.binary_search_by_key(&id, |landmark| landmark.id) else { return };
+        let landmark = &mut self.landmarks[at];
+        if landmark.met_at.is_none_or(|known| worth > known) {
+            // What vanishes when it is met is still there, and as promising as ever, on every other way.
+            let is_pickup = |(_, cell): (usize, &super::archive::Cell)| {
+                cell.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_none())
+            };
+            let is_pickup = self.archive.open_cells().last().is_some_and(is_pickup);
+            (landmark.met_at, landmark.misses) = (Some(worth), 0);
+            landmark.meetings += u32::from(!is_pickup);
+        }
+    }
+
+    fn note_footprints(&mut self, footprints: Vec<Footprint>) {
+        let key = |it: &Footprint| {
+            let size = if it.spot.on.is_some() { FOOTPRINT } else { FOOTPRINT * 2.0 };
+            Digest::default().id(it.spot.on).vector((it.spot.local / size).floor()).vector(it.normal.round()).finish()
+        };
+        self.report.ground.extend(footprints.into_iter().filter(|it| self.footprints.insert(key(it))));
+    }
+
+    /// The report as it now stands, without its ground and its route.
+    pub fn conclusions(&self) -> Report {
+        let (archive, rules, report) = (&self.archive, &*self.rules, &self.report);
+        let nearest = |id: &EntityId| {
+            let landmark = &self.landmarks[self.landmarks.binary_search_by_key(id, |it| it.id).ok()?];
+            let distances = archive.cells.iter().map(|cell| (cell, landmark.distance(cell.stance.position)));
+            let (cell, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+            Some((*id, route_of(rules, cell.way.as_deref(), cell.tally.ticks), distance))
+        };
+        let traps = if rules.question.is_survey { findings::traps(archive, rules) } else { Vec::new() };
+        Report {
+            route: None,
+            ground: Vec::new(),
+            unreached: self.unmet.iter().filter_map(nearest).collect(),
+            findings: [report.findings.clone(), traps, findings::distinct_escapes(&self.escapes)].concat(),
+            closest: report.closest.clone(),
+            places: archive.places.len(),
+            bytes: archive.peak_bytes,
+            ..*report
+        }
+    }
+
+    pub fn places(&self) -> usize {
+        self.archive.places.len()
+    }
+}
+
+impl Report {
+    pub(super) fn count(&mut self, outcome: &Outcome) {
+        self.ticks += outcome.ticks;
+        self.time_in_ticks += outcome.time_in_ticks;
+    }
+}

@@ -1,0 +1,59 @@
+//! The things in a level that a curious player would head for.
+
+use super::question::{Condition, Rules};
+use crate::geometry::{Aabb, Vec3};
+use crate::id::EntityId;
+use crate::physics::Role;
+use crate::runtime::Runtime;
+
+/// A solid narrower than this, in metres, is a prop and not somewhere to go.
+const SMALLEST_GROUND: f32 = 2.5;
+/// Each new place is measured against them all, so a large level keeps the nearest.
+const MOST_LANDMARKS: usize = 512;
+
+pub struct Landmark {
+    pub id: EntityId,
+    bounds: Aabb,
+    /// The question names it.
+    pub is_asked_for: bool,
+    /// A script hears of its being touched, or could be watching for that.
+    pub reacts: bool,
+    /// How near the nearest place is.
+    pub nearest: f32,
+    /// The most that had been achieved when it was met.
+    pub met_at: Option<f32>,
+    /// How often it has been met, and aimed at since it last was.
+    pub meetings: u32,
+    pub misses: u32,
+}
+
+impl Landmark {
+    pub fn distance(&self, point: Vec3) -> f32 {
+        point.clamp(self.bounds.mins, self.bounds.maxs).distance(point)
+    }
+}
+
+/// In order of id.
+pub fn find(runtime: &Runtime, rules: &Rules, start: Vec3) -> Vec<Landmark> {
+    let (world, question) = (runtime.world(), &rules.question);
+    let is_asked_for = |id| question.goal == Some(Condition::Meets(id)) || question.wanted.contains(&id);
+    let mut found = Vec::new();
+    for entity in world.entities().filter(|it| !it.def.player && question.avoid != Some(Condition::Meets(it.id))) {
+        let (id, object) = (entity.id, &world.physics[entity.id]);
+        let (bounds, has_shape) = (object.bounds(), object.geometry.is_some());
+        let is_trigger = has_shape && !object.traits.is_solid && entity.def.name.is_some();
+        let reacts = has_shape && (runtime.scripts.reacts_to_contact(id) || is_trigger);
+        let widths = bounds.extents();
+        let middle_width = widths.element_sum() - widths.min_element() - widths.max_element();
+        let is_ground =
+            object.traits.is_solid && (middle_width >= SMALLEST_GROUND || object.traits.role == Role::Mover);
+        if is_asked_for(id) || reacts || (has_shape && is_ground) {
+            let (is_asked_for, nearest) = (is_asked_for(id), f32::MAX);
+            found.push(Landmark { id, bounds, is_asked_for, reacts, nearest, met_at: None, meetings: 0, misses: 0 });
+        }
+    }
+    found.sort_by(|a, b| b.is_asked_for.cmp(&a.is_asked_for).then(a.distance(start).total_cmp(&b.distance(start))));
+    found.truncate(MOST_LANDMARKS + found.iter().filter(|it| it.is_asked_for).count());
+    found.sort_by_key(|landmark| landmark.id);
+    found
+}

@@ -1,0 +1,31 @@
+//! Finds out what a player can do in a level, by playing it: restore a snapshot, try some input, keep what is new.
+//!
+//! `docs/proving.md` says what it does and what defeats it. The answer depends on the seed alone. Tries are planned and
+//! their results taken in one fixed order, and threads only decide when each is run.
+
+mod archive;
+mod attempt;
+mod background;
+mod crew;
+mod dice;
+mod facts;
+mod findings;
+mod guide;
+mod hunt;
+mod landmarks;
+mod place;
+mod planner;
+mod question;
+mod route;
+mod run;
+mod shorten;
+mod steering;
+#[cfg(test)]
+mod tests;
+
+pub use background::{News, Survey};
+pub use findings::{Finding, Kind, Report};
+pub use place::{Footprint, Spot};
+pub use question::{Condition, DEFAULT_TICKS, Oracle, Question};
+pub use route::Route;
+pub use run::{search_here, search_on_threads};

@@ -1,0 +1,107 @@
+//! Where the player is, coarsely enough that a level has only so many places.
+
+use crate::digest::Digest;
+use crate::geometry::Vec3;
+use crate::id::EntityId;
+use crate::level::Mode;
+use crate::physics::Role;
+use crate::world::World;
+
+/// The width of a place, in metres. Smaller finds narrower ways, and takes longer over wide ones.
+const CELL: f32 = 2.0;
+
+/// A point that moves with whatever it is on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spot {
+    pub on: Option<EntityId>,
+    /// In the frame of `on`.
+    pub local: Vec3,
+    /// Where that was at the time.
+    pub then: Vec3,
+}
+
+impl Spot {
+    pub fn new(world: &World, on: Option<EntityId>, point: Vec3) -> Self {
+        Self { on, local: on.map_or(point, |on| world.pose(on).inverse_transform_point(point)), then: point }
+    }
+
+    pub fn position(&self, world: &World) -> Vec3 {
+        self.on.and_then(|on| world.physics.get(on)).map_or(self.then, |on| on.pose.transform_point(self.local))
+    }
+}
+
+/// Where the player has stood or swum, for a map.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint {
+    pub spot: Spot,
+    /// In the same frame. Zero in water or in flight.
+    pub normal: Vec3,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    Standing,
+    Clinging,
+    /// Swimming or flying.
+    Floating,
+    Airborne,
+}
+
+/// What the player's hands would know.
+#[derive(Clone, Copy)]
+pub struct Stance {
+    pub player: EntityId,
+    pub position: Vec3,
+    pub velocity: Vec3,
+    pub up: Vec3,
+    pub base: Option<EntityId>,
+    pub manner: Manner,
+    /// From its centre to its feet.
+    pub height: f32,
+    pub spot: Spot,
+}
+
+impl Stance {
+    pub fn of(world: &World) -> Option<Self> {
+        let player = world.player()?;
+        let (object, base) = (&world.physics[player], world.base(player));
+        let walker = world.walker(player).filter(|_| world[player].is_striding());
+        let manner = match world[player].mode {
+            _ if base.is_some() && world.attached_to(player).is_some() => Manner::Clinging,
+            _ if base.is_some() => Manner::Standing,
+            Mode::Swimming | Mode::Flying => Manner::Floating,
+            _ => Manner::Airborne,
+        };
+        let capsule = world.capsule(player);
+        let moving_base = base.filter(|base| world.physics[*base].traits.role != Role::Scenery);
+        Some(Self {
+            player,
+            position: object.position(),
+            velocity: object.velocity,
+            up: walker.map_or(world.actor(player)?.pilot.up, |walker| walker.vertical),
+            base,
+            manner,
+            height: capsule.half.length() + capsule.radius,
+            spot: Spot::new(world, moving_base, object.position()),
+        })
+    }
+
+    /// A rider's is in its base's frame.
+    pub fn place(&self) -> u64 {
+        let mut digest = Digest::default();
+        digest.id(self.player).id(self.base).word(self.manner as u64).vector((self.spot.local / CELL).floor()).finish()
+    }
+
+    pub fn footprint(&self, world: &World) -> Footprint {
+        let Some(base) = self.base.and_then(|base| world.physics.get(base)) else {
+            return Footprint { spot: Spot::new(world, None, self.position), normal: Vec3::ZERO };
+        };
+        let feet = self.position - self.up * self.height;
+        let gap = base.geometry.as_ref().map(|it| it.nearest(base.pose.inverse_transform_point(self.position), &mut 0));
+        let (point, normal) = gap.map_or((feet, base.pose.rotation.inverse() * self.up), |gap| {
+            let outward = base.pose.inverse_transform_point(self.position) - gap.point;
+            (base.pose.transform_point(gap.point), outward.normalize_or(gap.normal))
+        });
+        Footprint { spot: Spot::new(world, Some(base.id), point), normal }
+    }
+}

@@ -1,0 +1,174 @@
+//! Chooses what to try next: where to start from, and what to make for.
+//!
+//! Several ways of choosing take turns, since each alone has levels that defeat it.
+
+use super::archive::{Archive, Cell};
+use super::dice::Dice;
+use super::guide::Guide;
+use super::landmarks::Landmark;
+use super::place::Stance;
+use super::question::Rules;
+use super::steering::Aim;
+use crate::geometry::{Vec3, frame};
+use std::sync::Arc;
+
+/// In metres: how much further from its target a cell may be, for each time that it has not been tried.
+const PER_TRY: f32 = 2.0;
+/// The longest wait for a mover or a cycle, in seconds.
+const LONGEST_WAIT: f32 = 30.0;
+
+pub struct Choice {
+    pub cell: usize,
+    pub aim: Aim,
+    pub seconds: f32,
+}
+
+pub struct Planner<'a> {
+    pub archive: &'a Archive,
+    pub landmarks: &'a mut [Landmark],
+    pub rules: &'a Rules,
+    pub dice: &'a mut Dice,
+}
+
+/// The index of the item with the least score. Equal scores go to the first.
+fn least<T>(items: impl Iterator<Item = (usize, T)>, mut score: impl FnMut(T) -> f32) -> Option<usize> {
+    items.map(|(index, item)| (index, score(item))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+}
+
+impl Planner<'_> {
+    pub fn explore(&mut self) -> Choice {
+        let chosen = match self.dice.below(100) {
+            0..25 => self.pursue(|it| it.is_asked_for).or_else(|| self.build_on_the_best()),
+            25..50 => self.pursue(|_| true),
+            50..70 => self.build_on_the_best(),
+            70..73 => self.wait(),
+            _ => None,
+        };
+        chosen.unwrap_or_else(|| self.wander())
+    }
+
+    /// Makes for a landmark that has not been met, from the nearest cell that is not worn out.
+    fn pursue(&mut self, counts: impl Fn(&Landmark) -> bool) -> Option<Choice> {
+        let unmet = self.landmarks.iter().enumerate().filter(|(_, it)| it.met_at.is_none() && counts(it));
+        let dice = &mut *self.dice;
+        let chosen = least(unmet, |it| {
+            it.nearest + it.misses as f32 * if it.reacts { 2.0 } else { 4.0 } + dice.between(0.0, 4.0)
+        })?;
+        let (landmark, places) = (&mut self.landmarks[chosen], &self.archive.places);
+        landmark.misses += 1;
+        let (greed, mut dice) = (dice.pick(&[0.0, 0.0, 10.0]), dice.clone());
+        let cell = least(self.archive.open_cells(), |cell| {
+            let wear = cell.tries as f32 * PER_TRY + places[cell.place].tries as f32 * 0.5;
+            landmark.distance(cell.stance.position) + wear + cell.tally.cost as f32 * 0.01 - cell.worth * greed
+                + dice.between(0.0, 3.0)
+        })?;
+        Some(Choice { cell, aim: Aim::Entity(landmark.id), seconds: 1.5 })
+    }
+
+    /// From where the most has been achieved, makes for something that has not been met with that much done.
+    fn build_on_the_best(&mut self) -> Option<Choice> {
+        let dice = &mut *self.dice;
+        let best =
+            least(self.archive.open_cells(), |cell| -cell.worth + cell.tries as f32 * 0.1 + dice.between(0.0, 0.2))?;
+        let Cell { worth, snapshot, stance, newcomers, .. } = &self.archive.cells[best];
+        if !newcomers.is_empty() && dice.chance(0.3) {
+            return Some(Choice { cell: best, aim: Aim::Entity(dice.pick(newcomers)), seconds: 1.5 });
+        }
+        let world = snapshot.as_ref()?.world();
+        let is_due =
+            |it: &Landmark| it.reacts && it.met_at.is_none_or(|met| met < *worth) && world.get(it.id).is_some();
+        let due = self.landmarks.iter().enumerate().filter(|(_, it)| is_due(it));
+        let score = |it: &Landmark| it.distance(stance.position) + it.misses as f32 * 4.0 + it.meetings as f32 * 6.0;
+        let chosen = least(due, |it| score(it) + dice.between(0.0, 4.0)).filter(|_| *worth > 0.0)?;
+        let landmark = &mut self.landmarks[chosen];
+        landmark.misses += 1;
+        let peers = self.archive.open_cells().filter(|(_, cell)| cell.worth >= *worth);
+        let cell = least(peers, |cell| {
+            landmark.distance(cell.stance.position) + cell.tries as f32 * PER_TRY + dice.between(0.0, 2.0)
+        })?;
+        Some(Choice { cell, aim: Aim::Entity(landmark.id), seconds: 1.5 })
+    }
+
+    fn wait(&mut self) -> Option<Choice> {
+        let round = Some(self.rules.baseline.longest_round).filter(|round| *round > 0.0).unwrap_or(3.0);
+        let cell = self.little_tried()?;
+        Some(Choice { cell, aim: Aim::Wait, seconds: self.dice.between(0.2, 1.0) * round.min(LONGEST_WAIT) })
+    }
+
+    /// The least tried of a few, the newer and the worthier first.
+    fn little_tried(&mut self) -> Option<usize> {
+        let (cells, places, dice) = (&self.archive.cells, &self.archive.places, &mut *self.dice);
+        let recent = dice.pick(&[40, 200, usize::MAX]).min(cells.len());
+        let few: Vec<usize> = (0..12).map(|_| cells.len() - 1 - dice.below(recent)).collect();
+        let open = few.into_iter().map(|at| (at, &cells[at])).filter(|(_, cell)| cell.snapshot.is_some());
+        least(open, |cell| {
+            (cell.tries * 2 + places[cell.place].tries) as f32 + places[cell.place].sources.len() as f32
+                - cell.worth * 0.1
+        })
+    }
+
+    fn wander(&mut self) -> Choice {
+        let cell = self.little_tried().unwrap_or(0);
+        Choice {
+            cell,
+            aim: self.toward_the_unknown(&self.archive.cells[cell].stance),
+            seconds: self.dice.between(1.0, 3.0),
+        }
+    }
+
+    /// The best of a few directions: the one with the fewest known places along it.
+    fn toward_the_unknown(&mut self, stance: &Stance) -> Aim {
+        let dice = &mut *self.dice;
+        let ways = [(); 3].map(|()| frame::level(Vec3::from([(); 3].map(|()| dice.between(-1.0, 1.0))), stance.up));
+        let known_along = |way: &Vec3| {
+            let further = |metres: &f32| {
+                let spot = super::place::Spot { local: stance.spot.local + *way * *metres, ..stance.spot };
+                self.archive.place_at(&Stance { spot, ..*stance }).is_some()
+            };
+            [2.0, 4.0, 6.0].into_iter().filter(further).count()
+        };
+        Aim::Along(ways.into_iter().min_by_key(known_along).unwrap_or(Vec3::X))
+    }
+
+    /// Looks for a way on from a place that has none yet. Returns that place too.
+    pub fn rescue(&mut self) -> Option<(usize, Choice)> {
+        let (archive, dice) = (self.archive, &mut *self.dice);
+        let open_cell = |place: usize| {
+            archive.places[place].cells.iter().copied().filter(|at| archive.cells[*at].snapshot.is_some())
+        };
+        let suspects = archive.suspects().filter(|(at, _)| open_cell(*at).next().is_some());
+        let place = least(suspects, |place| place.rescues as f32 + dice.between(0.0, 0.9))?;
+        let cell = open_cell(place).min_by_key(|at| archive.cells[*at].tries)?;
+        let stance = &archive.cells[cell].stance;
+        let spread = dice.pick(&[1.0, 4.0, 12.0]);
+        let safe = archive.places.iter().enumerate().filter(|(_, place)| place.has_way_on);
+        let nearest = least(safe, |it| it.stance.position.distance(stance.position) + dice.between(0.0, spread));
+        let aim = match nearest.filter(|_| dice.chance(0.65)) {
+            Some(nearest) => Aim::Spot(archive.places[nearest].stance.spot),
+            None if dice.chance(0.1) => Aim::Wait,
+            None => self.toward_the_unknown(stance),
+        };
+        let seconds =
+            if matches!(aim, Aim::Wait) { self.rules.baseline.longest_round.clamp(3.0, LONGEST_WAIT) } else { 1.5 };
+        Some((place, Choice { cell, aim, seconds }))
+    }
+
+    /// Goes on from the cell that promises the earliest finish. `None` if none could beat `to_beat`.
+    pub fn race(&mut self, guide: &Arc<Guide>, to_beat: u32) -> Option<Choice> {
+        let (step_ticks, dice) = (self.rules.step_ticks as f32, &mut *self.dice);
+        let hopeful = self.archive.open_cells().filter(|(_, cell)| cell.tally.cost < to_beat);
+        let cell = least(hopeful, |cell| {
+            let left = (guide.marks.len() - cell.tally.reached) as f32 * step_ticks;
+            // A rider can match a mark in its base's frame while that is somewhere else.
+            let astray = guide.marks[cell.tally.reached].spot.then.distance(cell.stance.position) * step_ticks * 2.0;
+            cell.tally.cost as f32 + (left + astray) * 1.5 + cell.tries as f32 * 25.0
+        })?;
+        let tries = self.archive.cells[cell].tries;
+        let lead = if tries == 0 { 25 } else { dice.pick(&[3, 6, 12, 25, 60, 200]) };
+        let aim = match dice.below(10) {
+            0..3 if tries > 0 => Aim::Race { guide: guide.clone(), lead: 3, copies_buttons: true },
+            _ => Aim::Race { guide: guide.clone(), lead, copies_buttons: false },
+        };
+        Some(Choice { cell, aim, seconds: 2.0 })
+    }
+}

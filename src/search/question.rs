@@ -1,0 +1,153 @@
+//! What a search is asked, and the rules that follow from that.
+
+use super::facts::Baseline;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::geometry::{Aabb, BoundingVolume};
+use crate::id::EntityId;
+use crate::level::controls::DEFAULT_BINDINGS;
+use crate::level::{BUILT_IN_ACTIONS, Text};
+use crate::runtime::{Entry, Runtime, Snapshot};
+use crate::world::World;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub const DEFAULT_TICKS: u64 = 1_000_000;
+/// Input changes at most this often in a second.
+const CHANGES_A_SECOND: u32 = 10;
+/// How far beyond everything in the level, in metres, a player must be to have left it.
+const MARGIN: f32 = 20.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Condition {
+    /// The player touches it, bumps it or stands on it.
+    Meets(EntityId),
+    /// The oracle says so.
+    Asked,
+}
+
+/// Answers what only the one who asked can know. It must not change the run.
+pub trait Oracle {
+    fn is_goal(&self, runtime: &Runtime) -> Result<bool, Diagnostic>;
+    fn is_avoided(&self, runtime: &Runtime) -> Result<bool, Diagnostic>;
+    /// Higher when further on.
+    fn progress(&self, runtime: &Runtime) -> Result<Option<f64>, Diagnostic>;
+}
+
+#[derive(Clone)]
+pub struct Question {
+    pub goal: Option<Condition>,
+    pub avoid: Option<Condition>,
+    /// Each of these must be met, though not all on one route.
+    pub wanted: Vec<EntityId>,
+    /// Whether to spend the whole budget, and look for traps and escapes.
+    pub is_survey: bool,
+    /// Whether a script's error ends the search.
+    pub stops_at_error: bool,
+    pub without: Vec<Text>,
+    pub ticks: u64,
+    pub seed: u64,
+    /// For snapshots, in bytes.
+    pub memory: usize,
+}
+
+impl Default for Question {
+    fn default() -> Self {
+        Self {
+            goal: None,
+            avoid: None,
+            wanted: Vec::new(),
+            is_survey: false,
+            stops_at_error: false,
+            without: Vec::new(),
+            ticks: DEFAULT_TICKS,
+            seed: 0,
+            memory: 256 << 20,
+        }
+    }
+}
+
+/// The bit of each action that may be used, or 0.
+#[derive(Clone, Default)]
+pub struct Buttons {
+    pub jump: u64,
+    pub crouch: u64,
+    pub magnet: u64,
+    pub own: Vec<u64>,
+}
+
+/// What every try of one search shares.
+pub struct Rules {
+    pub question: Question,
+    pub root: Arc<Snapshot>,
+    pub baseline: Baseline,
+    pub actions: Arc<[Text]>,
+    pub buttons: Buttons,
+    /// Ticks between changes of input.
+    pub step_ticks: u64,
+    pub tick_rate: u64,
+    pub bounds: Aabb,
+    /// What has no shape is met through its children.
+    pub stands_for: BTreeMap<EntityId, EntityId>,
+}
+
+impl Rules {
+    pub fn new(runtime: &Runtime, question: Question) -> Result<Self, Problem> {
+        let world = runtime.world();
+        let no_player = || Problem::new("this level has no player to search with", "give an entity `player: true`");
+        let start = world.pose(world.player().ok_or_else(no_player)?).translation;
+        question.without.iter().try_for_each(|action| world.check_action(action))?;
+        let actions: Arc<[Text]> = world.settings.action_names().take(64).map(Text::from).collect();
+        let bit = |name: &str| {
+            let place = actions.iter().position(|known| &**known == name);
+            place.filter(|_| question.without.iter().all(|it| &**it != name)).map_or(0, |place| 1 << place)
+        };
+        let is_own = |name: &&Text| DEFAULT_BINDINGS.iter().all(|(known, _)| known != &&***name);
+        let root = Arc::new(runtime.snapshot());
+        let own = actions.iter().filter(is_own).filter(|name| bit(name) != 0 && !is_for_pausing(&root, name));
+        let own = own.map(|name| bit(name)).collect();
+        let [jump, crouch, magnet] = BUILT_IN_ACTIONS.map(bit);
+        let shapes = world.entities().map(|entity| world.physics[entity.id].bounds());
+        let conditions = [question.goal, question.avoid].into_iter().flatten();
+        let named = conditions.filter_map(|it| if let Condition::Meets(id) = it { Some(id) } else { None });
+        Ok(Self {
+            root,
+            baseline: Baseline::new(runtime),
+            buttons: Buttons { jump, crouch, magnet, own },
+            step_ticks: world.settings.tick_rate.div_ceil(CHANGES_A_SECOND).into(),
+            tick_rate: world.settings.tick_rate.into(),
+            bounds: shapes.fold(Aabb::new(start, start), |all, one| all.merged(&one)).loosened(MARGIN),
+            stands_for: stand_ins(&world, named.chain(question.wanted.iter().copied()).collect()),
+            actions,
+            question,
+        })
+    }
+
+    /// The number of steps in so many seconds.
+    pub fn steps(&self, seconds: f32) -> usize {
+        (seconds * self.tick_rate as f32 / self.step_ticks as f32).ceil() as usize
+    }
+}
+
+/// Whether the game waits for the player to choose something, or to go on.
+pub fn is_asking(world: &World) -> bool {
+    world.is_still() || world.menu.open().is_some()
+}
+
+/// A pause menu is no way through a level, and its "start again" would be a way out of every trap.
+fn is_for_pausing(root: &Snapshot, action: &Text) -> bool {
+    let mut runtime = Runtime::empty();
+    let [idle, pressed] = [false, true].map(|is_pressed| {
+        runtime.branch_from(root);
+        runtime.submit(Entry::Action(action.clone(), is_pressed)).ok();
+        runtime.tick();
+        runtime.world().is_still()
+    });
+    pressed && !idle
+}
+
+fn stand_ins(world: &World, mut named: Vec<EntityId>) -> BTreeMap<EntityId, EntityId> {
+    named.retain(|id| world.physics.get(*id).is_some_and(|object| object.geometry.is_none()));
+    named.sort_unstable();
+    let holder = |id| world.ancestors(id).find(|above| named.binary_search(above).is_ok());
+    world.entities().filter(|_| !named.is_empty()).filter_map(|entity| Some((entity.id, holder(entity.id)?))).collect()
+}

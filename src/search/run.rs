@@ -1,0 +1,93 @@
+//! A whole search: the hunt, then the shortening of its route.
+
+use super::crew::{self, Alone, Crew};
+use super::findings::Report;
+use super::hunt::{Hunt, MOST_THREADS};
+use super::landmarks;
+use super::place::{Footprint, Stance};
+use super::question::{Oracle, Question, Rules};
+use super::route::Route;
+use super::shorten::Shortener;
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::runtime::Runtime;
+use std::sync::Arc;
+
+/// A search, as whoever waits for it can see it.
+pub struct Progress<'a>(&'a Hunt);
+
+impl Progress<'_> {
+    pub fn ticks(&self) -> u64 {
+        self.0.report.ticks
+    }
+
+    pub fn places(&self) -> usize {
+        self.0.places()
+    }
+
+    /// It only grows.
+    pub fn ground(&self) -> &[Footprint] {
+        &self.0.report.ground
+    }
+
+    /// This takes a while. A trap in it may yet turn out to have a way out.
+    pub fn conclusions(&self) -> Report {
+        self.0.conclusions()
+    }
+}
+
+/// Called after each try. The search ends early if it returns false.
+pub type Watcher<'a> = &'a mut dyn FnMut(Progress) -> bool;
+
+/// Searches from the runtime's present with the runtime itself, and leaves no trace in it.
+pub fn search_here(runtime: &mut Runtime, question: Question, oracle: &dyn Oracle) -> Result<Report, Diagnostic> {
+    let hunt = begin(runtime, question)?;
+    runtime.imagine(|runtime| finish(hunt, &mut Alone::new(runtime, Some(oracle)), &mut |_| true))
+}
+
+/// The same answer as `search_here`, for a question that needs no oracle.
+pub fn search_on_threads(
+    runtime: &Runtime,
+    question: Question,
+    threads: usize,
+    watcher: Watcher,
+) -> Result<Report, Diagnostic> {
+    let hunt = begin(runtime, question)?;
+    crew::with_threads(threads.min(MOST_THREADS), |crew| finish(hunt, crew, watcher))
+}
+
+struct Begun {
+    hunt: Hunt,
+    start: Stance,
+    reacting: std::collections::BTreeSet<crate::id::EntityId>,
+}
+
+fn begin(runtime: &Runtime, question: Question) -> Result<Begun, Problem> {
+    let rules = Arc::new(Rules::new(runtime, question)?);
+    let start = Stance::of(&runtime.world()).expect("the rules have found a player");
+    let landmarks = landmarks::find(runtime, &rules, start.position);
+    let reacting = landmarks.iter().filter(|landmark| landmark.reacts).map(|landmark| landmark.id).collect();
+    Ok(Begun { hunt: Hunt::new(rules, start, landmarks, None), start, reacting })
+}
+
+fn finish(
+    Begun { mut hunt, start, reacting }: Begun,
+    crew: &mut dyn Crew,
+    watcher: Watcher,
+) -> Result<Report, Diagnostic> {
+    let (rules, mut is_wanted) = (hunt.rules.clone(), true);
+    hunt.run(crew, rules.question.ticks, |hunt| {
+        is_wanted = watcher(Progress(hunt));
+        is_wanted && !hunt.is_answered()
+    })?;
+    let mut report = hunt.conclusions();
+    report.ground = std::mem::take(&mut hunt.report.ground);
+    let Some(solution) = hunt.solution.take().filter(|_| is_wanted) else { return Ok(report) };
+    report.debug = (report.ticks, solution.tally.ticks);
+    drop(hunt);
+    let confirmed = Shortener { rules: &rules, start, reacting, crew, report: &mut report }.shorten(solution)?;
+    let hint = "run the level's tests with `--verify`, which names what does not repeat";
+    let best = confirmed
+        .ok_or_else(|| Problem::new("a route was found, and did not get there when it was played again", hint))?;
+    report.route = Some(Route::new(&rules.actions, &best.steps, rules.step_ticks, best.tally.ticks));
+    Ok(report)
+}

@@ -1,0 +1,137 @@
+//! Turns a way that was stumbled on into one that looks meant.
+//!
+//! Cutting steps out of a route spoils all that follows, since the player is then somewhere else. So the route is
+//! traced, and a new search races it with steady hands, skipping whatever the goal turns out not to need.
+
+use super::attempt::{Ending, Job, Outcome, Plan, Tally};
+use super::crew::Crew;
+use super::findings::Report;
+use super::guide::{Guide, Mark};
+use super::hunt::{Hunt, Solution};
+use super::place::Stance;
+use super::question::Rules;
+use crate::diagnostic::Diagnostic;
+use crate::id::EntityId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+/// A race may simulate this many times the route's own ticks, and this many more.
+const EFFORT: (u64, u64) = (6, 3000);
+/// Another race follows while the last has saved more than this share.
+const WORTH_ANOTHER: f32 = 0.15;
+const MOST_RACES: usize = 3;
+
+/// Plays a solution again from the start.
+pub fn replay(rules: &Arc<Rules>, solution: &Solution, untouchable: Vec<EntityId>) -> Job {
+    let (plan, tally, from) =
+        (Plan::Replay { steps: solution.steps.clone(), untouchable }, Tally::default(), rules.root.clone());
+    Job {
+        rules: rules.clone(),
+        from,
+        tally,
+        plan,
+        follows_falls: false,
+        noise: Default::default(),
+        seen: Default::default(),
+    }
+}
+
+pub struct Shortener<'a> {
+    pub rules: &'a Arc<Rules>,
+    pub start: Stance,
+    /// Those that a script may hear of being touched.
+    pub reacting: BTreeSet<EntityId>,
+    pub crew: &'a mut dyn Crew,
+    pub report: &'a mut Report,
+}
+
+impl Shortener<'_> {
+    /// The best solution that a replay has confirmed.
+    pub fn shorten(&mut self, mut best: Solution) -> Result<Option<Solution>, Diagnostic> {
+        let Some(mut trace) = self.confirm(&best) else { return Ok(None) };
+        let needless = self.needless(&best, &trace);
+        for _ in 0..MOST_RACES {
+            let Some(guide) = self.guide(&trace, &needless) else { break };
+            let mut race =
+                Hunt::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), best.tally.cost)));
+            race.run(self.crew, best.tally.ticks * EFFORT.0 + EFFORT.1, |race| race.solution.is_none())?;
+            self.report.ticks += race.report.ticks;
+            self.report.time_in_ticks += race.report.time_in_ticks;
+            let Some(new) = race.solution.filter(|new| new.tally.cost < best.tally.cost) else { break };
+            let Some(new_trace) = self.confirm(&new) else { break };
+            let saved = 1.0 - new.tally.cost as f32 / best.tally.cost as f32;
+            (best, trace) = (new, new_trace);
+            if saved < WORTH_ANOTHER {
+                break;
+            }
+        }
+        Ok(Some(best))
+    }
+
+    fn confirm(&mut self, solution: &Solution) -> Option<Outcome> {
+        let outcome = self.crew.run(replay(self.rules, solution, Vec::new()));
+        self.report.count(&outcome);
+        (matches!(outcome.ending, Ending::Reached) && outcome.ticks == solution.tally.ticks).then_some(outcome)
+    }
+
+    /// What was met on the way and changed the facts, each with the step that followed.
+    fn effects<'t>(&self, trace: &'t Outcome) -> impl Iterator<Item = (EntityId, usize)> {
+        let earned = |step: usize| {
+            let visit = trace.visits.iter().rfind(|visit| visit.step <= step);
+            visit.map(|visit| visit.facts.list.iter().filter(|fact| !fact.is_timing).collect::<Vec<_>>())
+        };
+        let met = trace
+            .met
+            .iter()
+            .filter(|(id, ..)| self.reacting.contains(id) || self.rules.root.world().get(*id).is_none());
+        met.filter(move |(_, step, _)| earned(step - 1) != earned(*step)).map(|(id, step, _)| (*id, *step))
+    }
+
+    /// The kinds of thing, such as coins, without whose touch the same steps still reach the goal.
+    fn needless(&mut self, solution: &Solution, trace: &Outcome) -> BTreeSet<EntityId> {
+        let world = self.rules.root.world();
+        let mut kinds: BTreeMap<_, Vec<EntityId>> = BTreeMap::new();
+        let met: BTreeSet<_> = self.effects(trace).filter_map(|(id, _)| world.get(id)?.def.script.as_ref()).collect();
+        for entity in world.entities().filter(|it| !it.def.is_solid()) {
+            if let Some(script) = entity.def.script.as_ref().filter(|script| met.contains(script)) {
+                kinds.entry(script).or_default().push(entity.id);
+            }
+        }
+        for kind in kinds.values() {
+            self.crew.submit(replay(self.rules, solution, kind.clone()));
+        }
+        let mut needless = BTreeSet::new();
+        for kind in kinds.into_values() {
+            let outcome = self.crew.collect();
+            self.report.count(&outcome);
+            if matches!(outcome.ending, Ending::Reached) {
+                needless.extend(kind);
+            }
+        }
+        needless
+    }
+
+    fn guide(&self, trace: &Outcome, needless: &BTreeSet<EntityId>) -> Option<Guide> {
+        let duties: BTreeMap<usize, EntityId> =
+            self.effects(trace).filter(|(id, _)| !needless.contains(id)).map(|(id, step)| (step, id)).collect();
+        let mut marks: Vec<Mark> = (trace.visits.iter())
+            .map(|visit| {
+                let Stance { spot, player, manner, .. } = visit.stance;
+                Mark {
+                    spot,
+                    player,
+                    manner,
+                    input: trace.steps[visit.step],
+                    must_meet: duties.get(&visit.step).copied(),
+                }
+            })
+            .collect();
+        // The goal itself, if the last step met something, and otherwise a little beyond where that step began.
+        let (last, end) = (marks.last()?.clone(), trace.visits.last()?.stance);
+        let onward = end.velocity * 0.3;
+        let spot = super::place::Spot { local: last.spot.local + onward, then: last.spot.then + onward, ..last.spot };
+        let met = trace.met.last().filter(|(.., ticks)| *ticks == trace.tally.ticks).map(|(id, ..)| *id);
+        marks.push(Mark { spot, must_meet: met, ..last });
+        Some(Guide { marks })
+    }
+}

@@ -1,0 +1,303 @@
+//! A pair of hands for one try: a purpose, and some habits that the dice have picked.
+
+use super::dice::Dice;
+use super::guide::Guide;
+use super::place::{Manner, Spot, Stance};
+use super::question::Buttons;
+use super::route::{DIRECTIONS, Input};
+use crate::geometry::{Quat, Vec3, frame};
+use crate::id::EntityId;
+use crate::physics::Role;
+use crate::world::World;
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+/// The stick is left where it is until it is off by more than this many of its directions.
+const SLACK: u8 = 2;
+
+#[derive(Clone)]
+pub enum Aim {
+    Entity(EntityId),
+    Spot(Spot),
+    /// Straight on, starting that way.
+    Along(Vec3),
+    Wait,
+    /// At the mark so many steps beyond the one that has been reached, with the route's own buttons or without.
+    Race {
+        guide: Arc<Guide>,
+        lead: usize,
+        copies_buttons: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum AtLedge {
+    Jump,
+    /// After running off it, while a jump still counts.
+    JumpLate,
+    /// Until what it is making for comes near.
+    Wait,
+    Drop,
+}
+
+pub struct Hands {
+    aim: Aim,
+    dice: Dice,
+    held: Input,
+    at_ledge: AtLedge,
+    /// A turn away from the aim, in radians, and for how many more steps.
+    detour: (f32, u32),
+    /// The chance in each step of a jump for no reason, of another in the air, and of a press of `action`.
+    jumpiness: f32,
+    air_jumpiness: f32,
+    action: (u64, f32),
+    jumps_when_blocked: bool,
+    jumps_low: bool,
+    crouches: bool,
+    /// The chance in each step of engaging the magnet when it could, and of letting go.
+    clinginess: (f32, f32),
+    /// For how many more steps it would stand still on something that moves.
+    patience: u32,
+    steps_blocked: u32,
+    was_grounded: bool,
+    /// The mark whose buttons it is copying.
+    copied: usize,
+}
+
+/// What the hands are after in one step.
+struct Target {
+    /// From the player.
+    offset: Vec3,
+    /// Whether it makes sense to stop there.
+    is_a_point: bool,
+    moves: bool,
+}
+
+impl Hands {
+    pub fn new(aim: Aim, seed: u64, buttons: &Buttons, held: Input, reached: usize) -> Self {
+        let mut dice = Dice::new(seed);
+        let is_calm = matches!(aim, Aim::Race { .. } | Aim::Wait) || dice.chance(0.4);
+        let mut whim = |share: f32| !is_calm && dice.chance(share);
+        let [has_detour, is_jumpy, jumps_twice, jumps_low, crouches, acts] =
+            [0.5, 0.35, 0.12, 0.15, 0.06, 0.3].map(&mut whim);
+        let own = (acts && !buttons.own.is_empty()).then(|| dice.pick(&buttons.own));
+        Self {
+            at_ledge: dice.pick(&[
+                AtLedge::Jump,
+                AtLedge::Jump,
+                AtLedge::JumpLate,
+                AtLedge::JumpLate,
+                AtLedge::Wait,
+                AtLedge::Drop,
+            ]),
+            detour: (
+                dice.between(0.3, 1.6) * dice.pick(&[-1.0, 1.0]),
+                if has_detour { 3 + dice.below(12) as u32 } else { 0 },
+            ),
+            jumpiness: if is_jumpy { dice.pick(&[0.05, 0.15, 0.5]) } else { 0.0 },
+            air_jumpiness: if jumps_twice { 0.3 } else { 0.0 },
+            action: (own.unwrap_or(0), dice.pick(&[0.05, 0.15, 0.4])),
+            jumps_when_blocked: dice.chance(0.8),
+            clinginess: dice.pick(&[(0.0, 0.0), (0.0, 0.3), (1.0, 0.0), (1.0, 0.0), (0.5, 0.05)]),
+            patience: dice.pick(&[0, 40, 100]),
+            jumps_low,
+            crouches,
+            steps_blocked: 0,
+            was_grounded: true,
+            copied: reached,
+            aim,
+            dice,
+            held,
+        }
+    }
+
+    /// How far it is from what it is making for, and whether it is standing still on purpose.
+    pub fn progress(&self, world: &World, stance: &Stance, reached: usize) -> (Option<f32>, bool) {
+        let target = self.target(world, stance, reached).filter(|target| target.is_a_point);
+        (target.map(|target| target.offset.length()), self.held.direction.is_none() && self.patience > 0)
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.steps_blocked > 8
+    }
+
+    fn target(&self, world: &World, stance: &Stance, reached: usize) -> Option<Target> {
+        let at = |point: Vec3, moves| Target { offset: point - stance.position, is_a_point: true, moves };
+        let of_entity = |id| {
+            let object = world.physics.get(id)?;
+            let moves = object.traits.role == Role::Mover && object.traits.is_solid;
+            let Some(geometry) = object.geometry.as_ref().filter(|it| object.traits.is_solid || it.core > 2.0) else {
+                return Some(at(object.position(), moves));
+            };
+            let nearest = geometry.nearest(object.pose.inverse_transform_point(stance.position), &mut 0).point;
+            // A little way in, so as to land on it and not on its edge.
+            Some(at(object.pose.transform_point(nearest.move_towards(geometry.centre, 1.0)), moves))
+        };
+        match &self.aim {
+            Aim::Entity(id) => of_entity(*id),
+            Aim::Spot(spot) => Some(at(spot.position(world), spot.on.is_some())),
+            Aim::Along(direction) => Some(Target { offset: *direction * 100.0, is_a_point: false, moves: false }),
+            Aim::Wait => None,
+            Aim::Race { guide, lead, copies_buttons } => {
+                let (duty, from) = (guide.next_duty(reached), if *copies_buttons { self.copied } else { reached });
+                let is_aim = |index: &usize| *copies_buttons || guide.marks[*index].manner != Manner::Airborne;
+                let mark = &guide.marks[((from + lead).min(duty)..duty).find(is_aim).unwrap_or(duty)];
+                mark.must_meet.and_then(of_entity).or(Some(at(mark.spot.position(world), mark.spot.on.is_some())))
+            }
+        }
+    }
+
+    pub fn decide(&mut self, world: &World, stance: &Stance, buttons: &Buttons, reached: usize) -> Input {
+        let copied = self.follow_marks(world, stance, reached);
+        let Some(target) = self.target(world, stance, reached) else {
+            self.held = Input::default();
+            return self.held;
+        };
+        let wish = self.wish(world, stance, &target);
+        let is_at_ledge = wish.is_some_and(|wish| stance.base.is_some() && is_ledge_ahead(world, stance, wish));
+        let wish = wish.filter(|_| !self.waits(world, stance, &target, is_at_ledge));
+        self.note_blocking(world, stance);
+        let direction = wish.map(|wish| self.direction(world, stance, wish));
+        let pressed =
+            copied.unwrap_or_else(|| self.buttons(world, stance, buttons, &target, is_at_ledge && wish.is_some()));
+        self.was_grounded = stance.base.is_some();
+        self.held = Input { direction, buttons: pressed };
+        self.held
+    }
+
+    /// For a menu, or a game that stands still: a step down the list, or a tap of something.
+    pub fn answer(&mut self, buttons: &Buttons) -> Input {
+        self.held = match self.dice.below(10) {
+            _ if self.held != Input::default() => Input::default(),
+            0..4 => Input { direction: Some(DIRECTIONS / 2), buttons: 0 },
+            4..6 if !buttons.own.is_empty() => Input { direction: None, buttons: self.dice.pick(&buttons.own) },
+            _ => Input { direction: None, buttons: buttons.jump },
+        };
+        self.held
+    }
+
+    /// The route's own buttons at the mark that the player is now beside, if they are to be copied.
+    fn follow_marks(&mut self, world: &World, stance: &Stance, reached: usize) -> Option<u64> {
+        let Aim::Race { guide, copies_buttons: true, .. } = &self.aim else { return None };
+        let distance = |at: usize| guide.marks[at].spot.position(world).distance(stance.position);
+        // One mark at a time, so that no press is missed.
+        if self.copied + 1 < guide.marks.len() && distance(self.copied + 1) <= distance(self.copied) + 0.05 {
+            self.copied += 1;
+        }
+        self.copied = self.copied.max(reached.saturating_sub(2));
+        Some(guide.marks[self.copied].input.buttons)
+    }
+
+    /// The way to push, across up.
+    fn wish(&mut self, world: &World, stance: &Stance, target: &Target) -> Option<Vec3> {
+        let across = frame::flatten(target.offset, stance.up);
+        if let Aim::Along(direction) = &mut self.aim {
+            *direction = frame::level(*direction, stance.up);
+        }
+        // A ball, and anybody in the air, must lean against the way that they are already going.
+        let is_sure_footed = stance.base.is_some() && world[stance.player].is_striding();
+        let drift = if is_sure_footed { Vec3::ZERO } else { frame::flatten(stance.velocity, stance.up) };
+        let mut wish = across.clamp_length_max(4.0) - drift * 0.3;
+        // Straight below is the far side of a planet, or of a floor.
+        if across.length() < 0.3 && stance.manner == Manner::Standing && target.offset.dot(stance.up) < -2.0 {
+            wish = frame::level(world.stick_axes(stance.player, stance.up)[1], stance.up);
+        }
+        let wish = Some(wish).filter(|wish| wish.length() > 0.25)?.normalize();
+        let (angle, steps) = &mut self.detour;
+        let turn = if *steps > 0 { *angle } else { 0.0 };
+        *steps = steps.saturating_sub(1);
+        let (sin, cos) = libm::sincosf(turn / 2.0);
+        Some(Quat::from_vec4((stance.up * sin).extend(cos)) * wish)
+    }
+
+    /// Whether to stand still: for something to come, or to be carried nearer.
+    fn waits(&mut self, world: &World, stance: &Stance, target: &Target, is_at_ledge: bool) -> bool {
+        let ride = stance.base.map(|base| &world.physics[base]).filter(|base| base.traits.role == Role::Mover);
+        let is_far = target.offset.length() > 4.0 || target.offset.dot(stance.up) > 1.0;
+        let is_riding = ride.is_some_and(|base| is_at_ledge || base.velocity.dot(target.offset) > 0.1);
+        let waits = self.patience > 0
+            && is_far
+            && (is_riding || (is_at_ledge && (target.moves || self.at_ledge == AtLedge::Wait)));
+        // There is nothing to wait for at the edge of still ground, unless the target moves.
+        self.patience = self.patience.saturating_sub(if !waits {
+            0
+        } else if is_riding || target.moves {
+            1
+        } else {
+            20
+        });
+        waits
+    }
+
+    fn note_blocking(&mut self, world: &World, stance: &Stance) {
+        let ground = stance.base.map_or(Vec3::ZERO, |base| world.physics[base].velocity_at(stance.position));
+        let is_blocked = self.held.direction.is_some() && (stance.velocity - ground).length() < 0.7;
+        self.steps_blocked = if is_blocked { self.steps_blocked + 1 } else { 0 };
+        if self.steps_blocked == 4 {
+            self.detour = (self.dice.between(0.8, 2.0) * self.dice.pick(&[-1.0, 1.0]), 3 + self.dice.below(5) as u32);
+        }
+    }
+
+    fn direction(&self, world: &World, stance: &Stance, wish: Vec3) -> u8 {
+        let [right, forward] = world.stick_axes(stance.player, stance.up);
+        let turns = libm::atan2f(wish.dot(right), wish.dot(forward)) / TAU;
+        let ideal = ((turns * f32::from(DIRECTIONS)).round() as i32).rem_euclid(DIRECTIONS.into()) as u8;
+        let is_near = |held: &u8| held.abs_diff(ideal).min(DIRECTIONS - held.abs_diff(ideal)) <= SLACK;
+        self.held.direction.filter(is_near).unwrap_or(ideal)
+    }
+
+    fn buttons(
+        &mut self,
+        world: &World,
+        stance: &Stance,
+        buttons: &Buttons,
+        target: &Target,
+        is_at_ledge: bool,
+    ) -> u64 {
+        let (rise, is_held) = (target.offset.dot(stance.up), |bit: u64| self.held.buttons & bit != 0);
+        let (is_jump_held, is_magnet_held, is_action_held) =
+            (is_held(buttons.jump), is_held(buttons.magnet), is_held(self.action.0));
+        let is_blocked = self.steps_blocked >= 2;
+        let is_overhead =
+            target.is_a_point && rise > 1.0 && frame::flatten(target.offset, stance.up).length() < 1.5 + rise * 0.3;
+        let is_attached = world.attached_to(stance.player).is_some();
+        let (jumps, crouches) = match stance.manner {
+            Manner::Floating if target.is_a_point => {
+                let slope = rise / target.offset.length().max(0.1);
+                (slope > 0.2 || (is_blocked && !is_jump_held), slope < -0.3 && !is_blocked)
+            }
+            Manner::Floating => (self.jumpiness > 0.0 || is_blocked, self.crouches || self.jumps_low),
+            Manner::Airborne if self.was_grounded && !is_jump_held => (self.at_ledge == AtLedge::JumpLate, false),
+            Manner::Airborne if self.dice.chance(self.air_jumpiness) => (!is_jump_held, false),
+            Manner::Airborne => {
+                (is_jump_held && !self.jumps_low && stance.velocity.dot(stance.up) > 0.0, self.crouches)
+            }
+            Manner::Standing | Manner::Clinging => {
+                let has_reason =
+                    (is_at_ledge && !is_attached && matches!(self.at_ledge, AtLedge::Jump | AtLedge::Wait))
+                        || (is_blocked && self.jumps_when_blocked)
+                        || is_overhead;
+                (!is_jump_held && (has_reason || self.dice.chance(self.jumpiness)), self.crouches)
+            }
+        };
+        let chance = match (is_attached, world.magnet_window(stance.player)) {
+            (true, _) => self.clinginess.1,
+            (false, window) => window.map_or(0.0, |_| self.clinginess.0),
+        };
+        let toggles = !is_magnet_held && self.dice.chance(chance);
+        let acts = !is_action_held && self.dice.chance(self.action.1);
+        let crouches = crouches && (world[stance.player].is_striding() || stance.manner == Manner::Floating);
+        let pressed =
+            [(jumps, buttons.jump), (crouches, buttons.crouch), (toggles, buttons.magnet), (acts, self.action.0)];
+        pressed.into_iter().filter(|(is_down, _)| *is_down).map(|(_, bit)| bit).sum()
+    }
+}
+
+/// Whether the ground ends within the next step.
+fn is_ledge_ahead(world: &World, stance: &Stance, wish: Vec3) -> bool {
+    let ahead = stance.position + wish * (0.3 + stance.velocity.length() * 0.1);
+    let wall =
+        world.physics.raycast(stance.position, wish, ahead.distance(stance.position), |it| it.id != stance.player);
+    wall.is_none()
+        && world.physics.raycast(ahead, -stance.up, stance.height + 1.2, |it| it.id != stance.player).is_none()
+}

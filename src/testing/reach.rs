@@ -1,0 +1,121 @@
+//! `t:reach` and `t:cannot_reach`: a search from where a test stands, and what the test makes of it.
+
+use crate::diagnostic::{Diagnostic, Problem};
+use crate::runtime::{Entry, Runtime};
+use crate::script::{Quest, Sought};
+use crate::search::{self, Condition, Finding, Kind, Oracle, Question, Route};
+use std::collections::VecDeque;
+
+/// What a test plays after a search.
+#[derive(Default)]
+pub struct Sequel {
+    /// Each change of input, with the ticks that follow it.
+    input: VecDeque<(Vec<Entry>, u64)>,
+    /// The route's code, if it leads to a script's error.
+    leads_to_error: Option<String>,
+}
+
+impl Sequel {
+    fn of(route: &Route) -> Self {
+        Self { input: route.changes().collect(), leads_to_error: None }
+    }
+
+    /// Makes the next change of input, and returns how many ticks it lasts.
+    pub fn play_next(&mut self, runtime: &mut Runtime) -> Option<u64> {
+        let (entries, ticks) = self.input.pop_front()?;
+        for entry in entries {
+            runtime.submit(entry).ok();
+        }
+        Some(ticks)
+    }
+
+    pub fn explain(&self, error: Diagnostic) -> Diagnostic {
+        match &self.leads_to_error {
+            Some(code) => error.note(format!("a search ran into this, by the route {code}")),
+            None => error,
+        }
+    }
+}
+
+impl Oracle for Quest {
+    fn is_goal(&self, runtime: &Runtime) -> Result<bool, Diagnostic> {
+        Quest::holds(Some(&self.goal), &runtime.scripts)
+    }
+
+    fn is_avoided(&self, runtime: &Runtime) -> Result<bool, Diagnostic> {
+        Quest::holds(self.avoid.as_ref(), &runtime.scripts)
+    }
+
+    fn progress(&self, runtime: &Runtime) -> Result<Option<f64>, Diagnostic> {
+        Quest::progress(self, &runtime.scripts)
+    }
+}
+
+/// Returns what to play, and then the route's seconds or why the test fails. A route that should not exist is played
+/// before that, as is the closest that a miss came, so that the window shows them.
+pub fn follow(quest: &Quest, runtime: &mut Runtime) -> (Sequel, Result<f64, Diagnostic>) {
+    let goal = match quest.goal {
+        Sought::Entity(id) => runtime.world().describe(id),
+        Sought::Function(_) => "the goal".into(),
+    };
+    let report = match quest.is_goal(runtime) {
+        Ok(true) if quest.should_reach => return (Sequel::default(), Ok(0.0)),
+        Ok(true) => {
+            Err(Problem::new("the goal is true before the player has done anything", "check the function").into())
+        }
+        Ok(false) => search::search_here(runtime, question_of(quest), quest),
+        Err(error) => Err(error),
+    };
+    let report = match report {
+        Ok(report) => report,
+        Err(error) => return (Sequel::default(), Err(error)),
+    };
+    if std::env::var_os("SEARCH_DEBUG").is_some() {
+        eprintln!(
+            "DEBUG ticks {} hunt {} raw {} places {} route {:?} in-ticks {:.2}",
+            report.ticks,
+            report.debug.0,
+            report.debug.1,
+            report.places,
+            report.route.as_ref().map(|it| (it.ticks(), it.changes().count())),
+            0.0
+        );
+    }
+    if let Some(Finding { kind: Kind::Error(error), route, .. }) = report.findings.first() {
+        return (Sequel { leads_to_error: Some(route.code()), ..Sequel::of(route) }, Err(error.clone()));
+    }
+    let seconds = |route: &Route| route.ticks() as f64 / f64::from(runtime.world().settings.tick_rate);
+    let failure = |message: String, hint: String| Err(Problem::new(message, hint).into());
+    match (&report.route, quest.should_reach) {
+        (Some(route), true) => (Sequel::of(route), Ok(seconds(route))),
+        (None, false) => (Sequel::default(), Ok(0.0)),
+        (Some(route), false) => {
+            let message = format!("{goal} can be reached, in {:.2} s", seconds(route));
+            (Sequel::of(route), failure(message, format!("the route is {}", route.code())))
+        }
+        (None, true) => {
+            let hint = match report.is_ground_still_turning_up() {
+                true => "give it more `ticks`, or reach a place on the way first",
+                false => "`plumb explore` with `--screenshot` shows the ground that can be reached",
+            };
+            let closest = report.closest.as_ref().map(|closest| Sequel::of(&closest.route)).unwrap_or_default();
+            (closest, failure(format!("{goal} {}", report.miss()), hint.into()))
+        }
+    }
+}
+
+pub fn question_of(quest: &Quest) -> Question {
+    let condition = |sought: &Sought| match sought {
+        Sought::Entity(id) => Condition::Meets(*id),
+        Sought::Function(_) => Condition::Asked,
+    };
+    Question {
+        goal: Some(condition(&quest.goal)),
+        avoid: quest.avoid.as_ref().map(condition),
+        stops_at_error: true,
+        without: quest.without.clone(),
+        ticks: quest.ticks.unwrap_or(search::DEFAULT_TICKS),
+        seed: quest.seed,
+        ..Question::default()
+    }
+}

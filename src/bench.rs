@@ -14,6 +14,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(feature = "window")]
+pub use crate::app::Designer;
 pub use crate::physics::{rapier_world, set_thread_count};
 pub use moments::{reach, run_test, ticks_until_test_sets};
 

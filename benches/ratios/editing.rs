@@ -101,3 +101,53 @@ pub fn changed_mesh() {
     figure("longest frame while 500,000 changed triangles load", longest, time, Target::AtMost(FRAME));
     note(format!("they appear after {}", time(median(waits))));
 }
+
+#[cfg(not(feature = "window"))]
+pub fn drag() {
+    note("skipped: this needs the `window` feature");
+}
+
+#[cfg(feature = "window")]
+pub fn drag() {
+    let added = r#"(name: "held", on: "e0", position: (0, 61, 0), shape: Box(size: (1, 1, 1))),
+        (player: true, character: (), on: "e0", position: (9, 61, 0)),"#;
+    let mut written = town(10_000);
+    written[0].1 = written[0].1.replacen("(name: \"e5000\"", &format!("{added} (name: \"e5000\""), 1);
+    drag_among("10,000 entities", &written);
+    let planet = r#"(name: "e0", position: (0, -60, 0), shape: Sphere(radius: 60), field: (source: Surface))"#;
+    let posts = r#"(on: "e0", shape: Cylinder(radius: 0.1, height: 0.3), solid: false, copies: Scatter(count: 10000))"#;
+    drag_among("10,000 copies", &vec![("level.ron", format!("Level(entities: [{planet}, {added} {posts}])"))]);
+}
+
+/// Whole frames, with the outline and the inspector open, from the pointer's event to the GPU's batches.
+#[cfg(feature = "window")]
+fn drag_among(crowd: &str, files: &crate::scenes::Files) {
+    use crate::measure::seconds;
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    write_to(folder.path(), files);
+    for (is_paused, state) in [(true, "paused"), (false, "running")] {
+        let eye = [-6.0, 30.0, -10.0].into();
+        let mut designer = plumb::bench::Designer::open(&folder.path().join("level.ron"), eye, is_paused);
+        let idle = median((0..30).map(|_| seconds(|| designer.frame())).collect());
+        designer.hold_button(true);
+        designer.frame();
+        let mut step = || {
+            let before = designer.position("held");
+            designer.move_pointer([8.0, 0.0]);
+            let taken = seconds(|| designer.frame());
+            assert_ne!(designer.position("held"), before, "every frame moves it");
+            taken
+        };
+        let frames: Vec<f64> = (0..60).map(|_| step()).collect();
+        let what = format!("a frame of a drag among {crowd}, {state}, 95th percentile of 60");
+        figure(&what, percentile(frames.clone(), 95), time, Target::AtMost(FRAME));
+        designer.hold_button(false);
+        let dropped = seconds(|| designer.frame()).max(seconds(|| designer.frame()));
+        note(format!(
+            "median {}, and {} with no drag; letting go takes {}",
+            time(median(frames)),
+            time(idle),
+            time(dropped)
+        ));
+    }
+}

@@ -51,6 +51,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("hour", memory::hour_of_play),
     ("start", editing::test_start),
     ("save", editing::save_to_effect),
+    ("drag", editing::drag),
     ("keystroke", typing::keystroke),
     ("remesh", editing::changed_mesh),
     ("mesh", art::big_mesh),

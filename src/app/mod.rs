@@ -3,6 +3,7 @@
 //! Only `window`, `display` and `input::keys` know winit, and only `painter` and `display` know the GPU. `game` is the
 //! loop, and `view` turns a world into a picture's worth of data for it and for `screenshot` alike.
 
+mod bench;
 mod camera;
 mod clock;
 mod display;
@@ -25,6 +26,7 @@ mod tests;
 mod view;
 mod window;
 
+pub use bench::Designer;
 pub use exported::{About, Exported};
 pub use game::Game;
 pub use map::Map;

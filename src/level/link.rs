@@ -78,7 +78,8 @@ fn unknown(name: &str, names: &Names) -> Problem {
 }
 
 /// A prefab may name entities that only some of the levels that include it have, so only a level's own are held to it.
-fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut Report) -> Vec<Link> {
+/// Each parent comes with whether it is all that the entity names.
+fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut Report) -> Vec<(Link, bool)> {
     for &(index, first) in names.clashes.iter().filter(|(index, _)| is_level || list[*index].def.name.is_none()) {
         let (entity, other) = (&list[index], &list[first].origins[0]);
         report.add(|| {
@@ -95,20 +96,31 @@ fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut 
     let mut parents: Vec<Link> = (0..list.len()).map(|at| Some((names::written_under(list, at)?, "parent"))).collect();
     // What each entity takes its place from: its parent, or the owner that it follows.
     let mut leaders = vec![None; list.len()];
+    let mut names_only_parent = vec![true; list.len()];
     for (index, entity) in list.iter().enumerate() {
         let resolve = |path: &str, name: &str| match is_level {
             true => names.resolve(index, path, name),
             false => names.nearby(index, path, name),
         };
         let mut followed = None;
-        names::mentions(&*entity.def, |path, name| match (resolve(path, name), path) {
+        let mut follow = |path: &str, name: &str| match (resolve(path, name), path) {
             (Some(parent), "parent" | "on") => {
                 parents[index] = Some((parent, if path == "on" { "on" } else { "parent" }));
             }
             (Some(owner), "follow.owner") => followed = Some((owner, "follow.owner")),
             (None, _) if is_level => report.add(|| entity.locate(unknown(name, names).about(path))),
             _ => {}
-        });
+        };
+        if entity.names_only_parent {
+            for (key, name) in [("parent", &entity.def.parent), ("on", &entity.def.on)] {
+                name.iter().for_each(|name| follow(key, &name.0));
+            }
+        } else {
+            names::mentions(&*entity.def, |path, name| {
+                names_only_parent[index] &= matches!(path, "parent" | "on");
+                follow(path, name);
+            });
+        }
         leaders[index] = followed.or(parents[index]);
     }
     let broken = break_chains(list, &mut parents, report);
@@ -118,7 +130,7 @@ fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut 
     for index in break_chains(list, &mut leaders, report) {
         parents[index] = None;
     }
-    parents
+    parents.into_iter().zip(names_only_parent).collect()
 }
 
 /// Cuts each cycle, and each chain where it gets too long. Returns whose links were cut.
@@ -164,18 +176,18 @@ fn break_chains(list: &[Placement], links: &mut [Link], report: &mut Report) -> 
 
 fn finish_list(
     list: &mut [Placement],
-    parents: Vec<Link>,
+    parents: Vec<(Link, bool)>,
     assets: &Assets,
     is_new: &dyn Fn(usize) -> bool,
     report: &mut Report,
 ) {
     let mut last = None;
-    for (index, (entity, parent)) in list.iter_mut().zip(&parents).enumerate() {
-        entity.parent = parent.map(|(parent, _)| parent);
+    for (index, (entity, &(parent, is_all))) in list.iter_mut().zip(&parents).enumerate() {
+        (entity.parent, entity.names_only_parent) = (parent.map(|(parent, _)| parent), is_all);
         load_meshes(assets, entity, is_new(index), &mut last, report);
     }
     let mut grounds = vec![None; list.len()];
-    for (index, link) in parents.into_iter().enumerate() {
+    for (index, (link, _)) in parents.into_iter().enumerate() {
         let Some((ground, "on")) = link else { continue };
         grounds[index] = Some(ground);
         if list[ground].def.shape.is_none() && list[ground].def.character.is_none() {

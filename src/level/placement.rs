@@ -49,6 +49,8 @@ pub struct Placement {
     pub origins: Vec<Span>,
     /// Whether it is a child of a prefab, whose text every user of that prefab shares.
     pub is_shared: bool,
+    /// Once it is linked: it names no entity but its parent or its ground, so the next linking need not search its keys.
+    pub names_only_parent: bool,
     pub role: Role,
 }
 

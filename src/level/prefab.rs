@@ -199,7 +199,17 @@ impl<'a> Expander<'a> {
                     def.name = placed[owner].def.name.as_ref().map(|owner| format!("{owner}/{own_name}").into());
                 }
                 let (def, role) = (Arc::new(def), Role::Single);
-                Placement { def, geometry: None, parent: None, owner, own_name, origins, is_shared, role }
+                Placement {
+                    def,
+                    geometry: None,
+                    parent: None,
+                    owner,
+                    own_name,
+                    origins,
+                    is_shared,
+                    names_only_parent: false,
+                    role,
+                }
             };
         let mut entity = single(def, owner, own_name, origins, placed);
         let Some(count) = entity.def.copies.as_ref().map(|copies| copies.count()) else {

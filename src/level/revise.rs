@@ -145,12 +145,11 @@ impl Level {
                 Some(Span { source: file.source.clone(), range: file.follower.untouched(&span.range)? })
             };
             for index in members.clone() {
-                let Placement { def, geometry, parent, owner, own_name, origins, is_shared, role } =
-                    &self.entities[index];
-                let Some(origins) = origins.iter().map(moved).collect() else { break };
-                let (def, geometry, own_name, role) = (def.clone(), geometry.clone(), own_name.clone(), role.clone());
-                let (parent, owner, is_shared) = (*parent, *owner, *is_shared);
-                kept.push((index, Placement { def, geometry, parent, owner, own_name, origins, is_shared, role }));
+                let old = &self.entities[index];
+                let Some(origins) = old.origins.iter().map(moved).collect() else { break };
+                let (def, geometry) = (old.def.clone(), old.geometry.clone());
+                let (own_name, role) = (old.own_name.clone(), old.role.clone());
+                kept.push((index, Placement { def, geometry, own_name, origins, role, ..*old }));
             }
             let root = kept.get(before).filter(|_| kept.len() - before == members.len()).map(|it| &it.1.origins[0]);
             match root.and_then(|root| Some((file_of(files, root)?, root.range.clone()))) {

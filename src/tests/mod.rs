@@ -3,6 +3,7 @@
 mod edits;
 mod gravity;
 mod mutation;
+mod placing;
 mod reload;
 mod snapshots;
 

@@ -199,7 +199,7 @@ impl World {
     pub(super) fn apply_keys(&mut self, Redefinition { id, def, geometry, changes, parent }: Redefinition) {
         let names = |key: &str| changes.iter().any(|change| change.path[0] == key);
         let untouched = self[id].untouched_since;
-        let was_free = !self[id].is_at_home();
+        let (was_free, was_standing) = (!self[id].is_at_home(), self[id].def.on.is_some());
         let is_reshaped = self.physics[id].geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
         self.redefine(id, def.clone(), geometry, Cause::Edit);
         if let Some(parent) = parent {
@@ -220,8 +220,9 @@ impl World {
         let authored = self.start_pose(id);
         let stands_anew = def.on.is_some()
             && (["position", "rotation", "lift", "upright"].into_iter().any(names) || (is_reshaped && !is_free));
-        let [moves, turns] =
-            ["position", "rotation"].map(|key| names(key) || names("on") || stands_anew || parent.is_some());
+        // A ground that is only renamed moves nothing.
+        let has_new_footing = stands_anew || parent.is_some() || was_standing != def.on.is_some();
+        let [moves, turns] = ["position", "rotation"].map(|key| names(key) || has_new_footing);
         let pick = |own: Pose, written: Pose| {
             Pose::from_parts(
                 if moves { written.translation } else { own.translation },

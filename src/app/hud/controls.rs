@@ -8,11 +8,11 @@ use egui::{Align, Align2, RichText, vec2};
 const TOOLS: &[(&str, &str)] = &[
     ("Click, Esc", "Capture and free the mouse"),
     ("F1", "These controls"),
-    ("Tab", "Inspector and timeline"),
+    ("Tab", "Editor; right-click for its keys"),
     ("P", "Pause, or play from here"),
     ("Shift+P", "Repeat the recorded input"),
     ("Comma, period", "Step; with Shift, by marks"),
-    ("Ctrl+S, Z, Y", "Save tuning, undo, redo"),
+    ("Ctrl+S, Z, Y", "Save edits, undo, redo"),
     ("F2", "Console"),
     ("F3", "Gravity overlays"),
     ("F4", "Free camera"),

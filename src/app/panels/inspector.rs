@@ -107,6 +107,7 @@ impl Inspector {
         let (id, opens_text) = (subject.id(world), heading(ui, world, subject, desk.selection, place.as_ref()));
         scope(ui, &site, subject, &mut edits_prefab);
         let sheet = Sheet { world, selection: desk.selection, subject, saved: self.saved.as_ref() };
+        let mut cleared = None;
         let (mut fields, mut linked) = (Fields::new(sheet, &mut self.rows), None);
         ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
             ui.push_id((id, edits_prefab), |ui| fields.main_keys(ui));
@@ -116,10 +117,18 @@ impl Inspector {
                 live::readings(ui, runtime, id);
                 live::state(ui, runtime, id);
             }
+            if id == EntityId::LEVEL && live::progress(ui, runtime) {
+                cleared = Some(runtime.scripts.saved().clone());
+            }
             ui.push_id((id, edits_prefab, "more"), |ui| fields.other_keys(ui));
         });
         let (wishes, linked) = (fields.wishes, linked.map(|id| Subject::of(world, id)));
         drop(site);
+        if let Some(old) = cleared {
+            let [new, old] = [Default::default(), old].map(crate::runtime::Entry::Saved);
+            let done = desk.session.edit_live("cleared the saved progress", new, old, false);
+            desk.mind(done);
+        }
         for wish in wishes {
             match wish {
                 Ok(change) => {

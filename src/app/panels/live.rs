@@ -109,7 +109,21 @@ pub fn state(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
     if id != EntityId::LEVEL && world[id].def.script.is_none() {
         return;
     }
-    widgets::section(ui, "Script state", true, |ui| match runtime.scripts.state(id) {
+    widgets::section(ui, "Script state", true, |ui| table(ui, &world, &runtime.scripts.state(id)));
+}
+
+/// Returns whether the designer wants it cleared.
+pub fn progress(ui: &mut Ui, runtime: &Runtime) -> bool {
+    let saved = runtime.scripts.saved();
+    let body = |ui: &mut Ui| {
+        table(ui, &runtime.world(), saved.data());
+        ui.button("Clear").on_hover_text("Play on as a new player would. Undo brings it back").clicked()
+    };
+    !saved.is_empty() && widgets::section(ui, "Saved progress", true, body) == Some(true)
+}
+
+fn table(ui: &mut Ui, world: &World, data: &Data) {
+    match data {
         Data::Table(entries) if !entries.is_empty() => {
             for (key, value) in entries.iter().take(MOST_STATE_ROWS) {
                 let [key, value] = [key, value].map(|data| data.show(&|id| world.label(id)));
@@ -117,5 +131,5 @@ pub fn state(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
             }
         }
         _ => _ = ui.colored_label(FAINT, "empty"),
-    });
+    }
 }

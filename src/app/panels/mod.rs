@@ -126,7 +126,7 @@ impl Panels {
         if !std::mem::replace(&mut self.has_begun, true) && clock.show.is_none() {
             session.adopt_settings();
         }
-        if !ui.ctx().text_edit_focused() {
+        if !ui.ctx().text_edit_focused() && !self.editor.is_asking() {
             self.hotkeys(ui.ctx(), session, clock);
         }
         self.typing_hotkeys(ui.ctx(), session, clock);

@@ -12,7 +12,7 @@ const SPAN: [f32; 2] = [5.0, 30.0];
 /// In points: how near the pointer must be to a mark to mean it.
 const NEAR: f32 = 4.0;
 /// In points: any narrower, and the status needs a row of its own.
-const ONE_ROW: f32 = 1100.0;
+const ONE_ROW: f32 = 1060.0;
 
 impl Panels {
     pub(super) fn timeline(&mut self, ui: &mut Ui, session: &mut Session, clock: &mut Clock) {
@@ -112,8 +112,10 @@ impl Panels {
                 _ => (TEXT, show.title.clone()),
             },
             (_, Some((ticks, place))) => (GREEN, format!("lands on {place} in {:.2} s", *ticks as f32 * dt)),
-            _ if clock.is_paused => (FAINT, "no landing ahead".into()),
-            _ if session.is_repeating_input() => (GOLD, "repeating your input; any key takes over".into()),
+            _ if clock.is_paused && runtime.world().player().is_some() => (FAINT, "no landing ahead".into()),
+            _ if session.is_repeating_input() && !clock.is_paused => {
+                (GOLD, "repeating your input; any key takes over".into())
+            }
             _ => return,
         };
         ui.add(egui::Label::new(RichText::new(printable(&text)).color(color)).truncate());

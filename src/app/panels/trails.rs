@@ -5,10 +5,14 @@ use crate::id::EntityId;
 use crate::project::Session;
 use crate::render::{Line, Scene, srgb};
 use crate::runtime::Trail;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A heavy level gets a shorter trail rather than a frozen window.
 const PATIENCE: Duration = Duration::from_millis(250);
+/// In a drag, one that takes longer than this is cut short, to what `HURRY` gives, until the hand rests for some frames.
+const LIGHT: Duration = Duration::from_millis(20);
+const HURRY: Duration = Duration::from_millis(3);
+const RESTING_FRAMES: u8 = 8;
 /// In metres.
 const LANDING_MARK: f32 = 0.55;
 
@@ -18,11 +22,22 @@ pub struct Trails {
     pub old: Trail,
     /// The entity, frame and length that they were made for, and the session's count of edits then.
     made_for: Option<((EntityId, u64, u64), u64)>,
+    /// What the last whole one took.
+    cost: Duration,
+    /// The frames until one that was cut short is made whole.
+    wait: Option<u8>,
 }
 
 impl Default for Trails {
     fn default() -> Self {
-        Self { seconds: 3.0, new: Trail::default(), old: Trail::default(), made_for: None }
+        Self {
+            seconds: 3.0,
+            new: Trail::default(),
+            old: Trail::default(),
+            made_for: None,
+            cost: Duration::ZERO,
+            wait: None,
+        }
     }
 }
 
@@ -33,11 +48,18 @@ impl Trails {
             .map(|(id, runtime)| (id, runtime.frame(), (self.seconds / runtime.world().dt()).round() as u64));
         let wanted = moment.map(|moment| (moment, session.edit_count()));
         let before = std::mem::replace(&mut self.made_for, wanted);
+        let is_hurried = self.cost > LIGHT && session.is_editing();
+        let waiting = self.wait.take().map(|frames| frames.checked_sub(1).filter(|_| is_hurried));
         match moment {
-            _ if before == wanted => {}
+            _ if before == wanted && waiting != Some(None) => self.wait = waiting.flatten(),
             None => (self.new, self.old) = Default::default(),
+            Some((id, _, ticks)) if is_hurried && before != wanted && before.map(|it| it.0) == moment => {
+                (self.new, self.wait) = (session.trail(id, ticks, HURRY), Some(RESTING_FRAMES));
+            }
             Some((id, _, ticks)) => {
+                let began = Instant::now();
                 self.new = session.trail(id, ticks, PATIENCE);
+                self.cost = began.elapsed();
                 if before.map(|(moment, _)| moment) != moment {
                     // The present has no recorded future, so what was foreseen on pausing stands in for it.
                     let is_past = session.is_in_past();

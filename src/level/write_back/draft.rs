@@ -6,6 +6,9 @@ use crate::level::patch::{FilePatch, Splice};
 use crate::level::paths;
 use std::ops::Range;
 
+/// A file's indentation is taken from among this many of its first lines.
+const LINES_FOR_TAB: usize = 100;
+
 pub struct Draft {
     pub text: String,
     /// From the text that it began with.
@@ -24,7 +27,7 @@ impl Draft {
         let newline = ["\r\n", "\r"].into_iter().find(|it| first_break.starts_with(it)).unwrap_or("\n");
         let is_code =
             |line: &&str| line.trim_start().starts_with(|letter: char| letter.is_alphabetic() || letter == '(');
-        let indents = text.split(['\r', '\n']).filter(is_code).map(|line| layout::indent(line, 0));
+        let indents = text.split(['\r', '\n']).filter(is_code).take(LINES_FOR_TAB).map(|line| layout::indent(line, 0));
         let tab = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("    ").into();
         Self {
             text: text.into(),
@@ -140,9 +143,15 @@ impl Draft {
         if let Some(comma) = previous.filter(|_| item.comma.is_none()).and_then(|it| it.comma.take()) {
             self.replace_exactly(comma..comma + 1, "");
         }
-        let inside = self.text[brackets.open + 1..].trim_start();
         // A list of entities stays open, for the next one.
-        if name.is_none() && brackets.items.is_empty() && inside.starts_with([')', ']', '}']) {
+        if name.is_none() {
+            self.close_if_empty(brackets);
+        }
+    }
+
+    pub fn close_if_empty(&mut self, brackets: &Brackets) {
+        let inside = self.text[brackets.open + 1..].trim_start();
+        if brackets.items.is_empty() && inside.starts_with([')', ']', '}']) {
             self.replace_exactly(brackets.open + 1..self.text.len() - inside.len(), "");
         }
     }

@@ -134,6 +134,9 @@ impl Drafts<'_> {
             let prefabs = level.entities[members[0]].owner.iter().flat_map(|owner| &level.entities[*owner].origins);
             let prefabs: Vec<Span> = prefabs.skip_while(|span| span.range != holder.range).skip(1).cloned().collect();
             let (draft, start) = self.open(&holder)?;
+            if key == "children" {
+                draft.close_if_empty(&list);
+            }
             if key == "children" && draft.text[list.open..].starts_with("[]") && children_of(&prefabs).is_none() {
                 draft.remove_key(start, key);
             }

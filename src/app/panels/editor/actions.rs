@@ -1,12 +1,14 @@
-//! Every command that has a key, with its name in the menus.
+//! Every command, with its key and its name in the menus.
 
 use super::keys::Keys;
+use super::repeating::{LAYOUTS, Layout};
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
     Add,
     Duplicate,
+    Repeat(Layout),
     Delete,
     Rename,
     Attach,
@@ -63,6 +65,13 @@ impl Action {
                     .clicked()
             {
                 chosen = Some(action);
+            }
+            if action == Self::Duplicate && has_selection {
+                ui.menu_button("Copies", |ui| {
+                    for (layout, name) in LAYOUTS {
+                        chosen = chosen.or(ui.button(name).clicked().then_some(Self::Repeat(layout)));
+                    }
+                });
             }
         }
         chosen

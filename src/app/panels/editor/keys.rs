@@ -13,10 +13,10 @@ pub struct Keys {
 
 impl Keys {
     /// `playing` has the game's bindings while they steer the player or the free camera.
-    pub fn read(&mut self, egui: &egui::Context, playing: Option<&Bindings>) {
+    pub fn read(&mut self, egui: &egui::Context, playing: Option<&Bindings>, is_asking: bool) {
         let is_bound =
             |name: &str| playing.iter().flat_map(|it| &it.0).any(|(_, buttons)| buttons.iter().any(|it| it == name));
-        let is_typing = egui.text_edit_focused();
+        let is_typing = is_asking || egui.text_edit_focused();
         self.presses.clear();
         egui.input(|input| {
             self.held.retain(|_| input.focused && !is_typing);

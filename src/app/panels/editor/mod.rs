@@ -14,6 +14,7 @@ mod outline;
 mod palette;
 mod picking;
 mod prompt;
+mod repeating;
 mod selection;
 mod toolbar;
 mod viewport;

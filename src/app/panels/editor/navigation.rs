@@ -73,8 +73,22 @@ impl Navigator<'_> {
 
     /// Glides to where the selection, or else the whole level, fills the view.
     pub fn frame(&mut self, site: &Site, selection: &Selection) {
-        let (bounds, up) = self.extent(site, selection).unwrap_or_else(|| (camera::bounds(&site.world), None));
-        self.borrow().frame(bounds.center(), bounds.half_extents().max_element().max(1.5), up);
+        let chosen = self.extent(site, selection);
+        // A selection is shown with what is round it.
+        let share = if chosen.is_some() { 1.0 } else { 0.75 };
+        let (bounds, up) = chosen.unwrap_or_else(|| (camera::bounds(&site.world), None));
+        self.borrow().frame(bounds.center(), (share * bounds.half_extents().max_element()).max(1.5), up);
+    }
+
+    /// Frames the selection if it is out of the view, or round the camera.
+    pub fn reveal(&mut self, site: &Site, selection: &Selection, view: egui::Rect) {
+        let is_hidden = |(bounds, _): (Aabb, _)| {
+            bounds.loosened(1.0).contains_local_point(self.lens.eye())
+                || !self.lens.project(bounds.center()).is_some_and(|it| view.contains(it))
+        };
+        if self.extent(site, selection).is_some_and(is_hidden) {
+            self.frame(site, selection);
+        }
     }
 
     /// How far away things are, there in the picture.

@@ -41,15 +41,19 @@ impl Outline {
         let is_repeat = |it: &Placement| it.is_copy() && it.own_name.as_deref() != Some("1");
         let is_listed =
             |index: &usize| !list[*index].is_copy() && !list[*index].owner.is_some_and(|owner| is_repeat(&list[owner]));
-        let mut links: Vec<(Option<usize>, usize)> =
-            (0..list.len()).filter(is_listed).map(|at| (above(list, at), at)).collect();
-        links.sort_by_key(|(above, _)| *above);
-        let (mut rows, mut waiting) = (Vec::new(), vec![(None, 0)]);
-        while let Some((index, depth)) = waiting.pop() {
-            let inner = &links[links.partition_point(|it| it.0 < index)..links.partition_point(|it| it.0 <= index)];
-            rows.push(Row { index, depth, has_inner: index.is_some() && !inner.is_empty() });
-            if index.is_none_or(|index| self.unfolded.contains(&ids[index])) {
-                waiting.extend(inner.iter().rev().map(|(_, at)| (Some(*at), depth + usize::from(index.is_some()))));
+        // Each list of rows is linked from its last to its first, which is the order in which they wait.
+        let (mut last_at_top, mut last_under, mut before) = (None, vec![None; list.len()], vec![None; list.len()]);
+        for at in (0..list.len()).filter(is_listed) {
+            before[at] = above(list, at).map_or(&mut last_at_top, |above| &mut last_under[above]).replace(at);
+        }
+        let siblings =
+            |last: Option<usize>, depth| std::iter::successors(last, |at| before[*at]).map(move |at| (at, depth));
+        let mut rows = vec![Row { index: None, depth: 0, has_inner: false }];
+        let mut waiting: Vec<(usize, usize)> = siblings(last_at_top, 0).collect();
+        while let Some((at, depth)) = waiting.pop() {
+            rows.push(Row { index: Some(at), depth, has_inner: last_under[at].is_some() });
+            if last_under[at].is_some() && self.unfolded.contains(&ids[at]) {
+                waiting.extend(siblings(last_under[at], depth + 1));
             }
         }
         rows

@@ -2,8 +2,9 @@
 
 use super::desk::Desk;
 use super::grip::can_stand;
+use super::prompt::typed_ahead;
 use super::selection::Subject;
-use crate::app::panels::FAINT;
+use crate::app::panels::{FAINT, TEXT};
 use crate::diagnostic::printable;
 use crate::geometry::Vec3;
 use crate::level::write_back::{Edit, Place, gives_key};
@@ -141,6 +142,9 @@ impl Palette {
             isize::from(pressed(ui, Key::ArrowDown)) - isize::from(pressed(ui, Key::ArrowUp)),
             pressed(ui, Key::Enter),
         );
+        if self.is_new {
+            self.search += &typed_ahead(ui);
+        }
         let search =
             ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Add…").desired_width(f32::INFINITY));
         let search = search.accessible_name("Find what to add");
@@ -161,13 +165,19 @@ impl Palette {
         };
         let mut chosen = found.get(self.highlighted).copied().filter(|_| is_entered);
         let row = ui.spacing().interact_size.y;
-        let height = (row + ui.spacing().item_spacing.y) * ROWS as f32;
+        let height = (row + ui.spacing().item_spacing.y) * found.len().clamp(1, ROWS) as f32;
         egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
             for (place, item) in found.iter().enumerate() {
                 let button = Button::selectable(place == self.highlighted, printable(&item.name));
                 let button = ui.add_sized(
                     [ui.available_width(), row],
-                    button.right_text(RichText::new(item.sort).color(FAINT)).truncate(),
+                    button
+                        .right_text(RichText::new(item.sort).color(if place == self.highlighted {
+                            TEXT
+                        } else {
+                            FAINT
+                        }))
+                        .truncate(),
                 );
                 if place == self.highlighted && step != 0 {
                     button.scroll_to_me(None);
@@ -177,7 +187,7 @@ impl Palette {
                 }
             }
             if found.is_empty() {
-                ui.colored_label(FAINT, "No prefab, shape, field or mesh has that name.");
+                ui.colored_label(FAINT, "Nothing has that name.");
             }
         });
         chosen.cloned()

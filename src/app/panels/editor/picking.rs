@@ -43,7 +43,7 @@ impl Extents {
     pub fn whole(&self, site: &Site, index: usize) -> Aabb {
         let (list, to_own) = (site.list(), site.pose(index).inverse());
         let parts = family(list, index)
-            .filter(|at| *at == index || (whole_chain(list, *at).contains(&index) && is_drawn(&list[*at].def)));
+            .filter(|at| *at == index || (wholes(list, *at).any(|it| it == index) && is_drawn(&list[*at].def)));
         let boxes = parts
             .filter_map(|at| Some(self.own(&site.world.level, &list[at])?.transform_by(&(to_own * site.pose(at)))));
         boxes.reduce(|all, one| all.merged(&one)).unwrap_or(Aabb::from_half_extents(Vec3::ZERO, Vec3::splat(0.25)))
@@ -57,10 +57,14 @@ pub fn is_part(list: &[Placement], index: usize) -> bool {
     entity.owner.is_some_and(|owner| entity.is_shared || entity.is_copy() || !is_loose(owner))
 }
 
+/// An entity, and then each larger thing that it is part of.
+fn wholes(list: &[Placement], index: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(index), |at| list[*at].owner.filter(|_| is_part(list, *at)))
+}
+
 /// The whole thing that an entity is part of, then each smaller part down to itself. Copies are known by their holder.
 fn whole_chain(list: &[Placement], index: usize) -> Vec<usize> {
-    let above = std::iter::successors(Some(index), |at| list[*at].owner.filter(|_| is_part(list, *at)));
-    let mut chain: Vec<usize> = above.filter(|at| !list[*at].is_copy()).collect();
+    let mut chain: Vec<usize> = wholes(list, index).filter(|at| !list[*at].is_copy()).collect();
     chain.reverse();
     chain
 }

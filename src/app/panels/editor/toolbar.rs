@@ -51,7 +51,7 @@ impl Toolbar {
     }
 
     pub fn shows_outline(&self, ui: &Ui) -> bool {
-        self.shows_outline.unwrap_or(ui.ctx().content_rect().width() >= 1100.0)
+        self.shows_outline.unwrap_or(ui.ctx().content_rect().width() >= 1200.0)
     }
 
     pub fn hotkeys(&mut self, keys: &Keys) {
@@ -89,7 +89,8 @@ impl Toolbar {
                 ui.add(DragValue::new(&mut self.snap.degrees).range(0.1..=180.0).speed(0.2).suffix("°"))
                     .accessible_name("Snap angle");
             }
-            if free_camera.is_some() && ui.button("Game's view").on_hover_text("Give the camera back (F4)").clicked() {
+            let give_back = ui.add_enabled(free_camera.is_some(), egui::Button::new("Game's view"));
+            if give_back.on_hover_text("Give the camera back (F4)").clicked() {
                 *free_camera = None;
             }
         });

@@ -70,6 +70,11 @@ impl Editor {
         self.marks.draw(site, selection, &self.extents, scene);
     }
 
+    /// Whether it waits for something to be typed.
+    pub fn is_asking(&self) -> bool {
+        self.palette.is_some() || self.prompt.is_some()
+    }
+
     /// For when the panels close.
     pub fn close(&mut self, view: &mut View) {
         (self.drag, self.palette, self.prompt) = (None, None, None);
@@ -85,7 +90,7 @@ impl Editor {
     ) {
         let free = view.director.free.as_ref();
         let is_played = free.map_or(!is_paused, |free| !free.is_borrowed() || !is_paused);
-        self.keys.read(ui.ctx(), is_played.then_some(bindings));
+        self.keys.read(ui.ctx(), is_played.then_some(bindings), self.is_asking());
         let has_selection = !desk.selection.placed().is_empty();
         let mut action = self.wanted.take();
         if self.toolbar.shows_outline(ui) {
@@ -113,11 +118,7 @@ impl Editor {
             if let Some(pressed) = Action::pressed(&self.keys) {
                 (action, place) = (Some(pressed), area.hover_pos().unwrap_or(place));
             }
-            if self.keys.is_pressed(egui::Modifiers::NONE, Key::Escape)
-                && self.palette.is_none()
-                && self.prompt.is_none()
-                && desk.selection.point.take().is_none()
-            {
+            if self.keys.is_pressed(egui::Modifiers::NONE, Key::Escape) && desk.selection.point.take().is_none() {
                 desk.select([]);
             }
         }
@@ -127,12 +128,20 @@ impl Editor {
                 (action, place) = (Some(chosen), self.menu_place.unwrap_or(place));
             }
         });
-        self.popups(ui, desk, frame.corner_radius(6).stroke((1.0, FAINT)));
+        let was_asking = self.is_asking();
+        let card = frame.corner_radius(6).stroke((1.0, FAINT));
+        if self.show_palette(ui, desk, card).is_some() {
+            navigator.reveal(&desk.site(), desk.selection, area.rect);
+        }
+        self.show_prompt(ui, desk, card);
+        if was_asking && !self.is_asking() {
+            ui.memory_mut(|memory| memory.stop_text_input());
+        }
         if let Some(action) = action {
             self.act(action, desk, place, &mut navigator);
         }
         self.extents = extents;
-        caption(ui, area.rect.center_top() + vec2(0.0, 6.0), Align2::CENTER_TOP, &hint, area.rect);
+        caption(ui, area.rect.left_bottom() + vec2(6.0, -6.0), Align2::LEFT_BOTTOM, &hint, area.rect);
     }
 
     fn selected_point(desk: &Desk, lens: &Lens) -> Option<Point> {
@@ -312,13 +321,15 @@ impl Editor {
         Some(Grip::new(&desk.site(), motion, held, point, origin, from))
     }
 
-    fn popups(&mut self, ui: &Ui, desk: &mut Desk, frame: egui::Frame) {
-        if let Some(chosen) = self.palette.as_mut().and_then(|palette| palette.ui(ui, frame))
-            && let Some((palette, item)) = self.palette.take().zip(chosen)
-            && palette.level.as_ptr() == std::sync::Arc::as_ptr(&desk.site().world.level)
-        {
-            palette::add(desk, item, palette.spot);
-        }
+    /// `Some` when it has added something.
+    fn show_palette(&mut self, ui: &Ui, desk: &mut Desk, frame: egui::Frame) -> Option<()> {
+        let chosen = self.palette.as_mut()?.ui(ui, frame)?;
+        let is_current = |it: &Palette| it.level.as_ptr() == std::sync::Arc::as_ptr(&desk.site().world.level);
+        let palette = self.palette.take().filter(is_current)?;
+        palette::add(desk, chosen?, palette.spot)
+    }
+
+    fn show_prompt(&mut self, ui: &Ui, desk: &mut Desk, frame: egui::Frame) {
         let Some(is_entered) = self.prompt.as_mut().and_then(|prompt| prompt.ui(ui, frame)) else { return };
         let Some(Prompt { purpose, text, .. }) = self.prompt.take().filter(|_| is_entered) else { return };
         match (purpose, crate::app::panels::widgets::read_number(&text)) {
@@ -335,9 +346,10 @@ impl Editor {
         let (site, lens, extents) = (desk.site(), navigator.lens, navigator.extents);
         let surface = site.surface(lens.eye(), lens.direction(at), &[]);
         let last = desk.selection.placed().pop().map(|index| (index, site.list()[index].noun()));
-        let width = last
-            .as_ref()
-            .map_or(1.0, |(index, _)| 2.0 * extents.whole(&site, *index).half_extents().with_y(0.0).max_element());
+        // Of one of them, if it has copies that are to be laid anew.
+        let is_repeat = matches!(action, Action::Repeat(_));
+        let one = last.as_ref().map(|(at, _)| at + usize::from(is_repeat && site.list()[*at].def.copies.is_some()));
+        let width = one.map_or(1.0, |at| 2.0 * extents.whole(&site, at).half_extents().with_y(0.0).max_element());
         match (action, last) {
             (Action::Frame, _) => return navigator.frame(&site, desk.selection),
             (Action::Add, _) => {
@@ -355,10 +367,12 @@ impl Editor {
             }
             _ => drop(site),
         }
+        let aside = lens.camera.rotation * Vec3::X * (width + 0.5);
         match (action, Self::selected_point(desk, &lens)) {
             (Action::Delete, Some(point)) => desk.remove_point(&point),
             (Action::Delete, None) => desk.delete(),
-            (Action::Duplicate, _) => desk.duplicate(lens.camera.rotation * Vec3::X * (width + 0.5)),
+            (Action::Duplicate, _) => desk.duplicate(aside),
+            (Action::Repeat(layout), _) => desk.repeat(layout, aside),
             (Action::Attach, _) => desk.attach_to_last(),
             (Action::Detach, _) => desk.attach(None),
             (Action::Drop, _) => desk.drop_down(),
@@ -372,7 +386,9 @@ impl Editor {
 
 fn caption(ui: &Ui, at: Pos2, align: Align2, text: &str, within: Rect) {
     if !text.is_empty() {
-        let painter = ui.painter_at(within);
+        // Over the game's own text, which is drawn later.
+        let layer = egui::LayerId::new(egui::Order::Middle, egui::Id::unique("captions"));
+        let painter = ui.painter_at(within).with_layer_id(layer);
         let text = painter.layout(
             crate::diagnostic::printable(text).into(),
             FontId::proportional(13.0),

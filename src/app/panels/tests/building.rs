@@ -369,7 +369,7 @@ fn the_trail_follows_a_drag_in_the_past() {
     bench.hover(from);
     bench.button(PointerButton::Primary, from, true);
     assert!(bench.shows("no landing ahead"));
-    for _ in 0..3 {
+    for _ in 0..15 {
         bench.hover(to);
     }
     assert!(bench.shows("lands on far"));
@@ -423,4 +423,36 @@ fn edits_from_before_a_crash_are_offered() {
     bench.harness.run_steps(4);
     bench.click("Restore");
     assert!(bench.value("moon.field.strength") == "9" && bench.shows("1 unsaved") && !bench.shows("Restore"));
+}
+
+#[test]
+fn what_is_typed_before_its_box_is_ready_is_neither_lost_nor_a_command() {
+    let mut bench = Bench::building();
+    bench.drag(&[bench.seen([0.0, 0.0, 10.0])]);
+    let key = |key, modifiers| Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers };
+    for event in [key(Key::R, Modifiers::COMMAND), key(Key::W, Modifiers::NONE)] {
+        bench.harness.event(event);
+    }
+    for text in ["r", "u", "b", "y"] {
+        bench.harness.event(Event::Text(text.into()));
+    }
+    bench.tap(Key::Enter);
+    assert!(bench.line("(0, 0, 10)").contains("\"ruby\"") && !bench.shows("Move along"));
+}
+
+#[test]
+fn a_menu_lays_out_copies_on_the_ground() {
+    let mut bench = Bench::building();
+    bench.enter("Search", "oak");
+    for (name, count) in [("In a line", 4), ("In a ring", 6), ("Along a curve", 4), ("Scattered over its ground", 10)] {
+        let edit = bench.harness.query_all_by_label("Edit").map(|it| it.rect()).min_by_key(|it| it.top() as i32);
+        bench.drag(&[edit.unwrap().center()]);
+        let copies = bench.harness.get_by_label_contains("Copies").rect().center();
+        bench.drag(&[copies]);
+        bench.click(name);
+        let places: Vec<Vec3> = (1..=count).map(|at| bench.position(&format!("oak/{at}"))).collect();
+        assert!(places.iter().all(|it| (it.length() - 8.0).abs() < 1e-3), "{name}");
+        assert!(places.windows(2).all(|pair| pair[0].distance(pair[1]) > 1.0), "{name}: {places:?}");
+    }
+    assert!(bench.text().contains("Scatter(count: 10, spacing: 2.5, clear: 2.5, turn: 360)"), "{}", bench.text());
 }

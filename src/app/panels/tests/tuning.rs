@@ -97,6 +97,7 @@ fn each_kind_of_property_has_a_control_that_works() {
     for section in ["Live values", "Gravity", "More properties"] {
         bench.click(section);
     }
+    bench.harness.set_size(vec2(1280.0, 2400.0));
     bench.harness.run_steps(10);
     bench.click("Add spin");
     bench.enter("water", "(drag: 5)");

@@ -1,6 +1,7 @@
 //! Falling: an exact arc, steered a little, until it lands.
 
-use super::ground::{Ground, LEANING};
+use super::footing::Ground;
+use super::ground::LEANING;
 use super::stride::Stride;
 use crate::geometry::{Vec3, frame};
 use crate::physics::Hit;
@@ -115,8 +116,7 @@ impl Stride<'_> {
             self.walker.walk = Vec3::ZERO;
         }
         self.walker.is_rising = false;
-        self.outcome.landing =
-            self.walker.vertical * (self.velocity - ground.hit.velocity).dot(self.walker.vertical).min(0.0);
+        self.walker.impact = (ground.hit.velocity - self.velocity).dot(self.walker.vertical).max(0.0);
         let ended_on = self.walk_by(self.flatten(remaining), ground, self.walker.walk + self.belt(&ground));
         self.outcome.has_landed = ended_on.is_some();
         ended_on

@@ -1,6 +1,6 @@
 //! Flying: steered in three dimensions, with no gravity.
 
-use super::ground::Ground;
+use super::footing::Ground;
 use super::stride::Stride;
 
 impl Stride<'_> {

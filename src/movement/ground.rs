@@ -1,5 +1,6 @@
 //! What counts as ground, and finding it.
 
+use super::footing::Ground;
 use super::stride::{Stride, TOUCHING};
 use crate::geometry::{Vec3, frame};
 use crate::level::Mode;
@@ -12,23 +13,6 @@ const UNDERFOOT: f32 = 0.12;
 pub const LEANING: f32 = 0.002;
 /// A ledge shallower than this share of a character's radius is part of the wall behind it.
 const FOOTHOLD: f32 = 0.3;
-/// A contact that leans more than 30° from its face is on an edge, with the character mostly past it.
-const OVERHANGING: f32 = 0.866;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Ground {
-    pub hit: Hit,
-    /// The plane to walk along. On the edge of a step, it is the tread's.
-    pub face: Vec3,
-    /// Held between slopes that are each too steep to stand on.
-    pub is_wedged: bool,
-}
-
-impl Ground {
-    pub fn is_brink(&self) -> bool {
-        !self.is_wedged && self.hit.normal.dot(self.face) < OVERHANGING
-    }
-}
 
 impl Stride<'_> {
     /// What holds the character up where it is now.
@@ -39,7 +23,13 @@ impl Stride<'_> {
         // under that weight, so it must win or lose such ties clearly, or the weight would go to and fro.
         let rank = |hit: &Hit| {
             let preference = match (hit.role, Some(hit.other) == base) {
-                (Role::Body, is_base) => f32::from(is_base) - 2.0,
+                (Role::Body, is_base) => {
+                    if is_base {
+                        -4.0
+                    } else {
+                        -8.0
+                    }
+                }
                 (_, is_base) => f32::from(is_base) * 1e-3,
             };
             hit.normal.dot(vertical) - hit.gap.max(SKIN * 1.01) * 2000.0 + preference
@@ -51,10 +41,7 @@ impl Stride<'_> {
         let standing = real().filter(|hit| hit.normal.dot(vertical) > UNDERFOOT).find_map(|hit| {
             let face =
                 if hit.normal.dot(vertical) > 0.999_99 { hit.normal } else { self.around.face_at(hit, vertical) };
-            // On its very edge, a belt still runs along its face.
-            let belt = self.around.surface(hit).belt;
-            let velocity = hit.velocity + (frame::flatten(belt, face) - frame::flatten(belt, hit.normal));
-            let ground = Ground { hit: Hit { velocity, ..*hit }, face, is_wedged: false };
+            let ground = Ground { hit: *hit, face, is_wedged: false };
             (self.is_walkable(face) && (!ground.is_brink() || self.is_foothold(hit))).then_some(ground)
         });
         standing.or_else(|| {
@@ -78,12 +65,8 @@ impl Stride<'_> {
 
     /// The velocity of the conveyor that it stands on, turned level.
     pub fn belt(&self, ground: &Ground) -> Vec3 {
-        let belt = self.around.surface(&ground.hit).belt;
-        if belt == Vec3::ZERO {
-            return belt;
-        }
-        let along = frame::flatten(belt, ground.face);
-        self.flatten(along).normalize_or_zero() * along.length()
+        let belt = ground.hit.belt;
+        if belt == Vec3::ZERO { belt } else { self.flatten(belt).normalize_or_zero() * belt.length() }
     }
 
     /// Lowers the character by up to `most` onto ground. If there is none, it stays where it was.

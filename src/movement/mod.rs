@@ -5,6 +5,7 @@
 mod controls;
 mod falling;
 mod flying;
+mod footing;
 mod ground;
 pub mod path;
 mod pilot;
@@ -14,11 +15,15 @@ pub mod recover;
 pub mod ride;
 pub mod rolling;
 mod stride;
+mod surroundings;
 mod swimming;
+mod walker;
 mod walking;
 
 pub use controls::{Controls, Intent};
+pub use footing::Footing;
 pub use pilot::Pilot;
 pub use plane::Plane;
-pub use stride::{Footing, Outcome, Stride, Surroundings, Walker};
-pub use swimming::{Immersion, SURFACE_DRAG};
+pub use stride::{Outcome, Stride};
+pub use surroundings::{Immersion, SURFACE_DRAG, Surroundings};
+pub use walker::Walker;

@@ -1,6 +1,6 @@
 //! Walking: along the ground, up steps, and down after it. A spider walks too, under a pull of its own.
 
-use super::ground::Ground;
+use super::footing::Ground;
 use super::stride::Stride;
 use crate::geometry::{Vec3, frame};
 use crate::physics::{Capsule, Hit, Role, SKIN};
@@ -36,7 +36,7 @@ impl Stride<'_> {
             let own = if is_lifted { self.walker.walk + jump } else { self.take_off(&ground) };
             (self.velocity, self.walker.launch) = (carried + own, carried);
             // The base has already carried it through this tick.
-            return self.fly_through_air(base - frame::flatten(self.around.surface(&ground.hit).belt, ground.face));
+            return self.fly_through_air(base - ground.hit.belt);
         }
         let over_base = self.walker.walk + self.belt(&ground);
         let is_only_shoved = shove != Vec3::ZERO && over_base.abs_diff_eq(shove, 1e-2);

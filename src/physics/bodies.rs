@@ -18,6 +18,8 @@ const ROCKING_REST: f32 = 0.1;
 /// On one contact point a crate rocks for ever. This stills it; half as much does not.
 const ROCKING_DAMPING: f32 = 40.0;
 
+/// A jointed body that is slower than this, in m/s and rad/s, may be hanging at rest.
+const HANGING: f32 = 0.01;
 /// Joints and riders put heavy things on light ones, which takes this many substeps more than the usual four.
 pub const EXTRA_SUBSTEPS: usize = 12;
 
@@ -324,7 +326,7 @@ impl Physics {
         }
         // Rapier would put a slow drifter to sleep in mid-air.
         let is_astir = match object.has_joints() {
-            true => object.velocity.length().max(object.angular.length()) > super::joints::HANGING,
+            true => object.velocity.length().max(object.angular.length()) > HANGING,
             false => object.contacts == 0 && object.velocity.length_squared().max(acceleration.length_squared()) > 1e-6,
         };
         if is_astir {

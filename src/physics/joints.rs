@@ -7,12 +7,12 @@ use crate::id::EntityId;
 use crate::level::{JointKeys, JointKind, Text};
 use rapier3d::prelude::*;
 
-/// A jointed body that is slower than this, in m/s and rad/s, may be hanging at rest.
-pub const HANGING: f32 = 0.01;
 /// What a joint holds to has been teleported if it is this far, in metres, from where it was left.
 const JUMP: f32 = 0.5;
 /// A breakable joint closes a gap at this rate, in 1/s. Much faster, and a chain of them rings.
 const MENDING: f32 = 200.0;
+/// Rapier solves motors one at a time, so a chain of breakable joints trembles without this many more passes.
+const EXTRA_PASSES: usize = 2;
 /// The damping that makes a motor as good as rigid.
 const RIGID: f32 = 1e9;
 
@@ -185,6 +185,11 @@ impl Physics {
     }
 
     fn make(&mut self, body: EntityId, coupling: &Coupling, simulated: [Option<RigidBodyHandle>; 2]) -> Made {
+        if coupling.keys.breaks_at.is_some() && !coupling.kind.is_line() {
+            for body in simulated.into_iter().flatten() {
+                self.rapier.world.bodies[body].set_additional_pgs_iterations(EXTRA_PASSES);
+            }
+        }
         let mut stand_in = None;
         let [to, own] = [(coupling.to, simulated[0]), (Some(body), simulated[1])].map(|(id, simulated)| {
             simulated.unwrap_or_else(|| {

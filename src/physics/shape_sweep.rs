@@ -31,7 +31,10 @@ impl Physics {
             let hits = others().filter_map(|other| {
                 let (shape, from) = (collider_of(other), at(lift + moved));
                 let hit = query::cast_shapes(&other.pose, Vec3::ZERO, shape, &from, motion, collider_of(own), options);
-                hit.ok().flatten().map(|hit| (hit.time_of_impact, other.pose.rotation * hit.normal1))
+                let (hit, geometry) = (hit.ok()??, other.geometry.as_ref()?);
+                // Parry's normals wobble, which would send a long slide astray.
+                let normal = geometry.nearest(hit.witness1 + hit.normal1 * SKIN * 5.0, &mut 0).normal;
+                Some((hit.time_of_impact, other.pose.rotation * normal))
             });
             let Some((share, normal)) = hits.min_by(|a, b| a.0.total_cmp(&b.0)) else { return moved + motion };
             let share = (share - SKIN / 10.0 / motion.length()).max(0.0);

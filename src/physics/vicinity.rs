@@ -54,6 +54,8 @@ pub struct Hit {
     pub role: Role,
     /// Of the surface at that point, with any belt.
     pub velocity: Vec3,
+    /// How a conveyor's surface runs there, over the conveyor itself.
+    pub belt: Vec3,
 }
 
 impl Hit {
@@ -63,7 +65,9 @@ impl Hit {
 
     /// Whether this is only a seam in the flat surface that `nearer` is on.
     pub fn is_seam_in(&self, nearer: &Hit) -> bool {
-        nearer.gap < self.gap
+        let is_flush = nearer.other == self.other || (nearer.role != Role::Body && self.role != Role::Body);
+        is_flush
+            && nearer.gap < self.gap
             && nearer.normal.dot(self.normal) < 0.999_99
             && (self.point - nearer.point).dot(nearer.normal).abs() < ON_FACE
     }
@@ -76,6 +80,8 @@ struct Owner {
     pivot: Vec3,
     velocity: Vec3,
     angular: Vec3,
+    /// A conveyor's `surface_velocity`, in world axes.
+    belt: Vec3,
     surface: Surface,
 }
 
@@ -84,8 +90,6 @@ struct Owner {
 pub struct Surface {
     pub mass: f32,
     pub grip: f32,
-    /// The velocity of a conveyor's belt, in world axes.
-    pub belt: Vec3,
 }
 
 #[derive(Clone)]
@@ -120,8 +124,8 @@ impl Vicinity {
         if self.pieces.len() > before {
             let Object { id, velocity, angular, .. } = *object;
             let Traits { role, mass, grip, surface_velocity, .. } = object.traits;
-            let surface = Surface { mass, grip, belt: object.pose.rotation * surface_velocity };
-            self.owners.push(Owner { id, role, pivot: object.pivot(), velocity, angular, surface });
+            let (surface, belt) = (Surface { mass, grip }, object.pose.rotation * surface_velocity);
+            self.owners.push(Owner { id, role, pivot: object.pivot(), velocity, angular, belt, surface });
         }
     }
 
@@ -152,9 +156,9 @@ impl Vicinity {
 
     fn hit(&self, near: &Near, share: f32, gap: Gap) -> Hit {
         let owner = &self.owners[near.owner as usize];
-        let velocity = owner.velocity
-            + owner.angular.cross(gap.point - owner.pivot)
-            + frame::flatten(owner.surface.belt, gap.normal);
+        let is_belt = owner.belt != Vec3::ZERO;
+        let belt = if is_belt { frame::flatten(owner.belt, nearest_face(&near.piece, &gap)) } else { Vec3::ZERO };
+        let velocity = owner.velocity + owner.angular.cross(gap.point - owner.pivot) + belt;
         Hit {
             share,
             gap: gap.distance,
@@ -163,6 +167,7 @@ impl Vicinity {
             other: owner.id,
             role: owner.role,
             velocity,
+            belt,
         }
     }
 
@@ -240,6 +245,17 @@ impl Vicinity {
         });
         best
     }
+}
+
+/// The flat face that a contact is most nearly square on to. On a curved surface, its own normal.
+fn nearest_face(piece: &Piece, gap: &Gap) -> Vec3 {
+    let mut best = (0.5, gap.normal);
+    piece.faces_at(gap.point, ON_FACE, |face| {
+        if face.dot(gap.normal) > best.0 {
+            best = (face.dot(gap.normal), face);
+        }
+    });
+    best.1
 }
 
 /// Steps toward a convex piece by as much as is certainly free, until a skin's width is left.

@@ -20,7 +20,7 @@ pub struct Load {
     pub point: Vec3,
     pub mass: f32,
     pub pull: Vec3,
-    /// The velocity with which it has just come down on that point.
+    /// The velocity of a landing that it passes on in this step.
     pub landing: Vec3,
 }
 

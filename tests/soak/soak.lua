@@ -23,7 +23,7 @@ end
 
 local function declare(_, name, entities, start, is_in_bounds)
     test("soak: " .. name, "Level(entities: [" .. entities .. '(name: "hero", position: (' .. start .. "), character: (), player: true)])", function(t)
-        local hero = level:find("hero")
+        local hero, loose = level:find("hero"), level:tagged("loose")
         local anchor, moved_at, grounded_at = hero.position, 0, 0
         while level.tick < TICKS do
             fumble(t)
@@ -32,10 +32,16 @@ local function declare(_, name, entities, start, is_in_bounds)
                 assert(is_in_bounds(position), "beyond a solid, or NaN: " .. position)
                 local core = Capsule { radius = 0.37, height = hero.crouching and 0.94 or 1.74 }
                 for _, other in ipairs(level:overlap(position, core, hero.rotation)) do
-                    assert(other == hero, "inside " .. tostring(other) .. " at " .. position)
+                    assert(other == hero or other:has_tag("loose"), "inside " .. tostring(other) .. " at " .. position)
                 end
+                -- Bodies move after characters, and so may dent one. They never reach its axis.
+                core = Capsule { radius = 0.1, height = hero.crouching and 0.4 or 1.2 }
+                assert(#loose == 0 or #level:overlap(position, core, hero.rotation) == 1, "deep in something loose at " .. position)
                 grounded_at = hero.grounded and level.tick or grounded_at
             end)
+            for _, thing in ipairs(loose) do
+                assert(is_in_bounds(thing.position), tostring(thing) .. " is beyond a solid, or NaN")
+            end
             if (hero.position - anchor):length() > 1 then
                 anchor, moved_at = hero.position, level.tick
             end

@@ -41,3 +41,37 @@ soak("a knot with its own gravity", [[(shape: Tube(points: [(0, 0, 0), (6, 2, 0)
     field: (source: Surface, strength: 18)),]], "0, -3, -1", function(position)
     return position:length() < 30
 end)
+
+local room = [[(name: "yard", position: (0, 5, 0), shape: Box(size: (14, 10, 14)), hollow: true),]]
+local in_room = soak.within(vec(0, 5, 0), vec(7, 5, 7))
+
+local wedges = ""
+for index = 1, 9 do
+    local x, z = (index % 3 - 1) * 3.6, (math.floor((index - 1) / 3) - 1) * 3.6
+    for side = 1, 2 + index % 3 do
+        local turn = side * 360 / (2 + index % 3) + index * 17
+        wedges = wedges .. string.format("(position: (%s, 0, %s), rotation: (0, %s, 0), children: [(position: (0.55, 0.4, 0), rotation: (0, 0, %s), shape: %s)]),",
+            x, z, turn, -3 * index, index % 2 == 0 and "Box(size: (0.4, 1.4, 1.2))" or 'Mesh(file: "../levels/cube.obj", scale: (0.4, 1.4, 1.2))')
+    end
+end
+soak("wedges and funnels", room .. wedges, "1.8, 1, 1.8", in_room)
+
+soak("presses and rams, with crates and another character", room .. lift("-4, 4, -4", "5, 1, 5", "Reverse", "position: (0, -3.5, 0)")
+    .. lift("0, 1.05, 4", "1, 2, 5", "Reverse", "position: (6.5, 0, 0)") .. lift("4, 3, -4", "4, 1, 4", "Stop", "position: (0, -1.7, 0)") .. [[
+    (tags: ["loose"], position: (-4, 0.5, -4), shape: Box(size: (1, 1, 1)), body: ()),
+    (tags: ["loose"], position: (3, 0.4, 4), shape: Box(size: (0.8, 0.8, 0.8)), body: (mass: 30)),
+    (tags: ["loose"], position: (4, 0.3, -4), shape: Sphere(radius: 0.3), body: (damping: 0.5)),
+    (tags: ["loose"], position: (5, 0.9, 5), character: ()),]], "0, 1, 0", in_room)
+
+soak("joints, a conveyor and ice", room .. [[
+    (tags: ["loose"], position: (-4, 0.7, 0), shape: Box(size: (2, 0.2, 8)), body: (mass: 10),
+        joints: { "pivot": Hinge(axis: (1, 0, 0), limits: (min: -8, max: 8)) }),
+    (tags: ["loose"], position: (4, 0.6, 4), shape: Box(size: (2.5, 0.2, 2.5)), body: (mass: 5),
+        joints: { "rail": Slider(), "coil": Spring(anchor: (4, 5, 4), stiffness: 3000, damping: 80) }),
+    (tags: ["loose"], position: (4, 0.4, -4), shape: Box(size: (2, 0.2, 2)), body: (mass: 20, damping: 0.3), joints: {
+        "a": Rope(at: (0, 0, 1), anchor: (4, 6, -4)), "b": Rope(at: (1, 0, -1), anchor: (4, 6, -4)), "c": Rope(at: (-1, 0, -1), anchor: (4, 6, -4)) }),
+    (tags: ["loose"], position: (0, 1.1, -4), shape: Box(size: (2.6, 2, 0.1)), body: (mass: 20, compound: true),
+        joints: { "axle": Hinge(motor: (speed: 40, force: 200)) }, children: [(shape: Box(size: (0.1, 2, 2.6)))]),
+    (tags: ["loose"], position: (0, 1, 2), shape: Sphere(radius: 0.5), body: (mass: 100), joints: { "arm": Ball(at: (0, 4, 0)) }),
+    (position: (0, 0, 5.5), shape: Box(size: (5, 0.2, 2)), surface_velocity: (0, 0, 3)),
+    (position: (4, 0, 0), shape: Box(size: (5, 0.1, 4)), grip: 0.1),]], "0, 1, 0", in_room)

@@ -6,7 +6,7 @@ use crate::geometry::{Pose, Quat, Vec3};
 use crate::level::JointKind;
 use crate::world::World;
 
-const COLOR: Vec3 = Vec3::new(1.0, 0.62, 0.25);
+const COLOR: Vec3 = Vec3::new(1.0, 0.3, 0.95);
 /// Half the width of a joint's mark, in metres.
 const SIZE: f32 = 0.2;
 

@@ -2,7 +2,8 @@
 
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::level::{Joint, Text};
+use crate::level::{DEEPEST, Joint, Placement, Text, Typed};
+use crate::movement::path;
 use crate::physics::Coupling;
 use crate::world::place::NUDGE;
 use std::collections::BTreeSet;
@@ -43,14 +44,14 @@ impl Component for Joints {
         if old == new {
             return;
         }
-        for (name, joint) in old {
-            let now = change.new.and_then(|def| def.joints.get(name));
-            if now.is_none_or(|now| now.kind != joint.kind || now.keys.to != joint.keys.to) {
-                world.unlink(id, name);
-            }
+        let is_among = |all: &[(Text, Joint)], (name, joint): &(Text, Joint)| {
+            all.iter().any(|(own, it)| own == name && it.kind == joint.kind && it.keys.to == joint.keys.to)
+        };
+        for (name, _) in old.iter().filter(|joint| !is_among(new, joint)) {
+            world.unlink(id, name);
         }
         world.joints.changed.set(id, change.new.is_some());
-        if change.cause == Cause::Edit && old.len() != new.len() {
+        if change.cause == Cause::Edit && new.iter().any(|joint| !is_among(old, joint)) {
             world.joints.edited.set(id, true);
         }
         if change.old.is_some() && change.cause != Cause::Edit {
@@ -124,12 +125,22 @@ impl World {
             self[id].def.joints.get(name).is_none_or(|old| old.keys.to != joint.keys.to)
         };
         for to in def.joints.0.iter().filter(is_new).filter_map(|(_, joint)| joint.keys.to.as_ref()) {
-            if self.living(id, &crate::level::Typed::to_value(to))? == Some(id) {
+            if self.living(id, &to.to_value())? == Some(id) {
                 let hint = "name another entity, or leave `to` out for the world";
                 return Err(Problem::new("a joint cannot hold a body to itself", hint));
             }
         }
         Ok(())
+    }
+
+    /// Refuses to spawn a prefab's `members` if a joint holds to something that is neither among them nor in the level.
+    pub(in crate::world) fn check_spawned_joints(&self, members: &[Placement]) -> Result<(), Problem> {
+        let held =
+            members.iter().flat_map(|member| &member.def.joints.0).filter_map(|(_, joint)| joint.keys.to.as_ref());
+        let is_member = |name: &Text| {
+            members.iter().any(|it| [&it.own_name, &it.def.name].iter().any(|own| own.as_ref() == Some(name)))
+        };
+        held.filter(|to| !is_member(&to.0)).try_for_each(|to| self.living(EntityId::LEVEL, &to.to_value()).map(drop))
     }
 
     /// Makes the joints that are new, and brings the rest up to date.
@@ -180,16 +191,20 @@ impl World {
         let is_astray = place.translation.distance(self.pose(body).translation) > NUDGE;
         if is_placed_anew && is_anchored && is_astray && !joint.kind.is_line() && self[body].is_simulated() {
             self.jump_to(body, place, Riders::CarriedIfNear);
+            self.physics.set_velocity(body, Vec3::ZERO);
+            self.physics.set_angular(body, Vec3::ZERO);
         }
     }
 
     /// Where an entity's keys start it.
     fn written_pose(&self, id: EntityId) -> Pose {
-        let entity = &self[id];
-        let frame = entity.parent.filter(|parent| self.get(*parent).is_some());
-        let along = entity.def.path.as_ref().map(|path| crate::movement::path::pose_at(path, path.time));
-        let own = if entity.is_free() { self.start_pose(id) } else { entity.home * along.unwrap_or(Pose::IDENTITY) };
-        frame.map_or(own, |parent| self.written_pose(parent) * own)
+        let parent_of = |inner: &EntityId| self[*inner].parent.filter(|parent| self.get(*parent).is_some());
+        // What is free remembers the frame that it started in, so scripts can close a cycle.
+        std::iter::successors(Some(id), parent_of).take(DEEPEST + 1).fold(Pose::IDENTITY, |inner, id| {
+            let entity = &self[id];
+            let along = entity.def.path.as_ref().map_or(Pose::IDENTITY, |it| path::pose_at(it, it.time));
+            (if entity.is_free() { self.start_pose(id) } else { entity.home * along }) * inner
+        })
     }
 
     fn unlink(&mut self, body: EntityId, name: &Text) {

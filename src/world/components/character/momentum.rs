@@ -4,6 +4,9 @@ use crate::movement::{Outcome, Surroundings};
 use crate::physics::{Load, Role};
 use crate::world::components::prelude::*;
 
+/// Knees take up a landing at this many m/s², or a hard one in about this many seconds.
+const KNEES: (f32, f32) = (50.0, 0.1);
+
 impl World {
     /// Pushes the bodies that a character leaned on. Returns the speed that it gets back.
     pub(super) fn push_bodies(&mut self, id: EntityId, outcome: &Outcome) -> Vec3 {
@@ -24,6 +27,7 @@ impl World {
     /// Puts a character's weight, and the blow of its landing, on the body that it stands on.
     pub(super) fn weigh_on_base(&mut self, id: EntityId, outcome: &Outcome, surroundings: &Surroundings) {
         let Some(ground) = outcome.ground else { return };
+        let landing = self.absorb_impact(id);
         let base = &self.physics[ground.other];
         // What is fixed to a body passes the weight on to it.
         let body = base.traits.carrier.filter(|_| self[base.id].is_attached).unwrap_or(base.id);
@@ -36,11 +40,22 @@ impl World {
         if settings.weight == 0.0 || self[id].mode == Mode::Spider || surroundings.source.is_some_and(is_the_body) {
             return;
         }
-        if !outcome.is_idle {
+        if !outcome.is_idle || landing != Vec3::ZERO {
             self.physics.wake(body);
         }
         let (mass, pull) = (settings.mass * settings.weight, surroundings.gravity);
-        self.physics.loads.push(Load { body, point: ground.point, mass, pull, landing: outcome.landing });
+        self.physics.loads.push(Load { body, point: ground.point, mass, pull, landing });
+    }
+
+    /// The part of its landing's velocity that its knees pass on in this tick. All at once would topple a stack.
+    fn absorb_impact(&mut self, id: EntityId) -> Vec3 {
+        let (impact, (least, seconds)) = (self.characters[id].impact, KNEES);
+        if impact == 0.0 {
+            return Vec3::ZERO;
+        }
+        let absorbed = impact.min(least.max(impact / seconds) * self.dt());
+        self.characters[id].impact -= absorbed;
+        -self.characters[id].vertical * absorbed
     }
 
     /// Wakes the body that a character stands on, because its weight is about to change.

@@ -1,0 +1,33 @@
+local pilot = require("../../scripts/autopilot")
+
+test("the toys can be played to the end", "toys.ron", function(t)
+    local hero = level.player
+    pilot.go(t, "plank 5")
+    t:wait(1)
+    assert(hero.grounded and hero.position.y < 0.5, "the bridge sags under the hero")
+    pilot.go(t, vec(0, 0.9, -21), "see-saw")
+    pilot.head_for(t, "depot", function(distance) return distance < 6.5 end)
+    pilot.leap(t, "depot")
+    pilot.go(t, "belt", vec(0, 0.9, -55), vec(0, 0.9, -72))
+    pilot.leap(t, "first/pad")
+    pilot.go(t, "first/pad")
+    pilot.leap(t, "second/pad")
+    pilot.go(t, "second/pad")
+    pilot.leap(t, "swing")
+    pilot.go(t, "swing")
+    pilot.head_for(t, "keep", function(distance) return distance < 8.5 end)
+    t:press("jump")
+    pilot.head_for(t, vec(0, 0.9, -92), function() return hero.base == level:find("keep") end)
+    t:release("jump")
+    pilot.finish(t, "The Magnet Spire")
+end)
+
+test("left alone, nothing breaks or falls, and the mill turns", "toys.ron", function(t)
+    t:wait(10)
+    for _, brick in ipairs(level:tagged("brick")) do
+        assert(brick.joints.mortar)
+    end
+    assert(level:find("plank 5").position.y > -1)
+    t:near(level:find("table").position.y, 1.1, 0.02)
+    t:near(level:find("sails").angular_velocity, vec(0, 0, 50), 0.5)
+end)

@@ -13,7 +13,7 @@ test("the water planet can be played to its end", "ocean.ron", function(t)
         t:wait_until(function() return hero.position:length() > 12.3 end)
         t:release("jump")
     end
-    pilot.finish(t, "The Magnet Spire")
+    pilot.finish(t, "The Toy Box")
 end)
 
 test("the star waits for the pearls", "ocean.ron", function(t)

@@ -62,6 +62,13 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
     for entity in &level.entities {
         rules::idle_key(&entity.def).into_iter().for_each(|problem| report.add(|| entity.locate(problem).warning()));
     }
+    for (index, entity) in level.entities.iter().enumerate() {
+        let is_empty = entity.def.body.is_some_and(|body| body.compound) && entity.def.shape.is_none();
+        if is_empty && level.entities.iter().all(|other| other.parent != Some(index)) {
+            let problem = Problem::new("this compound body has no shape and no parts", "add a `shape`, or `children`");
+            report.add(|| entity.locate(problem.about("body")).warning());
+        }
+    }
     // A script may give a tag that the text does not, so only a near miss counts.
     let affected =
         all().flat_map(|entity| entity.def.field.iter().flat_map(|it| &it.affects).map(move |tag| (entity, tag)));

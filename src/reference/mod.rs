@@ -106,8 +106,11 @@ impl Group {
         fn visit(group: Group, found: &mut Vec<Group>) {
             if found.iter().all(|known| known.noun() != group.noun()) {
                 found.push(group);
-                let Group::Keys(schema) = group else { return };
-                schema.properties.iter().filter_map(|key| Group::of(key.kind)).for_each(|inner| visit(inner, found));
+                let keys: Vec<&Property> = match group {
+                    Group::Keys(schema) => schema.properties.iter().collect(),
+                    Group::Variants(choice) => choice.variants.iter().flat_map(|variant| variant.parts).collect(),
+                };
+                keys.into_iter().filter_map(|key| Group::of(key.kind)).for_each(|inner| visit(inner, found));
             }
         }
         let mut found = Vec::new();

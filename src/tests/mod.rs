@@ -2,6 +2,7 @@
 
 mod edits;
 mod gravity;
+mod joints;
 mod mutation;
 mod placing;
 mod reload;

@@ -155,6 +155,7 @@ impl World {
         };
         let parent = root.on.as_ref().or(root.parent.as_ref()).map(|parent| known(&parent.0)).transpose()?;
         parent.map_or(Ok(()), |parent| self.check_depth(parent, None))?;
+        self.check_spawned_joints(&members)?;
         parent.filter(|_| root.on.is_some()).map_or(Ok(()), |ground| self.check_ground(ground))?;
         let (whole, mut spots) = (root.clone(), Vec::new());
         if has_copies {

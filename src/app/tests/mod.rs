@@ -3,6 +3,7 @@
 mod camera;
 mod hud;
 mod input;
+mod joints;
 mod overlays;
 mod scene;
 

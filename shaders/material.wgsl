@@ -104,10 +104,10 @@ fn wrapped(in: Surface, unit: vec3f, normal: vec3f) -> vec2f {
     return vec2f(round_about, 0.5 - unit.y);
 }
 
-// Where the image wraps, its coordinates jump by one, which must not count as a great distance.
-fn seamless(uv: vec2f) -> vec4f {
+// Where an image wraps round a shape, `u` jumps by one, which must not count as a great distance.
+fn paint_at(uv: vec2f, has_seam: bool) -> vec4f {
     let steps = vec4f(dpdx(uv), dpdy(uv));
-    let short = select(steps, steps - round(steps), abs(abs(steps) - 1.0) < vec4f(0.3));
+    let short = select(steps, steps - round(steps), has_seam);
     return textureSampleGrad(color_map, color_sampler, uv, short.xy, short.zw);
 }
 
@@ -121,9 +121,10 @@ fn painted(in: Surface) -> vec4f {
     let side = select(vec3f(-1.0), vec3f(1.0), normal > vec3f(0.0));
     let is_cast = tile > 0.0 || kind == BOX;
     let shares = select(vec3f(1.0, 0.0, 0.0), saturate((abs(normal) - largest(abs(normal))) * 8.0 + 1.0), is_cast);
-    let color = seamless(select(wrapped(in, unit, normal), 0.5 - at.zy * vec2f(side.x, 1.0), is_cast)) * shares.x
-        + seamless(0.5 + at.xz * vec2f(1.0, side.y)) * shares.y
-        + seamless(0.5 + at.xy * vec2f(side.z, -1.0)) * shares.z;
+    let first = select(wrapped(in, unit, normal), 0.5 - at.zy * vec2f(side.x, 1.0), is_cast);
+    let color = paint_at(first, !is_cast && kind != MESH) * shares.x
+        + paint_at(0.5 + at.xz * vec2f(1.0, side.y), false) * shares.y
+        + paint_at(0.5 + at.xy * vec2f(side.z, -1.0), false) * shares.z;
     return color / (shares.x + shares.y + shares.z);
 }
 

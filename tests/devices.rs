@@ -133,18 +133,24 @@ fn a_coin_is_heard_as_it_is_taken_and_on_its_own_side() {
 }
 
 #[test]
-fn with_no_sound_device_the_game_plays_on_and_says_so_once() {
+fn with_no_sound_device_the_game_says_so_once_and_plays_on_until_there_is_one() {
     if Path::new("/dev/snd").exists() {
         return eprintln!("skipped: this machine has a sound card");
     }
-    let folder = coin_project();
+    let (folder, room) = (coin_project(), project(&[]));
     fs::write(folder.path().join("level.ron"), COINS.replace("Level(", r#"Level(music: (file: "coin.ogg"), "#))
         .unwrap();
-    let nowhere = format!("unix:{}", folder.path().join("no-socket").display());
-    let Some(mut window) = Window::open_with(folder.path(), &PLAY, SIZE, &[("PULSE_SERVER", &nowhere)]) else { return };
+    let address = format!("unix:{}", room.path().join("socket").display());
+    let Some(mut window) = Window::open_with(folder.path(), &PLAY, SIZE, &[("PULSE_SERVER", &address)]) else { return };
     window.expect("there is no sound device");
     window.xdotool(&["keydown", "w"]);
     window.expect("took right");
+    // The second time, the server has gone from under it.
+    for _ in 0..2 {
+        fs::remove_file(room.path().join("socket")).ok();
+        let Some(recorder) = Recorder::start(room.path()) else { return };
+        window.wait_until("the music", |_| recorder.frames().iter().any(|frame| frame[0] > 0.1));
+    }
     assert_eq!(window.output().matches("no sound device").count(), 1);
 }
 

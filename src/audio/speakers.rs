@@ -5,12 +5,14 @@ use super::voice::Voice;
 use crate::diagnostic::Problem;
 use maudio::backend::Backend;
 use maudio::context::ContextBuilder;
+use maudio::device::Device;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
-use maudio::device::{Device, DeviceOps};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-/// How often a device is looked for while there is none, so that one plugged in later is used.
+/// How often the device is looked at, and one is looked for while there is none.
 const RETRY: Duration = Duration::from_secs(3);
 
 pub struct Speakers {
@@ -46,15 +48,25 @@ impl Speakers {
     }
 }
 
+struct Output {
+    mixer: Mixer,
+    /// Set whenever the device asks for samples. One whose server has gone says nothing, and only stops asking.
+    is_alive: Arc<AtomicBool>,
+    device: Device<f32>,
+}
+
 fn serve(incoming: &Receiver<Vec<Voice>>, report: &Sender<Problem>) {
-    let (mut output, mut last_try) = (connect(report), Instant::now());
+    let (mut output, mut last_look) = (connect(report), Instant::now());
     for voices in incoming {
-        output.take_if(|(device, _)| !device.is_started());
-        if output.is_none() && !voices.is_empty() && last_try.elapsed() > RETRY {
-            (output, last_try) = (connect(report), Instant::now());
+        if !voices.is_empty() && last_look.elapsed() > RETRY {
+            if let Some(Output { device, .. }) = output.take_if(|it| !it.is_alive.swap(false, Ordering::Relaxed)) {
+                // Closing it waits for its server, which may never answer.
+                std::thread::spawn(move || drop(device));
+            }
+            (output, last_look) = (output.or_else(|| connect(report)), Instant::now());
         }
         match &mut output {
-            Some((_, mixer)) => mixer.play(voices),
+            Some(output) => output.mixer.play(voices),
             None if voices.is_empty() => {}
             None => {
                 let hint = "it is used as soon as there is one; on Linux that is PipeWire, PulseAudio or ALSA";
@@ -64,7 +76,7 @@ fn serve(incoming: &Receiver<Vec<Voice>>, report: &Sender<Problem>) {
     }
 }
 
-fn connect(report: &Sender<Problem>) -> Option<(Device<f32>, Mixer)> {
+fn connect(report: &Sender<Problem>) -> Option<Output> {
     // With no card, ALSA's library fills the terminal with complaints.
     let has_card = std::path::Path::new("/dev/snd").exists();
     let is_wanted = |backend: &Backend| match backend {
@@ -75,14 +87,19 @@ fn connect(report: &Sender<Problem>) -> Option<(Device<f32>, Mixer)> {
     Backend::all_supported_on_this_platform().filter(is_wanted).find_map(|backend| {
         let context = ContextBuilder::new().preferred_backends([backend]).build().ok()?;
         let (mixer, mut fill) = Mixer::new(report.clone());
+        let is_alive = Arc::new(AtomicBool::new(false));
+        let pulse = is_alive.clone();
         let mut device = DeviceBuilder::playback()
             .f32()
             .context(&context)
             .playback_channels(2)
             .sample_rate(RATE.try_into().ok()?)
-            .with_callback(move |_, samples| fill(samples))
+            .with_callback(move |_, samples| {
+                pulse.store(true, Ordering::Relaxed);
+                fill(samples);
+            })
             .ok()?;
         device.device_start().ok()?;
-        Some((device, mixer))
+        Some(Output { mixer, is_alive, device })
     })
 }

@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
-"""Synthesises the sounds of the tour and the starter into levels/sounds. It needs oggenc, of vorbis-tools."""
+"""Synthesises the sounds of the tour and the starter. It needs oggenc, of vorbis-tools."""
 
 import math
 import random
+import shutil
 import struct
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 RATE = 22050
-FOLDER = Path(__file__).resolve().parent.parent / "levels" / "sounds"
+ROOT = Path(__file__).resolve().parent.parent
+FOLDER = ROOT / "levels" / "sounds"
+STARTER = ROOT / "src" / "cli" / "starter" / "sounds"
 
 Samples = list[float]
 # From a time in seconds.
@@ -131,6 +134,8 @@ def main() -> None:
         raw = struct.pack(f"<{len(samples)}h", *(round(sample * scale) for sample in samples))
         options = ["--quiet", "--raw", "--raw-chan=1", f"--raw-rate={RATE}", "--quality=2", "--serial=1"]
         subprocess.run(["oggenc", *options, "--output", FOLDER / f"{name}.ogg", "-"], input=raw, check=True)
+    for name in ("coin", "star"):
+        shutil.copy(FOLDER / f"{name}.ogg", STARTER)
 
 
 if __name__ == "__main__":

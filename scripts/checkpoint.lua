@@ -1,6 +1,4 @@
 -- A flag that the player comes back to after a fall.
-local effects = require("./effects")
-
 ---@class (exact) Checkpoint : Script
 local checkpoint = {}
 
@@ -12,7 +10,8 @@ function checkpoint:on_touching(other)
         other:set_checkpoint(self:to_world(vec(0, 1, 0)))
         local flag = assert(self:child("flag"))
         flag.color, flag.glow = "#ff6f7d", 0.4
-        effects.burst(flag.position, "#ff6f7d", 10, 3)
+        flag:play_sound("../levels/sounds/switch.ogg")
+        flag:burst(30)
     end
 end
 

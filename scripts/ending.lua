@@ -1,5 +1,4 @@
 -- The last level's script: the score, fireworks, and a way to play again.
-local effects = require("./effects")
 local pause = require("./pause")
 
 ---@class (exact) Ending : LevelScript
@@ -26,9 +25,10 @@ end
 function ending:firework()
     local position = vec((math.random(2) * 2 - 3) * math.random(10, 20), math.random(0, 10), -6)
     local color = COLORS[math.random(#COLORS)]
-    for _ = 1, 40 do
-        level:spawn("big spark", { position = position, color = color, velocity = effects.any_direction() * 3.5 })
-    end
+    local firework = level:spawn("firework", { position = position, color = color })
+    firework:burst(150)
+    firework:play_sound("../levels/sounds/land.ogg", { pitch = 0.6, range = 80 })
+    firework:despawn()
 end
 
 ---@param name string

@@ -1,6 +1,4 @@
 -- A pickup.
-local effects = require("./effects")
-
 ---@class (exact) Gem : Script
 local gem = {}
 
@@ -8,7 +6,8 @@ local gem = {}
 function gem:on_touch(other)
     if other.player then
         level:send("add_gems", 1)
-        effects.burst(self.position, "#5ff2e0", 8, 4)
+        self:play_sound("../levels/sounds/coin.ogg")
+        self:burst(24)
         self:despawn()
     end
 end

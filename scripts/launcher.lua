@@ -1,6 +1,4 @@
 -- Shoots the player in a straight line to the entity `params.to`, at `params.speed`.
-local effects = require("./effects")
-
 ---@class (exact) Launcher : Script
 local launcher = {}
 
@@ -12,7 +10,8 @@ function launcher:on_touch(other)
         other.velocity = way:normalized() * self.params.speed
         self.state.passenger = other
         self:after(way:length() / self.params.speed, "arrive")
-        effects.burst(self.position, "#ff9d4d", 16, 6)
+        other:play_sound("../levels/sounds/launch.ogg")
+        self:burst(60)
     end
 end
 

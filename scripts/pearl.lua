@@ -1,6 +1,4 @@
 -- One of the pearls that unlock the star.
-local effects = require("./effects")
-
 ---@class (exact) Pearl : Script
 local pearl = {}
 
@@ -17,7 +15,8 @@ end
 ---@param other Entity
 function pearl:on_touch(other)
     if other.player then
-        effects.burst(self.position, "#fff6e5", 20, 5)
+        self:play_sound("../levels/sounds/coin.ogg", { pitch = 0.75 })
+        self:burst(60)
         assert(self.parent:child("beam")):despawn()
         self:despawn()
         show_count()

@@ -1,6 +1,4 @@
 -- The goal of a level. While anything has the tag in `params.needs`, it is a ghost that cannot be taken.
-local effects = require("./effects")
-
 ---@class (exact) Star : Script
 local star = {}
 
@@ -21,7 +19,8 @@ end
 ---@param other Entity
 function star:on_touch(other)
     if other.player and not is_locked(self) then
-        effects.burst(self.position, "#ffd34d", 40, 9)
+        level:play_sound("../levels/sounds/star.ogg")
+        self:burst(200)
         level:show("star", "You got the star!", { at = "center", size = 2.5, color = "#ffd34d" })
         level:after(1.5, "go_on")
         level.state.has_star = true

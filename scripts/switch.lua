@@ -1,6 +1,4 @@
 -- A floor switch that gives the field of `params.planet` the priority `params.priority`.
-local effects = require("./effects")
-
 ---@class (exact) Switch : Script
 local switch = {}
 
@@ -9,7 +7,8 @@ function switch:on_touch(other)
     if other.player then
         self.params.planet.field.priority = self.params.priority
         self.color = "#7fd67a"
-        effects.burst(self.position, "#7fd67a", 16, 5)
+        self:play_sound("../levels/sounds/switch.ogg", { pitch = 0.75 })
+        self:burst(50)
     end
 end
 

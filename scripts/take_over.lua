@@ -1,6 +1,4 @@
 -- A parked ball. The player who walks into it becomes it.
-local effects = require("./effects")
-
 ---@class (exact) TakeOver : Script
 local take_over = {}
 
@@ -13,7 +11,8 @@ function take_over:on_bump(other)
         self.player, self.mode = true, "rolling"
         self.rotation = vec(0, math.deg(math.atan2(-heading.x, -heading.z)), 0)
         self:set_checkpoint()
-        effects.burst(self.position, "#ff6f7d", 20, 5)
+        self:play_sound("../levels/sounds/switch.ogg")
+        self:burst(60)
     end
 end
 

@@ -12,13 +12,15 @@ use std::path::{Path, PathBuf};
 
 type File<'a> = (&'a str, &'a [u8]);
 
-const GAME: [File; 7] = [
+const GAME: [File; 9] = [
     ("levels/title.ron", include_bytes!("starter/levels/title.ron")),
     ("scripts/title.lua", include_bytes!("starter/scripts/title.lua")),
     ("tests/menus.test.lua", include_bytes!("starter/tests/menus.test.lua")),
     ("levels/main.ron", include_bytes!("starter/levels/main.ron")),
     ("scripts/coin.lua", include_bytes!("starter/scripts/coin.lua")),
     ("scripts/game.lua", include_bytes!("starter/scripts/game.lua")),
+    ("sounds/coin.ogg", include_bytes!("starter/sounds/coin.ogg")),
+    ("sounds/star.ogg", include_bytes!("starter/sounds/star.ogg")),
     ("tests/main.test.lua", include_bytes!("starter/tests/main.test.lua")),
 ];
 

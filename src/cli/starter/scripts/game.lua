@@ -16,6 +16,7 @@ function game:collect()
     self:show_score()
     if #self:tagged("coin") == 0 then
         self.state.won = true
+        self:play_sound("../sounds/star.ogg")
         self.saved.seconds = math.min(self.saved.seconds or self.time, self.time)
         self:show("won", "You found them all!", { at = "center", size = 2, color = "#ffc933", seconds = 4 })
     end

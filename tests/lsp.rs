@@ -209,6 +209,19 @@ fn a_change_to_one_file_shows_in_those_that_use_it() {
 }
 
 #[test]
+fn the_files_of_other_programs_are_left_alone() {
+    let mut editor = Editor::new();
+    editor.client.set(".nvim.lua", "vim.lsp.enable('plumb')");
+    assert_eq!(editor.client.messages(".nvim.lua"), [] as [Value; 0]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let mut client = Client::start(elsewhere.path());
+    for (name, text) in [("window.ron", "Window(width: 3)"), ("init.lua", "print(os.time())")] {
+        client.set(name, text);
+        assert_eq!(client.messages(name), [] as [Value; 0]);
+    }
+}
+
+#[test]
 fn half_written_levels_are_completed() {
     let mut editor = Editor::new();
     let cases = [

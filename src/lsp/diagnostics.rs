@@ -7,7 +7,7 @@ use super::transport::Client;
 use super::workspace::LONGEST_FOLLOWED;
 use crate::checking::{check_file, check_literals};
 use crate::diagnostic::{Diagnostic, Problem, Source, printable};
-use crate::names::{Project, Stage, is_lua};
+use crate::names::{LevelText, Project, Stage, is_lua};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -219,6 +219,9 @@ fn subjects_of(Document { path, root, project }: &Document) -> BTreeSet<String> 
     if project.files.get(path).is_none_or(|file| file.is_test()) {
         return itself;
     }
+    if !project.files.values().flat_map(|file| &file.levels).any(LevelText::is_ours) {
+        return BTreeSet::new();
+    }
     let includes = |stage: &Stage, path: &str| stage.levels[1..].iter().any(|(file, _)| file.path() == path);
     let is_outermost = |stage: &Stage| {
         let mut others = project.stages.iter().filter(|other| !is_lua(other.path()));
@@ -234,10 +237,9 @@ fn subjects_of(Document { path, root, project }: &Document) -> BTreeSet<String> 
             subjects.insert(stage.path().into());
         }
     }
-    // Only a game's Lua is ours to judge, and not an editor's settings or anything in a folder with no level.
-    let is_hidden = path.strip_prefix(root).is_some_and(|inner| inner.contains("/."));
-    let is_foreign = is_lua(path) && (project.stages.is_empty() || is_hidden);
-    if subjects.is_empty() && !is_foreign { itself } else { subjects }
+    // An editor's own settings are Lua too.
+    let is_hidden = is_lua(path) && path.strip_prefix(root).is_some_and(|inner| inner.contains("/."));
+    if subjects.is_empty() && !is_hidden { itself } else { subjects }
 }
 
 /// The file to show a message in. One with no place in a real file goes to the top of what was checked.

@@ -40,12 +40,15 @@ pub struct Thing {
     pub children: Option<Vec<usize>>,
 }
 
+fn is_headed_level(root: &Node) -> bool {
+    matches!(&root.form, Form::Keyed(Some(word), _) | Form::Tuple(Some(word), _) if word == "Level")
+}
+
 impl LevelText {
     /// `index` is its place among its file's levels. Its mentions are added to `mentions`.
     pub fn read(span: Span, index: usize, mentions: &mut Vec<Mention>) -> Self {
         let root = syntax::parse_despite_errors(&span).root;
-        let is_level = matches!(&root.form, Form::Keyed(Some(word), _) | Form::Tuple(Some(word), _) if word == "Level");
-        let is_project = paths::file_name(&span.source.path) == PROJECT_FILE && !is_level;
+        let is_project = paths::file_name(&span.source.path) == PROJECT_FILE && !is_headed_level(&root);
         let slot = Slot::new(Kind::Record(if is_project { ProjectKeys::schema } else { Settings::schema }), "", "");
         let (prefabs, entities) = (BTreeMap::new(), BTreeMap::new());
         let mut level = Self {
@@ -60,6 +63,12 @@ impl LevelText {
         };
         Walk { level: &mut level, index, mentions }.node(&root, slot, None);
         Self { root, ..level }
+    }
+
+    /// Whether it looks like Plumb's. Other programs keep RON files too.
+    pub fn is_ours(&self) -> bool {
+        let has_keys = ["entities", "prefabs", "include"].iter().any(|key| self.root.part(key).is_some());
+        self.is_project || has_keys || is_headed_level(&self.root)
     }
 
     /// The innermost thing that holds a place in the text.

@@ -108,3 +108,37 @@ fn no_damage_panics_hangs_or_takes_all_memory() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn a_short_file_cannot_multiply_into_all_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let heavy = format!("\"a\": (params: {{ \"k\": [{}] }})", "1,".repeat(20_000));
+    let entities = ["(prefab: \"a\", copies: Ring(count: 9000, radius: 1))".into(), "(prefab: \"a\"),".repeat(9000)];
+    for entities in entities {
+        fs::write(folder.path().join("a.ron"), format!("Level(prefabs: {{ {heavy} }}, entities: [{entities}])"))
+            .unwrap();
+        let (status, said) = plumb(folder.path(), "check a.ron");
+        assert!(status == Some(2) && said.contains("keys take more than 2 GB"), "{said:.300}");
+    }
+
+    // Five thousand saves of a script of a megabyte.
+    let first = format!("First(\"a.lua\",Text(\"--{}\"))\n", "x".repeat(1 << 20));
+    let saves = "Patch(\"a.lua\",2,1,Text(\"y\"))\nReload(9,\"a.ron\")\n".repeat(5000);
+    fs::write(folder.path().join("a.ron"), "Level()").unwrap();
+    fs::write(
+        folder.path().join("a.replay"),
+        format!("PlumbRecording(format:1,level:\"a.ron\",set:[])\n{first}{saves}"),
+    )
+    .unwrap();
+    assert_eq!(plumb(folder.path(), "run --replay a.replay").0, Some(0));
+}
+
+#[test]
+fn a_long_chain_of_requires_is_not_called_a_cycle() {
+    let folder = tempfile::tempdir().unwrap();
+    for link in 0..70 {
+        fs::write(folder.path().join(format!("{link}.lua")), format!("return require('./{}')", link + 1)).unwrap();
+    }
+    let (_, said) = plumb(folder.path(), "check 0.lua");
+    assert!(said.contains("`require` nests at most 64 deep"), "{said}");
+}

@@ -37,12 +37,12 @@ pub fn load_into(host: &Host, lua: &Lua, modules: &Rc<Modules>, path: &str) -> m
         return Ok(module);
     }
     let chain = modules.loading.borrow().clone();
-    if chain.iter().any(|open| open == path) || chain.len() > DEEPEST {
-        return Err(Problem::new(
-            "these files require each other",
-            format!("remove one link of {} → {path}", chain.join(" → ")),
-        )
-        .into());
+    if chain.iter().any(|open| open == path) {
+        let hint = format!("remove one link of {} → {path}", chain.join(" → "));
+        return Err(Problem::new("these files require each other", hint).into());
+    }
+    if chain.len() > DEEPEST {
+        return Err(Problem::new(format!("`require` nests at most {DEEPEST} deep"), "require it from higher up").into());
     }
     let source = modules.assets.source(path)?;
     host.vm.note_source(&source);

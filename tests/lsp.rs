@@ -37,7 +37,7 @@ function game:on_start()
 end
 function game:ring() end
 return game"#;
-const FILES: [(&str, &str); 11] = [
+const FILES: [(&str, &str); 12] = [
     ("levels/kit.ron", KIT),
     ("levels/main.ron", MAIN),
     ("levels/second.ron", r#"Level(include: ["kit.ron"], script: "../scripts/game.lua", entities: [(name: "home")])"#),
@@ -51,6 +51,7 @@ const FILES: [(&str, &str); 11] = [
     ("art/rock.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 3 2\n"),
     ("art/puppet.gltf", include_str!("fixtures/art/puppet.gltf")),
     ("art/ding.ogg", ""),
+    ("art/round.ttf", ""),
     ("plumb.ron", "Project(name: \"Game\")"),
 ];
 
@@ -233,6 +234,15 @@ fn half_written_levels_are_completed() {
         ("shape: Cylinder(radius: 1, §", "height", "shape: Cylinder(radius: 1, height: "),
         ("field: (source: Point, §)),", "strength", "field: (source: Point, strength: )),"),
         ("path: (keys: [(time: 0), (§", "time", "path: (keys: [(time: 0), (time: "),
+        ("on: \"§\"),", "home", "on: \"home\"),"),
+        ("copies: Ring(count: 2, §)),", "radius", "copies: Ring(count: 2, radius: )),"),
+        (
+            "name: \"gem\", copies: Ring(count: 2), parent: \"§\"),",
+            "gem/1",
+            "name: \"gem\", copies: Ring(count: 2), parent: \"gem/1\"),",
+        ),
+        ("joints: { \"a\": Hinge(to: \"§", "gate", "joints: { \"a\": Hinge(to: \"gate"),
+        ("joints: { \"a\": Hinge(motor: (§", "speed", "joints: { \"a\": Hinge(motor: (speed: "),
         ("solid: §),", "false", "solid: false),"),
         ("prefab: \"pl§", "planet", "prefab: \"planet"),
         ("prefab: §),", "post", "prefab: \"post\"),"),
@@ -261,6 +271,7 @@ fn half_written_levels_are_completed() {
     );
     assert_eq!(labels("levels/main.ron", &in_entity("// so §")), [""; 0]);
     assert_eq!(labels("levels/main.ron", &in_entity("sound: (file: §)),")), ["../art/ding.ogg"]);
+    assert_eq!(labels("levels/new.ron", "Level(font: §)"), ["../art/round.ttf"]);
     assert_eq!(labels("levels/new.ron", "§"), ["Level"]);
     assert!(labels("levels/main.ron", &MAIN.replace("\"Q\"", "\"§\"")).contains(&"PadWest".into()));
     assert!(labels("levels/main.ron", &MAIN.replace("\"dash\"", "\"§\"")).contains(&"move_left".into()));
@@ -280,6 +291,8 @@ fn names_are_completed_in_scripts_and_tests() {
     assert!(labels("scripts/game.lua", &line("local it = level:find(\"§\")")).contains(&"extra".into()));
     assert_eq!(labels("scripts/game.lua", &line("level:play_sound(\"§\")")), ["../art/ding.ogg"]);
     assert!(labels("scripts/post.lua", "return { f = function(self) self:animate('§') end }").contains(&"wave".into()));
+    assert_eq!(labels("scripts/game.lua", &line("level:show('a', 'b', { font = '§' })")), ["../art/round.ttf"]);
+    assert!(labels("scripts/game.lua", &line("level:held('§')")).contains(&"dash".into()));
     assert!(labels("scripts/game.lua", &line("level:load(\"§\")")).contains(&"../levels/second.ron".into()));
     assert_eq!(labels("scripts/post.lua", "return { f = function(self) self:child('§') end }"), ["lamp", "moth"]);
     assert_eq!(

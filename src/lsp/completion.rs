@@ -3,6 +3,7 @@
 use super::cursor::{At, Cursor};
 use super::hover::{describe_key, describe_variant};
 use super::question::Question;
+use crate::diagnostic::Source;
 use crate::level::controls::{BUTTONS, DEFAULT_BINDINGS};
 use crate::level::schema::{Property, Variant};
 use crate::level::syntax::{self, Form, Node};
@@ -171,8 +172,8 @@ fn values(level: &LevelText, slot: Slot, has_brackets: bool) -> Vec<Offer> {
 /// The schema's example, with a stop at each of its values.
 fn variant(variant: &Variant, has_brackets: bool) -> Offer {
     let plain = if has_brackets || variant.example.is_empty() { variant.name } else { variant.example };
-    let mut snippet = plain.to_owned();
-    if let Ok(example) = syntax::parse(&crate::diagnostic::Source::new("", plain)) {
+    let mut snippet = plain.replace("()", "($0)");
+    if let Some(example) = syntax::parse(&Source::new("", plain)).ok().filter(|_| snippet == plain) {
         let parts: Vec<&Node> = example.entries().iter().map(|entry| &entry.value).chain(example.items()).collect();
         for (index, part) in parts.into_iter().enumerate().rev() {
             let quote = usize::from(matches!(part.form, Form::Text(_)));

@@ -27,20 +27,24 @@ impl Parsed {
 }
 
 pub fn parse(span: &Span) -> Parsed {
-    let sound = Parser::new(span, None).document();
-    if sound.errors.is_empty() {
-        return sound;
+    let mut first = Parser::new(span, None);
+    first.document();
+    let Some(unclosed) = first.start_again_with else { return first.parsed };
+    drop(first);
+    let mut second = Parser::new(span, Some(unclosed));
+    second.document();
+    second.parsed
+}
+
+/// For each kind of bracket, how many more open than close.
+type Balance = [isize; 3];
+
+fn weigh(balance: &mut Balance, token: Token) {
+    match token.sort {
+        Sort::Open(bracket) => balance[bracket as usize] += 1,
+        Sort::Close(bracket) => balance[bracket as usize] -= 1,
+        _ => {}
     }
-    drop(sound);
-    let mut unclosed = [0; 3];
-    for token in Tokens::new(&span.source.text, span.range.clone()) {
-        match token.sort {
-            Sort::Open(bracket) => unclosed[bracket as usize] += 1,
-            Sort::Close(bracket) => unclosed[bracket as usize] -= 1,
-            _ => {}
-        }
-    }
-    Parser::new(span, Some(unclosed)).document()
 }
 
 struct Parser<'a> {
@@ -50,13 +54,14 @@ struct Parser<'a> {
     token: Token,
     next: Token,
     open: Vec<Bracket>,
-    /// The first reading stops at a mistake. The second knows what is missing, and looks for where.
-    is_recovering: bool,
-    /// For each kind of bracket, how many more open than close, less those that have been accounted for.
-    unclosed: [isize; 3],
-    /// Of the line that `token` is on. Kept only while recovering.
+    /// Of all that has been taken from `tokens`. `None` once the whole text has been weighed.
+    balance: Option<Balance>,
+    /// A bracket may have been lost well before the first mistake shows, so a second reading looks for where.
+    start_again_with: Option<Balance>,
+    /// What is still to be accounted for, in the second reading.
+    unclosed: Balance,
+    /// Of the line that `token` is on. Kept only while a bracket is to be accounted for.
     indent: usize,
-    starts_line: bool,
     /// From a mistake until a whole item has been read well, further mistakes are likely to be the same one.
     is_lost: bool,
     faults: usize,
@@ -77,24 +82,25 @@ fn is_bare_word(node: &Node) -> bool {
 }
 
 impl<'a> Parser<'a> {
-    fn new(whole: &'a Span, unclosed: Option<[isize; 3]>) -> Self {
-        let mut tokens = Tokens::new(&whole.source.text, whole.range.clone());
+    fn new(whole: &'a Span, unclosed: Option<Balance>) -> Self {
+        let tokens = Tokens::new(&whole.source.text, whole.range.clone());
         let start = Token { sort: Sort::Comma, start: whole.range.start, end: whole.range.start };
         let mut parser = Self {
             whole,
             last: start,
             token: start,
-            next: tokens.next_code(),
+            next: start,
             tokens,
             open: Vec::new(),
-            is_recovering: unclosed.is_some(),
+            balance: unclosed.is_none().then_some([0; 3]),
+            start_again_with: None,
             unclosed: unclosed.unwrap_or_default(),
             indent: 0,
-            starts_line: false,
             is_lost: false,
             faults: 0,
             parsed: Parsed { root: Node::default(), errors: Vec::new(), broken_lines: Vec::new(), is_cut_short: false },
         };
+        parser.advance();
         parser.advance();
         parser
     }
@@ -109,13 +115,23 @@ impl<'a> Parser<'a> {
 
     fn advance(&mut self) -> Token {
         (self.last, self.token, self.next) = (self.token, self.next, self.tokens.next_code());
-        if self.is_recovering {
-            let gap = &self.whole.source.text[self.last.end..self.token.start];
-            let line_end = gap.rfind(['\r', '\n']);
-            self.starts_line = line_end.is_some();
-            self.indent = line_end.map_or(self.indent, |at| gap.len() - at - 1);
+        if let Some(balance) = &mut self.balance {
+            weigh(balance, self.next);
+        } else if self.unclosed != [0; 3] {
+            self.indent = self.own_indent().unwrap_or(self.indent);
         }
         self.last
+    }
+
+    /// `None` unless the token is the first on its line.
+    fn own_indent(&self) -> Option<usize> {
+        let gap = &self.whole.source.text[self.last.end..self.token.start];
+        gap.rfind(['\r', '\n']).map(|at| gap.len() - at - 1)
+    }
+
+    /// Whether the token starts a line that is at least `by` less indented than the one that opens the group.
+    fn is_dedented(&self, group: &Group, by: usize) -> bool {
+        group.indent > 0 && self.own_indent().is_some_and(|indent| indent + by <= group.indent)
     }
 
     fn give_up(&mut self) {
@@ -128,6 +144,15 @@ impl<'a> Parser<'a> {
         if self.parsed.is_cut_short {
             return;
         }
+        if let Some(mut balance) = self.balance.take() {
+            for token in self.tokens.clone() {
+                weigh(&mut balance, token);
+            }
+            if balance != [0; 3] {
+                self.start_again_with = Some(balance);
+                return self.give_up();
+            }
+        }
         let is_on_new_line = !self.parsed.is_broken_in(&(token.start..token.start));
         if is_on_new_line {
             self.parsed.broken_lines.push(self.whole.source.span(token.range()).line_range());
@@ -137,7 +162,7 @@ impl<'a> Parser<'a> {
             self.parsed.errors.push(faults::explain(fault, token, self.whole));
         }
         (self.is_lost, self.faults) = (true, self.faults + 1);
-        if !self.is_recovering || ends_reading || self.faults >= MOST_FAULTS {
+        if ends_reading || self.faults >= MOST_FAULTS {
             self.give_up();
         }
     }
@@ -147,7 +172,7 @@ impl<'a> Parser<'a> {
         self.fault(fault, token);
     }
 
-    fn document(mut self) -> Parsed {
+    fn document(&mut self) {
         // `#![enable(...)]`. Whatever it may enable is allowed without it.
         while self.text(self.token) == "#" && self.text(self.next) == "!" {
             while !matches!(self.advance().sort, Sort::Close(Bracket::Square) | Sort::End) {}
@@ -172,7 +197,6 @@ impl<'a> Parser<'a> {
             });
             self.parsed.is_cut_short |= self.token.sort != Sort::End;
         }
-        self.parsed
     }
 
     fn is_at_value(&self) -> bool {
@@ -275,7 +299,6 @@ impl<'a> Parser<'a> {
     fn end_of(&mut self, group: &Group) -> Option<usize> {
         let (own, token) = (group.bracket, self.token);
         let may_lack_closer = self.unclosed[own as usize] > 0;
-        let is_dedented = |by: usize| self.starts_line && group.indent > 0 && self.indent + by <= group.indent;
         let lacks_closer = match token.sort {
             Sort::End => {
                 self.fault(Fault::EndsWithin(group.opener), self.last);
@@ -283,7 +306,7 @@ impl<'a> Parser<'a> {
             }
             Sort::Close(bracket) if bracket == own => {
                 let is_spare = self.open.len() == 1 && self.unclosed[own as usize] < 0 && self.next.sort != Sort::End;
-                let is_outer = may_lack_closer && is_dedented(1);
+                let is_outer = may_lack_closer && self.is_dedented(group, 1);
                 if !is_spare && !is_outer {
                     return Some(self.advance().end);
                 }
@@ -296,7 +319,7 @@ impl<'a> Parser<'a> {
                 return Some(token.end);
             }
             Sort::Close(bracket) => may_lack_closer && self.open.contains(&bracket),
-            _ => may_lack_closer && (is_dedented(0) || self.cannot_continue(group)),
+            _ => may_lack_closer && (self.is_dedented(group, 0) || self.cannot_continue(group)),
         };
         if lacks_closer {
             self.unclosed[own as usize] -= 1;
@@ -370,7 +393,7 @@ impl<'a> Parser<'a> {
 
     /// Whether what was just read is a key that has lost its colon.
     fn is_at_value_of_a_key(&self) -> bool {
-        self.is_at_value() && !self.starts_line && self.next.sort != Sort::Colon
+        self.is_at_value() && self.own_indent().is_none() && self.next.sort != Sort::Colon
     }
 
     /// The key has been read.
@@ -393,10 +416,7 @@ impl<'a> Parser<'a> {
             self.skip(Fault::Unreadable);
         }
         let is_next_key = self.next.sort == Sort::Colon && !matches!(self.token.sort, Sort::Open(_));
-        let is_next_item = self.starts_line
-            && self.indent <= group.indent
-            && group.indent > 0
-            && self.unclosed[group.bracket as usize] > 0;
+        let is_next_item = self.unclosed[group.bracket as usize] > 0 && self.is_dedented(group, 0);
         let value = if self.is_at_value() && !is_next_key && !is_next_item {
             self.value()
         } else {

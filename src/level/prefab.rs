@@ -8,6 +8,9 @@ use crate::diagnostic::{Diagnostic, Problem, Span, suggest};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// Every entity has its own copy of its prefab's keys, so a short file with a long list in a prefab could fill any memory.
+const MOST_BYTES_OF_KEYS: usize = 2 << 30;
+
 /// An entity or a prefab with only the keys that its own text gives.
 pub struct Written {
     pub value: Value,
@@ -22,6 +25,7 @@ pub struct Expander<'a> {
     report: &'a mut Report,
     /// How many more entities may be made.
     room: usize,
+    bytes_left: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -37,14 +41,30 @@ struct Nesting {
 struct Size {
     count: usize,
     height: usize,
+    bytes: usize,
+}
+
+/// About how much memory a copy of its lists, maps and paths takes. Other text is shared.
+fn bytes_of(value: &Value) -> usize {
+    match value {
+        Value::List(items) => items.iter().map(|item| size_of::<Value>() + bytes_of(item)).sum(),
+        Value::Map(parts) => parts.iter().map(|(key, part)| size_of::<Value>() + key.len() + bytes_of(part)).sum(),
+        Value::File(path) => path.len(),
+        _ => value.parts().iter().map(|(_, part)| bytes_of(part)).sum(),
+    }
 }
 
 /// The size of each list of children, by the address of what has it. `None` while it is being measured.
 type Measures = BTreeMap<*const Written, Option<Size>>;
 
+fn too_large(written: &Written) -> Diagnostic {
+    let message = format!("with this, the entities' keys take more than {} GB", MOST_BYTES_OF_KEYS >> 30);
+    Problem::new(message, "each has a copy of its prefab's lists: keep long ones in a script").at(written.span.clone())
+}
+
 impl<'a> Expander<'a> {
     pub fn new(prefabs: &'a BTreeMap<Text, Written>, report: &'a mut Report) -> Self {
-        Self { prefabs, report, room: MOST_ENTITIES }
+        Self { prefabs, report, room: MOST_ENTITIES, bytes_left: MOST_BYTES_OF_KEYS }
     }
 
     pub fn prefabs(&mut self) -> BTreeMap<Text, Vec<Placement>> {
@@ -86,9 +106,13 @@ impl<'a> Expander<'a> {
             Problem::new(format!("this makes more than {MOST_ENTITIES} entities"), hint).at(written.span.clone())
         };
         let size = self.measure(written, known, 0);
-        match size.and_then(|size| self.room.checked_sub(size.count).ok_or_else(too_many)) {
-            Ok(room) => {
-                self.room = room;
+        let left = size.and_then(|size| {
+            let room = self.room.checked_sub(size.count).ok_or_else(too_many)?;
+            Ok((room, self.bytes_left.checked_sub(size.bytes).ok_or_else(|| too_large(written))?))
+        });
+        match left {
+            Ok(left) => {
+                (self.room, self.bytes_left) = left;
                 true
             }
             Err(error) => {
@@ -107,7 +131,7 @@ impl<'a> Expander<'a> {
             return Err(too_deep());
         }
         let chain = self.chain(written).unwrap_or_else(|_| vec![written]);
-        let mut size = Size { count: 1, height: 0 };
+        let mut size = Size { count: 1, height: 0, bytes: 0 };
         if let Some(lister) = chain.iter().find(|link| link.children.is_some()) {
             let key = std::ptr::from_ref(*lister);
             size = match known.get(&key) {
@@ -122,14 +146,20 @@ impl<'a> Expander<'a> {
                         let inner = self.measure(child, known, depth + 1)?;
                         size.count = size.count.saturating_add(inner.count);
                         size.height = size.height.max(inner.height + 1);
+                        size.bytes = size.bytes.saturating_add(inner.bytes);
+                        if size.bytes > MOST_BYTES_OF_KEYS && size.count <= MOST_ENTITIES {
+                            return Err(too_large(written));
+                        }
                     }
                     known.insert(key, Some(size));
                     size
                 }
             };
         }
+        size.bytes = size.bytes.saturating_add(chain.iter().map(|link| bytes_of(&link.value)).sum());
         if let Some(count) = chain.iter().find_map(|link| link.value.part("copies")).and_then(|it| it.part("count")) {
             size.count = size.count.saturating_mul(count.number().unwrap_or(1.0) as usize).saturating_add(1);
+            size.bytes = size.bytes.saturating_mul(count.number().unwrap_or(1.0) as usize);
         }
         if depth + size.height > DEEPEST { Err(too_deep()) } else { Ok(size) }
     }

@@ -12,6 +12,8 @@ use std::sync::Arc;
 pub struct Playback {
     pub recording: Recording,
     next: usize,
+    /// The files as the first so many saves have left them.
+    edited: (Files, usize),
     /// The first frame at which the whole hash differed. Play goes on, to find where the difference first matters.
     state_differs: Option<u64>,
 }
@@ -19,7 +21,7 @@ pub struct Playback {
 impl Playback {
     /// Returns the runtime at tick 0 too, and the level's warnings.
     pub fn start(assets: &Assets, recording: Recording) -> Result<(Self, Runtime, Vec<Diagnostic>), Vec<Diagnostic>> {
-        let playback = Self { recording, next: 0, state_differs: None };
+        let playback = Self { recording, next: 0, edited: Default::default(), state_differs: None };
         let level = Level::load(&playback.assets(assets, &Files::new()), &playback.recording.level)?;
         let (settings, saved) = (playback.recording.settings.clone(), playback.recording.saved.clone());
         let (runtime, mut warnings) = Runtime::launched(&Launch { level, settings, saved })?;
@@ -62,6 +64,10 @@ impl Playback {
         let frame = runtime.frame();
         while let Some((_, step)) = self.recording.steps.get(self.next).filter(|(due, _)| *due <= frame) {
             self.next += 1;
+            if let Step::Reload(_, saves) = step {
+                self.recording.save(&mut self.edited.0, self.edited.1..*saves);
+                self.edited.1 = *saves;
+            }
             if let Step::Hash(hash) = step {
                 let differs = || self.is_compared() && *hash != state_hash(runtime);
                 self.state_differs = self.state_differs.or_else(|| differs().then_some(frame));
@@ -107,8 +113,8 @@ impl Playback {
                 let files = files.iter().map(|(name, file)| (self.path(name), file.clone()));
                 Entry::Edit(Arc::new(crate::level::patch::Patch(files.collect())), Default::default())
             }
-            Step::Reload(level, edited) => {
-                let assets = self.assets(&runtime.world().level.assets, edited);
+            Step::Reload(level, _) => {
+                let assets = self.assets(&runtime.world().level.assets, &self.edited.0);
                 Entry::Reload(Level::load(&assets, &self.path(level))?)
             }
         };

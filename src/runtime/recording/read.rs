@@ -8,6 +8,7 @@ use crate::level::paths;
 use crate::runtime::{Entry, Setting};
 use crate::script::Saved;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// As much as a test may give. Anything beyond it is damage.
 const LARGEST_INPUT: f32 = 1e6;
@@ -19,10 +20,18 @@ pub enum Step {
     /// Input, a console line, a restart or a timeout.
     Entry(Entry),
     Tune(EntityId, Vec<String>, String),
-    /// A level file, and the edited files as they then were.
-    Reload(String, Files),
+    /// A level file, and how many of the saves had been made.
+    Reload(String, usize),
     Edit(BTreeMap<String, crate::level::patch::FilePatch>),
     Hash(String),
+}
+
+/// The bytes of a file that a save replaced, and what it put there. Whole files are made only as they are played, since
+/// a long run holds thousands of versions.
+pub struct Save {
+    pub path: String,
+    pub range: Range<usize>,
+    pub new: Contents,
 }
 
 pub struct Recording {
@@ -34,6 +43,7 @@ pub struct Recording {
     pub steps: Vec<(u64, Step)>,
     pub hashes: Vec<u8>,
     pub first: Files,
+    pub saves: Vec<Save>,
     /// The hash of each file that is not embedded.
     pub uses: BTreeMap<String, String>,
     /// Copies of some of those.
@@ -56,6 +66,16 @@ impl Recording {
         }
     }
 
+    /// Makes some of the saves, on top of those before them.
+    pub fn save(&self, edited: &mut Files, saves: Range<usize>) {
+        for Save { path, range, new } in &self.saves[saves] {
+            let old = edited.get(path).or(self.first.get(path)).and_then(|old| old.as_deref().ok()).unwrap_or_default();
+            let [before, after] = [old.get(..range.start), old.get(range.end..)].map(Option::unwrap_or_default);
+            let whole = new.clone().map(|between| [before, &between, after].concat().into());
+            edited.insert(path.clone(), whole);
+        }
+    }
+
     /// Makes it a recording of a level that has been moved or renamed.
     pub fn move_to(&mut self, level: &str) {
         fn rename<T>(files: &mut BTreeMap<String, T>, [old, new]: [&str; 2]) {
@@ -66,12 +86,14 @@ impl Recording {
         let names = [paths::file_name(&old), paths::file_name(level)];
         rename(&mut self.first, names);
         rename(&mut self.uses, names);
+        for save in self.saves.iter_mut().filter(|save| save.path == names[0]) {
+            save.path = names[1].into();
+        }
         for (_, step) in &mut self.steps {
             if let Step::Edit(files) = step {
                 rename(files, names);
             }
-            if let Step::Reload(level, edited) = step {
-                rename(edited, names);
+            if let Step::Reload(level, _) = step {
                 *level = if level == names[0] { names[1].into() } else { level.clone() };
             }
         }
@@ -83,9 +105,9 @@ impl Recording {
         let source = Source::new(path, text::decode(&bytes[..torn.map_or(bytes.len(), |it| it.valid_up_to())]).0);
         let mut lines = (1..).zip(source.text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let mut recording = Self::from_heading(path, lines.next().map_or("", |(_, line)| line))?;
-        let mut edited = Files::new();
+        let mut lengths = BTreeMap::new();
         for (number, line) in lines {
-            let added = ron::from_str(line).ok().and_then(|line| recording.add(line, &mut edited));
+            let added = ron::from_str(line).ok().and_then(|line| recording.add(line, &mut lengths));
             if added.is_none() && line.ends_with('\n') {
                 let hint = "delete it and all below it, to replay the run up to here";
                 return Err(Problem::new("this line of the recording is damaged", hint).at(source.line_span(number)));
@@ -115,6 +137,7 @@ impl Recording {
             steps: Vec::new(),
             hashes: Vec::new(),
             first: Files::new(),
+            saves: Vec::new(),
             uses: BTreeMap::new(),
             spares: Files::new(),
             has_ended: false,
@@ -122,7 +145,7 @@ impl Recording {
     }
 
     /// `None` for a line that cannot be right.
-    fn add(&mut self, line: Line, edited: &mut Files) -> Option<()> {
+    fn add(&mut self, line: Line, lengths: &mut BTreeMap<String, usize>) -> Option<()> {
         let pair = |a: f32, b: f32| Some([a, b]).filter(|pair| pair.iter().all(|it| it.abs() <= LARGEST_INPUT));
         let saved = |json: &str| Saved::from_json(&serde_json::from_str(json).ok()?).ok();
         self.has_ended = matches!(line, Line::End);
@@ -141,7 +164,7 @@ impl Recording {
             Line::Timeout(frame, work) => (frame, Step::Entry(Entry::Timeout(work))),
             Line::Tune(_, _, path, _) if path.is_empty() => return None,
             Line::Tune(frame, (serial, slot), path, ron) => (frame, Step::Tune(EntityId { serial, slot }, path, ron)),
-            Line::Reload(frame, level) => (frame, Step::Reload(level, edited.clone())),
+            Line::Reload(frame, level) => (frame, Step::Reload(level, self.saves.len())),
             Line::Edit(frame, files) => (frame, Step::Edit(files.into_iter().collect())),
             Line::Hash(frame, hash) => (frame, Step::Hash(hash)),
             Line::Ticks(hashes) => {
@@ -161,10 +184,11 @@ impl Recording {
                 return Some(());
             }
             Line::Patch(path, start, length, blob) => {
-                let old = edited.get(&path).or(self.first.get(&path))?.as_deref().unwrap_or_default();
-                let (before, after) = (old.get(..start)?, old.get(start.checked_add(length)?..)?);
-                let new = blob.contents()?.map(|between| [before, &between, after].concat().into());
-                edited.insert(path, new);
+                let first = self.first.get(&path)?.as_ref().map_or(0, |bytes| bytes.len());
+                let (whole, new) = (lengths.entry(path.clone()).or_insert(first), blob.contents()?);
+                let range = start..start.checked_add(length).filter(|end| end <= whole)?;
+                *whole = new.as_ref().map_or(0, |new| *whole - length + new.len());
+                self.saves.push(Save { path, range, new });
                 return Some(());
             }
         };

@@ -301,7 +301,9 @@ impl Game {
         }
         self.toast.show(ui.painter(), screen, &drawn.places);
         self.notices.extend(drawn.warnings.into_iter().map(Notice::Diagnostic));
-        let Some(pointed) = drawn.pointed.filter(|_| !self.clock.is_paused) else { return false };
+        // While the panels are open a click is for them, so that a title screen can be edited without quitting it.
+        let is_for_tools = self.clock.is_paused || self.panels.as_ref().is_some_and(Panels::want_mouse);
+        let Some(pointed) = drawn.pointed.filter(|_| !is_for_tools) else { return false };
         if !matches!(self.controls.pointed, Some((_, true))) {
             self.controls.pointed = Some((pointed.item, pointed.is_clicked));
         }

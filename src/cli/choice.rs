@@ -103,5 +103,7 @@ fn first_level(folder: &str) -> Result<String, Vec<Diagnostic>> {
 /// The folder may be a whole home directory, so only its `levels` is searched in depth.
 fn level_nearby(folder: &str) -> Option<String> {
     let beside = super::disk_assets().storage().list(folder).into_iter().map(|name| paths::join(folder, &name));
-    beside.chain(find_files(&paths::join(folder, "levels"), ".ron")).find(|path| path.ends_with(".ron"))
+    beside
+        .chain(find_files(&paths::join(folder, "levels"), ".ron"))
+        .find(|path| path.ends_with(".ron") && paths::file_name(path) != PROJECT_FILE)
 }

@@ -6,6 +6,7 @@ stds.plumb = {
         "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh",
         "Direction", "Segment", "Spline", "Script", "InverseSquare",
         "Line", "Ring", "Curve", "Scatter",
+        "Hinge", "Slider", "Ball", "Fixed", "Rope", "Spring",
         math = { fields = { "clamp", "lerp", "round", "sign" } },
         string = { fields = { "split" } },
         table = { fields = { "clear", "clone", "find" } },

@@ -114,7 +114,7 @@ fn a_route_over_open_ground_is_a_straight_run_that_a_hand_could_play() {
         assert!(route.ticks() < 310, "{}", route.code());
         let spans: Vec<u64> = route.changes().map(|(_, ticks)| ticks).collect();
         assert!(spans.len() < 7 && spans[..spans.len() - 2].iter().all(|ticks| *ticks >= 6), "{}", route.code());
-        assert_eq!(Route::read(&route.code(), &game.world()).ok(), Some(route));
+        assert_eq!(Route::read(&route.code(), &game.runtime.world()).ok(), Some(route));
     }
 }
 

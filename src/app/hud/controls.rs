@@ -21,6 +21,7 @@ const TOOLS: &[(&str, &str)] = &[
     ("F7", "Stats"),
     ("F8", "Save a recording"),
     ("F9", "Save the run as a test"),
+    ("F10", "Explore from here"),
     ("F11", "Fullscreen"),
 ];
 

@@ -47,6 +47,10 @@ function vector_methods:lerp(other, share) end
 ---@field tags string[] Labels for `level:tagged` and a field's `affects`.
 ---@field prefab string|nil The prefab to start from. Keys given here win, one by one.
 ---@field parent Entity|nil The entity in whose frame this one is placed. Bodies and characters only start there; all else moves with it.
+---@field on Entity|nil Stands it on that entity's shape, at the point nearest to `position`, and attaches it as `parent` does.
+---@field lift number With `on`, the gap between the ground and its lowest point. (m)
+---@field upright boolean With `on`, stands it against gravity, and not square to the ground.
+---@field copies WayToLayCopies|nil Makes several of it. Copies of `gem` are known as `gem/1`, `gem/2` and so on.
 ---@field position Vector Where its centre is. (m)
 ---@field rotation Vector Turns about Z first, then X, then Y. (°)
 ---@field velocity Vector How fast it is moving, in world axes. (m/s)
@@ -57,15 +61,25 @@ function vector_methods:lerp(other, share) end
 ---@field opacity number Below 1, it can be seen through.
 ---@field glow number How brightly it shines by itself.
 ---@field pattern number The strength of the surface pattern that makes motion readable.
+---@field texture string|nil A PNG, JPEG or WebP file to show on its shape, or in place of its model's own.
+---@field texture_size number|nil Repeats `texture` in tiles of this size. Left out, it is laid once round the shape. (m)
+---@field scale Vector Stretches how it and its children are drawn, and nothing else: they collide as before.
+---@field light Light|nil Makes it a lamp.
+---@field emitter Emitter|nil Throws particles, which are only drawn.
+---@field sound Sound|nil A sound to loop from its place.
 ---@field visible boolean Whether it is drawn.
 ---@field solid boolean `false` makes a trigger: it blocks nothing and reports touches.
 ---@field collide Collide Finer control of what it meets.
 ---@field friction number Grip against bodies. Two surfaces use their mean.
 ---@field bounce number The share of speed kept in a bounce. Two surfaces use the greater.
+---@field surface_velocity Vector Makes it a conveyor: its surface moves at this velocity, in its own axes, and it does not. (m/s)
+---@field grip number Multiplies the `acceleration` of a character on it. Ice is 0.1.
 ---@field gravity_scale number Multiplies the gravity and wind that it feels.
 ---@field body Body|nil Makes it a rigid body.
+---@field joints table<string, Joint|nil> What holds its body, by name: `{ "pivot": Hinge(axis: (0, 0, 1)) }`.
 ---@field character Character|nil Makes it a capsule that walks.
 ---@field player boolean Input steers it and the camera follows it.
+---@field controlled boolean With `false`, input does not move this player. Scripts still hear it.
 ---@field field Field|nil Gravity that it exerts on others.
 ---@field magnet Magnet|nil Lets a body or a character cling to what it has touched.
 ---@field magnetic boolean Whether magnets can cling to it, if it is solid.
@@ -82,13 +96,14 @@ function vector_methods:lerp(other, share) end
 ---@field angular_velocity Vector How fast it is turning about the world's axes. Only a body's can be set. (°/s)
 ---@field up Vector Its own +Y. For a steered ball, the way that is up for it. Read only.
 ---@field forward Vector Its own -Z. For a steered ball, its heading. Read only.
----@field heading Vector Where the stick's forward takes it. Read only.
+---@field heading Vector Where the stick's forward takes it. A character's or a body's can be set.
 ---@field gravity Vector What pulls it here, with wind, `gravity_scale` and its magnet. (m/s²) Read only.
 ---@field grounded boolean Whether it stands or rests on something. Read only.
 ---@field crouching boolean Whether a character is crouching. Read only.
 ---@field base Entity|nil What it stands or rests on. Read only.
 ---@field asleep boolean Whether a body has come to rest and stopped being simulated. Read only.
 ---@field touching Entity[] What it overlaps without blocking. Read only.
+---@field playing string|nil The clip that its model shows now. Read only.
 ---@field alive boolean False once it has been despawned. Read only.
 ---@field state table<any, any> Plain data that lasts through reloads and rewinds. A test only reads it.
 local entity_methods = {}
@@ -117,10 +132,15 @@ function entity_methods:child(name) end
 ---@param impulse Vector
 function entity_methods:impulse(impulse) end
 
+---Moves it at once by a sweep, and returns how far it got. It keeps its ground and its velocity, and stops at walls.
+---@param offset Vector
+---@return Vector
+function entity_methods:move_by(offset) end
+
 ---Removes it, and what is attached to it. Doing so twice is harmless.
 function entity_methods:despawn() end
 
----Steers a character or a ball along a world direction up to 1 long, until it is changed. Zero stops it.
+---Steers a character or a ball along a world direction up to 1 long, until it is changed. Zero stops it, or hands a player back to the stick.
 ---@param direction Vector
 function entity_methods:steer(direction) end
 
@@ -148,6 +168,27 @@ function entity_methods:set_checkpoint(position) end
 
 ---Puts a body or a character at rest at its checkpoint, or where it started.
 function entity_methods:respawn() end
+
+---Plays one of its model's clips once, and then sends `animation_end`. With no clip, it stops the last.
+---@param clip? string
+---@param options? PlayOptions
+function entity_methods:animate(clip, options) end
+
+---Plays an Ogg Vorbis, WAV or MP3 file once, from its place.
+---@param file string
+---@param options? SoundOptions
+function entity_methods:play_sound(file, options) end
+
+---Throws that many particles at once from its `emitter`. They outlast it.
+---@param count integer
+function entity_methods:burst(count) end
+
+---Moves a number, vector or colour property to a new value, in place of any tween of it.
+---@param path string
+---@param to number|Vector|string
+---@param seconds number
+---@param ease? "linear"|"in"|"out"|"in_out"
+function entity_methods:tween(path, to, seconds, ease) end
 
 ---Calls that method of its script once, later. It restarts a pending timer of the same name.
 ---@param seconds number
@@ -181,10 +222,16 @@ function entity_methods:send(method, ...) end
 ---@field actions table<string, string[]> The level's own actions, and new bindings for the built-in ones: `{ "dash": ["Q", "PadWest"] }`.
 ---@field camera Camera How the player is watched.
 ---@field sky Sky The backdrop and the light.
+---@field music Music|nil A sound to loop, from everywhere.
+---@field font string|nil A TrueType or OpenType file, for all that scripts show.
 ---@field time number Time since the level began. (s) Read only.
 ---@field tick integer Ticks since the level began. Read only.
 ---@field player Entity|nil The first entity with `player: true`. Read only.
+---@field stick Vector The player's stick, as `vec(right, forward, 0)`. Read only.
+---@field paused boolean While it is true, the world and its time stand still.
+---@field game string The `name` in its project's file. Read only.
 ---@field state table<any, any> Plain data that lasts through reloads and rewinds. A test only reads it.
+---@field saved table<any, any> Plain data that outlasts the level and the program.
 local level_methods = {}
 
 ---The entity of that name, or nil.
@@ -232,15 +279,27 @@ function level_methods:restart(state) end
 ---@param state? table
 function level_methods:load(file, state) end
 
----Puts text or a counter on the screen, in place of any shown under the same key.
+---Puts text, an image or a bar on the screen, in place of any shown under the same key.
 ---@param key string
 ---@param text string|number
 ---@param options? TextOptions
 function level_methods:show(key, text, options) end
 
----Takes the text shown under that key off the screen.
+---Takes what is shown under that key off the screen, or closes the menu of that key.
 ---@param key string
 function level_methods:hide(key) end
+
+---Shows a list to choose from, in place of any other. A choice closes it, and calls the level's `on_menu`.
+---@param key string
+---@param items string[]
+---@param options? MenuOptions
+function level_methods:menu(key, items, options) end
+
+---Covers the world in black or that colour, or with 0 uncovers it. The next level clears it as it begins.
+---@param opacity number
+---@param seconds number
+---@param color? Vector|string
+function level_methods:fade(opacity, seconds, color) end
 
 ---Draws a line in the world, for one tick or for that long.
 ---@param from Vector
@@ -248,6 +307,26 @@ function level_methods:hide(key) end
 ---@param color? Vector|string
 ---@param seconds? number
 function level_methods:line(from, to, color, seconds) end
+
+---Plays an Ogg Vorbis, WAV or MP3 file once, from everywhere.
+---@param file string
+---@param options? SoundOptions
+function level_methods:play_sound(file, options) end
+
+---Whether `jump`, `crouch`, `magnet` or one of the level's own actions is held down.
+---@param action string
+---@return boolean
+function level_methods:held(action) end
+
+---Ends the game when this tick ends.
+function level_methods:quit() end
+
+---Moves a number, vector or colour property to a new value, in place of any tween of it.
+---@param path string
+---@param to number|Vector|string
+---@param seconds number
+---@param ease? "linear"|"in"|"out"|"in_out"
+function level_methods:tween(path, to, seconds, ease) end
 
 ---Calls that method of its script once, later. It restarts a pending timer of the same name.
 ---@param seconds number
@@ -281,9 +360,13 @@ local script_methods = {}
 ---@param index integer
 function script_methods:on_path_key(index) end
 
----A mover has left this character no room, and goes on.
+---A mover has left this character or player no room, and goes on.
 ---@param other Entity
 function script_methods:on_crushed(other) end
+
+---One of its joints has broken, and is gone.
+---@param name string
+function script_methods:on_joint_broke(name) end
 
 ---It has left a field, or the field has gone off.
 ---@param field Entity
@@ -324,6 +407,10 @@ function script_methods:on_magnet_off(source) end
 ---@param source Entity
 function script_methods:on_magnet_on(source) end
 
+---A clip that `animate` played once has ended.
+---@param clip string
+function script_methods:on_animation_end(clip) end
+
 ---An overlap has ended. Sent once, to both.
 ---@param other Entity
 function script_methods:on_untouch(other) end
@@ -346,10 +433,16 @@ function script_methods:on_tick(dt) end
 ---Its code or its `params` have been changed by a save.
 function script_methods:on_reload() end
 
----The player has pressed or released an action.
+---The player has pressed or released `jump`, `crouch`, `magnet` or one of the level's own actions.
 ---@param name string
 ---@param pressed boolean
 function script_methods:on_action(name, pressed) end
+
+---The player has chosen from a menu, which has closed. Only the level's script gets it.
+---@param key string
+---@param item string
+---@param index integer
+function script_methods:on_menu(key, item, index) end
 
 ---The level's script.
 ---@class (exact) LevelScript : Level
@@ -365,10 +458,16 @@ function level_script_methods:on_tick(dt) end
 ---Its code or its `params` have been changed by a save.
 function level_script_methods:on_reload() end
 
----The player has pressed or released an action.
+---The player has pressed or released `jump`, `crouch`, `magnet` or one of the level's own actions.
 ---@param name string
 ---@param pressed boolean
 function level_script_methods:on_action(name, pressed) end
+
+---The player has chosen from a menu, which has closed. Only the level's script gets it.
+---@param key string
+---@param item string
+---@param index integer
+function level_script_methods:on_menu(key, item, index) end
 
 ---@class (exact) Camera
 ---@field distance number How far behind the player it stays. (m)
@@ -378,6 +477,7 @@ function level_script_methods:on_action(name, pressed) end
 ---@field ease number About how long it takes to follow a change of gravity. (s)
 ---@field from Entity|nil An entity to see from, in place of following the player.
 ---@field look_at Entity|nil An entity to keep in view while seeing from another. Left out, it looks along that one's forward.
+---@field controls "heading"|"screen" What the stick is relative to.
 
 ---@class (exact) Sky
 ---@field color Vector|string The colour of empty space.
@@ -385,12 +485,55 @@ function level_script_methods:on_action(name, pressed) end
 ---@field stars number How starry it is.
 ---@field sun Vector The direction in which the sun stands.
 ---@field sun_color Vector|string The colour of sunlight.
+---@field image string|nil A panorama, twice as wide as it is high, to show in place of the colours, the stars and the sun's disc.
+
+---@class (exact) Music
+---@field file string An Ogg Vorbis, WAV or MP3 file. It plays on, unbroken, into any level that names the same one.
+---@field volume number Multiplies its loudness.
+
+---@class (exact) WayToLayCopies
+---@field variant string Which it is, in snake case.
+---@field aligned boolean
+---@field arc number (°)
+---@field axis Vector
+---@field clear number (m)
+---@field closed boolean
+---@field count integer
+---@field lean number[] (°)
+---@field points Vector[] (m)
+---@field radius number (m)
+---@field rise number (m)
+---@field seed integer
+---@field spacing number (m)
+---@field to Vector (m)
+---@field turn number (°)
+
+---Evenly from `position` to `to`, which is in the same frame. Both ends get one.
+---@param parts { count: integer, to: Vector }
+---@return WayToLayCopies
+function Line(parts) end
+
+---Round `position`, from +X, turning about +Y or about `axis`. They share `arc`, which is 360 unless given, and climb `rise` over it. `aligned` and `lean` are as for a curve.
+---@param parts { count: integer, radius: number, axis?: Vector, arc?: number, rise?: number, aligned?: boolean, lean?: number[] }
+---@return WayToLayCopies
+function Ring(parts) end
+
+---Evenly by length along a smooth curve through the points, which are offsets from `position`. `closed: true` joins its ends, `aligned: true` faces each copy along it, and `lean` banks them to the right through a list of angles.
+---@param parts { count: integer, points: Vector[], closed?: boolean, aligned?: boolean, lean?: number[] }
+---@return WayToLayCopies
+function Curve(parts) end
+
+---At random over all of the ground named in `on`. They keep `spacing` from each other and `clear` from whatever else is on that ground, and each is turned by up to `turn`. Another `seed` gives other places.
+---@param parts { count: integer, spacing?: number, seed?: integer, clear?: number, turn?: number }
+---@return WayToLayCopies
+function Scatter(parts) end
 
 ---@class (exact) Shape
 ---@field variant string Which it is, in snake case.
 ---@field closed boolean
 ---@field file string
 ---@field height number (m)
+---@field node string|nil
 ---@field points Vector[] (m)
 ---@field radius number (m)
 ---@field scale Vector
@@ -432,8 +575,8 @@ function Torus(parts) end
 ---@return Shape
 function Tube(parts) end
 
----The triangles of a glTF, GLB or OBJ file, at an optional `scale`. On a body, their convex hull.
----@param parts { file: string, scale?: Vector }
+---The triangles of a glTF, GLB or OBJ file, or of one named `node` of it, at an optional `scale`. On a body, their convex hull.
+---@param parts { file: string, scale?: Vector, node?: string|nil }
 ---@return Shape
 function Mesh(parts) end
 
@@ -441,7 +584,41 @@ function Mesh(parts) end
 ---@field file string A glTF, GLB or OBJ file.
 ---@field scale Vector Stretches it along each axis.
 ---@field position Vector Where the file's origin sits, in the entity's frame. (m)
----@field rotation Vector Turns it in the entity's frame. (°)
+---@field rotation Vector Turns it in the entity's frame. Left at zero, a character with `clips` is turned about to face forward. (°)
+---@field node string|nil Draws only this named node of the file, with its children. The node's origin becomes the file's.
+---@field hide string[] Named nodes to leave out, with their children.
+---@field animation string|nil A clip to loop.
+---@field clips table<string, string> For a character: the clips for `idle`, `run`, `jump`, `fall`, `crouch` and `swim`. One left out borrows the nearest.
+
+---@class (exact) Light
+---@field color Vector|string The colour of its light.
+---@field strength number How bright it is close by. The sun is 1.
+---@field range number Where it has faded to nothing. (m)
+
+---@class (exact) Emitter
+---@field rate number How many particles it makes in a second. With 0, only `burst` makes any. (1/s)
+---@field life number How long each one lasts. (s)
+---@field speed number How fast each one starts. (m/s)
+---@field size number How wide each one starts. (m)
+---@field end_size number|nil How wide each one ends. Left out, it keeps its size. (m)
+---@field color Vector|string|nil The colour that each one starts with. Left out, it is the entity's `color`, or white.
+---@field end_color Vector|string|nil The colour that each one ends with. Left out, it keeps its colour.
+---@field opacity number How solid each one starts. All fade out as they end.
+---@field glow number At 1 they add light, like sparks. At 0 they cover what is behind, like smoke.
+---@field image string|nil A PNG, JPEG or WebP file to show in place of a soft dot.
+---@field direction Vector The way that they are thrown, in the entity's frame.
+---@field spread number How far from `direction` they may stray. At 180 they go every way. (°)
+---@field radius number They start anywhere within this distance of the entity's position. (m)
+---@field gravity_scale number Multiplies the gravity and wind that they feel. Below 0 they rise.
+---@field drag number How quickly they slow down. (1/s)
+---@field spin number The fastest that an `image` turns, either way. (°/s)
+---@field variety number How much `life`, `speed` and `size` differ between them. At 1, from none to twice as much.
+
+---@class (exact) Sound
+---@field file string An Ogg Vorbis, WAV or MP3 file.
+---@field volume number Multiplies its loudness.
+---@field range number Where it has faded to nothing. (m)
+---@field pitch number Multiplies its speed. At 2 it is an octave higher.
 
 ---@class (exact) Collide
 ---@field world boolean It is stopped by scenery and movers.
@@ -453,10 +630,65 @@ function Mesh(parts) end
 ---@field mass number Matters in collisions and impulses, not in falling. (kg)
 ---@field damping number Slows it, like air. (1/s)
 ---@field can_sleep boolean Whether it stops being simulated once at rest.
+---@field compound boolean Whether its solid children are part of it. `mass` is then that of the whole.
 ---@field roll_speed number The top speed of a steered ball. (m/s)
 ---@field acceleration number How hard a steered ball is spun up. Its grip limits what reaches the ground. (m/s²)
 ---@field jump_speed number The speed at which a steered ball leaves the ground. (m/s)
 ---@field air_control number The share of `acceleration` that steers a ball in the air.
+
+---@class (exact) Joint
+---@field variant string Which it is, in snake case.
+---@field anchor Vector Where its far end is, in the frame of `to`. (m)
+---@field at Vector Where it grips the body, in the body's own frame. (m)
+---@field axis Vector What it turns about or slides along, in the body's own frame.
+---@field breaks_at number|nil The force that breaks it. Left out, none does. (N)
+---@field collides boolean|nil Whether the body and `to` still block each other. Left out, only with a rope or a spring.
+---@field color Vector|string|nil Red, green and blue from 0 to 1, or `"#rrggbb"`.
+---@field damping number The force against each metre a second of its motion. (N·s/m)
+---@field length number|nil How long it is with no load. Left out, as long as it was placed. (m)
+---@field limits Limits|nil How far it goes from how it was placed.
+---@field motor Motor|nil Drives it, or with no speed brakes it.
+---@field stiffness number The force for each metre that it is stretched or squashed. (N/m)
+---@field to Entity|nil The entity that it holds to. Left out, the world.
+---@field visible boolean Whether it is drawn.
+
+---Turns about `axis`.
+---@param parts { to?: Entity|nil, at?: Vector, axis?: Vector, limits?: Limits|nil, motor?: Motor|nil, breaks_at?: number|nil, collides?: boolean|nil }
+---@return Joint
+function Hinge(parts) end
+
+---Slides along `axis`.
+---@param parts { to?: Entity|nil, at?: Vector, axis?: Vector, limits?: Limits|nil, motor?: Motor|nil, breaks_at?: number|nil, collides?: boolean|nil }
+---@return Joint
+function Slider(parts) end
+
+---Turns every way about `at`.
+---@param parts { to?: Entity|nil, at?: Vector, breaks_at?: number|nil, collides?: boolean|nil }
+---@return Joint
+function Ball(parts) end
+
+---Neither turns nor slides.
+---@param parts { to?: Entity|nil, at?: Vector, breaks_at?: number|nil, collides?: boolean|nil }
+---@return Joint
+function Fixed(parts) end
+
+---Keeps `at` within `length` of `anchor`. It pulls, and never pushes.
+---@param parts { to?: Entity|nil, at?: Vector, anchor?: Vector, length?: number|nil, breaks_at?: number|nil, collides?: boolean|nil, color?: Vector|string|nil, visible?: boolean }
+---@return Joint
+function Rope(parts) end
+
+---Pulls or pushes `at` toward `length` from `anchor`.
+---@param parts { to?: Entity|nil, at?: Vector, anchor?: Vector, length?: number|nil, stiffness?: number, damping?: number, breaks_at?: number|nil, collides?: boolean|nil, color?: Vector|string|nil, visible?: boolean }
+---@return Joint
+function Spring(parts) end
+
+---@class (exact) Limits
+---@field min number The least: in degrees for a hinge, and in metres for a slider.
+---@field max number The most.
+
+---@class (exact) Motor
+---@field speed number What it aims for: in °/s for a hinge, and in m/s for a slider.
+---@field force number The most that it exerts: in N·m for a hinge, and in N for a slider.
 
 ---@class (exact) Character
 ---@field height number From feet to head. (m)
@@ -477,7 +709,9 @@ function Mesh(parts) end
 ---@field turn_speed number How quickly it turns to face the way it is steered. 0 keeps its facing. (°/s)
 ---@field align_speed number How quickly its up turns to stand against gravity. (°/s)
 ---@field push_force number The most force with which it pushes bodies. (N)
----@field mass number Divides an impulse. In the air, a heavier body knocks it aside. (kg)
+---@field mass number Divides an impulse or a blow, and weighs on a body that it stands on. (kg)
+---@field weight number The share of its `mass` that a body bears when it stands on one.
+---@field plane Vector|nil The normal, in world axes, of a plane that it never leaves. The plane goes through where it then is.
 
 ---@class (exact) Field
 ---@field source "point"|"surface"|Source What it pulls toward.
@@ -552,7 +786,7 @@ function InverseSquare(parts) end
 ---@field playing boolean Whether it is moving along the path. `Once` ends with this false.
 ---@field speed number Multiplies its pace. Negative runs it backwards.
 ---@field time number How far along it is. In a file, where it starts. (s)
----@field blocked "stop"|"reverse"|"crush" What it does when it would squeeze a character.
+---@field blocked "stop"|"reverse"|"crush" What it does when it would squeeze a character or the player.
 
 ---@class (exact) PathKey
 ---@field time number When it arrives. (s)
@@ -572,10 +806,40 @@ function InverseSquare(parts) end
 ---@field drag number How strongly it slows what moves through it. (1/s)
 
 ---@class (exact) TextOptions
----@field at string `top_left`, which is the default, `top`, `top_right`, `center`, `bottom_left`, `bottom` or `bottom_right`.
+---@field at string `top_left`, which is the default, `top`, `top_right`, `left`, `center`, `right`, `bottom_left`, `bottom` or `bottom_right`.
+---@field over Entity An entity to float above, in place of `at`.
+---@field offset Vector Moves it to the right and down, in the pixels of a window 720 high.
 ---@field size number 1 is ordinary text.
----@field color Vector|string White by default.
+---@field width number That of its bar, or else of its text, or else of its image, in the same pixels.
+---@field color Vector|string That of its text and its bar. White by default.
+---@field opacity number Below 1, it can be seen through.
+---@field font string A TrueType or OpenType file, in place of the level's `font`.
+---@field image string A PNG, JPEG or WebP file, before the text.
+---@field bar number Adds a bar, which is empty at 0 and full at 1.
+---@field panel any `true`, or a colour, puts it on a panel.
 ---@field seconds number How long it stays. Left out, until it is hidden. (s)
+
+---@class (exact) MenuOptions
+---@field title string Stands above the items.
+---@field selected integer The item that is selected first.
+---@field at string As for `show`, but `center` by default.
+---@field offset Vector Moves it to the right and down, in the pixels of a window 720 high.
+---@field size number 1 is ordinary text.
+---@field width number The least that it has, in the same pixels.
+---@field color Vector|string That of the title and the selection. Gold by default.
+---@field opacity number Below 1, it can be seen through.
+---@field font string A TrueType or OpenType file, in place of the level's `font`.
+---@field panel any The colour behind it, or `false` for none.
+
+---@class (exact) PlayOptions
+---@field speed number 1 by default. Below 0 it plays backwards.
+---@field blend number How long it takes to cover the last clip. 0.15 by default. (s)
+---@field loop boolean With `true` it repeats until the next `animate`.
+
+---@class (exact) SoundOptions
+---@field volume number Multiplies its loudness.
+---@field pitch number Multiplies its speed. At 2 it is an octave higher.
+---@field range number Where an entity's sound has faded to nothing. (m)
 
 ---@class (exact) Hit
 ---@field entity Entity
@@ -591,6 +855,19 @@ function InverseSquare(parts) end
 ---@field index integer
 ---@field new string
 ---@field old string
+---@field clip string
+
+---@class (exact) Search
+---@field ticks integer|nil
+---@field without string[]|nil
+---@field avoid Entity|function|nil
+---@field progress function|nil
+---@field seed integer|nil
+
+---@class (exact) PlayedSound
+---@field tick integer
+---@field file string
+---@field entity Entity|nil
 
 ---What a test is given.
 ---@class (exact) Tester
@@ -652,6 +929,47 @@ function tester_methods:equal(actual, expected) end
 ---@param entity Entity
 ---@return Event[]
 function tester_methods:events(kind, entity) end
+
+---Searches for a way to the goal from here, plays it, and gives its seconds. Fails if none is found.
+---@param goal Entity|fun(): any
+---@param options? Search
+---@return number
+function tester_methods:reach(goal, options) end
+
+---Searches in the same way, and fails if it finds one. The level stays where it was.
+---@param goal Entity|fun(): any
+---@param options? Search
+function tester_methods:cannot_reach(goal, options) end
+
+---Every sound that `play_sound` has played so far. A test makes no noise.
+---@return PlayedSound[]
+function tester_methods:sounds() end
+
+---The text on the screen under that key. A menu's is its items, a line each.
+---@param key string
+---@return string?
+function tester_methods:shown(key) end
+
+---Chooses from the open menu, by text or by place, and runs one tick.
+---@param item string|integer
+function tester_methods:choose(item) end
+
+---Points at an item, or clicks it, with no tick.
+---@param item string|integer
+---@param chooses? boolean
+function tester_methods:select(item, chooses) end
+
+---Whether `level:quit()` has been called.
+---@return boolean
+function tester_methods:has_quit() end
+
+---Starts again as a new launch, with only `level.saved` kept, or that table.
+---@param saved? table
+function tester_methods:relaunch(saved) end
+
+---Writes a PNG of this moment, or says that it skipped where it cannot draw.
+---@param file string
+function tester_methods:screenshot(file) end
 
 ---Makes a vector.
 ---@param x number

@@ -96,7 +96,9 @@ fn the_window_plays_a_finding_s_command() {
 #[test]
 fn f10_paints_the_ground_and_paints_again_after_a_save() {
     let game = game();
-    let Some(mut window) = window::Window::open(game.path(), &["play"], [480, 300]) else { return };
+    let Some(mut window) = window::Window::open(game.path(), &["play", "--size", "480x300"], [480, 300]) else {
+        return;
+    };
     window.tap("F10");
     window.wait_until("painted ground", |window| window.share(is_painted) > 0.1);
     let penned = LEVEL.replace("character: ()", "character: (ground_speed: 0, jump_speed: 0)");

@@ -18,12 +18,9 @@ fn a_new_project_checks_runs_and_passes_with_no_arguments() {
     assert_eq!(plumb(place.path(), &["run", "games/my gäme", "--json"]).1, inside);
     assert_eq!(fs::read_to_string(game.join(".luals/plumb.lua")).unwrap(), plumb(&game, &["definitions"]).1);
     // The tests must be able to fail: with a weak jump, the moon is out of reach.
-    expect(
-        &game,
-        &["test", "--set", "hero.character.jump_speed=3"],
-        1,
-        "FAIL tests/main.test.lua: the level can be won",
-    );
+    let weakened = ["test", "--set", "hero.character.jump_speed=3"];
+    let said = expect(&game, &weakened, 1, "FAIL tests/main.test.lua: the level can be won");
+    assert!(said.contains("FAIL tests/main.test.lua: there is a way to win"), "{said}");
 }
 
 #[test]

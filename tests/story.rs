@@ -31,24 +31,6 @@ fn plumb(folder: &Path, arguments: &[&str]) -> (i32, String) {
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
 
-/// Sends input, and waits until a frame shows its result. F8 answers in the output, and changes nothing in the game.
-fn act(window: &mut Window, input: &str) {
-    window.xdotool(&input.split(' ').collect::<Vec<_>>());
-    for _ in 0..3 {
-        let saves = |window: &Window| window.output().matches("saved the recording").count();
-        let before = saves(window);
-        window.tap("F8");
-        window.wait_until("a frame", |window| saves(window) > before);
-    }
-}
-
-fn drag(window: &mut Window, [x, y]: [usize; 2], [to_x, to_y]: [usize; 2]) {
-    act(window, &format!("mousemove {x} {y}"));
-    act(window, "mousedown 1");
-    act(window, &format!("mousemove {to_x} {to_y}"));
-    act(window, "mouseup 1");
-}
-
 /// The topmost row of the gold trail, left of the inspector.
 fn top_of_trail(window: &Window) -> Option<usize> {
     let is_gold = |[red, green, blue]: [u8; 3]| red > 240 && (195..225).contains(&green) && blue < 75;
@@ -64,20 +46,20 @@ fn a_missed_jump_is_rewound_tuned_saved_and_kept_as_a_test() {
     let Some(mut window) = Window::open(folder, &["play", "leap.ron", "--size", "960x540"], SIZE) else { return };
 
     // Both keys go down during a pause, so that they count from the same tick however slow the frames are.
-    act(&mut window, "key p");
+    window.act("key p");
     window.xdotool(&["keydown", "w", "keydown", "space", "key", "p"]);
     assert_eq!(window.expect("landed on "), "moon");
     window.xdotool(&["keyup", "w", "keyup", "space"]);
     window.expect("jump false");
-    act(&mut window, "key p");
+    window.act("key p");
 
     // The first mark is the hero entering the field, and the second is the jump.
-    drag(&mut window, [300, TIMELINE_START[1]], TIMELINE_START);
-    act(&mut window, "key shift+period shift+period");
+    window.drag(1, [300, TIMELINE_START[1]], TIMELINE_START);
+    window.act("key shift+period shift+period");
     let missed = top_of_trail(&window).expect("a trail");
 
-    act(&mut window, "mousemove 40 440 click 1");
-    drag(&mut window, STRENGTH_SLIDER, [STRENGTH_SLIDER[0] - 24, STRENGTH_SLIDER[1]]);
+    window.act("mousemove 40 440 click 1");
+    window.drag(1, STRENGTH_SLIDER, [STRENGTH_SLIDER[0] - 24, STRENGTH_SLIDER[1]]);
     let strength = window.output().rsplit_once("tuned moon.field.strength=").expect("tuning").1.to_owned();
     let strength = strength.lines().next().unwrap();
     assert!((6.0..9.5).contains(&strength.parse::<f32>().unwrap()), "{strength}");

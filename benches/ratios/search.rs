@@ -5,7 +5,7 @@ use crate::report::{Target, count, figure, note, ratio, time, times};
 use plumb::bench::{Game, reach, ticks_until_test_sets};
 use std::path::{Path, PathBuf};
 
-const LEVELS: [&str; 5] = ["planets", "shapes", "flip", "ocean", "spire"];
+const LEVELS: [&str; 7] = ["planets", "shapes", "ferry", "flip", "ocean", "toys", "spire"];
 const SEEDS: u64 = 10;
 
 fn in_tour(name: &str, ending: &str) -> PathBuf {

@@ -7,7 +7,7 @@ test("the cube, the doughnut and the question mark can be played to the end", "s
         pilot.hop(t, hop[2])
     end
     pilot.collect(t, "question")
-    pilot.finish(t, "The Flip Side")
+    pilot.finish(t, "The Night Ferry")
     t:equal(level.state.gems, 3 + 5 + 7)
 end)
 

@@ -6,8 +6,10 @@ use crate::render::{Geometry, Instance, Line, Scene, srgb};
 use crate::search::{Footprint, Kind, Report, Route, Spot};
 use crate::world::World;
 
-/// A little wider than the footprints are apart, in metres, so that they join up.
-const PATCH: f32 = 1.25;
+/// The widths of paint, in metres. The first joins footprints up, and the others fit beside an edge.
+const PATCHES: [f32; 4] = [1.7, 1.2, 0.8, 0.4];
+/// How far from the ground its rim may be, in metres.
+const OVERHANG: f32 = 0.13;
 /// How far it stands off the ground, in metres, so as not to flicker with it.
 const LIFT: f32 = 0.03;
 /// Of a marker's pole, in metres.
@@ -30,7 +32,8 @@ pub struct Marker {
 
 #[derive(Default)]
 pub struct Map {
-    pub ground: Vec<Footprint>,
+    /// Each with the width of its paint.
+    ground: Vec<(Footprint, f32)>,
     pub markers: Vec<Marker>,
 }
 
@@ -39,16 +42,31 @@ fn linear(color: [u8; 3]) -> Vec3 {
     srgb(red, green, blue)
 }
 
+/// The widest that lies flat on the ground there. `None` on a corner.
+fn width_of_paint(world: &World, Footprint { spot, normal }: &Footprint) -> Option<f32> {
+    let Some(ground) = spot.on.and_then(|on| world.physics.get(on)?.geometry.as_ref()) else { return Some(PATCHES[1]) };
+    let (across, along) = normal.any_orthonormal_pair();
+    let is_on_ground = |offset: Vec3| ground.nearest(spot.local + offset, &mut 0).distance < OVERHANG;
+    let ways = [across, along, (across + along).normalize(), (across - along).normalize()];
+    let fits = |width: &f32| ways.iter().all(|way| is_on_ground(way * width / 2.0) && is_on_ground(way * width / -2.0));
+    PATCHES.into_iter().find(fits)
+}
+
 impl Map {
     pub fn of(world: &World, report: &Report) -> Self {
-        let mut map = Self { ground: report.ground.clone(), markers: Vec::new() };
+        let mut map = Self::default();
+        map.add_ground(world, &report.ground);
         map.mark(world, report);
         map
     }
 
+    pub fn add_ground(&mut self, world: &World, ground: &[Footprint]) {
+        self.ground.extend(ground.iter().filter_map(|it| Some((*it, width_of_paint(world, it)?))));
+    }
+
     /// Round the ground and the markers, which leaves out far scenery.
     pub fn bounds(&self, world: &World) -> Option<Aabb> {
-        let spots = self.ground.iter().map(|it| &it.spot).chain(self.markers.iter().map(|it| &it.spot));
+        let spots = self.ground.iter().map(|(it, _)| &it.spot).chain(self.markers.iter().map(|it| &it.spot));
         let points: Vec<Vec3> = spots.map(|spot| spot.position(world)).collect();
         (!points.is_empty()).then(|| Aabb::from_points(points).loosened(POLE))
     }
@@ -63,7 +81,7 @@ impl Map {
         let kinds =
             [("not reached", UNREACHED), ("trap", TRAP), ("way out of the world", ESCAPE), ("script error", ERROR)];
         let found = kinds.into_iter().filter(|(_, color)| self.markers.iter().any(|it| it.color == *color));
-        let swum = self.ground.iter().any(|it| it.spot.on.is_none()).then_some(("swum or flown", SWUM));
+        let swum = self.ground.iter().any(|(it, _)| it.spot.on.is_none()).then_some(("swum or flown", SWUM));
         [("reached", REACHED)].into_iter().chain(swum).chain(found).map(|(text, color)| row(text, color)).collect()
     }
 
@@ -88,13 +106,13 @@ impl Map {
 
     /// `strength` goes from 1 to 0 as an outdated map fades.
     pub fn paint(&self, world: &World, strength: f32, scene: &mut Scene) {
-        for Footprint { spot, normal } in &self.ground {
+        for (Footprint { spot, normal }, width) in &self.ground {
             let base = spot.on.map(|on| world.physics.get(on).map(|base| base.pose.rotation));
             let (geometry, pose, size, color) = match base {
                 Some(Some(rotation)) => {
                     let normal = rotation * *normal;
                     let pose = Pose::from_parts(spot.position(world), Quat::from_rotation_arc(Vec3::Y, normal));
-                    (Geometry::Cylinder, pose, Vec3::new(PATCH * strength, LIFT * 2.0, PATCH * strength), REACHED)
+                    (Geometry::Cylinder, pose, Vec3::new(width * strength, LIFT * 2.0, width * strength), REACHED)
                 }
                 Some(None) => continue,
                 None => (Geometry::Box, Pose::from_translation(spot.then), Vec3::splat(0.2 * strength), SWUM),

@@ -92,7 +92,7 @@ impl Placement {
         if let Role::Holder(whole) = &self.role { whole } else { &self.def }
     }
 
-    /// What it is, in a word: its own name, or else its prefab, its file or its shape.
+    /// What it is, in a word: its own name, or else its prefab, its file, its first tag or its shape.
     pub fn noun(&self) -> String {
         let def = self.written();
         let name = self.own_name.as_ref().filter(|_| !self.is_copy()).or(def.name.as_ref());
@@ -102,7 +102,8 @@ impl Placement {
             _ => None,
         };
         let stem = file.and_then(|file| paths::file_name(file).split('.').next());
-        match (name.or(def.prefab.as_ref()).map(|it| &**it).or(stem), def.shape.to_value()) {
+        let tag = def.tags.first().map(|it| &**it);
+        match (name.or(def.prefab.as_ref()).map(|it| &**it).or(stem).or(tag), def.shape.to_value()) {
             (Some(word), _) => word.into(),
             (None, Value::Variant(shape, _)) => shape.to_lowercase(),
             _ if def.field.is_some() => "field".into(),

@@ -11,8 +11,12 @@ use rapier3d::prelude::*;
 const JUMP: f32 = 0.5;
 /// A breakable joint closes a gap at this rate, in 1/s. Much faster, and a chain of them rings.
 const MENDING: f32 = 200.0;
-/// Rapier solves motors one at a time, so a chain of breakable joints trembles without this many more passes.
+/// Long ticks ring sooner, so it is at most this many times the tick rate.
+const MENDING_PER_TICK: f32 = MENDING / 60.0;
+/// Rapier solves motors one at a time, so a chain of breakable joints trembles without this many more passes at 60 Hz.
+/// Longer ticks need more, up to the second figure.
 const EXTRA_PASSES: usize = 2;
+const MOST_PASSES: usize = 16;
 /// The damping that makes a motor as good as rigid.
 const RIGID: f32 = 1e9;
 
@@ -56,7 +60,7 @@ impl Coupling {
         }
     }
 
-    fn for_rapier(&self) -> GenericJoint {
+    fn for_rapier(&self, dt: f32) -> GenericJoint {
         let JointKeys { limits, motor, stiffness, damping, breaks_at, .. } = self.keys;
         let mut joint = match self.kind {
             JointKind::Hinge => GenericJoint::new(JointAxesMask::LOCKED_REVOLUTE_AXES),
@@ -78,7 +82,9 @@ impl Coupling {
         // A lock passes on any blow before it can be found broken. A motor passes on no more than it can bear.
         for (&axis, most) in self.held_axes().iter().zip(breaks_at.into_iter().cycle()) {
             joint.locked_axes.remove(axis.into());
-            joint.set_motor(axis, 0.0, 0.0, RIGID * MENDING, RIGID).set_motor_max_force(axis, most);
+            joint
+                .set_motor(axis, 0.0, 0.0, RIGID * MENDING.min(MENDING_PER_TICK / dt), RIGID)
+                .set_motor_max_force(axis, most);
         }
         joint
     }
@@ -186,8 +192,9 @@ impl Physics {
 
     fn make(&mut self, body: EntityId, coupling: &Coupling, simulated: [Option<RigidBodyHandle>; 2]) -> Made {
         if coupling.keys.breaks_at.is_some() && !coupling.kind.is_line() {
+            let passes = EXTRA_PASSES * (self.dt * 60.0).round().max(1.0).powi(2) as usize;
             for body in simulated.into_iter().flatten() {
-                self.rapier.world.bodies[body].set_additional_pgs_iterations(EXTRA_PASSES);
+                self.rapier.world.bodies[body].set_additional_pgs_iterations(passes.min(MOST_PASSES));
             }
         }
         let mut stand_in = None;
@@ -200,7 +207,8 @@ impl Physics {
                 *stand_in.insert(self.rapier.world.insert_body(builder))
             })
         });
-        Made { joint: self.rapier.world.insert_impulse_joint(to, own, coupling.for_rapier()), simulated, stand_in }
+        let joint = self.rapier.world.insert_impulse_joint(to, own, coupling.for_rapier(self.dt));
+        Made { joint, simulated, stand_in }
     }
 
     /// Returns whether it has anywhere to go.

@@ -99,7 +99,7 @@ pub struct Outcome {
     pub steps: Vec<Input>,
     pub visits: Vec<Visit>,
     pub footprints: Vec<Footprint>,
-    /// Each entity that the player met, with the steps and the ticks since the root by then.
+    /// Each first meeting, and each later start of a touch, with the steps and the ticks since the root by then.
     pub met: Vec<(EntityId, usize, u64)>,
     /// The nearest that it came to the goal, where, and after how many steps, and ticks since the root.
     pub closest: Option<(f32, Vec3, usize, u64)>,
@@ -180,7 +180,7 @@ impl Attempt<'_> {
             steps_aloft = if now.is_some_and(|it| it.manner != Manner::Airborne) { 0 } else { steps_aloft + 1 };
             // A player who has died may yet be replaced.
             let Some(stance) = now else { if steps_aloft > rules.steps(HANG_TIME) { return Ok(()) } else { continue } };
-            if let Aim::Race { guide, .. } = aim {
+            if let Aim::Race(guide, _) = aim {
                 self.outcome.tally.reached = guide.advance(&self.runtime.world(), &stance, &self.met, reached);
             }
             self.note_closeness(&stance);
@@ -310,12 +310,13 @@ impl Attempt<'_> {
         let own = self.runtime.events.iter().filter(|event| Some(event.target) == player);
         let contacts = own.filter(|event| matches!(event.kind, Touch | Touching | Bump | Landed | HitWall));
         let base = player.filter(|id| !has_left && world.get(*id).is_some()).and_then(|id| world.physics[id].base);
-        for other in contacts.filter_map(|event| event.other()).chain(base) {
+        let begun = contacts.filter_map(|event| Some((event.other()?, event.kind == Touch)));
+        for (other, has_begun) in begun.chain(base.map(|base| (base, false))) {
             for id in [other].into_iter().chain(self.job.rules.stands_for.get(&other).copied()) {
                 if !self.met.contains(&id) {
                     self.met.push(id);
                 }
-                if !self.outcome.met.iter().rev().take(16).any(|(known, ..)| *known == id) {
+                if has_begun || !self.outcome.met.iter().rev().any(|(known, ..)| *known == id) {
                     self.outcome.met.push((id, self.outcome.steps.len(), self.outcome.tally.ticks));
                 }
             }

@@ -48,7 +48,6 @@ pub struct Report {
     pub closest: Option<Closest>,
     pub findings: Vec<Finding>,
     pub ground: Vec<Footprint>,
-    pub debug: (u64, u64),
     pub places: usize,
     /// All that were simulated, those that shortened and confirmed the route included.
     pub ticks: u64,
@@ -104,7 +103,7 @@ pub fn traps(archive: &Archive, rules: &Rules) -> Vec<Finding> {
     groups.among(archive.suspects().map(|(index, _)| index)).into_iter().filter_map(convict).collect()
 }
 
-/// The quickest of each stretch of edge.
+/// The plainest of each stretch of edge.
 pub fn distinct_escapes(all: &[Finding]) -> Vec<Finding> {
     let mut groups = Groups::new(all.len());
     for (index, escape) in all.iter().enumerate() {
@@ -112,9 +111,9 @@ pub fn distinct_escapes(all: &[Finding]) -> Vec<Finding> {
             groups.join(index, other);
         }
     }
-    let quickest =
-        |members: Vec<usize>| members.into_iter().map(|at| &all[at]).min_by_key(|it| it.route.ticks()).cloned();
-    groups.among(0..all.len()).into_iter().filter_map(quickest).collect()
+    let fuss = |it: &&Finding| (it.route.changes().count(), it.route.ticks());
+    let plainest = |members: Vec<usize>| members.into_iter().map(|at| &all[at]).min_by_key(fuss).cloned();
+    groups.among(0..all.len()).into_iter().filter_map(plainest).collect()
 }
 
 /// Each item's leader is itself, or an earlier item of its group.

@@ -1,6 +1,6 @@
 //! One search in progress: it plans tries, and takes in what they found.
 
-use super::archive::Archive;
+use super::archive::{Archive, Cell};
 use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
 use super::crew::Crew;
 use super::dice::Dice;
@@ -30,11 +30,13 @@ const TRIES_TO_ONE_MORE_AHEAD: usize = 64;
 const IDLING: f32 = 4.0;
 /// In metres: one fall is followed from each patch of edge this wide, and one footprint kept for each this wide.
 const EDGE_PATCH: f32 = 5.0;
-const FOOTPRINT: f32 = 1.0;
+const FOOTPRINT: f32 = 0.7;
 /// Each is a different message, at a different line.
 const MOST_ERRORS: usize = 20;
+/// How many of a race's moments the search goes on from.
+const TAKEN_OVER: usize = 8;
 
-/// A way to the goal.
+/// A way to the goal, or toward it.
 #[derive(Clone)]
 pub struct Solution {
     pub steps: Arc<[Input]>,
@@ -62,10 +64,12 @@ pub struct Hunt {
     guide: Option<(Arc<Guide>, u32)>,
     tickets: VecDeque<Ticket>,
     tries: usize,
-    falls: VecDeque<(Ticket, Arc<Snapshot>, Tally)>,
+    /// Tries that come before any other: falls to follow, and what a race has handed on.
+    due: VecDeque<(Ticket, Arc<Snapshot>, Tally, Aim)>,
     edges_fallen_from: FxHashSet<u64>,
     escapes: Vec<Finding>,
     footprints: FxHashSet<u64>,
+    places_aside: FxHashSet<u64>,
     unmet: BTreeSet<EntityId>,
 }
 
@@ -85,10 +89,11 @@ impl Hunt {
             dice: Dice::new(rules.question.seed),
             tickets: VecDeque::new(),
             tries: 0,
-            falls: VecDeque::new(),
+            due: VecDeque::new(),
             edges_fallen_from: FxHashSet::default(),
             escapes: Vec::new(),
             footprints: FxHashSet::default(),
+            places_aside: FxHashSet::default(),
             unmet: rules.question.wanted.iter().copied().collect(),
             archive,
             landmarks,
@@ -131,9 +136,10 @@ impl Hunt {
 
     fn plan(&mut self, ticks: u64) -> Option<Job> {
         self.tries += 1;
-        if let Some((ticket, snapshot, tally)) = self.falls.pop_front() {
+        if let Some((ticket, snapshot, tally, aim)) = self.due.pop_front() {
+            let is_fall = ticket.fell_from.is_some();
             self.tickets.push_back(ticket);
-            return Some(self.job(snapshot, tally, Aim::Wait, 0.0, true));
+            return Some(self.job(snapshot, tally, aim, if is_fall { 0.0 } else { 0.5 }, is_fall));
         }
         let is_idling = self.tries == 1 && self.guide.is_none();
         // The last of a survey goes to the suspects.
@@ -208,7 +214,7 @@ impl Hunt {
             if cell.is_some() {
                 self.measure_landmarks(&stance);
             }
-            if next == places {
+            if self.places_aside.insert(stance.place_aside()) && next == places {
                 self.report.last_new_ground = self.report.ticks;
             }
             // A player who starts in the air cannot get back there, so the start is where they first come down.
@@ -243,11 +249,8 @@ impl Hunt {
             }
             Ending::Falling(snapshot) if self.is_new_edge(&here) => {
                 let fell_from = Some((here, tally.ticks));
-                self.falls.push_back((
-                    Ticket { way: Some(whole), place, is_idling: false, fell_from, ..ticket },
-                    snapshot,
-                    tally,
-                ));
+                let ticket = Ticket { way: Some(whole), place, is_idling: false, fell_from, ..ticket };
+                self.due.push_back((ticket, snapshot, tally, Aim::Wait));
             }
             Ending::Falling(_) => {}
             Ending::Lost => {
@@ -286,9 +289,8 @@ impl Hunt {
         let landmark = &mut self.landmarks[at];
         if landmark.met_at.is_none_or(|known| worth > known) {
             // What vanishes when it is met is still there, and as promising as ever, on every other way.
-            let is_pickup = |(_, cell): (usize, &super::archive::Cell)| {
-                cell.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_none())
-            };
+            let is_pickup =
+                |(_, cell): (usize, &Cell)| cell.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_none());
             let is_pickup = self.archive.open_cells().last().is_some_and(is_pickup);
             (landmark.met_at, landmark.misses) = (Some(worth), 0);
             landmark.meetings += u32::from(!is_pickup);
@@ -297,7 +299,7 @@ impl Hunt {
 
     fn note_footprints(&mut self, footprints: Vec<Footprint>) {
         let key = |it: &Footprint| {
-            let size = if it.spot.on.is_some() { FOOTPRINT } else { FOOTPRINT * 2.0 };
+            let size = if it.spot.on.is_some() { FOOTPRINT } else { FOOTPRINT * 3.0 };
             Digest::default().id(it.spot.on).vector((it.spot.local / size).floor()).vector(it.normal.round()).finish()
         };
         self.report.ground.extend(footprints.into_iter().filter(|it| self.footprints.insert(key(it))));
@@ -322,6 +324,41 @@ impl Hunt {
             places: archive.places.len(),
             bytes: archive.peak_bytes,
             ..*report
+        }
+    }
+
+    /// The most, in ticks, that a race is ahead of its guide.
+    pub fn lead(&self) -> f32 {
+        let gain = |it: &Cell| (it.tally.reached as u64 * self.rules.step_ticks).saturating_sub(it.tally.ticks);
+        self.archive.cells.iter().map(gain).max().unwrap_or(0) as f32
+    }
+
+    /// The furthest mark that a race has matched.
+    pub fn front(&self) -> usize {
+        self.archive.cells.iter().map(|cell| cell.tally.reached).max().unwrap_or(0)
+    }
+
+    /// The way to where the search is held up: beside one of the nearest things not yet met, which take turns.
+    pub fn frontier(&self, turn: usize) -> Option<Solution> {
+        let mut unmet: Vec<_> =
+            self.landmarks.iter().filter(|it| it.met_at.is_none() && (it.reacts || it.is_asked_for)).collect();
+        unmet.sort_by(|a, b| b.is_asked_for.cmp(&a.is_asked_for).then(a.nearest.total_cmp(&b.nearest)));
+        let landmark = unmet.get(turn % unmet.len().max(1))?;
+        let score = |it: &Cell| landmark.distance(it.stance.position) + it.tally.cost as f32 * 0.002;
+        let cell = self.archive.cells.iter().min_by(|a, b| score(a).total_cmp(&score(b)))?;
+        Some(Solution { steps: cell.way.as_ref()?.steps().into(), tally: cell.tally })
+    }
+
+    /// Goes on from the furthest that a race has got.
+    pub fn take_over(&mut self, race: &Self) {
+        self.solution = self.solution.take().or_else(|| race.solution.clone());
+        let mut cells: Vec<&Cell> = race.archive.open_cells().map(|(_, cell)| cell).collect();
+        cells.sort_by_key(|cell| (usize::MAX - cell.tally.reached, cell.tally.cost));
+        for Cell { snapshot, way, tally, stance, .. } in cells.into_iter().take(TAKEN_OVER) {
+            let place = self.archive.place_at(stance).unwrap_or(0);
+            let ticket = Ticket { way: way.clone(), place, worth: 0.0, is_idling: false, fell_from: None };
+            let onward = Aim::Along(stance.velocity);
+            self.due.extend(snapshot.clone().map(|from| (ticket, from, Tally { reached: 0, ..*tally }, onward)));
         }
     }
 

@@ -88,8 +88,16 @@ impl Stance {
 
     /// A rider's is in its base's frame.
     pub fn place(&self) -> u64 {
-        let mut digest = Digest::default();
-        digest.id(self.player).id(self.base).word(self.manner as u64).vector((self.spot.local / CELL).floor()).finish()
+        self.cube((self.spot.local / CELL).floor())
+    }
+
+    /// In a second grid, half a cube aside. A mere sliver of a new place is not new in both.
+    pub fn place_aside(&self) -> u64 {
+        self.cube((self.spot.local / CELL).round())
+    }
+
+    fn cube(&self, corner: Vec3) -> u64 {
+        Digest::default().id(self.player).id(self.base).word(self.manner as u64).vector(corner).finish()
     }
 
     pub fn footprint(&self, world: &World) -> Footprint {

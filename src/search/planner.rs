@@ -8,7 +8,7 @@ use super::guide::Guide;
 use super::landmarks::Landmark;
 use super::place::Stance;
 use super::question::Rules;
-use super::steering::Aim;
+use super::steering::{Aim, Pace};
 use crate::geometry::{Vec3, frame};
 use std::sync::Arc;
 
@@ -163,12 +163,17 @@ impl Planner<'_> {
             let astray = guide.marks[cell.tally.reached].spot.then.distance(cell.stance.position) * step_ticks * 2.0;
             cell.tally.cost as f32 + (left + astray) * 1.5 + cell.tries as f32 * 25.0
         })?;
-        let tries = self.archive.cells[cell].tries;
-        let lead = if tries == 0 { 25 } else { dice.pick(&[3, 6, 12, 25, 60, 200]) };
-        let aim = match dice.below(10) {
-            0..3 if tries > 0 => Aim::Race { guide: guide.clone(), lead: 3, copies_buttons: true },
-            _ => Aim::Race { guide: guide.clone(), lead, copies_buttons: false },
+        // The longer that nobody has got further, the more it takes to do so.
+        let reached = self.archive.cells[cell].tally.reached;
+        let stalls: u32 = self.archive.cells.iter().filter(|it| it.tally.reached >= reached).map(|it| it.tries).sum();
+        let round = self.rules.baseline.longest_round.min(LONGEST_WAIT / 3.0);
+        let pace = match dice.below(10) {
+            _ if stalls == 0 => Pace::default(),
+            0..3 => Pace { lead: 3, copies_buttons: true, ..Pace::default() },
+            _ => Pace { lead: dice.pick(&[3, 6, 12, 25, 60, 200]), ..Pace::default() },
         };
-        Some(Choice { cell, aim, seconds: 2.0 })
+        let delay = if stalls > 4 && dice.chance(0.35) { dice.between(0.0, round) } else { 0.0 };
+        let pace = Pace { delay: self.rules.steps(delay), is_calm: stalls < 12 || dice.chance(0.7), ..pace };
+        Some(Choice { cell, aim: Aim::Race(guide.clone(), pace), seconds: 2.0 + delay })
     }
 }

@@ -12,6 +12,10 @@ use crate::diagnostic::{Diagnostic, Problem};
 use crate::runtime::Runtime;
 use std::sync::Arc;
 
+/// The ticks after which a search that is held up hurries its way there. They double each time, up to so many times.
+const FIRST_STINT: u64 = 20_000;
+const LONGEST_STINT: usize = 4;
+
 /// A search, as whoever waits for it can see it.
 pub struct Progress<'a>(&'a Hunt);
 
@@ -75,16 +79,28 @@ fn finish(
     watcher: Watcher,
 ) -> Result<Report, Diagnostic> {
     let (rules, mut is_wanted) = (hunt.rules.clone(), true);
-    hunt.run(crew, rules.question.ticks, |hunt| {
-        is_wanted = watcher(Progress(hunt));
-        is_wanted && !hunt.is_answered()
-    })?;
+    for turn in 0.. {
+        let until = rules.question.ticks.min(hunt.report.ticks + (FIRST_STINT << turn.min(LONGEST_STINT)));
+        hunt.run(crew, until, |hunt| {
+            is_wanted = watcher(Progress(hunt));
+            is_wanted && !hunt.is_answered()
+        })?;
+        let left = rules.question.ticks.saturating_sub(hunt.report.ticks);
+        if !is_wanted || hunt.is_answered() || left == 0 {
+            break;
+        }
+        // The way so far has dawdled, and the level may give only so much time.
+        if let Some(way) = hunt.frontier(turn).filter(|_| left > FIRST_STINT) {
+            let mut shortener = Shortener { rules: &rules, start, reacting: &reacting, crew, report: &mut hunt.report };
+            shortener.hasten(&way, left / 2)?.inspect(|race| hunt.take_over(race));
+        }
+    }
     let mut report = hunt.conclusions();
     report.ground = std::mem::take(&mut hunt.report.ground);
     let Some(solution) = hunt.solution.take().filter(|_| is_wanted) else { return Ok(report) };
-    report.debug = (report.ticks, solution.tally.ticks);
     drop(hunt);
-    let confirmed = Shortener { rules: &rules, start, reacting, crew, report: &mut report }.shorten(solution)?;
+    let confirmed =
+        Shortener { rules: &rules, start, reacting: &reacting, crew, report: &mut report }.shorten(solution)?;
     let hint = "run the level's tests with `--verify`, which names what does not repeat";
     let best = confirmed
         .ok_or_else(|| Problem::new("a route was found, and did not get there when it was played again", hint))?;

@@ -17,9 +17,13 @@ use std::sync::Arc;
 
 /// A race may simulate this many times the route's own ticks, and this many more.
 const EFFORT: (u64, u64) = (6, 3000);
+/// It goes on for up to this many times as long, while it is well ahead and still getting further.
+const OVERTIME: u64 = 5;
 /// Another race follows while the last has saved more than this share.
-const WORTH_ANOTHER: f32 = 0.15;
+const WORTH_ANOTHER: f32 = 0.12;
 const MOST_RACES: usize = 3;
+/// In marks.
+const NEARLY_THERE: usize = 5;
 
 /// Plays a solution again from the start.
 pub fn replay(rules: &Arc<Rules>, solution: &Solution, untouchable: Vec<EntityId>) -> Job {
@@ -40,7 +44,7 @@ pub struct Shortener<'a> {
     pub rules: &'a Arc<Rules>,
     pub start: Stance,
     /// Those that a script may hear of being touched.
-    pub reacting: BTreeSet<EntityId>,
+    pub reacting: &'a BTreeSet<EntityId>,
     pub crew: &'a mut dyn Crew,
     pub report: &'a mut Report,
 }
@@ -50,13 +54,11 @@ impl Shortener<'_> {
     pub fn shorten(&mut self, mut best: Solution) -> Result<Option<Solution>, Diagnostic> {
         let Some(mut trace) = self.confirm(&best) else { return Ok(None) };
         let needless = self.needless(&best, &trace);
-        for _ in 0..MOST_RACES {
+        for done in 0..MOST_RACES {
             let Some(guide) = self.guide(&trace, &needless) else { break };
-            let mut race =
-                Hunt::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), best.tally.cost)));
-            race.run(self.crew, best.tally.ticks * EFFORT.0 + EFFORT.1, |race| race.solution.is_none())?;
-            self.report.ticks += race.report.ticks;
-            self.report.time_in_ticks += race.report.time_in_ticks;
+            // The first race gains the most, so only it gets overtime.
+            let most_ticks = if done == 0 { u64::MAX } else { best.tally.ticks * EFFORT.0 };
+            let race = self.race(guide, &best, most_ticks, 0)?;
             let Some(new) = race.solution.filter(|new| new.tally.cost < best.tally.cost) else { break };
             let Some(new_trace) = self.confirm(&new) else { break };
             let saved = 1.0 - new.tally.cost as f32 / best.tally.cost as f32;
@@ -66,6 +68,29 @@ impl Shortener<'_> {
             }
         }
         Ok(Some(best))
+    }
+
+    /// Races a way that does not reach the goal, stopping for nothing on it.
+    pub fn hasten(&mut self, way: &Solution, most_ticks: u64) -> Result<Option<Hunt>, Diagnostic> {
+        let trace = self.crew.run(replay(self.rules, way, Vec::new()));
+        self.report.count(&trace);
+        self.guide(&trace, self.reacting).map(|guide| self.race(guide, way, most_ticks, NEARLY_THERE)).transpose()
+    }
+
+    /// It ends at the goal, or on matching one of the `last_marks`.
+    fn race(&mut self, guide: Guide, old: &Solution, most_ticks: u64, last_marks: usize) -> Result<Hunt, Diagnostic> {
+        let end = guide.marks.len().saturating_sub(last_marks);
+        let mut race = Hunt::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), old.tally.cost)));
+        let (effort, mut front) = (old.tally.ticks * EFFORT.0 + EFFORT.1, (0, 0));
+        race.run(self.crew, most_ticks.min(effort * OVERTIME), |race| {
+            let ticks = race.report.ticks;
+            front = if race.front() > front.0 { (race.front(), ticks) } else { front };
+            let is_promising = || ticks < front.1 + effort && race.lead() > old.tally.cost as f32 * WORTH_ANOTHER;
+            race.solution.is_none() && front.0 < end && (ticks < effort || is_promising())
+        })?;
+        self.report.ticks += race.report.ticks;
+        self.report.time_in_ticks += race.report.time_in_ticks;
+        Ok(race)
     }
 
     fn confirm(&mut self, solution: &Solution) -> Option<Outcome> {

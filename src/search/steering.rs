@@ -22,12 +22,24 @@ pub enum Aim {
     /// Straight on, starting that way.
     Along(Vec3),
     Wait,
-    /// At the mark so many steps beyond the one that has been reached, with the route's own buttons or without.
-    Race {
-        guide: Arc<Guide>,
-        lead: usize,
-        copies_buttons: bool,
-    },
+    Race(Arc<Guide>, Pace),
+}
+
+/// How a guide is followed.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// It makes for the mark so many steps beyond the one that has been reached.
+    pub lead: usize,
+    pub copies_buttons: bool,
+    /// The steps for which it first stands still, so that a mover can come round.
+    pub delay: usize,
+    pub is_calm: bool,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { lead: 25, copies_buttons: false, delay: 0, is_calm: true }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -76,7 +88,11 @@ struct Target {
 impl Hands {
     pub fn new(aim: Aim, seed: u64, buttons: &Buttons, held: Input, reached: usize) -> Self {
         let mut dice = Dice::new(seed);
-        let is_calm = matches!(aim, Aim::Race { .. } | Aim::Wait) || dice.chance(0.4);
+        let is_calm = match aim {
+            Aim::Race(_, pace) => pace.is_calm,
+            Aim::Wait => true,
+            _ => dice.chance(0.4),
+        };
         let mut whim = |share: f32| !is_calm && dice.chance(share);
         let [has_detour, is_jumpy, jumps_twice, jumps_low, crouches, acts] =
             [0.5, 0.35, 0.12, 0.15, 0.06, 0.3].map(&mut whim);
@@ -137,8 +153,8 @@ impl Hands {
             Aim::Entity(id) => of_entity(*id),
             Aim::Spot(spot) => Some(at(spot.position(world), spot.on.is_some())),
             Aim::Along(direction) => Some(Target { offset: *direction * 100.0, is_a_point: false, moves: false }),
-            Aim::Wait => None,
-            Aim::Race { guide, lead, copies_buttons } => {
+            Aim::Wait | Aim::Race(_, Pace { delay: 1.., .. }) => None,
+            Aim::Race(guide, Pace { lead, copies_buttons, .. }) => {
                 let (duty, from) = (guide.next_duty(reached), if *copies_buttons { self.copied } else { reached });
                 let is_aim = |index: &usize| *copies_buttons || guide.marks[*index].manner != Manner::Airborne;
                 let mark = &guide.marks[((from + lead).min(duty)..duty).find(is_aim).unwrap_or(duty)];
@@ -150,6 +166,9 @@ impl Hands {
     pub fn decide(&mut self, world: &World, stance: &Stance, buttons: &Buttons, reached: usize) -> Input {
         let copied = self.follow_marks(world, stance, reached);
         let Some(target) = self.target(world, stance, reached) else {
+            if let Aim::Race(_, pace) = &mut self.aim {
+                pace.delay = pace.delay.saturating_sub(1);
+            }
             self.held = Input::default();
             return self.held;
         };
@@ -178,7 +197,7 @@ impl Hands {
 
     /// The route's own buttons at the mark that the player is now beside, if they are to be copied.
     fn follow_marks(&mut self, world: &World, stance: &Stance, reached: usize) -> Option<u64> {
-        let Aim::Race { guide, copies_buttons: true, .. } = &self.aim else { return None };
+        let Aim::Race(guide, Pace { copies_buttons: true, delay: 0, .. }) = &self.aim else { return None };
         let distance = |at: usize| guide.marks[at].spot.position(world).distance(stance.position);
         // One mark at a time, so that no press is missed.
         if self.copied + 1 < guide.marks.len() && distance(self.copied + 1) <= distance(self.copied) + 0.05 {

@@ -79,15 +79,15 @@ fn gap(metres: f32) -> Game {
     level(&format!("{}, {}", deck("near", 0.0), deck("far", -10.0 - metres)), "")
 }
 
-/// The capsule's width and the jump's grace add at most 1.4 m to a jump.
+/// The capsule's width and the jump's grace add at most 1.4 m to a jump, and a fall to the deck's side under 2 m.
 #[test]
 fn it_crosses_a_gap_that_takes_a_late_jump_and_not_one_that_no_jump_could() {
     let mut game = gap(8.3);
     explore(&game, to(&game, "far", 50_000), 1).route.unwrap().play(&mut game.runtime);
     assert!(game.position("hero").z < -12.5);
-    let game = gap(10.0);
+    let game = gap(12.0);
     let report = explore(&game, to(&game, "far", 10_000), 1);
-    assert!(report.route.is_none() && report.closest.unwrap().distance < 3.0);
+    assert!(report.route.is_none() && report.closest.unwrap().distance < 12.0 - 7.3);
 }
 
 #[test]

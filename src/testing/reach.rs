@@ -70,17 +70,6 @@ pub fn follow(quest: &Quest, runtime: &mut Runtime) -> (Sequel, Result<f64, Diag
         Ok(report) => report,
         Err(error) => return (Sequel::default(), Err(error)),
     };
-    if std::env::var_os("SEARCH_DEBUG").is_some() {
-        eprintln!(
-            "DEBUG ticks {} hunt {} raw {} places {} route {:?} in-ticks {:.2}",
-            report.ticks,
-            report.debug.0,
-            report.debug.1,
-            report.places,
-            report.route.as_ref().map(|it| (it.ticks(), it.changes().count())),
-            0.0
-        );
-    }
     if let Some(Finding { kind: Kind::Error(error), route, .. }) = report.findings.first() {
         return (Sequel { leads_to_error: Some(route.code()), ..Sequel::of(route) }, Err(error.clone()));
     }

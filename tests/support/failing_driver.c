@@ -12,6 +12,7 @@ typedef void *(*Lookup)(void *, const char *);
 static Lookup real_device_lookup;
 static int (*real_create_device)(void *, void *, void *, void *);
 static int (*real_submit)(void *, unsigned, void *, void *);
+static int (*real_wait)(void *);
 
 static void *real(const char *name) {
     return dlsym(dlopen("libvulkan_lvp.so", RTLD_NOW), name);
@@ -23,13 +24,19 @@ static int create_device(void *adapter, void *info, void *allocator, void *devic
 
 static int submit(void *queue, unsigned count, void *submissions, void *fence) {
     int result = real_submit(queue, count, submissions, fence);
-    return unlink("lose") == 0 ? DEVICE_LOST : result;
+    if (unlink("lose") != 0) {
+        return result;
+    }
+    // A lost device runs nothing more, so its resources may be freed at once.
+    real_wait(queue);
+    return DEVICE_LOST;
 }
 
 static void *device_lookup(void *device, const char *name) {
     void *found = real_device_lookup(device, name);
     if (found && strcmp(name, "vkQueueSubmit") == 0) {
         real_submit = found;
+        real_wait = real_device_lookup(device, "vkQueueWaitIdle");
         return submit;
     }
     return found;

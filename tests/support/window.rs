@@ -102,6 +102,24 @@ impl Window {
         self.xdotool(&["mousemove", &x.to_string(), &y.to_string(), "click", "1"]);
     }
 
+    /// Sends input, and waits until a frame shows its result. F8 answers in the output, and changes nothing in the game.
+    pub fn act(&mut self, input: &str) {
+        self.xdotool(&input.split(' ').collect::<Vec<_>>());
+        for _ in 0..3 {
+            let saves = |window: &Self| window.output().matches("saved the recording").count();
+            let before = saves(self);
+            self.tap("F8");
+            self.wait_until("a frame", |window| saves(window) > before);
+        }
+    }
+
+    pub fn drag(&mut self, button: u8, [x, y]: [usize; 2], [to_x, to_y]: [usize; 2]) {
+        self.act(&format!("mousemove {x} {y}"));
+        self.act(&format!("mousedown {button}"));
+        self.act(&format!("mousemove {to_x} {to_y}"));
+        self.act(&format!("mouseup {button}"));
+    }
+
     /// As in `STOP` or `CONT`.
     pub fn signal(&self, name: &str) {
         let command = format!("kill -{name} {}", self.game.0.id());

@@ -67,13 +67,13 @@ impl Explorer {
         for news in run.survey.news() {
             match news {
                 News::Ground(ground, ticks) => {
-                    run.map.ground.extend(ground);
+                    run.map.add_ground(run.survey.root.world(), &ground);
                     run.ticks = ticks;
                 }
                 News::Conclusions(report) => run.map.mark(run.survey.root.world(), &report),
                 News::End(Ok(report)) => {
                     run.map.mark(run.survey.root.world(), &report);
-                    (run.end, run.map.ground) = (Some(Ok(report.is_ground_still_turning_up())), report.ground);
+                    run.end = Some(Ok(report.is_ground_still_turning_up()));
                 }
                 News::End(Err(error)) => run.end = Some(Err(format!("{}: {}", error.message, error.hint))),
             }
@@ -153,7 +153,7 @@ fn label_markers<'a>(ui: &Ui, session: &Session, scene: &Scene, markers: &'a [Ma
             continue;
         };
         let area = egui::Area::new(egui::Id::unique(("marker", index))).pivot(Align2::CENTER_BOTTOM);
-        area.fixed_pos(top - vec2(0.0, 10.0)).show(ui.ctx(), |inner| {
+        area.constrain_to(room).fixed_pos(top - vec2(0.0, 10.0)).show(ui.ctx(), |inner| {
             inner.set_style(ui.style().clone());
             inner.set_max_width(200.0);
             clicked = marker_button(inner, marker).then_some(marker).or(clicked);

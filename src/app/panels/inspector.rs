@@ -111,6 +111,7 @@ impl Inspector {
         let (mut fields, mut linked) = (Fields::new(sheet, &mut self.rows), None);
         ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
             ui.push_id((id, edits_prefab), |ui| fields.main_keys(ui));
+            ui.push_id((id, edits_prefab, "more"), |ui| fields.other_keys(ui));
             if id == EntityId::LEVEL || world.get(id).is_some() {
                 linked = live::gravity(ui, runtime, id);
                 plot.ui(ui, runtime);
@@ -120,7 +121,6 @@ impl Inspector {
             if id == EntityId::LEVEL && live::progress(ui, runtime) {
                 cleared = Some(runtime.scripts.saved().clone());
             }
-            ui.push_id((id, edits_prefab, "more"), |ui| fields.other_keys(ui));
         });
         let (wishes, linked) = (fields.wishes, linked.map(|id| Subject::of(world, id)));
         drop(site);

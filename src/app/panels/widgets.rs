@@ -106,9 +106,9 @@ pub fn color(ui: &mut Ui, name: &str, value: Vec3, written: Option<Vec3>) -> Vec
     let short = |color: Vec3| (color * 1000.0).round() / 1000.0;
     match written {
         _ if new == old => value,
-        // It was written as `"#ff8000"`, and can be again.
-        Some(written) if short(written) != written => exact,
-        _ => short(exact),
+        // It was written as three numbers, and stays so. Any other is written as `"#ff8000"`.
+        Some(written) if short(written) == written => short(exact),
+        _ => exact,
     }
 }
 

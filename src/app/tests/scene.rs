@@ -111,7 +111,7 @@ fn an_engaged_magnet_shows_a_sign_on_the_surface() {
     let rings = |rig: &Rig| {
         rig.view.scene.instances.iter().filter(|it| it.glow == 1.0).map(|it| it.pose.translation).collect::<Vec<_>>()
     };
-    assert_eq!(rings(&rig), []);
+    assert!(rings(&rig).iter().all(|it| it.length() > 0.3), "until then, only the sparks round the player glow");
     rig.submit(Entry::Action("magnet".into(), true));
     rig.ticks(1);
     assert_near(rings(&rig)[0], Vec3::ZERO, 0.1);

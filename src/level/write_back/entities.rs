@@ -11,6 +11,8 @@ use crate::level::placement::{family, owners};
 use crate::level::{EntityDef, Kind, Level, Placement, Record, Text, Value, paths};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// How far back an example of layout is looked for.
+const NEIGHBOURS: usize = 8;
 const ENTITY: Kind = Kind::Record(EntityDef::schema);
 /// What stays with an entity when the rest of it becomes a prefab.
 const OWN_KEYS: [&str; 7] = ["name", "parent", "on", "position", "rotation", "copies", "velocity"];
@@ -74,15 +76,18 @@ impl Draft {
         self.brackets_of(holder, key)
     }
 
-    /// An entity's text, in the manner of the one that it will follow.
+    /// An entity's text, in the manner of those that it will follow. One that is tall only for its length is no example.
     fn spell_entity(&self, list: &Brackets, index: usize, keys: &Value) -> String {
-        let neighbour =
-            list.items.get(index.saturating_sub(1)).and_then(|item| Brackets::of(&self.text, item.value.start));
-        let is_tall = |it: Brackets| {
+        let page = self.page(list, index);
+        let before = list.items.iter().take(index.max(1)).rev().take(NEIGHBOURS);
+        let neighbours: Vec<Brackets> = before.filter_map(|item| Brackets::of(&self.text, item.value.start)).collect();
+        let is_tall = |it: &Brackets| {
             it.items.len() > 1 && it.items.iter().all(|key| layout::starts_line(&self.text, key.start()))
         };
-        let page = self.page(list, index);
-        if neighbour.is_some_and(is_tall) && keys.parts().len() > 3 {
+        let would_fit =
+            |it: &Brackets| it.items.iter().map(|key| key.value.end - key.start() + 2).sum::<usize>() <= page.width;
+        let example = neighbours.iter().find(|it| !is_tall(it) || would_fit(it)).or(neighbours.first());
+        if example.is_some_and(is_tall) && keys.parts().len() > 3 {
             page.tall(keys, ENTITY)
         } else {
             page.spell(keys, ENTITY, 0)

@@ -21,9 +21,9 @@ mod viewport;
 
 pub use actions::Action;
 pub use desk::{Desk, Refusal};
+#[cfg(test)]
+pub use handles::Gap;
 pub use lens::Lens;
 pub use marks::users;
 pub use selection::{Selection, Subject};
 pub use viewport::{Editor, Surroundings};
-#[cfg(test)]
-pub use handles::Gap;

@@ -96,7 +96,11 @@ impl Navigator<'_> {
         let drawn = first_drawn(&site.world, self.extents, &self.lens, at).map(|(_, distance)| distance);
         let subject = selection.subject(&site.world);
         let of_subject = || match subject {
-            Subject::Placed(index) => Some(site.pose(index).translation.distance(self.lens.eye())),
+            Subject::Placed(index) => {
+                // Level with it across the view, so that a gap between the two is as wide as it looks.
+                let depth = self.lens.depth(site.pose(index).translation);
+                Some(depth / self.lens.direction(at).dot(self.lens.forward())).filter(|it| *it > 0.0)
+            }
             _ => None,
         };
         drawn.or_else(of_subject).unwrap_or(USUAL_DEPTH)

@@ -16,13 +16,15 @@ use std::sync::{Arc, Weak};
 
 const ROWS: usize = 12;
 const PLANET: &str = "planet";
+/// New planets take these in turn, so that they can be told apart.
+const PLANET_COLORS: [&str; 5] = ["#6cc45f", "#e9a0c8", "#ffb08a", "#b79cff", "#4fd1c5"];
 
 /// Each with its sort and its keys.
 const BUILT_IN: [(&str, &str, &str); 20] = [
     (
         PLANET,
         "ground",
-        r##"(name: "planet", shape: Sphere(radius: 6), color: "#6cc45f", field: (source: Surface, strength: 12, range: 6))"##,
+        r#"(name: "planet", shape: Sphere(radius: 6), field: (source: Surface, strength: 12, range: 6))"#,
     ),
     ("player", "character", r#"(name: "hero", player: true, character: ())"#),
     ("coin", "trigger", r#"(tags: ["coin"], lift: 0.6, shape: Sphere(radius: 0.35), solid: false)"#),
@@ -234,6 +236,11 @@ pub fn add(desk: &mut Desk, Item { name, mut keys, sort }: Item, spot: Spot) -> 
     // Among planets the nearest pulls, wherever you are. Over a floor, a planet keeps to its range.
     let has_floor = level.settings.gravity != Vec3::ZERO
         && level.entities.iter().any(|it| it.def.shape.is_some() && it.def.is_solid());
+    if name == PLANET && prefab.is_none() {
+        let planets = level.entities.iter().filter(|it| it.def.field.is_some() && it.def.is_solid()).count();
+        let color = format!("(color: {:?})", PLANET_COLORS[planets % PLANET_COLORS.len()]);
+        keys.merge(check::parse_value(&color, Kind::Record(EntityDef::schema), "", "").ok()?);
+    }
     if name == PLANET && prefab.is_none() && !has_floor {
         let mut field = keys.take("field")?;
         field.take("range");

@@ -113,6 +113,12 @@ pub fn under(site: &Site, extents: &Extents, lens: &Lens, at: Pos2) -> Vec<Subje
     }
 }
 
+/// The last selected thing, if the pointer is on its box, whatever lies in front.
+pub fn selected_under(site: &Site, extents: &Extents, lens: &Lens, at: Pos2, selection: &Selection) -> Option<Subject> {
+    let (index, ray) = (selection.placed().pop()?, Ray::new(lens.eye(), lens.direction(at)));
+    extents.whole(site, index).intersects_ray(&site.pose(index), &ray, f32::MAX).then_some(Subject::Placed(index))
+}
+
 /// What a click picks of those: the whole, or else the next part after the one that is selected.
 pub fn next_in(chain: &[Subject], selection: &Selection) -> Option<Subject> {
     let selected = chain.iter().position(|it| Some(*it) == selection.last());

@@ -51,7 +51,11 @@ impl Desk<'_> {
             }
         };
         drop(site);
-        let edits = self.in_scope(vec![Edit::new(Place::Entity(held.index), "copies", copies.to_value())]);
+        let mut edits = self.in_scope(vec![Edit::new(Place::Entity(held.index), "copies", copies.to_value())]);
+        // A scatter covers all of its ground, wherever it was.
+        if layout == Layout::Scatter && held.footing.is_some() && !self.selection.edits_prefab {
+            edits.push(Edit::new(Place::Entity(held.index), "position", Vec3::ZERO.to_value()));
+        }
         self.edit(&format!("made copies of {}", self.describe(&[held.index])), |rewrite| rewrite.set(&edits))
     }
 }

@@ -294,7 +294,12 @@ impl Editor {
             !is_shifted
                 && 2.0 * radius / lens.scale(lens.depth(site.pose(index).translation)) < BACKGROUND * area.rect.height()
         };
-        let selected = chain.iter().rfind(|it| desk.selection.has(**it));
+        // What has sunk into its ground is still what the designer is reaching for.
+        let ground = desk.selection.placed().pop().and_then(|index| site.list()[index].parent);
+        let is_on_ground = ground.is_some_and(|ground| chain.contains(&Subject::Placed(ground)));
+        let sunk =
+            picking::selected_under(&site, navigator.extents, lens, from, desk.selection).filter(|_| is_on_ground);
+        let selected = chain.iter().rfind(|it| desk.selection.has(**it)).or(sunk.as_ref());
         let Some(lead) = selected.or(chain.first().filter(is_small)).copied() else { return Some(Drag::Box(from)) };
         let others: Vec<_> = desk.selection.all().filter(|it| selected.is_some() && *it != lead).collect();
         drop(site);

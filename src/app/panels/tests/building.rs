@@ -129,6 +129,17 @@ fn held_past_a_planet_s_edge_it_goes_round_the_back() {
 }
 
 #[test]
+fn a_selected_thing_that_has_sunk_is_dragged_and_not_its_ground() {
+    let mut bench = Bench::building();
+    bench.enter("Search", "elm");
+    bench.enter("lift", "-4");
+    let home = bench.line(r#"name: "home""#);
+    bench.pull(bench.seen([-6.0, 0.0, 0.0]), bench.seen([0.0, 0.0, 8.0]));
+    assert_eq!(bench.line(r#"name: "home""#), home);
+    assert!(bench.position("elm").z > 3.0, "{}", bench.line("elm"));
+}
+
+#[test]
 fn escape_takes_a_drag_back() {
     let mut bench = Bench::building();
     let (from, to) = (bench.seen([0.0, 0.0, 10.0]), bench.seen([4.8, 0.0, 6.4]));
@@ -454,5 +465,7 @@ fn a_menu_lays_out_copies_on_the_ground() {
         assert!(places.iter().all(|it| (it.length() - 8.0).abs() < 1e-3), "{name}");
         assert!(places.windows(2).all(|pair| pair[0].distance(pair[1]) > 1.0), "{name}: {places:?}");
     }
-    assert!(bench.text().contains("Scatter(count: 10, spacing: 2.5, clear: 2.5, turn: 360)"), "{}", bench.text());
+    assert!(
+        bench.line("oak").contains(r#"on: "home", copies: Scatter(count: 10, spacing: 2.5, clear: 2.5, turn: 360)"#)
+    );
 }

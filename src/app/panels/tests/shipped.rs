@@ -207,44 +207,46 @@ fn what_is_shown_is_saved_nothing_else_changes_and_undo_gives_it_all_back() {
     for (files, level) in
         projects.iter().flat_map(|files| files.keys().filter(is_level).map(move |level| (files, level)))
     {
-        for round in 0..rounds { let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| { //TEMP
-            let folder = tempfile::tempdir().unwrap();
-            let (folder, is_crlf) = (path_text(folder.path()), (level.len() + round) % 3 == 0);
-            let typed = |path: &str, bytes: &Vec<u8>| match is_crlf && path.ends_with(".ron") {
-                true => String::from_utf8_lossy(bytes)
-                    .replace("\r\n", "\n")
-                    .replace('\n', "\r\n")
-                    .replace("    ", "\t")
-                    .into_bytes(),
-                false => bytes.clone(),
-            };
-            for (path, bytes) in files {
-                create_file(&format!("{folder}{path}"), &typed(path, bytes)).unwrap();
-            }
-            let mut session = Session::open(disk(), &format!("{folder}{level}"), Vec::new());
-            let (mut selection, mut refusal) = (Selection::default(), Refusal::default());
-            for step in steps.new_tree(&mut runner).unwrap().current() {
-                println!("{level}: {step:?}");
-                let before = session.level().unwrap();
-                let is_made = make(&mut Desk::new(&mut session, &mut selection, &mut refusal), &step).is_some();
-                assert!(!refusal.text().unwrap_or("").contains("from here"), "{}", before.span.text());
-                made[step.kind].set(made[step.kind].get() + usize::from(is_made));
+        for round in 0..rounds {
+            let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+                //TEMP
+                let folder = tempfile::tempdir().unwrap();
+                let (folder, is_crlf) = (path_text(folder.path()), (level.len() + round) % 3 == 0);
+                let typed = |path: &str, bytes: &Vec<u8>| match is_crlf && path.ends_with(".ron") {
+                    true => String::from_utf8_lossy(bytes)
+                        .replace("\r\n", "\n")
+                        .replace('\n', "\r\n")
+                        .replace("    ", "\t")
+                        .into_bytes(),
+                    false => bytes.clone(),
+                };
+                for (path, bytes) in files {
+                    create_file(&format!("{folder}{path}"), &typed(path, bytes)).unwrap();
+                }
+                let mut session = Session::open(disk(), &format!("{folder}{level}"), Vec::new());
+                let (mut selection, mut refusal) = (Selection::default(), Refusal::default());
+                for step in steps.new_tree(&mut runner).unwrap().current() {
+                    println!("{level}: {step:?}");
+                    let before = session.level().unwrap();
+                    let is_made = make(&mut Desk::new(&mut session, &mut selection, &mut refusal), &step).is_some();
+                    assert!(!refusal.text().unwrap_or("").contains("from here"), "{}", before.span.text());
+                    made[step.kind].set(made[step.kind].get() + usize::from(is_made));
+                    session.save().unwrap();
+                    assert_only_they_changed(&before, &session.level().unwrap());
+                    assert_shown_is_saved(&session);
+                }
+                while session.next_undo().is_some() {
+                    session.undo().unwrap();
+                }
                 session.save().unwrap();
-                assert_only_they_changed(&before, &session.level().unwrap());
                 assert_shown_is_saved(&session);
-            }
-            while session.next_undo().is_some() {
-                session.undo().unwrap();
-            }
-            session.save().unwrap();
-            assert_shown_is_saved(&session);
-            for (path, bytes) in files {
-                assert!(
-                    std::fs::read(format!("{folder}{path}")).unwrap() == typed(path, bytes),
-                    "{path} is not as it was"
-                );
-            }
-})); //TEMP
+                for (path, bytes) in files {
+                    assert!(
+                        std::fs::read(format!("{folder}{path}")).unwrap() == typed(path, bytes),
+                        "{path} is not as it was"
+                    );
+                }
+            })); //TEMP
         }
     }
     assert!(made.iter().all(|count| count.get() > 0), "every kind was made: {made:?}");

@@ -1,0 +1,22 @@
+local pilot = require("../../scripts/autopilot")
+
+test("the ferry can be ridden to the end", "ferry.ron", function(t)
+    local hero, ferry = level.player, level:find("ferry")
+    pilot.go(t, ferry)
+    t:wait_until(function() return ferry.path.time > 8 end)
+    t:equal(hero.base, ferry)
+    pilot.head_for(t, "lantern mark", function() return hero.base == level:find("lantern") end)
+    pilot.go(t, "lantern mark")
+    pilot.hop(t, "beacon")
+    pilot.finish(t, "The Flip Side")
+end)
+
+test("there is no way across without the ferry", "ferry.ron", function(t)
+    level:find("ferry"):despawn()
+    t:cannot_reach(level:find("lantern"), { ticks = 20000 })
+end)
+
+test("a search finds a way to the star", "ferry.ron", function(t)
+    t:reach(level:find("star"))
+    assert(level.state.has_star)
+end)

@@ -31,6 +31,7 @@ function tour:on_tick(dt)
     local is_safe = player.grounded or player.mode == "swimming" or (player.magnet and player.magnet.attached_to)
     self.state.falling = is_safe and 0 or self.state.falling + dt
     if self.state.falling > LONGEST_FALL then
+        self.state.falling = 0
         player:respawn()
     end
 end

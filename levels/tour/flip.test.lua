@@ -33,3 +33,12 @@ test("holding forward does not win", "flip.ron", function(t)
         assert(not level.state.has_star)
     end)
 end)
+
+test("a player who is put back into the air after a long fall is free to land", "flip.ron", function(t)
+    local hero = level.player
+    hero:set_checkpoint(vec(1, 5, -75))
+    hero.position, hero.gravity_scale = vec(1, 12, -70), 0
+    t:wait(5.1)
+    hero.gravity_scale = 1
+    t:wait_until(function() return hero.grounded end, 2)
+end)

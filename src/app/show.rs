@@ -19,7 +19,7 @@ pub struct Show {
 }
 
 enum Lead {
-    Recording(Playback),
+    Recording(Box<Playback>),
     Test(Box<Watched>),
 }
 
@@ -39,7 +39,8 @@ fn session_around(runtime: Runtime) -> Session {
 
 impl Show {
     pub fn recording(file: &str, playback: Playback, runtime: Runtime) -> (Self, Session) {
-        let show = Self { title: format!("Replaying {file}"), verdict: None, lead: Lead::Recording(playback) };
+        let show =
+            Self { title: format!("Replaying {file}"), verdict: None, lead: Lead::Recording(Box::new(playback)) };
         (show, session_around(runtime))
     }
 

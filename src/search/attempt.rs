@@ -4,7 +4,7 @@ use super::facts::{Facts, Noise, Reader};
 use super::place::{Footprint, Manner, Stance};
 use super::question::{Condition, Oracle, Rules, is_asking};
 use super::route::Input;
-use super::steering::{Aim, Hands};
+use super::steering::{Aim, Hands, struggle};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::geometry::{Aabb, BoundingVolume, Vec3};
@@ -172,8 +172,10 @@ impl Attempt<'_> {
                 break;
             }
             let (world, reached) = (self.runtime.world(), self.outcome.tally.reached);
-            let is_adrift = steps_aloft > rules.steps(LONGEST_FLIGHT);
-            let input = now.filter(|_| !is_adrift).map(|stance| hands.decide(&world, &stance, &rules.buttons, reached));
+            let input = now.map(|stance| match steps_aloft > rules.steps(LONGEST_FLIGHT) {
+                true => struggle(&world, &stance, steps_aloft as f32 / rules.steps(LONGEST_FALL) as f32),
+                false => hands.decide(&world, &stance, &rules.buttons, reached),
+            });
             drop(world);
             self.step(input.unwrap_or_default())?;
             now = self.stance();

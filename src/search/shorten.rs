@@ -100,7 +100,7 @@ impl Shortener<'_> {
     }
 
     /// What was met on the way and changed the facts, each with the step that followed.
-    fn effects<'t>(&self, trace: &'t Outcome) -> impl Iterator<Item = (EntityId, usize)> {
+    fn effects(&self, trace: &Outcome) -> impl Iterator<Item = (EntityId, usize)> {
         let earned = |step: usize| {
             let visit = trace.visits.iter().rfind(|visit| visit.step <= step);
             visit.map(|visit| visit.facts.list.iter().filter(|fact| !fact.is_timing).collect::<Vec<_>>())

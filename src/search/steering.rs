@@ -258,9 +258,7 @@ impl Hands {
     }
 
     fn direction(&self, world: &World, stance: &Stance, wish: Vec3) -> u8 {
-        let [right, forward] = world.stick_axes(stance.player, stance.up);
-        let turns = libm::atan2f(wish.dot(right), wish.dot(forward)) / TAU;
-        let ideal = ((turns * f32::from(DIRECTIONS)).round() as i32).rem_euclid(DIRECTIONS.into()) as u8;
+        let ideal = stick_toward(world, stance, wish);
         let is_near = |held: &u8| held.abs_diff(ideal).min(DIRECTIONS - held.abs_diff(ideal)) <= SLACK;
         self.held.direction.filter(is_near).unwrap_or(ideal)
     }
@@ -310,6 +308,22 @@ impl Hands {
             [(jumps, buttons.jump), (crouches, buttons.crouch), (toggles, buttons.magnet), (acts, self.action.0)];
         pressed.into_iter().filter(|(is_down, _)| *is_down).map(|(_, bit)| bit).sum()
     }
+}
+
+fn stick_toward(world: &World, stance: &Stance, wish: Vec3) -> u8 {
+    let [right, forward] = world.stick_axes(stance.player, stance.up);
+    let turns = libm::atan2f(wish.dot(right), wish.dot(forward)) / TAU;
+    ((turns * f32::from(DIRECTIONS)).round() as i32).rem_euclid(DIRECTIONS.into()) as u8
+}
+
+/// What a player does `share` of the way through a long fall: waits, brakes out of any orbit, then leaves any updraught.
+pub fn struggle(world: &World, stance: &Stance, share: f32) -> Input {
+    let direction = match share {
+        ..0.5 => None,
+        ..0.75 => Some(stick_toward(world, stance, -stance.velocity)),
+        _ => Some(0),
+    };
+    Input { direction, buttons: 0 }
 }
 
 /// Whether the ground ends within the next step.

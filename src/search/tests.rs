@@ -73,6 +73,17 @@ fn a_coin_is_unreached_when_it_is_higher_than_a_jumper_s_head() {
     assert_eq!(report.unreached.iter().map(|(id, ..)| *id).collect::<Vec<_>>(), [game.id("high")]);
 }
 
+/// Running at 6 m/s round a ball of 2 m takes 18 m/s², so any jump is an orbit, and the column outdoes gravity.
+#[test]
+fn an_orbit_or_an_updraught_that_can_be_steered_out_of_is_no_escape() {
+    let ball = "(shape: Sphere(radius: 2), position: (0, -2, 0), field: (source: Surface, priority: 1))";
+    let column = "(shape: Box(size: (16, 40, 16)), hollow: true, position: (0, 20, 0)),
+        (position: (4, 4, 0), field: (source: Direction(0, 1, 0), strength: 20, additive: true, within: Box(size: (4, 8, 4))))";
+    for entities in [ball, column] {
+        assert_eq!(survey(&level(entities, ""), 40_000).findings, []);
+    }
+}
+
 fn gap(metres: f32) -> Game {
     let deck =
         |name: &str, z: f32| format!("(name: \"{name}\", shape: Box(size: (6, 1, 10)), position: (0, -0.5, {z}))");

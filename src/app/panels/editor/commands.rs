@@ -221,7 +221,7 @@ impl Desk<'_> {
         let Some((saved, place)) = self.session.saved_place(&place) else {
             return self.refuse("this is in no file yet", "save first, with Ctrl+S");
         };
-        self.mind(crate::open_line::open_line(&place.span(&saved)))
+        self.mind(crate::open_line::open_line(place.span(&saved)))
     }
 
     /// In the running game only. Where it starts stays as it is.

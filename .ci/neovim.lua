@@ -139,6 +139,8 @@ vim.lsp.buf.definition()
 wait("going to a prefab", function() return vim.fn.expand("%:t") == "kit.ron" and vim.fn.line(".") == 2 end)
 vim.lsp.document_color.enable(true, { bufnr = 0 })
 wait("a colour swatch", function()
+    -- Neovim marks colours only as it draws.
+    vim.cmd("redraw!")
     return vim.iter(vim.api.nvim_buf_get_extmarks(0, -1, { 1, 0 }, { 1, -1 }, { details = true })):any(function(mark)
         return mark[4].hl_group and vim.api.nvim_get_hl(0, { name = mark[4].hl_group }).bg == 0xff8000
     end)

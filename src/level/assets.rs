@@ -78,19 +78,24 @@ fn read_image(path: &str, bytes: Arc<[u8]>) -> Result<Image, Problem> {
 }
 
 pub struct Assets {
+    /// Shared by versions of the files that differ only in levels and scripts.
+    pub art_version: Arc<()>,
     storage: Arc<dyn Storage>,
     pinned: Mutex<Pinned>,
 }
 
 impl Assets {
     pub fn new(storage: Arc<dyn Storage>) -> Arc<Self> {
-        Arc::new(Self { storage, pinned: Mutex::default() })
+        Arc::new(Self { storage, pinned: Mutex::default(), art_version: Arc::default() })
     }
 
     /// The next version. What was made from unchanged files is shared, not made again.
     pub fn with_changes(&self, changes: impl IntoIterator<Item = (String, Contents)>) -> Arc<Self> {
-        let mut pinned = self.pinned().clone();
+        let (mut pinned, mut art_version) = (self.pinned().clone(), self.art_version.clone());
         for (path, contents) in changes {
+            if !path.ends_with(".ron") && !path.ends_with(".lua") {
+                art_version = Arc::default();
+            }
             pinned.meshes.retain(|_, pieces| !pieces.values().any(|file| file.reads.contains(&path)));
             let was_image = pinned.images.remove(&path).is_some_and(|image| image.is_ok());
             let was_sound = pinned.sounds.remove(&path).is_some_and(|sound| sound.is_ok());
@@ -108,7 +113,7 @@ impl Assets {
             Some(Shape::Mesh { file, .. }) => meshes.contains_key(file),
             other => other.is_some(),
         });
-        Arc::new(Self { storage: self.storage.clone(), pinned: Mutex::new(pinned) })
+        Arc::new(Self { storage: self.storage.clone(), pinned: Mutex::new(pinned), art_version })
     }
 
     fn pinned(&self) -> MutexGuard<'_, Pinned> {

@@ -211,8 +211,13 @@ impl Matching<'_> {
         let same = |(a, b): &(usize, usize)| old[*a].def == new[*b].def;
         let start = (0..old.len()).zip(0..new.len()).take_while(same).count();
         let end: Vec<_> = (start..old.len()).rev().zip((start..new.len()).rev()).take_while(same).collect();
-        for (a, b) in (0..start).zip(0..start).chain(end) {
-            if old[a].owner.is_none() && new[b].owner.is_none() {
+        for (a, b) in (0..start).zip(0..start).chain(end.into_iter().rev()) {
+            let is_same_copy = new[b].is_copy() && old[a].own_name == new[b].own_name;
+            let is_in_same_place = match (old[a].owner, new[b].owner) {
+                (Some(was), Some(owner)) => is_same_copy && self.found[owner] == Some(was),
+                owners => owners == (None, None),
+            };
+            if is_in_same_place {
                 self.pair(a, b);
             }
         }

@@ -3,7 +3,7 @@
 use super::placement::{Placement, owners};
 use super::schema::Typed;
 use super::value::{Text, Value};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// In `parent` and `on`, the entity among whose `children` this one is written.
 pub const OWNER: &str = "..";
@@ -26,15 +26,18 @@ pub fn written_under(list: &[Placement], index: usize) -> Option<usize> {
 /// The names in one list of entities. The maps are only looked into, so their order cannot matter.
 pub struct Names<'a> {
     list: &'a [Placement],
-    whole: HashMap<&'a str, usize>,
-    members: HashMap<(usize, &'a str), usize>,
+    whole: FxHashMap<&'a str, usize>,
+    members: FxHashMap<(usize, &'a str), usize>,
     /// Each entity whose name another has taken, and that other.
     pub clashes: Vec<(usize, usize)>,
 }
 
 impl<'a> Names<'a> {
     pub fn of(list: &'a [Placement]) -> Self {
-        let mut names = Self { list, whole: HashMap::new(), members: HashMap::new(), clashes: Vec::new() };
+        let owned = list.iter().filter(|entity| entity.owner.is_some()).count();
+        let whole = FxHashMap::with_capacity_and_hasher(list.len(), Default::default());
+        let members = FxHashMap::with_capacity_and_hasher(owned, Default::default());
+        let mut names = Self { list, whole, members, clashes: Vec::new() };
         for (index, entity) in list.iter().enumerate() {
             let by_name = entity.def.name.as_deref().map(|name| *names.whole.entry(name).or_insert(index));
             let member = entity.owner.zip(entity.own_name.as_deref());

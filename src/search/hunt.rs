@@ -9,7 +9,7 @@ use super::findings::{self, Closest, Finding, Kind, Report, route_of};
 use super::guide::Guide;
 use super::landmarks::Landmark;
 use super::place::{Footprint, Stance};
-use super::planner::{Choice, Planner};
+use super::planner::{Choice, LONGEST_WAIT, Planner};
 use super::question::Rules;
 use super::route::{Input, Way};
 use super::steering::Aim;
@@ -17,7 +17,7 @@ use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::id::EntityId;
 use crate::runtime::Snapshot;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -33,6 +33,8 @@ const EDGE_PATCH: f32 = 5.0;
 const FOOTPRINT: f32 = 0.7;
 /// Each is a different message, at a different line.
 const MOST_ERRORS: usize = 20;
+/// Which of the moments on a mover are waited out.
+const RIDERS: [usize; 4] = [1, 3, 12, 40];
 /// How many of a race's moments the search goes on from.
 const TAKEN_OVER: usize = 8;
 
@@ -53,6 +55,22 @@ struct Ticket {
     fell_from: Option<(Stance, u64)>,
 }
 
+/// A try that comes before any other: a fall to follow, a ride to take, or what a race has handed on.
+struct Due {
+    ticket: Ticket,
+    from: Arc<Snapshot>,
+    tally: Tally,
+    aim: Aim,
+    seconds: f32,
+}
+
+impl Due {
+    fn from(cell: &Cell, place: usize, aim: Aim, seconds: f32) -> Option<Self> {
+        let ticket = Ticket { way: cell.way.clone(), place, worth: cell.worth, is_idling: false, fell_from: None };
+        Some(Self { ticket, from: cell.snapshot.clone()?, tally: Tally { reached: 0, ..cell.tally }, aim, seconds })
+    }
+}
+
 pub struct Hunt {
     pub rules: Arc<Rules>,
     pub solution: Option<Solution>,
@@ -64,8 +82,9 @@ pub struct Hunt {
     guide: Option<(Arc<Guide>, u32)>,
     tickets: VecDeque<Ticket>,
     tries: usize,
-    /// Tries that come before any other: falls to follow, and what a race has handed on.
-    due: VecDeque<(Ticket, Arc<Snapshot>, Tally, Aim)>,
+    due: VecDeque<Due>,
+    /// How many moments have been kept on each thing that follows a path.
+    boardings: FxHashMap<EntityId, usize>,
     edges_fallen_from: FxHashSet<u64>,
     escapes: Vec<Finding>,
     footprints: FxHashSet<u64>,
@@ -90,6 +109,7 @@ impl Hunt {
             tickets: VecDeque::new(),
             tries: 0,
             due: VecDeque::new(),
+            boardings: FxHashMap::default(),
             edges_fallen_from: FxHashSet::default(),
             escapes: Vec::new(),
             footprints: FxHashSet::default(),
@@ -136,10 +156,10 @@ impl Hunt {
 
     fn plan(&mut self, ticks: u64) -> Option<Job> {
         self.tries += 1;
-        if let Some((ticket, snapshot, tally, aim)) = self.due.pop_front() {
+        if let Some(Due { ticket, from, tally, aim, seconds }) = self.due.pop_front() {
             let is_fall = ticket.fell_from.is_some();
             self.tickets.push_back(ticket);
-            return Some(self.job(snapshot, tally, aim, if is_fall { 0.0 } else { 0.5 }, is_fall));
+            return Some(self.job(from, tally, aim, seconds, is_fall));
         }
         let is_idling = self.tries == 1 && self.guide.is_none();
         // The last of a survey goes to the suspects.
@@ -211,8 +231,9 @@ impl Hunt {
             let (next, cell) = self.archive.add(visit, worth, || Some(way(step)));
             self.archive.link(std::mem::replace(&mut place, next), next);
             worths.push((step, worth));
-            if cell.is_some() {
+            if let Some(cell) = cell {
                 self.measure_landmarks(&stance);
+                self.consider_a_ride(cell);
             }
             if self.places_aside.insert(stance.place_aside()) && next == places {
                 self.report.last_new_ground = self.report.ticks;
@@ -250,7 +271,7 @@ impl Hunt {
             Ending::Falling(snapshot) if self.is_new_edge(&here) => {
                 let fell_from = Some((here, tally.ticks));
                 let ticket = Ticket { way: Some(whole), place, is_idling: false, fell_from, ..ticket };
-                self.due.push_back((ticket, snapshot, tally, Aim::Wait));
+                self.due.push_back(Due { ticket, from: snapshot, tally, aim: Aim::Wait, seconds: 0.0 });
             }
             Ending::Falling(_) => {}
             Ending::Lost => {
@@ -271,6 +292,20 @@ impl Hunt {
             Ending::BadQuestion(error) => return Err(error),
         }
         Ok(())
+    }
+
+    /// A restless player gets off a ferry before it leaves, so some of the first to board one stay aboard.
+    fn consider_a_ride(&mut self, cell: usize) {
+        let (cell, world) = (&self.archive.cells[cell], self.rules.root.world());
+        let base = cell.stance.spot.on.filter(|base| self.guide.is_none() && world.get(*base).is_some());
+        let mut above = base.into_iter().flat_map(|base| world.ancestors(base));
+        let Some((mover, path)) = above.find_map(|id| Some((id, world[id].def.path.as_ref()?))) else { return };
+        let boardings = self.boardings.entry(mover).or_default();
+        *boardings += 1;
+        if RIDERS.contains(boardings) {
+            let seconds = (crate::movement::path::duration(path) as f32).min(LONGEST_WAIT);
+            self.due.extend(Due::from(cell, cell.place, Aim::Wait, seconds));
+        }
     }
 
     fn is_new_edge(&mut self, from: &Stance) -> bool {
@@ -354,11 +389,10 @@ impl Hunt {
         self.solution = self.solution.take().or_else(|| race.solution.clone());
         let mut cells: Vec<&Cell> = race.archive.open_cells().map(|(_, cell)| cell).collect();
         cells.sort_by_key(|cell| (usize::MAX - cell.tally.reached, cell.tally.cost));
-        for Cell { snapshot, way, tally, stance, .. } in cells.into_iter().take(TAKEN_OVER) {
-            let place = self.archive.place_at(stance).unwrap_or(0);
-            let ticket = Ticket { way: way.clone(), place, worth: 0.0, is_idling: false, fell_from: None };
-            let onward = Aim::Along(stance.velocity);
-            self.due.extend(snapshot.clone().map(|from| (ticket, from, Tally { reached: 0, ..*tally }, onward)));
+        for cell in cells.into_iter().take(TAKEN_OVER) {
+            let place = self.archive.place_at(&cell.stance).unwrap_or(0);
+            let due = Due::from(cell, place, Aim::Along(cell.stance.velocity), 0.5);
+            self.due.extend(due.map(|due| Due { ticket: Ticket { worth: 0.0, ..due.ticket }, ..due }));
         }
     }
 

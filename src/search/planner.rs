@@ -15,7 +15,7 @@ use std::sync::Arc;
 /// In metres: how much further from its target a cell may be, for each time that it has not been tried.
 const PER_TRY: f32 = 2.0;
 /// The longest wait for a mover or a cycle, in seconds.
-const LONGEST_WAIT: f32 = 30.0;
+pub const LONGEST_WAIT: f32 = 30.0;
 
 pub struct Choice {
     pub cell: usize,

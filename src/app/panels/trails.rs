@@ -12,6 +12,8 @@ const PATIENCE: Duration = Duration::from_millis(250);
 /// In a drag, one that takes longer than this is cut short, to what `HURRY` gives, until the hand rests for some frames.
 const LIGHT: Duration = Duration::from_millis(20);
 const HURRY: Duration = Duration::from_millis(3);
+/// Past this, even one tick would not fit a frame well, so the trail stays as it is until then.
+const HEAVY: Duration = Duration::from_millis(150);
 const RESTING_FRAMES: u8 = 8;
 /// In metres.
 const LANDING_MARK: f32 = 0.55;
@@ -54,7 +56,10 @@ impl Trails {
             _ if before == wanted && waiting != Some(None) => self.wait = waiting.flatten(),
             None => (self.new, self.old) = Default::default(),
             Some((id, _, ticks)) if is_hurried && before != wanted && before.map(|it| it.0) == moment => {
-                (self.new, self.wait) = (session.trail(id, ticks, HURRY), Some(RESTING_FRAMES));
+                if self.cost < HEAVY {
+                    self.new = session.trail(id, ticks, HURRY);
+                }
+                self.wait = Some(RESTING_FRAMES);
             }
             Some((id, _, ticks)) => {
                 let began = Instant::now();

@@ -11,7 +11,7 @@ pub use joints::joint_ends;
 use crate::geometry::mesh::{Layer, Posture, Rig};
 use crate::geometry::{Pose, Vec3};
 use crate::id::EntityId;
-use crate::level::{EntityDef, Level};
+use crate::level::EntityDef;
 use crate::physics::Object;
 use crate::render::{Geometry, Instance, Lamp, Line, Scene, Sky, Sun, srgb};
 use crate::world::{Entity, World};
@@ -26,8 +26,8 @@ const TOO_NEAR: f32 = 3.5;
 pub struct SceneBuilder {
     /// By entity slot.
     known: Vec<Option<Known>>,
-    level: Option<Arc<Level>>,
-    /// Counts levels and reloads. A mesh file can change while the keys that name it do not.
+    art: Arc<()>,
+    /// Counts changes of `art`. A mesh file can change while the keys that name it do not.
     version: u32,
     tubes: look::Tubes,
     gaits: actors::Gaits,
@@ -67,8 +67,8 @@ pub fn is_drawn(def: &EntityDef) -> bool {
 impl SceneBuilder {
     /// Fills `scene`, whose camera is already set, with the world at `alpha` of the way through its last tick.
     pub fn build(&mut self, world: &World, alpha: f32, scene: &mut Scene) {
-        if !self.level.as_ref().is_some_and(|level| Arc::ptr_eq(level, &world.level)) {
-            (self.level, self.version) = (Some(world.level.clone()), self.version.wrapping_add(1));
+        if !Arc::ptr_eq(&self.art, &world.level.assets.art_version) {
+            (self.art, self.version) = (world.level.assets.art_version.clone(), self.version.wrapping_add(1));
         }
         let sky = &world.settings.sky;
         let time = world.time() - f64::from((1.0 - alpha) * world.dt());

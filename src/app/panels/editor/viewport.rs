@@ -183,7 +183,8 @@ impl Editor {
     fn paint(&self, ui: &Ui, desk: &Desk, area: &Response, lens: &Lens, gizmo: &Gizmo) -> String {
         let (painter, pointer, site) = (ui.painter_at(area.rect), area.hover_pos(), desk.site());
         let mut hint = String::new();
-        for (index, place) in picking::dots(&site, lens) {
+        let is_carrying = matches!(self.drag, Some(Drag::Grip(_)));
+        for (index, place) in if is_carrying { Vec::new() } else { picking::dots(&site, lens) } {
             painter.circle(place, 4.0, BACKDROP.gamma_multiply(0.6), (1.5, TEXT.gamma_multiply(0.8)));
             if pointer.is_some_and(|pointer| pointer.distance(place) < 8.0) {
                 hint = site.list()[index].label();

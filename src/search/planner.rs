@@ -91,7 +91,9 @@ impl Planner<'_> {
 
     fn wait(&mut self) -> Option<Choice> {
         let round = Some(self.rules.baseline.longest_round).filter(|round| *round > 0.0).unwrap_or(3.0);
-        let cell = self.little_tried()?;
+        let riders = self.archive.open_cells().filter(|(_, cell)| cell.stance.spot.on.is_some());
+        let rider = least(riders, |cell| cell.tries as f32 + self.dice.between(0.0, 3.0));
+        let cell = rider.filter(|_| self.dice.chance(0.5)).or_else(|| self.little_tried())?;
         Some(Choice { cell, aim: Aim::Wait, seconds: self.dice.between(0.2, 1.0) * round.min(LONGEST_WAIT) })
     }
 

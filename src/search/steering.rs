@@ -14,6 +14,8 @@ use std::sync::Arc;
 
 /// The stick is left where it is until it is off by more than this many of its directions.
 const SLACK: u8 = 2;
+/// In metres.
+const ARRIVED: f32 = 2.5;
 
 #[derive(Clone)]
 pub enum Aim {
@@ -174,7 +176,8 @@ impl Hands {
         };
         let wish = self.wish(world, stance, &target);
         let is_at_ledge = wish.is_some_and(|wish| stance.base.is_some() && is_ledge_ahead(world, stance, wish));
-        let wish = wish.filter(|_| !self.waits(world, stance, &target, is_at_ledge));
+        let wish =
+            wish.filter(|_| !self.waits_to_arrive(stance, reached) && !self.waits(world, stance, &target, is_at_ledge));
         self.note_blocking(world, stance);
         let direction = wish.map(|wish| self.direction(world, stance, wish));
         let pressed =
@@ -227,6 +230,15 @@ impl Hands {
         *steps = steps.saturating_sub(1);
         let (sin, cos) = libm::sincosf(turn / 2.0);
         Some(Quat::from_vec4((stance.up * sin).extend(cos)) * wish)
+    }
+
+    /// Whether it is where the route got off this mover, which has yet to come to where it then was.
+    fn waits_to_arrive(&mut self, stance: &Stance, reached: usize) -> bool {
+        let Aim::Race(guide, _) = &self.aim else { return false };
+        let Spot { on, then, .. } = guide.marks[reached].spot;
+        let waits = self.patience > 0 && on.is_some() && on == stance.base && then.distance(stance.position) > ARRIVED;
+        self.patience -= u32::from(waits);
+        waits
     }
 
     /// Whether to stand still: for something to come, or to be carried nearer.

@@ -1,5 +1,6 @@
 //! Plays a list of `Voice`s, which is plain data, on the machine's sound device.
 
+mod device;
 mod mixer;
 mod speakers;
 mod stream;

@@ -1,12 +1,9 @@
 //! The sound device, on a thread of its own, so that opening it and decoding never hold up a frame.
 
+use super::device::{self, Device};
 use super::mixer::{Mixer, RATE};
 use super::voice::Voice;
 use crate::diagnostic::Problem;
-use maudio::backend::Backend;
-use maudio::context::ContextBuilder;
-use maudio::device::Device;
-use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -52,7 +49,7 @@ struct Output {
     mixer: Mixer,
     /// Set whenever the device asks for samples. One whose server has gone says nothing, and only stops asking.
     is_alive: Arc<AtomicBool>,
-    device: Device<f32>,
+    device: Device,
 }
 
 fn serve(incoming: &Receiver<Vec<Voice>>, report: &Sender<Problem>) {
@@ -77,29 +74,14 @@ fn serve(incoming: &Receiver<Vec<Voice>>, report: &Sender<Problem>) {
 }
 
 fn connect(report: &Sender<Problem>) -> Option<Output> {
-    // With no card, ALSA's library fills the terminal with complaints.
-    let has_card = std::path::Path::new("/dev/snd").exists();
-    let is_wanted = |backend: &Backend| match backend {
-        Backend::Null | Backend::Custom | Backend::Jack => false,
-        Backend::Alsa => has_card,
-        _ => true,
-    };
-    Backend::all_supported_on_this_platform().filter(is_wanted).find_map(|backend| {
-        let context = ContextBuilder::new().preferred_backends([backend]).build().ok()?;
-        let (mixer, mut fill) = Mixer::new(report.clone());
-        let is_alive = Arc::new(AtomicBool::new(false));
-        let pulse = is_alive.clone();
-        let mut device = DeviceBuilder::playback()
-            .f32()
-            .context(&context)
-            .playback_channels(2)
-            .sample_rate(RATE.try_into().ok()?)
-            .with_callback(move |_, samples| {
-                pulse.store(true, Ordering::Relaxed);
-                fill(samples);
-            })
-            .ok()?;
-        device.device_start().ok()?;
-        Some(Output { mixer, is_alive, device })
-    })
+    let (mut mixer, is_alive) = (None, Arc::new(AtomicBool::new(false)));
+    let device = device::open(RATE, || {
+        let ((new, mut fill), pulse) = (Mixer::new(report.clone()), is_alive.clone());
+        mixer = Some(new);
+        move |samples: &mut [f32]| {
+            pulse.store(true, Ordering::Relaxed);
+            fill(samples);
+        }
+    })?;
+    Some(Output { mixer: mixer?, is_alive, device })
 }

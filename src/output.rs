@@ -17,6 +17,7 @@ pub struct Format {
     pub example: &'static str,
     /// Whether the file at this path, which starts with these bytes, may be replaced. The path is where any link leads.
     pub is_earlier: fn(&Path, &[u8]) -> bool,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only there is it a permission"))]
     pub is_program: bool,
 }
 

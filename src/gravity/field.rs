@@ -18,6 +18,8 @@ pub struct PlacedField {
     within: Option<Arc<Outline>>,
     /// `None` when it reaches everywhere.
     local_bounds: Option<Aabb>,
+    /// The square of a distance from its origin beyond which it holds nothing.
+    reach_squared: f32,
 }
 
 /// What one field says of a point that it holds.
@@ -28,6 +30,14 @@ pub struct Reading {
     pub distance: f32,
     /// 1, falling to 0 across the soft edge.
     pub weight: f32,
+}
+
+fn prepared(def: &Field) -> Field {
+    let mut def = def.clone();
+    if let FieldSource::Direction { direction } = &mut def.source {
+        *direction = direction.normalize_or_zero();
+    }
+    def
 }
 
 impl PlacedField {
@@ -53,11 +63,24 @@ impl PlacedField {
         let in_range = source_bounds.zip(def.range).map(|(bounds, range)| bounds.loosened(range));
         let limits = in_range.into_iter().chain(within.as_ref().map(|within| within.bounds()));
         let local_bounds = limits.min_by(|a, b| a.volume().total_cmp(&b.volume())).map(|bounds| bounds.loosened(1e-3));
-        let mut def = def.clone();
-        if let FieldSource::Direction { direction } = &mut def.source {
-            *direction = direction.normalize_or_zero();
-        }
-        Self { id, is_on: def.enabled, def, pose, surface, spline, within, local_bounds }
+        let ball = match (&def.within, &def.source) {
+            (Some(Shape::Sphere { radius }), _) => Some(*radius),
+            (_, FieldSource::Point | FieldSource::Script { .. }) => def.range,
+            _ => None,
+        };
+        let reach_squared = ball.map_or(f32::INFINITY, |radius| radius * radius * 1.001);
+        Self { id, is_on: def.enabled, def: prepared(def), pose, surface, spline, within, local_bounds, reach_squared }
+    }
+
+    /// Takes up keys with the same `source`, `range` and `within`.
+    pub(super) fn retune(&mut self, def: &Field) {
+        (self.is_on, self.def) = (def.enabled, prepared(def));
+    }
+
+    /// A quick test that rules out the corners of a round field's bounds.
+    #[inline]
+    pub(super) fn may_hold(&self, point: Vec3) -> bool {
+        point.distance_squared(self.pose.translation) <= self.reach_squared
     }
 
     pub fn bounds(&self) -> Option<Aabb> {

@@ -12,7 +12,7 @@ pub use lookup::Nearby;
 
 use crate::geometry::{Aabb, BoundingVolume, Index, Pose, Vec3};
 use crate::id::EntityId;
-use crate::level::{Text, Ties};
+use crate::level::{Field, Text, Ties};
 use crate::store::Slots;
 use field::Reading;
 use smallvec::SmallVec;
@@ -104,7 +104,6 @@ impl Fields {
 
     pub fn insert(&mut self, field: PlacedField) {
         let id = field.id;
-        // A change of strength, say, leaves the index as it is.
         let reach = (field.bounds(), field.is_scripted());
         if self.get(id).is_some_and(|old| (old.bounds(), old.is_scripted()) == reach) {
             self.slots[id.index()] = field;
@@ -118,6 +117,14 @@ impl Fields {
         self.disturb(field.bounds());
         self.scripted += usize::from(field.is_scripted());
         self.slots.insert(id.index(), field);
+    }
+
+    /// For a change, of strength say, that leaves `source`, `range` and `within` as they were.
+    pub fn retune(&mut self, id: EntityId, def: &Field) {
+        let field = &mut self.slots[id.index()];
+        field.retune(def);
+        let bounds = field.bounds();
+        self.disturb(bounds);
     }
 
     pub fn remove(&mut self, id: EntityId) {
@@ -174,7 +181,7 @@ impl Fields {
         let mut near: SmallVec<[&PlacedField; 16]> = SmallVec::new();
         let mut nearby = subject.nearby.take();
         let mut consider = |slot: u32| {
-            if let Some(field) = self.slots.get(slot as usize).filter(|field| field.acts_on(subject)) {
+            if let Some(field) = self.slots.get(slot as usize).filter(|it| it.may_hold(point) && it.acts_on(subject)) {
                 near.push(field);
             }
         };

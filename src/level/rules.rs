@@ -63,6 +63,16 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
     found
 }
 
+/// As `entity_problems`, for an entity that had none until one number, flag or triple under a tunable key changed.
+pub fn problem_under(def: &EntityDef, key: &str) -> Option<Problem> {
+    match key {
+        "field" => field_problem(def, def.field.as_ref()?),
+        "path" => path_problem(def.path.as_ref()?),
+        "body" | "character" => entity_problems(def).into_iter().next(),
+        _ => None,
+    }
+}
+
 /// Keys that do nothing as they stand. A script may yet put them to use, so an entity that has one is left alone.
 pub fn idle_key(def: &EntityDef) -> Option<Problem> {
     let is_actor = def.body.is_some() || def.character.is_some();

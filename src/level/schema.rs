@@ -106,6 +106,7 @@ impl Kind {
     }
 
     /// Whether a flag, a number or a triple is fine as it is. If not, the checker may yet take it, or says why not.
+    #[inline]
     pub fn plainly_takes(self, value: &Value) -> bool {
         let is_within = |number: f64, Limits { least, most }| (least..=most).contains(&number);
         let are_within = |triple: &Vec3, limits| triple.to_array().iter().all(|it| is_within((*it).into(), limits));
@@ -200,6 +201,12 @@ pub trait Typed: Sized {
         if path.is_empty() { Some(self.to_value()) } else { self.to_value().at(path) }
     }
 
+    /// The kind of a part, given its `own`. `None` where that takes a closer look, or there is no such part.
+    #[inline]
+    fn kind_within(&self, own: &'static Kind, path: &[&str]) -> Option<&'static Kind> {
+        path.is_empty().then_some(own)
+    }
+
     /// Sets a part to a value that has been checked against its kind. If that fails, nothing has changed.
     fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
         set_through_whole(self, path, value)
@@ -292,6 +299,14 @@ macro_rules! record {
                     [] if depth == $crate::level::schema::Depth::Outline => Some(Value::Record(Vec::new())),
                     [] => Some(self.to_value()),
                     $([stringify!($key), rest @ ..] => self.$key.read_at(rest, depth),)+
+                    _ => None,
+                }
+            }
+
+            fn kind_within(&self, own: &'static Kind, path: &[&str]) -> Option<&'static Kind> {
+                match path {
+                    [] => Some(own),
+                    $([stringify!($key), rest @ ..] => self.$key.kind_within(const { &$kind }, rest),)+
                     _ => None,
                 }
             }

@@ -1,6 +1,6 @@
 //! From checked values to Rust types, through serde, and back.
 
-use super::schema::{Depth, Typed, set_through_whole};
+use super::schema::{Depth, Kind, Typed, set_through_whole};
 use super::value::{Key, Parts, Text, Value, as_typed};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
@@ -61,12 +61,31 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         }
     }
 
+    #[inline]
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if let Self::Whole(Value::Bool(flag)) = self { visitor.visit_bool(*flag) } else { self.deserialize_any(visitor) }
+    }
+
+    #[inline]
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_f64(visitor)
+    }
+
+    #[inline]
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self {
+            // The sum turns -0 into 0.
+            Self::Whole(Value::Number(number)) => visitor.visit_f64(number + 0.0),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         if matches!(self, Self::Whole(Value::None)) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
+        i8 i16 i32 i64 u8 u16 u32 u64 char str string bytes byte_buf unit unit_struct
         newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }
@@ -139,6 +158,10 @@ impl Typed for Params {
         }
     }
 
+    fn kind_within(&self, own: &'static Kind, path: &[&str]) -> Option<&'static Kind> {
+        [own, &Kind::Any].get(path.len()).copied()
+    }
+
     fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
         match self.0.iter_mut().find(|(own, _)| path == [&**own]) {
             Some((_, part)) if !matches!(value, Value::None | Value::Map(_)) => part.clone_from(value),
@@ -161,6 +184,11 @@ impl<T: Typed> Typed for Option<T> {
         self.as_ref().map_or(path.is_empty().then_some(Value::None), |inner| inner.read_at(path, depth))
     }
 
+    #[inline]
+    fn kind_within(&self, own: &'static Kind, path: &[&str]) -> Option<&'static Kind> {
+        if path.is_empty() { Some(own) } else { self.as_ref()?.kind_within(own, path) }
+    }
+
     fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
         match self {
             Some(inner) if !path.is_empty() => inner.set_at(path, value),
@@ -172,6 +200,29 @@ impl<T: Typed> Typed for Option<T> {
         if let Some(inner) = self {
             inner.visit_references(path, visit);
         }
+    }
+}
+
+/// For large records that few entities have.
+impl<T: Typed> Typed for Box<T> {
+    fn to_value(&self) -> Value {
+        T::to_value(self)
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Problem> {
+        T::from_value(value).map(Box::new)
+    }
+
+    fn read_at(&self, path: &[&str], depth: Depth) -> Option<Value> {
+        T::read_at(self, path, depth)
+    }
+
+    fn kind_within(&self, own: &'static Kind, path: &[&str]) -> Option<&'static Kind> {
+        T::kind_within(self, own, path)
+    }
+
+    fn set_at(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
+        T::set_at(self, path, value)
     }
 }
 

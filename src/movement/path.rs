@@ -88,6 +88,9 @@ impl Travel {
 
     /// Keeps its place between the same two keys when a path's times change.
     pub fn retime(&mut self, old: &Path, new: &Path) {
+        if old.keys == new.keys {
+            return;
+        }
         let marks = |path: &Path| -> Vec<f64> {
             match old.keys.len() == new.keys.len() {
                 true => {

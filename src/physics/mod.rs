@@ -74,6 +74,7 @@ pub struct Physics {
 impl std::ops::Index<EntityId> for Physics {
     type Output = Object;
 
+    #[inline]
     fn index(&self, id: EntityId) -> &Object {
         &self.objects[id.index()]
     }
@@ -163,14 +164,23 @@ impl Physics {
 
     pub fn configure(&mut self, id: EntityId, traits: Traits, geometry: Option<Arc<Geometry>>) {
         let is_reshaped = self.is_reshaped_by(id, geometry.as_ref());
-        let object = &self.objects[id.index()];
-        if object.traits == traits && !is_reshaped {
-            return;
+        if self[id].traits != traits || is_reshaped {
+            self.change(id, traits, is_reshaped.then_some(geometry));
         }
-        let (old, was_simulated) = (object.traits, object.collider.is_some());
+    }
+
+    pub fn set_traits(&mut self, id: EntityId, traits: Traits) {
+        self.change(id, traits, None);
+    }
+
+    fn change(&mut self, id: EntityId, traits: Traits, new_geometry: Option<Option<Arc<Geometry>>>) {
         self.wake_around(id);
-        let object = &mut self.objects[id.index()];
-        (object.traits, object.geometry, object.searched_at) = (traits, geometry, Vec3::INFINITY);
+        let (object, is_reshaped) = (&mut self.objects[id.index()], new_geometry.is_some());
+        let (old, was_simulated) = (std::mem::replace(&mut object.traits, traits), object.collider.is_some());
+        if let Some(geometry) = new_geometry {
+            object.geometry = geometry;
+        }
+        object.searched_at = Vec3::INFINITY;
         self.dormant_count -= usize::from(std::mem::take(&mut object.is_dormant));
         if traits.role != old.role && matches!(traits.role, Role::Scenery | Role::Mover) {
             (object.velocity, object.angular) = (Vec3::ZERO, Vec3::ZERO);
@@ -181,8 +191,11 @@ impl Physics {
         self.body_count =
             self.body_count + usize::from(traits.role == Role::Body) - usize::from(old.role == Role::Body);
         self.conveyors.set(id, traits.surface_velocity != Vec3::ZERO);
-        self.obstacles.remove(id.slot);
-        self.sensors.remove(id.slot);
+        let listing = |traits: &Traits| (traits.role, traits.is_obstacle(), traits.is_sensor());
+        if is_reshaped || listing(&old) != listing(&traits) {
+            self.obstacles.remove(id.slot);
+            self.sensors.remove(id.slot);
+        }
         self.reindex(id.slot);
         let stays = was_simulated && old.role == traits.role && self.belongs_in_rapier(id.slot);
         if stays && !is_reshaped {
@@ -201,6 +214,7 @@ impl Physics {
         self.wake_around(id);
     }
 
+    #[inline]
     fn reindex(&mut self, slot: u32) {
         let object = &mut self.objects[slot as usize];
         if !std::mem::replace(&mut object.needs_touch_check, true) {
@@ -223,9 +237,10 @@ impl Physics {
         self.wake_around(id);
         let object = &mut self.objects[id.index()];
         (object.pose, object.previous) = (pose, pose);
+        let is_for_rapier = object.is_dormant || object.collider.is_some();
         self.reindex(id.slot);
-        self.admit(id.slot);
-        if self.objects[id.index()].collider.is_some() {
+        if is_for_rapier {
+            self.admit(id.slot);
             self.teleport_in_rapier(id.slot);
             self.wake(id);
             self.wake_around(id);
@@ -320,11 +335,15 @@ impl Physics {
     }
 
     /// Wakes the bodies that rest on, or lie in the way of, an object that is about to change or just has.
+    #[inline]
     fn wake_around(&mut self, id: EntityId) {
-        let object = &self.objects[id.index()];
-        if object.collider.is_none() || self.awake.len() >= self.body_count {
-            return;
+        if self.awake.len() < self.body_count && self[id].collider.is_some() {
+            self.wake_near(id);
         }
+    }
+
+    fn wake_near(&mut self, id: EntityId) {
+        let object = &self.objects[id.index()];
         let mut near = Vec::new();
         self.bodies_within(&object.bounds().loosened(bodies::NEAR), |body| {
             near.extend(Some(body.id).filter(|_| body.is_asleep() && queries::are_within(object, body, bodies::NEAR)));

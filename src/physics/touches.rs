@@ -54,7 +54,7 @@ impl Physics {
 
     fn touch_candidates(&self, object: &Object, mut visit: impl FnMut(&Object)) {
         let traits = &object.traits;
-        if !traits.is_actor && !traits.is_sensor() {
+        if !(traits.is_actor || (traits.is_sensor() && self.awake.len() < self.body_count)) {
             return;
         }
         let region = object.swept_bounds();
@@ -62,7 +62,7 @@ impl Physics {
             self.sensors.within(&region).for_each(|slot| visit(&self.objects[slot as usize]));
         }
         // A trigger that moves must find the actors that do not. Characters always look for themselves.
-        if traits.is_sensor() && (traits.is_actor || self.awake.len() < self.body_count) {
+        if traits.is_sensor() {
             self.bodies_within(&region, &mut visit);
         }
         if traits.is_sensor() && traits.is_actor {

@@ -48,7 +48,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<[Table; 2]> {
     let set = function!(|lua, host, (handle, key, value): (LightUserData, LuaString, mlua::Value)| {
         write(&host, lua, id_of(handle), &[&key.to_str()?], &value)
     });
-    of_entities.set("__newindex", raw::wrap(lua, host, set, &methods, raw::assign)?)?;
+    of_entities.set("__newindex", raw::wrap(lua, host, set, &methods, raw::assign_to_entity)?)?;
     of_entities
         .set("__tostring", function!(|_, host, handle: LightUserData| Ok(host.world()?.label(id_of(handle)))))?;
     lua.set_type_metatable::<LightUserData>(Some(of_entities));
@@ -65,7 +65,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<[Table; 2]> {
         let part = Part::of(lua, &part)?;
         write(&host, lua, part.id, &part.path_to(Some(&key)), &value)
     });
-    of_parts.set("__newindex", raw::wrap(lua, host, set, &methods, raw::assign)?)?;
+    of_parts.set("__newindex", raw::wrap(lua, host, set, &methods, raw::assign_to_part)?)?;
     of_parts.set("__tostring", function!(|lua, host, part: AnyUserData| Ok(whole(&host, lua, &part)?.to_ron(""))))?;
     let are_equal =
         function!(|lua, host, (a, b): (AnyUserData, AnyUserData)| Ok(whole(&host, lua, &a)? == whole(&host, lua, &b)?));
@@ -78,7 +78,8 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<[Table; 2]> {
 fn bind(lua: &Lua, host: &Rc<Host>, methods: api::Methods) -> mlua::Result<Table> {
     let table = lua.create_table()?;
     for method in methods.iter().flat_map(|list| list.iter()) {
-        let host = host.clone();
+        let (host, name) = (host.clone(), lua.create_string(method.name)?);
+        host.vm.note_function_name(&name);
         let function = move |lua: &Lua, (receiver, arguments): (mlua::Value, MultiValue)| {
             let is_own = |id: &EntityId| api::methods_of(*id).any(|own| own.name == method.name);
             let id = receiver.as_light_userdata().map(id_of).filter(is_own).ok_or_else(|| {
@@ -94,7 +95,7 @@ fn bind(lua: &Lua, host: &Rc<Host>, methods: api::Methods) -> mlua::Result<Table
                 _ => api::run(lua, &host, id, method, &arguments),
             }
         };
-        table.set(method.name, lua.create_function(function)?)?;
+        table.set(&name, lua.create_function(function)?)?;
     }
     Ok(table)
 }

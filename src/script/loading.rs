@@ -74,7 +74,7 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
         .iter()
         .map(|callback| Ok(table.get::<mlua::Value>(callback.name)?.as_function().cloned()))
         .collect::<mlua::Result<_>>()?;
-    note_names(host, &table)?;
+    note_names(host, lua, &table)?;
     let outline = LazyCell::new(|| host.budget.off_the_clock(|| lua_text::outline(&source.text)));
     let (constants, watched) =
         frozen::freeze(lua, &value, &format!("={}", source.path), |name| outline.may_assign(name))?;
@@ -82,12 +82,12 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
 }
 
 /// Notes the names that a script's table answers to, inherited ones included.
-fn note_names(host: &Host, table: &Table) -> mlua::Result<()> {
+fn note_names(host: &Host, lua: &Lua, table: &Table) -> mlua::Result<()> {
     let inherited = |table: &mlua::Value| table.as_table()?.metatable()?.raw_get::<mlua::Value>("__index").ok();
     for holder in std::iter::successors(Some(mlua::Value::Table(table.clone())), inherited).take(DEEPEST) {
         match holder {
             mlua::Value::Table(table) => table.for_each(|key: mlua::Value, _: mlua::Value| match key {
-                mlua::Value::String(name) => host.vm.own_names.raw_set(name, true),
+                mlua::Value::String(name) => host.vm.note_own_name(&name),
                 _ => Ok(()),
             })?,
             // A function could answer to anything.
@@ -95,7 +95,7 @@ fn note_names(host: &Host, table: &Table) -> mlua::Result<()> {
                 for name in
                     [EntityId::LEVEL, EntityId { serial: 1, slot: 0 }].into_iter().flat_map(World::property_names)
                 {
-                    host.vm.own_names.raw_set(name, true)?;
+                    host.vm.note_own_name(&lua.create_string(name)?)?;
                 }
             }
             _ => {}

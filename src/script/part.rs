@@ -8,10 +8,12 @@ use std::ffi::c_int;
 
 /// Tells a part from mlua's own userdata.
 const TAG: c_int = 100;
-/// Ends each step. No UTF-8 text has this byte.
-const END: u8 = 0xff;
+/// A part is a row of words: the entity's id, the number of steps, and each step's length. Then come the steps' texts.
+const WORD: usize = size_of::<u64>();
+/// A longer path is left to the ordinary binding.
+const MOST_STEPS: usize = 4;
 
-pub type Path<'a> = SmallVec<[&'a str; 4]>;
+pub type Path<'a> = SmallVec<[&'a str; MOST_STEPS]>;
 
 pub fn set_metatable(lua: &Lua, metatable: Table) -> mlua::Result<()> {
     // SAFETY: this pops the one argument.
@@ -20,33 +22,58 @@ pub fn set_metatable(lua: &Lua, metatable: Table) -> mlua::Result<()> {
 
 /// # Safety
 /// The call must be protected.
+#[inline]
 pub unsafe fn push(raw: *mut lua_State, id: EntityId, path: &[&str]) {
-    let mut bytes: SmallVec<[u8; 64]> = SmallVec::from_slice(&id.to_bits().to_ne_bytes());
-    for step in path {
-        bytes.extend_from_slice(step.as_bytes());
-        bytes.push(END);
-    }
-    // SAFETY: the userdata is as long as the bytes.
+    let (words, texts) = (2 + path.len(), path.iter().map(|step| step.len()).sum::<usize>());
+    // SAFETY: the userdata has room for the words and the texts, and Lua aligns it for a word.
     unsafe {
-        let memory = ffi::lua_newuserdatataggedwithmetatable(raw, bytes.len(), TAG);
-        memory.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+        let memory = ffi::lua_newuserdatataggedwithmetatable(raw, words * WORD + texts, TAG).cast::<u64>();
+        memory.write(id.to_bits());
+        memory.add(1).write(path.len() as u64);
+        let mut text = memory.add(words).cast::<u8>();
+        for (index, step) in path.iter().enumerate() {
+            memory.add(2 + index).write(step.len() as u64);
+            text.copy_from_nonoverlapping(step.as_ptr(), step.len());
+            text = text.add(step.len());
+        }
     }
 }
 
+/// The part at the bottom of the stack.
+///
 /// # Safety
-/// The path is only good while the value stays on the stack.
-pub unsafe fn at<'a>(raw: *mut lua_State, index: c_int) -> Option<(EntityId, Path<'a>)> {
+/// The steps are only good while it stays there.
+#[inline(always)]
+unsafe fn first<'a>(raw: *mut lua_State) -> Option<(EntityId, impl ExactSizeIterator<Item = &'a str>)> {
     // SAFETY: only `push` makes userdata with this tag, and it wrote whole texts.
     unsafe {
-        let memory = std::ptr::NonNull::new(ffi::lua_touserdatatagged(raw, index, TAG))?;
-        let bytes = std::slice::from_raw_parts(memory.as_ptr().cast::<u8>(), ffi::lua_objlen(raw, index));
-        let (id, steps) = bytes.split_first_chunk()?;
-        let steps = steps[..steps.len() - 1].split(|byte| *byte == END);
-        Some((
-            EntityId::from_bits(u64::from_ne_bytes(*id)),
-            steps.map(|it| std::str::from_utf8_unchecked(it)).collect(),
-        ))
+        let memory = std::ptr::NonNull::new(ffi::lua_touserdatatagged(raw, 1, TAG))?.as_ptr().cast::<u64>();
+        let count = memory.add(1).read() as usize;
+        let mut text = memory.add(2 + count).cast::<u8>();
+        let steps = (0..count).map(move |index| {
+            let step = std::slice::from_raw_parts(text, memory.add(2 + index).read() as usize);
+            text = text.add(step.len());
+            str::from_utf8_unchecked(step)
+        });
+        Some((EntityId::from_bits(memory.read()), steps))
     }
+}
+
+/// Calls `visit` with the way to a key of the part at the bottom of the stack.
+///
+/// # Safety
+/// The part must stay there meanwhile.
+#[inline(always)]
+pub unsafe fn with_path_to(
+    raw: *mut lua_State,
+    key: &str,
+    visit: impl FnOnce(EntityId, &[&str]) -> Option<()>,
+) -> Option<()> {
+    // SAFETY: as above.
+    let (id, steps) = unsafe { first(raw) }.filter(|(_, steps)| steps.len() < MOST_STEPS)?;
+    let (mut path, count) = ([key; MOST_STEPS], steps.len());
+    path.iter_mut().zip(steps).for_each(|(place, step)| *place = step);
+    visit(id, &path[..=count])
 }
 
 pub struct Part {
@@ -65,7 +92,7 @@ impl Part {
         // SAFETY: the steps are copied before the value is popped.
         unsafe {
             lua.exec_raw::<()>(value, |raw| {
-                part = at(raw, 1).map(|(id, path)| Self { id, steps: path.into_iter().map(String::from).collect() });
+                part = first(raw).map(|(id, steps)| Self { id, steps: steps.map(String::from).collect() });
                 ffi::lua_settop(raw, 0);
             })?;
         }

@@ -7,8 +7,7 @@
 use super::convert::VARIANT;
 use super::handle::pointer;
 use super::host::Host;
-use super::part::{self, Path};
-use super::stored::text_at;
+use super::part;
 use super::tables::push_state;
 use super::turn::Caller;
 use super::write::WRITE_WORK;
@@ -44,20 +43,25 @@ pub fn wrap(
     unsafe { lua.exec_raw(upvalues, |state| ffi::lua_pushcclosure(state, raw, LEVEL_METHODS)) }
 }
 
-/// The host, the entity, and the whole path, if the key is text.
+/// The host and the key, if that is plain text.
 #[inline(always)]
-unsafe fn subject<'a>(state: *mut lua_State) -> Option<(&'a Host, EntityId, Path<'a>)> {
+unsafe fn host_and_key<'a>(state: *mut lua_State) -> Option<(&'a Host, &'a str)> {
+    let mut length = 0;
     // SAFETY: Lua calls a metamethod with the handle or the part, and the key. `wrap` set the upvalues.
     unsafe {
-        let key = (ffi::lua_type(state, 2) == ffi::LUA_TSTRING).then(|| str::from_utf8(text_at(state, 2)).ok())??;
+        // Unlike `lua_tolstring`, this leaves a number as it is.
+        let text = ffi::lua_tolstringatom(state, 2, &mut length, std::ptr::null_mut()).cast::<u8>();
+        let key = std::slice::from_raw_parts(Some(text).filter(|text| !text.is_null())?, length);
         let host = &*ffi::lua_tolightuserdata(state, lua_upvalueindex(HOST)).cast::<Host>();
-        let (id, mut path) = match ffi::lua_tolightuserdata(state, 1).addr() {
-            0 => part::at(state, 1)?,
-            bits => (EntityId::from_bits(bits as u64), Path::new()),
-        };
-        path.push(key);
-        (host.caller() != Caller::Loading).then_some((host, id, path))
+        let is_ascii = key.iter().fold(0, |all, byte| all | byte).is_ascii();
+        (is_ascii && host.caller() != Caller::Loading).then(|| (host, str::from_utf8_unchecked(key)))
     }
+}
+
+#[inline(always)]
+unsafe fn entity(state: *mut lua_State) -> EntityId {
+    // SAFETY: the handle is at 1.
+    EntityId::from_bits(unsafe { ffi::lua_tolightuserdata(state, 1) }.addr() as u64)
 }
 
 unsafe fn call_ordinary(state: *mut lua_State, arguments: c_int, results: c_int) -> c_int {
@@ -85,18 +89,23 @@ unsafe fn push_entry(state: *mut lua_State, upvalue: c_int) -> bool {
 }
 
 pub unsafe extern "C-unwind" fn index_entity(state: *mut lua_State) -> c_int {
-    // SAFETY: as for `subject` and `call_ordinary`.
+    // SAFETY: as for `host_and_key` and `call_ordinary`.
     unsafe {
-        let is_pushed = !push_entry(state, OWN_NAMES)
-            && subject(state).is_some_and(|(host, id, path)| match path[0] {
-                "state" => {
-                    host.caller() == Caller::Script && push_state(host, state, lua_upvalueindex(OPEN_STATES), id)
+        let is_pushed = host_and_key(state).is_some_and(|(host, key)| {
+            let id = entity(state);
+            if host.vm.may_name_a_function(key) {
+                if push_entry(state, OWN_NAMES) {
+                    return false;
                 }
-                _ => {
-                    push_entry(state, if id == EntityId::LEVEL { LEVEL_METHODS } else { ENTITY_METHODS })
-                        || push_property(state, host, id, &path).is_some()
+                if push_entry(state, if id == EntityId::LEVEL { LEVEL_METHODS } else { ENTITY_METHODS }) {
+                    return true;
                 }
-            });
+            }
+            match key {
+                "state" => host.caller() == Caller::Script && push_state(host, state, lua_upvalueindex(OPEN_STATES), id),
+                _ => push_property(state, host, id, &[key]).is_some(),
+            }
+        });
         if is_pushed {
             return 1;
         }
@@ -106,10 +115,11 @@ pub unsafe extern "C-unwind" fn index_entity(state: *mut lua_State) -> c_int {
 }
 
 pub unsafe extern "C-unwind" fn index_part(state: *mut lua_State) -> c_int {
-    // SAFETY: as for `subject` and `call_ordinary`.
+    // SAFETY: as for `host_and_key` and `call_ordinary`.
     unsafe {
-        let asked = subject(state).filter(|(.., path)| path.last() != Some(&VARIANT));
-        let pushed = asked.and_then(|(host, id, path)| push_property(state, host, id, &path));
+        let pushed = host_and_key(state).filter(|(_, key)| *key != VARIANT).and_then(|(host, key)| {
+            part::with_path_to(state, key, |id, path| push_property(state, host, id, path))
+        });
         if pushed.is_some() { 1 } else { call_ordinary(state, 2, 1) }
     }
 }
@@ -151,24 +161,38 @@ unsafe fn push_property(state: *mut lua_State, host: &Host, id: EntityId, path: 
     Some(())
 }
 
-pub unsafe extern "C-unwind" fn assign(state: *mut lua_State) -> c_int {
-    // SAFETY: as for `subject` and `call_ordinary`. Each read matches the value's type.
+pub unsafe extern "C-unwind" fn assign_to_entity(state: *mut lua_State) -> c_int {
+    // SAFETY: as for `host_and_key` and `call_ordinary`.
     unsafe {
-        let written =
-            subject(state).filter(|(host, ..)| host.caller() == Caller::Script).and_then(|(host, id, path)| {
-                let value = match ffi::lua_type(state, 3) {
-                    ffi::LUA_TBOOLEAN => Value::Bool(ffi::lua_toboolean(state, 3) != 0),
-                    ffi::LUA_TNUMBER => Value::Number(ffi::lua_tonumber(state, 3)),
-                    ffi::LUA_TVECTOR => Value::Triple(Vec3::from(*ffi::lua_tovector(state, 3).cast::<[f32; 3]>())),
-                    _ => return None,
-                };
-                let mut world = host.world.try_borrow_mut().ok()?;
-                let is_allowed = world.kind_of(id, &path).is_ok_and(|kind| kind.plainly_takes(&value));
-                // A refused write changes nothing, so the ordinary binding can try it again for its error.
-                (is_allowed && host.budget.spend(WRITE_WORK).is_ok()).then(|| world.write(id, &path, value).ok())?
-            });
+        let written = host_and_key(state).and_then(|(host, key)| assign(state, host, entity(state), &[key]));
         if written.is_some() { 0 } else { call_ordinary(state, 3, 0) }
     }
+}
+
+pub unsafe extern "C-unwind" fn assign_to_part(state: *mut lua_State) -> c_int {
+    // SAFETY: as for `host_and_key` and `call_ordinary`.
+    unsafe {
+        let written = host_and_key(state)
+            .and_then(|(host, key)| part::with_path_to(state, key, |id, path| assign(state, host, id, path)));
+        if written.is_some() { 0 } else { call_ordinary(state, 3, 0) }
+    }
+}
+
+#[inline]
+unsafe fn assign(state: *mut lua_State, host: &Host, id: EntityId, path: &[&str]) -> Option<()> {
+    // SAFETY: the value is at 3, and each read matches its type.
+    let value = unsafe {
+        match ffi::lua_type(state, 3) {
+            ffi::LUA_TBOOLEAN => Value::Bool(ffi::lua_toboolean(state, 3) != 0),
+            ffi::LUA_TNUMBER => Value::Number(ffi::lua_tonumber(state, 3)),
+            ffi::LUA_TVECTOR => Value::Triple(Vec3::from(*ffi::lua_tovector(state, 3).cast::<[f32; 3]>())),
+            _ => return None,
+        }
+    };
+    let mut world = host.world.try_borrow_mut().ok().filter(|_| host.caller() == Caller::Script)?;
+    // A refused write changes nothing, so the ordinary binding can try it again for its error.
+    let is_allowed = world.plainly_takes(id, path, &value) && host.budget.spend(WRITE_WORK).is_ok();
+    is_allowed.then(|| world.write(id, path, value).ok())?
 }
 
 /// `vec`. Luau's own constructor would take a missing number for zero.

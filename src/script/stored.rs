@@ -268,6 +268,7 @@ impl Flaw {
 
 /// A key's place in the order: its type, then a number, and for texts that start alike, the rest.
 type SortKey = (u8, u64, &'static [u8]);
+const TEXT_KEY: u8 = 1;
 
 /// Finds the file and the number of a frozen table, by its address.
 pub type FindConstant<'a> = &'a dyn Fn(usize) -> Option<(String, u32)>;
@@ -337,14 +338,14 @@ impl Encoder {
 
     /// Writes a repeat if this value has had the address before, and otherwise gives it the next number.
     fn repeats(&mut self, address: usize, is_table: bool) -> bool {
-        let earlier = self.seen.get(&address).copied();
+        let earlier = self.seen.insert(address, (self.value, self.numbered + 1));
         if let Some((_, number)) = earlier.filter(|(value, _)| *value == self.value) {
+            self.seen.insert(address, (self.value, number));
             self.stored.has_repeats = true;
             self.put(REPEAT, &number.to_le_bytes());
             return true;
         }
         self.numbered += 1;
-        self.seen.insert(address, (self.value, self.numbered));
         self.shares_with.extend(earlier.filter(|_| is_table).map(|(value, _)| value));
         // Both will be stored again, together, so walking the table now would only cost time.
         let is_left_for_later = is_table && earlier.is_some() && self.value != u32::MAX;
@@ -427,10 +428,15 @@ impl Encoder {
             self.gather_keys(lua, length);
             self.keys[first_key..].sort_unstable();
             for index in first_key..self.keys.len() {
-                ffi::lua_rawiter(lua, -1, self.keys[index].1);
-                ffi::lua_pushvalue(lua, -2);
-                self.top(lua, depth, constants);
-                ffi::lua_pop(lua, 1);
+                let ((sort, _, text), place) = self.keys[index];
+                ffi::lua_rawiter(lua, -1, place);
+                if sort == TEXT_KEY {
+                    self.text(text);
+                } else {
+                    ffi::lua_pushvalue(lua, -2);
+                    self.top(lua, depth, constants);
+                    ffi::lua_pop(lua, 1);
+                }
                 self.inner(lua, depth, constants, || name_at(lua, -2));
                 ffi::lua_pop(lua, 2);
             }
@@ -522,7 +528,7 @@ unsafe fn sort_key(lua: *mut lua_State, index: c_int) -> Option<SortKey> {
             ffi::LUA_TSTRING => {
                 let text = text_at(lua, index);
                 let start = (0..8).fold(0, |start, at| start << 8 | u64::from(text.get(at).copied().unwrap_or(0)));
-                (1, start, text)
+                (TEXT_KEY, start, text)
             }
             ffi::LUA_TLIGHTUSERDATA => (2, ffi::lua_tolightuserdata(lua, index).addr() as u64, &[]),
             ffi::LUA_TBOOLEAN => (3, ffi::lua_toboolean(lua, index) as u64, &[]),

@@ -5,7 +5,8 @@ use super::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Source};
 use crate::id::EntityId;
 use crate::level::Assets;
-use mlua::{Function, Lua, Table};
+use mlua::{Function, Lua, LuaString, Table};
+use rustc_hash::FxHashSet;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,6 +30,9 @@ pub struct Vm {
     pub test_modules: RefCell<Option<Rc<Modules>>>,
     /// Has a key for every name that some script's table has. No other needs looking for there.
     pub own_names: Table,
+    /// Where the texts of those names, and of the methods' names, are. Lua has one copy of each, which the tables keep
+    /// alive, so a key that is anywhere else can only be a property.
+    function_names: RefCell<FxHashSet<usize>>,
     /// Those that have `on_tick`, as of a version of the world's scripts.
     pub ticking: RefCell<Option<(u64, Listeners)>>,
     /// The latest text of every file that has been run, for its errors.
@@ -44,6 +48,7 @@ impl Vm {
             modules: RefCell::new(Rc::new(Modules::new(assets))),
             test_modules: RefCell::default(),
             own_names: lua.create_table()?,
+            function_names: RefCell::default(),
             ticking: RefCell::default(),
             sources: RefCell::default(),
             unfit_to_look_at: RefCell::default(),
@@ -52,6 +57,21 @@ impl Vm {
 
     pub fn helpers(&self) -> &Helpers {
         self.helpers.get().expect("the sandbox has been built")
+    }
+
+    pub fn note_own_name(&self, name: &LuaString) -> mlua::Result<()> {
+        self.own_names.raw_set(name, true).map(|()| self.note_function_name(name))
+    }
+
+    /// Some table must keep the name for as long as the machine lasts.
+    pub fn note_function_name(&self, name: &LuaString) {
+        self.function_names.borrow_mut().insert(name.as_bytes().as_ptr().addr());
+    }
+
+    /// `key` is Lua's own copy.
+    #[inline]
+    pub fn may_name_a_function(&self, key: &str) -> bool {
+        self.function_names.borrow().contains(&key.as_ptr().addr())
     }
 
     pub fn modules(&self) -> Rc<Modules> {

@@ -113,10 +113,13 @@ pub enum Riders {
 
 /// Declares `World`, and everything that must reach every component. Each of an entity's keys must be listed once:
 /// beside the component that owns it, as one that the core handles, or as `passive`.
+///
+/// A change of any other key syncs every component. The exception is one number, flag or triple under a key that some
+/// components are `tuned by`, which syncs only those.
 macro_rules! world {
     (
         core [$($core_key:ident),+] { $($(#[$doc:meta])* $access:vis $field:ident: $type:ty,)+ }
-        components { $($seen:vis $name:ident: $component:ty [$($key:ident),*],)+ }
+        components { $($seen:vis $name:ident: $component:ty [$($key:ident),*] $(tuned by [$($tuning:ident),+])?,)+ }
         passive [$($passive:ident),+ $(,)?]
     ) => {
         #[derive(Clone)]
@@ -153,6 +156,16 @@ macro_rules! world {
 
             fn sync_components(&mut self, change: &Transition) {
                 $(<$component>::sync(self, change);)+
+            }
+
+            fn is_tunable(key: &str) -> bool {
+                false $($(|| matches!(key, $(stringify!($tuning))|+))?)+
+            }
+
+            fn sync_those_tuned_by(&mut self, key: &str, change: &Transition) {
+                $($(if matches!(key, $(stringify!($tuning))|+) {
+                    <$component>::sync(self, change);
+                })?)+
             }
 
             fn sync_level(&mut self, old: Option<&Settings>) {

@@ -105,11 +105,13 @@ impl World {
     }
 }
 
+/// What decides an entity's geometry, besides its shape.
+pub(super) fn build(def: &EntityDef) -> impl PartialEq + use<> {
+    (def.hollow, def.body.is_some(), def.character.map(|it| (it.radius, it.height, it.crouch_height)))
+}
+
 /// Whether two entities collide as the same geometry, and name the same files.
 pub(super) fn is_shaped_alike(a: &EntityDef, b: &EntityDef) -> bool {
-    let build = |def: &EntityDef| {
-        (def.hollow, def.body.is_some(), def.character.map(|it| (it.radius, it.height, it.crouch_height)))
-    };
     build(a) == build(b) && a.shape == b.shape && a.model == b.model && a.media_files() == b.media_files()
 }
 

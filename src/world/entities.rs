@@ -118,6 +118,14 @@ impl Entity {
         Arc::make_mut(&mut self.def)
     }
 
+    /// For keys with the same name and tags. Returns those that it had.
+    #[inline]
+    pub(super) fn swap_def(&mut self, def: Arc<EntityDef>) -> Arc<EntityDef> {
+        self.def_hash.forget();
+        *self.spare_def = None;
+        std::mem::replace(&mut self.def, def)
+    }
+
     fn digest(&self, digest: &mut Digest) {
         let Self {
             id: _,
@@ -272,9 +280,7 @@ impl Entities {
         let entity = &mut self[id];
         let is_relisted = entity.def.name != def.name || entity.def.tags != def.tags;
         let new = is_relisted.then(|| def.clone());
-        entity.def_hash.forget();
-        *entity.spare_def = None;
-        let old = std::mem::replace(&mut entity.def, def);
+        let old = entity.swap_def(def);
         if let Some(new) = new {
             self.relist(id, Some(&old), Some(&new));
         }

@@ -13,6 +13,7 @@ mod properties;
 mod spawn;
 mod tick;
 mod tuning;
+mod write_key;
 
 pub use components::input::Action;
 pub use components::menu::{Menu, Stepper};
@@ -56,25 +57,26 @@ world! {
     components {
         pub flow: flow::Flow [],
         pub menu: menu::Menus [],
-        pub input: input::Input [controlled],
+        pub input: input::Input [controlled] tuned by [controlled],
         tweens: tweens::Tweens [],
         pub screen: screen::Screen [],
         pub timers: timers::Timers [],
         pub scripted: scripted::Scripted [script],
-        actors: actor::Actors [player, gravity_scale],
-        colliders: collider::Colliders [shape, hollow, solid, collide, friction, bounce, grip, surface_velocity],
-        compounds: compound::Compounds [],
+        actors: actor::Actors [player, gravity_scale] tuned by [gravity_scale],
+        colliders: collider::Colliders [shape, hollow, solid, collide, friction, bounce, grip, surface_velocity]
+            tuned by [solid, collide, friction, bounce, grip, surface_velocity, body, character],
+        compounds: compound::Compounds [] tuned by [solid, collide, body],
         joints: joint::Joints [joints],
         cargo: cargo::Cargo [],
-        pub fields: field::FieldSet [field],
-        magnets: magnet::Magnets [magnet, magnetic, magnetic_cycle],
-        waters: water::Waters [water],
+        pub fields: field::FieldSet [field] tuned by [field],
+        magnets: magnet::Magnets [magnet, magnetic, magnetic_cycle] tuned by [magnet, magnetic, magnetic_cycle],
+        waters: water::Waters [water] tuned by [water],
         carriers: carrier::Carriers [],
-        characters: character::Characters [character],
+        characters: character::Characters [character] tuned by [character, gravity_scale],
         projectiles: projectile::Projectiles [],
         bodies: body::Bodies [body],
-        trailers: trailer::Trailers [follow],
-        movers: mover::Movers [path, spin],
+        trailers: trailer::Trailers [follow] tuned by [follow],
+        movers: mover::Movers [path, spin] tuned by [path, spin],
         animations: animation::Animations [model],
         placing: placing::Placing [on, lift, upright],
         holders: copies::Holders [copies],

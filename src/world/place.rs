@@ -46,8 +46,9 @@ impl World {
     }
 
     pub(super) fn rehome_at(&mut self, id: EntityId, pose: Pose) {
-        let local = if self[id].is_attached { self.frame_of(id).inv_mul(&pose) } else { pose };
-        self[id].home = self.offset_from_home(&self[id]).map_or(local, |offset| local * offset.inverse());
+        let entity = &self[id];
+        let local = if entity.is_attached { self.frame_of(id).inv_mul(&pose) } else { pose };
+        self[id].home = self.offset_from_home(entity).map_or(local, |offset| local * offset.inverse());
     }
 
     pub(super) fn put_home(&mut self, id: EntityId, riders: Riders) {
@@ -133,10 +134,11 @@ impl World {
     }
 
     pub(super) fn teleport(&mut self, id: EntityId, pose: Pose, riders: Riders) {
-        self[id].untouched_since = None;
-        if !self[id].is_free() {
+        let entity = &mut self[id];
+        entity.untouched_since = None;
+        if !entity.is_free() {
             self.rehome_at(id, pose);
-        } else if self[id].is_striding() {
+        } else if entity.is_striding() {
             self.leave_base(id);
         }
         self.jump_to(id, pose, riders);
@@ -181,13 +183,14 @@ impl World {
 
     /// Has no effect on what a path, a spin or an owner moves.
     pub fn set_velocity(&mut self, id: EntityId, velocity: Vec3) {
-        self[id].untouched_since = None;
-        if self[id].is_striding() {
+        let entity = &mut self[id];
+        entity.untouched_since = None;
+        if entity.is_striding() {
             self.launch(id, velocity);
-        } else if self[id].is_free() {
+        } else if entity.is_free() {
             self.cargo.fresh.set(id, false);
             self.physics.set_velocity(id, velocity);
-        } else if self[id].mode == Mode::Still {
+        } else if entity.mode == Mode::Still {
             let was_driver = self.is_driver(&self[id]);
             self.movers.set_drift(id, velocity);
             if self.is_driver(&self[id]) != was_driver {

@@ -1,6 +1,5 @@
 //! Reading and writing a running world by property path.
 
-use super::component::Cause;
 use super::entities::Remains;
 use super::{Entity, World};
 use crate::diagnostic::{Problem, suggest};
@@ -9,8 +8,7 @@ use crate::gravity::Scripted;
 use crate::id::EntityId;
 use crate::level::schema::{AMOUNT, Depth, Property, TRIPLE};
 use crate::level::value::as_typed;
-use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, art, rules};
-use std::sync::Arc;
+use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, art};
 
 /// A property that the running game has and a file does not.
 pub struct Reading {
@@ -240,6 +238,13 @@ impl World {
         }))
     }
 
+    /// Whether a flag, a number or a triple can be written to a property as it is.
+    #[inline]
+    pub fn plainly_takes(&self, id: EntityId, path: &[&str], value: &Value) -> bool {
+        let of_key = self.get(id).and_then(|entity| self.whole_def(entity).kind_within(&Kind::Any, path));
+        of_key.copied().or_else(|| self.kind_of(id, path).ok()).is_some_and(|kind| kind.plainly_takes(value))
+    }
+
     /// What a property takes.
     pub fn kind_of(&self, id: EntityId, path: &[&str]) -> Result<Kind, Problem> {
         let key = path.first().copied().unwrap_or_default();
@@ -317,46 +322,6 @@ impl World {
         let Some(EntityName(name)) = Option::from_value(value)? else { return Ok(None) };
         let id = self.resolve(from, &name).map_or_else(|| self.find_or_suggest(&name), Ok)?;
         self.get(id).map(|_| Some(id)).ok_or_else(|| self.despawned(id))
-    }
-
-    /// The entity's keys with one changed, if that is allowed.
-    pub(super) fn checked_def(&self, id: EntityId, path: &[&str], value: Value) -> Result<EntityDef, Problem> {
-        let mut def = EntityDef::clone(self.whole_def(&self[id]));
-        def.put(path, value)?;
-        self.check_def(id, &def).map(|()| def)
-    }
-
-    pub(super) fn check_def(&self, id: EntityId, def: &EntityDef) -> Result<(), Problem> {
-        let old = &self[id].def;
-        rules::entity_problems(def).into_iter().next().map_or(Ok(()), Err)?;
-        def.name.as_deref().filter(|_| def.name != old.name).map_or(Ok(()), |name| self.check_name_is_free(name))?;
-        self.check_joints(id, def)?;
-        if let Some(follow) = def.follow.as_ref().filter(|_| def.follow != old.follow)
-            && self.living(id, &follow.owner.to_value())? == Some(id)
-        {
-            return Err(Problem::new("an entity cannot follow itself", "name another owner"));
-        }
-        Ok(())
-    }
-
-    fn write_key(&mut self, id: EntityId, path: &[&str], value: Value) -> Result<(), Problem> {
-        let entity = &mut self[id];
-        let mut spare = entity.spare_def.take();
-        if World::is_passive(path[0]) {
-            entity.def_mut().set_at(path, &value)?;
-        } else {
-            let mut def = spare.unwrap_or_else(|| entity.def.clone());
-            Arc::make_mut(&mut def).set_at(path, &value)?;
-            self.check_def(id, &def)?;
-            let (geometry, address) = (self.geometry_for(id, &def)?, Arc::as_ptr(&def));
-            let old = self.redefine(id, def, geometry, Cause::Script(path));
-            // A component may have changed the keys again.
-            spare = Some(old).filter(|_| self.get(id).is_some_and(|entity| Arc::as_ptr(&entity.def) == address));
-        }
-        if spare.as_mut().and_then(Arc::get_mut).is_some_and(|spare| spare.set_at(path, &value).is_ok()) {
-            *self[id].spare_def = spare;
-        }
-        Ok(())
     }
 
     /// A triple as people write numbers, for reports.

@@ -17,7 +17,7 @@ impl World {
         (def.copies.is_some() && key != "prefab")
             || key == "on"
             || key == "copies"
-            || (def.on.is_some() && key == "parent")
+            || (key == "parent" && def.on.is_some())
     }
 
     /// A script speaks of places in the world, and the keys are in the parent's frame.

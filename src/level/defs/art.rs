@@ -198,14 +198,3 @@ impl Model {
         gait.with_lenders().iter().find_map(given).or_else(looped).or_else(|| Gait::ALL.iter().find_map(given))
     }
 }
-
-/// For large records that few entities have.
-impl<T: Typed> Typed for Box<T> {
-    fn to_value(&self) -> Value {
-        T::to_value(self)
-    }
-
-    fn from_value(value: &Value) -> Result<Self, Problem> {
-        T::from_value(value).map(Box::new)
-    }
-}

@@ -61,13 +61,14 @@ impl World {
 
     /// Takes along the bodies on something that has just been teleported from `before`.
     pub(in crate::world) fn bring_cargo(&mut self, id: EntityId, before: Pose, riders: Riders) {
-        let (object, change) = (&self.physics[id], self.pose(id) * before.inverse());
+        let object = || &self.physics[id];
         if self.physics.body_count() == 0
-            || !(object.traits.is_obstacle() || object.has_joints())
-            || object.pose == before
+            || !(object().traits.is_obstacle() || object().has_joints())
+            || object().pose == before
         {
             return;
         }
+        let change = self.pose(id) * before.inverse();
         let (is_edit, mut moved) = (riders == Riders::Carried, self.bring_what_hangs(id, before, riders));
         for first in self.bodies_resting_on(id) {
             let motion = change.transform_point(self.pose(first).translation) - self.pose(first).translation;

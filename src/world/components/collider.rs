@@ -13,9 +13,10 @@ impl Component for Colliders {
         let Some(def) = change.new else { return };
         let id = change.id;
         let (before, traits) = (world.physics[id].traits, traits(world, id, def));
-        if before != traits || change.is_reshaped() {
-            let geometry = change.new_geometry.clone().unwrap_or_else(|| world.physics[id].geometry.clone());
-            world.physics.configure(id, traits, geometry);
+        match &change.new_geometry {
+            Some(geometry) => world.physics.configure(id, traits, geometry.clone()),
+            None if before != traits => world.physics.set_traits(id, traits),
+            None => {}
         }
         if (before.role, before.carrier) != (traits.role, traits.carrier) {
             for child in world[id].attached.clone() {

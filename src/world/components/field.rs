@@ -2,7 +2,7 @@
 
 use super::prelude::*;
 use crate::gravity::{Fields, PlacedField};
-use crate::level::Ties;
+use crate::level::{Field, Ties};
 
 #[derive(Clone)]
 pub struct FieldSet {
@@ -49,9 +49,12 @@ impl Component for FieldSet {
             }
         }
         let Some(field) = new else { return world.fields.remove(id) };
-        if old != new || change.is_reshaped() {
+        let reaches_alike = |old: &Field| old.range == field.range && old.source == field.source && old.within == field.within;
+        if change.is_reshaped() || !old.is_some_and(reaches_alike) {
             let object = &world.physics[id];
             world.fields.insert(PlacedField::new(id, field, object.pose, object.geometry.clone()));
+        } else if old != new {
+            world.fields.retune(id, field);
         }
         switch(world, id);
     }

@@ -18,6 +18,7 @@ pub struct PlacedField {
     within: Option<Arc<Outline>>,
     /// `None` when it reaches everywhere.
     local_bounds: Option<Aabb>,
+    bounds: Option<Aabb>,
     /// The square of a distance from its origin beyond which it holds nothing.
     reach_squared: f32,
 }
@@ -69,7 +70,12 @@ impl PlacedField {
             _ => None,
         };
         let reach_squared = ball.map_or(f32::INFINITY, |radius| radius * radius * 1.001);
-        Self { id, is_on: def.enabled, def: prepared(def), pose, surface, spline, within, local_bounds, reach_squared }
+        let (def, bounds) = (prepared(def), local_bounds.map(|bounds| bounds.transform_by(&pose)));
+        Self { id, is_on: def.enabled, def, pose, surface, spline, within, local_bounds, bounds, reach_squared }
+    }
+
+    pub(super) fn move_to(&mut self, pose: &Pose) {
+        (self.pose, self.bounds) = (*pose, self.local_bounds.map(|bounds| bounds.transform_by(pose)));
     }
 
     /// Takes up keys with the same `source`, `range` and `within`.
@@ -84,7 +90,7 @@ impl PlacedField {
     }
 
     pub fn bounds(&self) -> Option<Aabb> {
-        self.local_bounds.map(|bounds| bounds.transform_by(&self.pose))
+        self.bounds
     }
 
     pub fn local_bounds(&self) -> Option<Aabb> {

@@ -142,7 +142,7 @@ impl Fields {
         }
         let field = &mut self.slots[id.index()];
         let before = field.bounds();
-        field.pose = *pose;
+        field.move_to(pose);
         let after = field.bounds();
         if let Some(bounds) = after {
             self.bounded.set(id.slot, bounds);

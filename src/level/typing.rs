@@ -61,43 +61,27 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         }
     }
 
-    #[inline]
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        if let Self::Whole(Value::Bool(flag)) = self { visitor.visit_bool(*flag) } else { self.deserialize_any(visitor) }
-    }
-
-    #[inline]
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        self.deserialize_f64(visitor)
-    }
-
-    #[inline]
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self {
-            // The sum turns -0 into 0.
-            Self::Whole(Value::Number(number)) => visitor.visit_f64(number + 0.0),
-            _ => self.deserialize_any(visitor),
-        }
-    }
-
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         if matches!(self, Self::Whole(Value::None)) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     serde::forward_to_deserialize_any! {
-        i8 i16 i32 i64 u8 u16 u32 u64 char str string bytes byte_buf unit unit_struct
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf unit unit_struct
         newtype_struct seq tuple tuple_struct map struct enum identifier ignored_any
     }
 }
 
 macro_rules! typed_through_serde {
-    ($($type:ty, $is_reference:literal => $to_value:expr,)+) => {$(
+    ($($type:ty, $is_reference:literal => $to_value:expr $(; $plain:pat => $typed:expr)?,)+) => {$(
         impl Typed for $type {
             fn to_value(&self) -> Value {
                 $to_value(self)
             }
 
             fn from_value(value: &Value) -> Result<Self, Problem> {
+                $(if let $plain = value {
+                    return Ok($typed);
+                })?
                 deserialize(value)
             }
 
@@ -110,14 +94,14 @@ macro_rules! typed_through_serde {
     )+};
 }
 
-// Each with whether it names a file.
+// Each with whether it names a file. What scripts write in every tick need not go through serde. A sum turns -0 into 0.
 typed_through_serde! {
-    bool, false => |flag: &bool| Value::Bool(*flag),
-    f32, false => |number: &f32| Value::Number(as_typed(*number)),
-    f64, false => |number: &f64| Value::Number(*number),
+    bool, false => |flag: &bool| Value::Bool(*flag); Value::Bool(flag) => *flag,
+    f32, false => |number: &f32| Value::Number(as_typed(*number)); Value::Number(number) => (number + 0.0) as f32,
+    f64, false => |number: &f64| Value::Number(*number); Value::Number(number) => number + 0.0,
     i32, false => |number: &i32| Value::Number((*number).into()),
     u32, false => |number: &u32| Value::Number((*number).into()),
-    Vec3, false => |triple: &Vec3| Value::Triple(*triple),
+    Vec3, false => |triple: &Vec3| Value::Triple(*triple); Value::Triple(triple) => *triple,
     Text, false => |text: &Text| Value::Text(text.clone()),
     FilePath, true => |path: &FilePath| Value::File(path.clone()),
 }

@@ -1,5 +1,6 @@
 //! Keeps rapier's bodies and colliders in step with our objects.
 
+use super::simulation::Simulation;
 use super::{Object, Physics, Role};
 use crate::geometry::{BoundingVolume, Shape, Vec3};
 use crate::id::EntityId;
@@ -34,8 +35,9 @@ pub fn rapier_world() -> PhysicsWorld {
     world
 }
 
+#[derive(Clone)]
 pub struct Rapier {
-    pub world: PhysicsWorld,
+    pub world: Simulation,
     /// Rapier only moves bodies, so it stays empty and idle until a level has one.
     pub is_running: bool,
     /// If a collider's index is used again before the next step, rapier never frees its pairs. These hold such indices.
@@ -44,11 +46,11 @@ pub struct Rapier {
 
 impl Rapier {
     pub fn new() -> Self {
-        Self { world: rapier_world(), is_running: false, stand_ins: Vec::new() }
+        Self { world: rapier_world().into(), is_running: false, stand_ins: Vec::new() }
     }
 
     pub fn free_indices(&mut self) {
-        self.stand_ins.drain(..).for_each(|handle| drop(self.world.remove_collider(handle)));
+        self.stand_ins.drain(..).for_each(|handle| self.world.remove_collider(handle));
     }
 
     /// Only a hook stops rapier from reusing a collider's contacts until something has moved 5 cm.
@@ -67,7 +69,7 @@ impl Rapier {
     }
 
     pub fn bytes(&self) -> usize {
-        let PhysicsWorld { bodies, colliders, narrow_phase, impulse_joints, .. } = &self.world;
+        let Simulation { bodies, colliders, narrow_phase, impulse_joints, .. } = &self.world;
         let manifolds: usize = narrow_phase.contact_pairs().map(|pair| pair.manifolds().len()).sum();
         // The constants stand for each one's share of the trees, graphs and contact points.
         bodies.len() * (size_of::<RigidBody>() + 100)
@@ -75,43 +77,6 @@ impl Rapier {
             + narrow_phase.contact_pairs().count() * (size_of::<ContactPair>() + 100)
             + impulse_joints.len() * (size_of::<ImpulseJoint>() + 100)
             + manifolds * (size_of::<ContactManifold>() + 600)
-    }
-}
-
-/// The pipelines hold only scratch space, so a copy with fresh ones goes on identically.
-impl Clone for Rapier {
-    fn clone(&self) -> Self {
-        let PhysicsWorld {
-            gravity,
-            integration_parameters,
-            physics_pipeline: _,
-            collision_pipeline: _,
-            islands,
-            broad_phase,
-            narrow_phase,
-            bodies,
-            colliders,
-            impulse_joints,
-            multibody_joints,
-            soft_bodies,
-            ccd_solver,
-        } = &self.world;
-        let world = PhysicsWorld {
-            gravity: *gravity,
-            integration_parameters: *integration_parameters,
-            physics_pipeline: PhysicsPipeline::new(),
-            collision_pipeline: CollisionPipeline::new(),
-            islands: islands.clone(),
-            broad_phase: broad_phase.clone(),
-            narrow_phase: narrow_phase.clone(),
-            bodies: bodies.clone(),
-            colliders: colliders.clone(),
-            impulse_joints: impulse_joints.clone(),
-            multibody_joints: multibody_joints.clone(),
-            soft_bodies: soft_bodies.clone(),
-            ccd_solver: ccd_solver.clone(),
-        };
-        Self { world, is_running: self.is_running, stand_ins: self.stand_ins.clone() }
     }
 }
 
@@ -151,7 +116,7 @@ impl Physics {
             Role::Mover | Role::Swept => Some(RigidBodyBuilder::kinematic_position_based()),
         };
         let world = &mut self.rapier.world;
-        object.body = body.map(|body| world.insert_body(body.pose(object.pose).user_data(slot.into())));
+        object.body = body.map(|body| world.bodies.insert(body.pose(object.pose).user_data(slot.into())));
         let collider = if object.body.is_some() { collider } else { collider.position(object.pose) };
         object.collider = Some(world.insert_collider(collider, object.body));
         self.update_in_rapier(slot);
@@ -161,8 +126,8 @@ impl Physics {
         let object = &mut self.objects[slot as usize];
         let world = &mut self.rapier.world;
         match (object.body.take(), object.collider.take()) {
-            (Some(body), _) => drop(world.remove_body(body)),
-            (None, Some(collider)) => drop(world.remove_collider(collider)),
+            (Some(body), _) => world.remove_body(body),
+            (None, Some(collider)) => world.remove_collider(collider),
             (None, None) => return,
         }
         self.rapier.stand_ins.push(world.insert_collider(ColliderBuilder::ball(NEAR).enabled(false), None));
@@ -271,7 +236,7 @@ impl Physics {
             if !std::mem::replace(&mut object.is_awake, true) {
                 self.awake.push(id.slot);
             }
-            object.body.into_iter().for_each(|body| self.rapier.world.wake_up(body, true));
+            object.body.into_iter().for_each(|body| self.rapier.world.wake_up(body));
         }
     }
 

@@ -17,7 +17,7 @@ impl Physics {
     pub(super) fn wake_cargo(&mut self, slot: u32) {
         let Some(collider) = self.objects[slot as usize].collider else { return };
         let world = &self.rapier.world;
-        let pairs = world.contact_pairs_with(collider).filter(|pair| pair.has_any_active_contact());
+        let pairs = world.narrow_phase.contact_pairs_with(collider).filter(|pair| pair.has_any_active_contact());
         let others = pairs.filter_map(|pair| {
             world.colliders.get(if pair.collider1 == collider { pair.collider2 } else { pair.collider1 })
         });

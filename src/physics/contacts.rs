@@ -177,7 +177,11 @@ impl Physics {
         // Rapier searches all the pairs of the first, so that must not be the ground.
         let is_first = a.traits.role == Role::Body && (b.traits.role != Role::Body || a.contacts <= b.contacts);
         let [first, second] = if is_first { [a, b] } else { [b, a] };
-        self.rapier.world.contact_pair(first.collider?, second.collider?).filter(|pair| pair.has_any_active_contact())
+        self.rapier
+            .world
+            .narrow_phase
+            .contact_pair(first.collider?, second.collider?)
+            .filter(|pair| pair.has_any_active_contact())
     }
 
     fn contacts_in(&self, pair: &ContactPair, own: &Object, within: f32, mut visit: impl FnMut(Contact)) {
@@ -215,7 +219,9 @@ impl Physics {
     /// Visits everything that a body rests against.
     pub fn contacts_of(&self, id: EntityId, mut visit: impl FnMut(Contact)) {
         let own = &self[id];
-        for pair in own.collider.iter().flat_map(|collider| self.rapier.world.contact_pairs_with(*collider)) {
+        for pair in
+            own.collider.iter().flat_map(|collider| self.rapier.world.narrow_phase.contact_pairs_with(*collider))
+        {
             self.contacts_in(pair, own, RESTING, &mut visit);
         }
     }

@@ -141,8 +141,8 @@ impl Physics {
 
     fn unmake(&mut self, made: Option<Made>) {
         if let Some(Made { joint, stand_in, .. }) = made {
-            self.rapier.world.remove_impulse_joint(joint);
-            stand_in.and_then(|body| self.rapier.world.remove_body(body));
+            self.rapier.world.impulse_joints.remove(joint, true);
+            stand_in.into_iter().for_each(|body| self.rapier.world.remove_body(body));
         }
     }
 
@@ -204,10 +204,10 @@ impl Physics {
                     Some(id) => RigidBodyBuilder::kinematic_position_based().pose(self[id].previous),
                     None => RigidBodyBuilder::fixed(),
                 };
-                *stand_in.insert(self.rapier.world.insert_body(builder))
+                *stand_in.insert(self.rapier.world.bodies.insert(builder))
             })
         });
-        let joint = self.rapier.world.insert_impulse_joint(to, own, coupling.for_rapier(self.dt));
+        let joint = self.rapier.world.impulse_joints.insert(to, own, coupling.for_rapier(self.dt), true);
         Made { joint, simulated, stand_in }
     }
 

@@ -12,6 +12,7 @@ mod object;
 mod passing;
 mod queries;
 mod shape_sweep;
+mod simulation;
 mod squeeze;
 mod step;
 mod touches;

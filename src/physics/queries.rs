@@ -49,7 +49,8 @@ impl Physics {
 
     pub fn bodies_within(&self, region: &Aabb, mut visit: impl FnMut(&Object)) {
         if self.body_count > 0 {
-            for (_, collider) in self.rapier.world.intersect_aabb_conservative(*region, QueryFilter::default()) {
+            for (_, collider) in self.rapier.world.queries(QueryFilter::default()).intersect_aabb_conservative(*region)
+            {
                 let object = &self.objects[collider.user_data as usize];
                 if object.traits.role == Role::Body && collider.is_enabled() {
                     visit(object);
@@ -109,7 +110,9 @@ impl Physics {
             .passing(|node| node.cast_ray(&ray, most) <= most)
             .for_each(|slot| test(&self.objects[slot as usize]));
         if self.body_count > 0 {
-            for (_, collider, _) in self.rapier.world.intersect_ray(ray, most, true, QueryFilter::only_dynamic()) {
+            for (_, collider, _) in
+                self.rapier.world.queries(QueryFilter::only_dynamic()).intersect_ray(ray, most, true)
+            {
                 test(&self.objects[collider.user_data as usize]);
             }
         }

@@ -233,7 +233,7 @@ impl Physics {
             Some([a?, b?].map(|collider| &self.objects[collider.user_data as usize]))
         };
         let is_active = |manifold: &&ContactManifold| !manifold.data.solver_contacts.is_empty();
-        for pair in own.collider.iter().flat_map(|collider| world.contact_pairs_with(*collider)) {
+        for pair in own.collider.iter().flat_map(|collider| world.narrow_phase.contact_pairs_with(*collider)) {
             for (manifold, [a, b]) in
                 pair.solver_manifolds().iter().filter(is_active).filter_map(|it| Some((it, ends(pair)?)))
             {

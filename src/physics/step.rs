@@ -62,7 +62,7 @@ impl Physics {
         let hooks = Hooks { objects: &self.objects, obstacles: &self.obstacles };
         let log = PairLog::new(std::mem::take(&mut self.meetings.changes));
         let world = &mut self.rapier.world;
-        with_threads(self.awake.len(), || world.step_with_events(&hooks, &log));
+        with_threads(self.awake.len(), || world.step(&hooks, &log));
         self.meetings.changes = log.into_changes();
         self.rapier.free_indices();
         self.unload_bodies(&unloaded);
@@ -76,7 +76,7 @@ impl Physics {
     fn read_back(&mut self) {
         let world = &self.rapier.world;
         if self.awake.len() < self.body_count {
-            for (_, body) in world.active_bodies().filter(|(_, body)| body.is_dynamic()) {
+            for body in world.active_bodies().filter(|body| body.is_dynamic()) {
                 if !std::mem::replace(&mut self.objects[body.user_data as usize].is_awake, true) {
                     self.awake.push(body.user_data as u32);
                 }

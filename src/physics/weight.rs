@@ -135,7 +135,7 @@ impl Physics {
     /// A character that stands on something only gives way across `up`.
     pub fn knocks(&self, id: EntityId, up: Option<Vec3>) -> SmallVec<[(EntityId, Vec3); 2]> {
         let (own, world) = (&self[id], &self.rapier.world);
-        let pairs = own.collider.into_iter().flat_map(|collider| world.contact_pairs_with(collider));
+        let pairs = own.collider.into_iter().flat_map(|collider| world.narrow_phase.contact_pairs_with(collider));
         let knock = pairs.filter(|pair| pair.has_any_active_contact()).filter_map(|pair| {
             let is_first = own.collider == Some(pair.collider1);
             let other = world.colliders.get(if is_first { pair.collider2 } else { pair.collider1 })?;

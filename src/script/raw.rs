@@ -102,7 +102,9 @@ pub unsafe extern "C-unwind" fn index_entity(state: *mut lua_State) -> c_int {
                 }
             }
             match key {
-                "state" => host.caller() == Caller::Script && push_state(host, state, lua_upvalueindex(OPEN_STATES), id),
+                "state" => {
+                    host.caller() == Caller::Script && push_state(host, state, lua_upvalueindex(OPEN_STATES), id)
+                }
                 _ => push_property(state, host, id, &[key]).is_some(),
             }
         });
@@ -117,9 +119,9 @@ pub unsafe extern "C-unwind" fn index_entity(state: *mut lua_State) -> c_int {
 pub unsafe extern "C-unwind" fn index_part(state: *mut lua_State) -> c_int {
     // SAFETY: as for `host_and_key` and `call_ordinary`.
     unsafe {
-        let pushed = host_and_key(state).filter(|(_, key)| *key != VARIANT).and_then(|(host, key)| {
-            part::with_path_to(state, key, |id, path| push_property(state, host, id, path))
-        });
+        let pushed = host_and_key(state)
+            .filter(|(_, key)| *key != VARIANT)
+            .and_then(|(host, key)| part::with_path_to(state, key, |id, path| push_property(state, host, id, path)));
         if pushed.is_some() { 1 } else { call_ordinary(state, 2, 1) }
     }
 }

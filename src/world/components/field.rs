@@ -49,7 +49,8 @@ impl Component for FieldSet {
             }
         }
         let Some(field) = new else { return world.fields.remove(id) };
-        let reaches_alike = |old: &Field| old.range == field.range && old.source == field.source && old.within == field.within;
+        let reaches_alike =
+            |old: &Field| old.range == field.range && old.source == field.source && old.within == field.within;
         if change.is_reshaped() || !old.is_some_and(reaches_alike) {
             let object = &world.physics[id];
             world.fields.insert(PlacedField::new(id, field, object.pose, object.geometry.clone()));

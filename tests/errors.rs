@@ -12,6 +12,15 @@ const LEVEL: &str = r#"Level(
     entities: [(name: "thing", prefab: "thing", shape: Sphere(radius: 1), body: (), field: (source: Point))],
 )"#;
 
+/// The count of steps stops a runaway script, unless the machine is so slow that the clock gets there first.
+const CLOCK_FOR_COUNT: [(&str, &str); 2] = [
+    ("0.75 s of the processor's time", "5 million steps"),
+    (
+        "look for something slow that is done many times, such as a pattern search of a long text",
+        "look for a loop that never ends, or spread the work over several ticks",
+    ),
+];
+
 #[test]
 fn bad_files_give_their_messages() {
     let cases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/errors");
@@ -30,6 +39,7 @@ fn bad_files_give_their_messages() {
         let output =
             Command::new(env!("CARGO_BIN_EXE_plumb")).current_dir(folder.path()).args(arguments).output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
+        let said = CLOCK_FOR_COUNT.iter().fold(said, |said, (clock, count)| said.replace(clock, count));
         let lines: Vec<&str> = said.lines().filter(|line| !line.starts_with("ran to tick")).collect();
         let found = format!("{}\nexit status {:?}\n", lines.join("\n"), output.status.code().unwrap_or(-1));
         let expected = cases.join(name).with_extension("txt");

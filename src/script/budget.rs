@@ -224,3 +224,21 @@ impl Budget {
         self.expected.borrow_mut().push(work);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_count_stops_a_callback_and_then_a_tick_and_says_which() {
+        let budget = Budget::default();
+        budget.begin_tick(0);
+        budget.enter();
+        assert!(budget.spend(CALL_WORK - 1).is_ok());
+        assert!(budget.spend(1).unwrap_err().message.ends_with("one callback may take 5 million steps"));
+        budget.enter();
+        assert!(budget.spend(1).is_ok());
+        budget.enter();
+        assert!(budget.spend(CALL_WORK).unwrap_err().message.ends_with("callbacks may take 10 million steps"));
+    }
+}

@@ -153,6 +153,7 @@ mod tests {
             [("a.ron", "Level()"), ("a.lua", "return {}"), ("a.test.lua", "test()"), ("a.obj", "v 0 0 0"), ("a", "()")];
         for (name, text) in files {
             fs::write(folder.path().join(name), text).unwrap();
+            #[cfg_attr(not(unix), expect(unused_mut, reason = "only there are links tried too"))]
             let mut paths = vec![folder.path().join(name), folder.path().join("new/..").join(name)];
             #[cfg(unix)]
             {

@@ -93,6 +93,14 @@ fn a_name_that_nothing_has_is_reported() {
     for (code, expected) in cases {
         assert_eq!(check(code), expected, "{code}");
     }
+    let entities = [
+        "level:find('door').script = 'dor.lua'",
+        "local it = self:spawn('bat') it.script = 'dor.lua'",
+        "end function game:on_touch(it) it.script = 'dor.lua'",
+    ];
+    for code in entities {
+        assert!(check(code).contains("did you mean `door.lua`?"), "{code}");
+    }
     assert!(check("other:play_sound('door.lua')").starts_with("error: the sound `scripts/door.lua` is not"));
 }
 
@@ -107,6 +115,7 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
         "other:play_sound('../tone.ogg') other:animate('wave')",
         "end function game:play_sound(name) self:play_sound('coin') level:play_sound('coin')",
         "pcall(function() level:spawn('no') end)",
+        "other.script = 'no' local it = level:find('door') it = {} it.script = 'no'",
         "end local function refused(f) assert(not pcall(f)) end function game:b() refused(function() level:spawn('no') end)",
         "local level = other; level:load('no')",
         "local name = 'no'; name = 'bat'; level:spawn(name) level:spawn('no' .. n)",

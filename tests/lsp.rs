@@ -369,6 +369,21 @@ fn a_rename_changes_all_that_is_tied_to_a_name_and_nothing_else() {
 }
 
 #[test]
+fn renaming_an_action_follows_it_into_on_action() {
+    let forms = [
+        "local game = {} function game:on_action(name) print(name == 'dash') end function game:ring(name) print(name == \"dash\") end return game",
+        "local game = {} game.on_action = function(self, it) print('dash' ~= it) end return game",
+        "return { on_action = function(self, it) print(it == 'dash') end }",
+    ];
+    for script in forms {
+        let mut editor = Editor::new();
+        fs::write(editor.folder.path().join("scripts/game.lua"), script).unwrap();
+        let renamed = editor.rename("levels/main.ron", "\"da§sh", "sprint").unwrap();
+        assert_eq!(renamed["scripts/game.lua"], script.replace("'dash'", "'sprint'"));
+    }
+}
+
+#[test]
 fn a_level_has_an_outline_folds_and_swatches() {
     let mut editor = Editor::new();
     let symbols = editor.ask_at("documentSymbol", "levels/kit.ron", "§", json!({})).unwrap();

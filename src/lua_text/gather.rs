@@ -1,6 +1,6 @@
 //! One walk over the parser's tree, which keeps track of what each name means.
 
-use super::outline::{Assignment, Call, Outline, Place, Scope, Value};
+use super::outline::{Assignment, Call, Outline, Place, Scope, Source, Value};
 use super::tokens::{Word, range_of, string_of, with_line_feeds};
 use full_moon::LuaVersion;
 use full_moon::ast::{self, BinOp, Expression, Field, FunctionArgs, Index, Prefix, Suffix, Var};
@@ -35,10 +35,24 @@ fn word(name: &TokenReference) -> Word {
     Word { text: name.token().to_string(), range: range_of(name.token()) }
 }
 
+/// The place of a value that no name holds.
+fn nameless(source: Source) -> Place {
+    Place { scope: Scope::Function, source, steps: vec![Word::default()] }
+}
+
+/// Of a chain that ends so.
+fn source_of(last: Option<&Suffix>) -> Source {
+    match last {
+        Some(Suffix::Call(ast::Call::MethodCall(call))) => Source::Result(word(call.name()).text),
+        _ => Source::Unknown,
+    }
+}
+
 struct Local {
     name: String,
     scope: Scope,
     constant: Option<Word>,
+    source: Source,
 }
 
 #[derive(Default)]
@@ -50,6 +64,8 @@ struct Walk {
     /// How many locals there were when each open block began.
     blocks: Vec<usize>,
     functions: usize,
+    /// The name of the function whose body comes next.
+    next_function: Option<String>,
     /// For each open call, if it may catch errors, how many functions are open around it.
     catching: Vec<Option<usize>>,
 }
@@ -58,7 +74,7 @@ impl Walk {
     fn open<'a>(&mut self, names: impl IntoIterator<Item = &'a TokenReference>) {
         self.blocks.push(self.locals.len());
         for name in names {
-            self.declare(word(name).text, None);
+            self.declare(word(name).text, None, Source::Unknown);
         }
     }
 
@@ -66,9 +82,10 @@ impl Walk {
         self.locals.truncate(self.blocks.pop().unwrap_or_default());
     }
 
-    fn declare(&mut self, name: String, constant: Option<Word>) {
+    fn declare(&mut self, name: String, constant: Option<Word>, source: Source) {
         let scope = if self.functions > 0 { Scope::Function } else { Scope::File };
-        self.locals.push(Local { constant: constant.filter(|_| !self.assigned.contains(&name)), name, scope });
+        let (constant, source) = if self.assigned.contains(&name) { Default::default() } else { (constant, source) };
+        self.locals.push(Local { name, scope, constant, source });
     }
 
     fn local(&self, name: &str) -> Option<&Local> {
@@ -77,7 +94,8 @@ impl Walk {
 
     fn start_at(&self, name: &TokenReference) -> Place {
         let name = word(name);
-        Place { scope: self.local(&name.text).map_or(Scope::Global, |local| local.scope), steps: vec![name] }
+        let (scope, source) = self.local(&name.text).map(|it| (it.scope, it.source.clone())).unwrap_or_default();
+        Place { scope, source, steps: vec![name] }
     }
 
     fn use_name(&mut self, name: &TokenReference) {
@@ -101,7 +119,7 @@ impl Walk {
     fn prefix(&self, prefix: &Prefix) -> Place {
         match prefix {
             Prefix::Name(name) => self.start_at(name),
-            _ => Place { scope: Scope::Function, steps: vec![Word::default()] },
+            _ => nameless(Source::Unknown),
         }
     }
 
@@ -110,7 +128,12 @@ impl Walk {
             Var::Name(name) => self.start_at(name),
             Var::Expression(chain) => {
                 let mut place = self.prefix(chain.prefix());
-                place.steps.extend(chain.suffixes().map(|suffix| self.step(suffix)));
+                for suffix in chain.suffixes() {
+                    match suffix {
+                        Suffix::Call(ast::Call::MethodCall(_)) => place = nameless(source_of(Some(suffix))),
+                        _ => place.steps.push(self.step(suffix)),
+                    }
+                }
                 place
             }
             _ => Place::default(),
@@ -177,7 +200,7 @@ impl Walk {
                     continue;
                 }
             };
-            let result = Place { scope: Scope::Function, steps: vec![Word::default()] };
+            let result = nameless(source_of(Some(suffix)));
             let (receiver, arguments) = (std::mem::replace(&mut place, result), self.arguments(arguments));
             self.outline.calls.push(Call { receiver, name, has_colon, arguments, is_protected: self.is_protected() });
         }
@@ -220,11 +243,18 @@ impl Visitor for Walk {
 
     fn visit_function_body(&mut self, body: &ast::FunctionBody) {
         self.functions += 1;
-        self.open(
-            body.parameters()
-                .iter()
-                .filter_map(|it| if let ast::Parameter::Name(name) = it { Some(name) } else { None }),
-        );
+        self.open([]);
+        let function = self.next_function.take();
+        let names = body.parameters().iter().filter_map(|it| match it {
+            ast::Parameter::Name(name) => Some(word(name).text),
+            _ => None,
+        });
+        let mut number = 0;
+        for name in names {
+            let source = function.clone().filter(|_| name != "self").map(|it| Source::Parameter(it, number));
+            number += usize::from(source.is_some());
+            self.declare(name, None, source.unwrap_or_default());
+        }
     }
 
     fn visit_function_body_end(&mut self, _: &ast::FunctionBody) {
@@ -236,10 +266,12 @@ impl Visitor for Walk {
         let mut names = node.name().names().iter().chain(node.name().method_name());
         let mut place = names.next().map(|first| self.start_at(first)).unwrap_or_default();
         place.steps.extend(names.map(word));
+        self.next_function = place.steps.iter().skip(1).next_back().map(|it| it.text.clone());
         self.assign(place, Value::Function);
         self.open([]);
         if node.name().method_name().is_some() {
-            self.locals.push(Local { name: "self".into(), scope: Scope::Function, constant: None });
+            let (constant, source) = Default::default();
+            self.locals.push(Local { name: "self".into(), scope: Scope::Function, constant, source });
         }
     }
 
@@ -248,21 +280,30 @@ impl Visitor for Walk {
     }
 
     fn visit_local_function(&mut self, node: &ast::LocalFunction) {
-        self.declare(word(node.name()).text, None);
+        self.declare(word(node.name()).text, None, Source::Unknown);
     }
 
     fn visit_local_assignment_end(&mut self, node: &ast::LocalAssignment) {
-        let values: Vec<Value> = node.expressions().iter().map(|it| self.value(it, DEEPEST_VALUE)).collect();
-        let mut values = values.into_iter();
+        let given = |expression: &Expression| match (self.value(expression, DEEPEST_VALUE), expression) {
+            (Value::Text(text), _) => (Some(text), Source::Unknown),
+            (_, Expression::FunctionCall(call)) => (None, source_of(call.suffixes().last())),
+            _ => Default::default(),
+        };
+        let mut values = node.expressions().iter().map(given).collect::<Vec<_>>().into_iter();
         for name in node.names() {
-            self.declare(word(name).text, if let Some(Value::Text(text)) = values.next() { Some(text) } else { None });
+            let (constant, source) = values.next().unwrap_or_default();
+            self.declare(word(name).text, constant, source);
         }
     }
 
     fn visit_assignment(&mut self, node: &ast::Assignment) {
         let mut values = node.expressions().iter();
         for variable in node.variables() {
-            self.assign(self.place(variable), values.next().map_or(Value::Unknown, |it| self.value(it, 0)));
+            let (place, value) = (self.place(variable), values.next().map_or(Value::Unknown, |it| self.value(it, 0)));
+            if let (Value::Function, [_, .., name], 1) = (&value, &place.steps[..], node.variables().len()) {
+                self.next_function = Some(name.text.clone());
+            }
+            self.assign(place, value);
         }
     }
 
@@ -272,7 +313,10 @@ impl Visitor for Walk {
 
     fn visit_field(&mut self, field: &Field) {
         match field {
-            Field::NameKey { key, .. } => self.outline.table_keys.push(word(key)),
+            Field::NameKey { key, value, .. } => {
+                self.next_function = matches!(**value, Expression::Function(_)).then(|| word(key).text);
+                self.outline.table_keys.push(word(key));
+            }
             Field::ExpressionKey { key, .. } => {
                 if let Value::Text(key) = self.value(key, DEEPEST_VALUE) {
                     self.outline.table_keys.push(key);

@@ -7,7 +7,7 @@ mod outline;
 mod tests;
 mod tokens;
 
-pub use outline::{Call, Outline, Place, Scope, Value};
+pub use outline::{Call, Outline, Place, Scope, Source, Value};
 pub use tokens::{Word, code_only, mentions, on_one_line, string_of, tokens};
 
 use std::collections::BTreeMap;

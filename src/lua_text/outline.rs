@@ -30,10 +30,22 @@ pub enum Scope {
     Function,
 }
 
+/// What a name that is never assigned again was given.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Source {
+    #[default]
+    Unknown,
+    /// It is a parameter of the function of that name, counted from 0 after any `self`.
+    Parameter(String, usize),
+    /// The method of that name returned it.
+    Result(String),
+}
+
 /// A name and the steps from it, as in `self.state.count`. A step that only running could tell has no text.
 #[derive(Clone, Debug, Default)]
 pub struct Place {
     pub scope: Scope,
+    pub source: Source,
     pub steps: Vec<Word>,
 }
 

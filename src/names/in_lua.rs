@@ -4,7 +4,7 @@ use super::mention::{InLua, Mention, Receiver};
 use super::slot::{Named, Slot};
 use crate::level::schema::Property;
 use crate::level::{EntityDef, Kind, Record, Settings, paths};
-use crate::lua_text::{Call, Outline, Place, Scope, Value, Word};
+use crate::lua_text::{Call, Outline, Place, Scope, Source, Value, Word};
 use crate::reference::{self, Owner};
 use std::ops::Range;
 
@@ -43,8 +43,12 @@ pub fn read(path: &str, outline: &Outline) -> ScriptNames {
             {
                 Some(Slot::new(Kind::Entity, "name", ""))
             }
-            [only] if only.text == "action" => Some(Slot::new(Kind::Text, "action", "")),
-            [only] if only.text == "clip" => Some(Slot::new(Kind::Text, "clip", "")),
+            [only] if only.text == "action" || is_first_given_to(place, "on_action") => {
+                Some(Slot::new(Kind::Text, "action", ""))
+            }
+            [only] if only.text == "clip" || is_first_given_to(place, "on_animation_end") => {
+                Some(Slot::new(Kind::Text, "clip", ""))
+            }
             _ => property(place).map(|(slot, _)| slot),
         };
         if let Some(slot) = slot {
@@ -55,6 +59,24 @@ pub fn read(path: &str, outline: &Outline) -> ScriptNames {
     walk.names.inline_levels.sort_by_key(|range| range.start);
     walk.names.inline_levels.dedup();
     walk.names
+}
+
+fn is_first_given_to(place: &Place, callback: &str) -> bool {
+    matches!(&place.source, Source::Parameter(function, 0) if function == callback)
+}
+
+/// Whether it starts from an entity that a callback was given, or that one of our methods returned.
+fn starts_at_an_entity(place: &Place) -> bool {
+    let lua_type = match &place.source {
+        Source::Unknown => None,
+        Source::Parameter(function, number) => {
+            reference::callback(function).and_then(|it| Some(it.parameters().nth(*number)?.1))
+        }
+        Source::Result(method) => {
+            [Owner::Level, Owner::Entity].into_iter().find_map(|it| Some(reference::function(it, method)?.returns))
+        }
+    };
+    matches!(lua_type, Some("Entity" | "Entity?"))
 }
 
 fn receiver(place: &Place, steps: usize) -> Receiver {
@@ -75,7 +97,7 @@ fn property(place: &Place) -> Option<(Slot, InLua)> {
         place.steps.get(1..).filter(|steps| !steps.is_empty())?.iter().try_fold(Slot::new(*root, "", ""), under)
     };
     let slot = roots[usize::from(receiver == Receiver::Level)..].iter().find_map(follow)?;
-    Some((slot, InLua { receiver, call: None, is_sure: receiver != Receiver::Other }))
+    Some((slot, InLua { receiver, call: None, is_sure: receiver != Receiver::Other || starts_at_an_entity(place) }))
 }
 
 struct Walk<'a> {

@@ -24,7 +24,7 @@ pub struct Function {
     pub name: &'static str,
     /// As `name: Type`. An optional one is `name?: Type`.
     parameters: &'static str,
-    returns: &'static str,
+    pub returns: &'static str,
     doc: &'static str,
 }
 
@@ -60,6 +60,10 @@ pub fn function(owner: Owner, name: &str) -> Option<Function> {
         Owner::Tester => library::TESTER.to_vec(),
     };
     all.into_iter().find(|function| function.name == name)
+}
+
+pub fn callback(name: &str) -> Option<Function> {
+    callbacks().into_iter().find(|function| function.name == name)
 }
 
 /// The keys that a parameter of that LuaLS type takes.

@@ -44,6 +44,18 @@ fn a_route_becomes_a_test_that_passes_and_replaces_nothing() {
 }
 
 #[test]
+fn it_says_what_its_answer_leaves_out() {
+    let game = game();
+    let arguments = ["explore", "--goal", "low", "--set", "low.position.x=-4", "--test", "low.test.lua"];
+    expect(game.path(), &arguments, 0, "does not keep what `--set` gave");
+    expect(game.path(), &["test", "--set", "low.position.x=-4"], 0, "1 passed");
+    let later =
+        "return { on_touch = function(self) level:spawn('coin', { position = vec(0, 50, 0) }) self:despawn() end }";
+    let game = project(&[("main.ron", LEVEL), ("coin.lua", later)]);
+    expect(game.path(), &["explore", "--all", "coin", "--ticks", "3000"], 1, "are spawned during play");
+}
+
+#[test]
 fn findings_fail_the_command_and_are_the_same_on_any_number_of_threads() {
     let game = game();
     let on = |jobs| ["explore", "--all", "coin", "--survey", "--ticks", "15000", "--json", "--jobs", jobs];

@@ -3,7 +3,7 @@
 use super::picture::{self, Photographer};
 use super::terminal::{self, counted, quoted};
 use super::{Finish, LevelChoice, Settings, Status};
-use crate::diagnostic::{Diagnostic, Problem, suggest};
+use crate::diagnostic::{Diagnostic, Problem, printable, suggest};
 use crate::geometry::Vec3;
 use crate::output::{Format, Output};
 use crate::project::{path_from, path_text};
@@ -96,8 +96,22 @@ fn explore(
     {
         let path = path_text(path);
         let level = path_from(crate::level::paths::folder(&path), runtime.world().level.path());
-        output.write(crate::testing::route_test(runtime, route, goal, &level).as_bytes())?;
+        let flags = setting_flags(arguments);
+        let needs = format!("-- It holds only under{}\n", printable(&flags));
+        let test = crate::testing::route_test(runtime, route, goal, &level);
+        output.write(if flags.is_empty() { test } else { needs + &test }.as_bytes())?;
         terminal::remark(&format!("wrote {path}"));
+        if !flags.is_empty() {
+            let hint = format!("write those values into the level, or run `plumb test{flags}`");
+            terminal::diagnostic(
+                &Diagnostic::from(Problem::new("a test does not keep what `--set` gave", hint)).warning(),
+            );
+        }
+    }
+    for tag in arguments.all.iter().filter(|tag| report.spawned_tags.contains(tag.as_str())) {
+        let message = format!("more things tagged `{tag}` are spawned during play, and those were not asked for");
+        let hint = "`--all` takes those that are there at the start: prove the others with `t:reach`";
+        terminal::diagnostic(&Diagnostic::from(Problem::new(message, hint)).warning());
     }
     let told = Told { arguments, world: &runtime.world(), question: &question, report: &report };
     if arguments.json {
@@ -107,6 +121,12 @@ fn explore(
     }
     let is_fine = told.is_reached() && report.unreached.is_empty() && report.findings.is_empty();
     Ok(if is_fine { Status::Fine } else { Status::Failed })
+}
+
+/// Each as it would be typed, after a space.
+fn setting_flags(arguments: &Arguments) -> String {
+    let settings = arguments.settings.list.iter();
+    settings.map(|it| format!(" --set {}", quoted(&format!("{}={}", it.property, it.value)))).collect()
 }
 
 fn question(arguments: &Arguments, world: &World) -> Result<Question, Problem> {
@@ -161,9 +181,7 @@ impl Told<'_> {
     /// What shows a route in the window.
     fn command(&self, route: &Route) -> String {
         let is_tour = !self.world.level.assets.storage().can_change();
-        let settings = self.arguments.settings.list.iter();
-        let settings: String =
-            settings.map(|it| format!(" --set {}", quoted(&format!("{}={}", it.property, it.value)))).collect();
+        let settings = setting_flags(self.arguments);
         let level = if is_tour { "--tour".into() } else { quoted(self.world.level.path()) };
         format!("plumb play {level}{settings} --route {}", route.code())
     }

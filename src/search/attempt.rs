@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::geometry::{Aabb, BoundingVolume, Vec3};
 use crate::id::EntityId;
+use crate::physics::Object;
 use crate::runtime::{Runtime, Snapshot};
 use crate::script::Output;
 use crate::world::{EventKind, World};
@@ -242,9 +243,10 @@ impl Attempt<'_> {
     }
 
     fn note_closeness(&mut self, stance: &Stance) {
-        let Some(Condition::Meets(goal)) = self.job.rules.question.goal else { return };
         let world = self.runtime.world();
-        let Some(goal) = world.physics.get(goal) else { return };
+        let parts = self.job.rules.goal_parts.iter().filter_map(|part| world.physics.get(*part));
+        let away = |part: &Object| part.position().distance_squared(stance.position);
+        let Some(goal) = parts.min_by(|a, b| away(a).total_cmp(&away(b))) else { return };
         let local = goal.pose.inverse_transform_point(stance.position);
         let distance = goal.geometry.as_ref().map_or(local.length(), |it| it.nearest(local, &mut 0).distance.abs());
         if self.outcome.closest.is_none_or(|(known, ..)| distance < known) {
@@ -314,7 +316,7 @@ impl Attempt<'_> {
         let base = player.filter(|id| !has_left && world.get(*id).is_some()).and_then(|id| world.physics[id].base);
         let begun = contacts.filter_map(|event| Some((event.other()?, event.kind == Touch)));
         for (other, has_begun) in begun.chain(base.map(|base| (base, false))) {
-            for id in [other].into_iter().chain(self.job.rules.stands_for.get(&other).copied()) {
+            for id in self.job.rules.with_wholes(other) {
                 if !self.met.contains(&id) {
                     self.met.push(id);
                 }

@@ -7,6 +7,8 @@ use super::route::{Route, Way};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
+use crate::level::Text;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 /// A place with no way on is only a suspect, until its kind have had this many tries in all, and this many each.
@@ -48,6 +50,8 @@ pub struct Report {
     pub closest: Option<Closest>,
     pub findings: Vec<Finding>,
     pub ground: Vec<Footprint>,
+    /// The tags of what has been spawned on the way.
+    pub spawned_tags: BTreeSet<Text>,
     pub places: usize,
     /// All that were simulated, those that shortened and confirmed the route included.
     pub ticks: u64,

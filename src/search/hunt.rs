@@ -234,6 +234,7 @@ impl Hunt {
             if let Some(cell) = cell {
                 self.measure_landmarks(&stance);
                 self.consider_a_ride(cell);
+                self.note_newcomers(cell);
             }
             if self.places_aside.insert(stance.place_aside()) && next == places {
                 self.report.last_new_ground = self.report.ticks;
@@ -308,6 +309,12 @@ impl Hunt {
         }
     }
 
+    fn note_newcomers(&mut self, cell: usize) {
+        let Cell { snapshot, newcomers, .. } = &self.archive.cells[cell];
+        let spawned = newcomers.iter().filter_map(|id| snapshot.as_ref()?.world().get(*id));
+        self.report.spawned_tags.extend(spawned.flat_map(|entity| &entity.def.tags).cloned());
+    }
+
     fn is_new_edge(&mut self, from: &Stance) -> bool {
         self.edges_fallen_from
             .insert(Digest::default().id(from.base).vector((from.spot.local / EDGE_PATCH).floor()).finish())
@@ -356,6 +363,7 @@ impl Hunt {
             unreached: self.unmet.iter().filter_map(nearest).collect(),
             findings: [report.findings.clone(), traps, findings::distinct_escapes(&self.escapes)].concat(),
             closest: report.closest.clone(),
+            spawned_tags: report.spawned_tags.clone(),
             places: archive.places.len(),
             bytes: archive.peak_bytes,
             ..*report

@@ -1,6 +1,6 @@
 //! The things in a level that a curious player would head for.
 
-use super::question::{Condition, Rules};
+use super::question::Rules;
 use crate::geometry::{Aabb, Vec3};
 use crate::id::EntityId;
 use crate::physics::Role;
@@ -36,9 +36,9 @@ impl Landmark {
 /// In order of id.
 pub fn find(runtime: &Runtime, rules: &Rules, start: Vec3) -> Vec<Landmark> {
     let (world, question) = (runtime.world(), &rules.question);
-    let is_asked_for = |id| question.goal == Some(Condition::Meets(id)) || question.wanted.contains(&id);
+    let is_asked_for = |id| rules.goal_parts.binary_search(&id).is_ok() || question.wanted.contains(&id);
     let mut found = Vec::new();
-    for entity in world.entities().filter(|it| !it.def.player && question.avoid != Some(Condition::Meets(it.id))) {
+    for entity in world.entities().filter(|it| !it.def.player && !rules.satisfies(it.id, question.avoid)) {
         let (id, object) = (entity.id, &world.physics[entity.id]);
         let (bounds, has_shape) = (object.bounds(), object.geometry.is_some());
         let is_trigger = has_shape && !object.traits.is_solid && entity.def.name.is_some();

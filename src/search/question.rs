@@ -8,7 +8,7 @@ use crate::level::controls::DEFAULT_BINDINGS;
 use crate::level::{BUILT_IN_ACTIONS, Text};
 use crate::runtime::{Entry, Runtime, Snapshot};
 use crate::world::World;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub const DEFAULT_TICKS: u64 = 1_000_000;
@@ -86,8 +86,10 @@ pub struct Rules {
     pub step_ticks: u64,
     pub tick_rate: u64,
     pub bounds: Aabb,
-    /// What has no shape is met through its children.
-    pub stands_for: BTreeMap<EntityId, EntityId>,
+    /// What has no shape is met through its children or its copies. Each such part, with what it stands for.
+    pub stands_for: BTreeMap<EntityId, Vec<EntityId>>,
+    /// The goal itself, or its parts.
+    pub goal_parts: Vec<EntityId>,
 }
 
 impl Rules {
@@ -109,6 +111,22 @@ impl Rules {
         let shapes = world.entities().map(|entity| world.physics[entity.id].bounds());
         let conditions = [question.goal, question.avoid].into_iter().flatten();
         let named = conditions.filter_map(|it| if let Condition::Meets(id) = it { Some(id) } else { None });
+        let stands_for = stand_ins(&world, named.clone().chain(question.wanted.iter().copied()).collect());
+        let parts_of = |id: EntityId| match world.physics[id].geometry {
+            Some(_) => vec![id],
+            None => stands_for.iter().filter(|(_, wholes)| wholes.contains(&id)).map(|(part, _)| *part).collect(),
+        };
+        if let Some(id) = named.clone().find(|id| world.get(*id).is_some() && parts_of(*id).is_empty()) {
+            let hint = "give it a `shape`, with `solid: false` if it should not block";
+            return Err(Problem::new(
+                format!("{} has no shape, so the player cannot meet it", world.describe(id)),
+                hint,
+            ));
+        }
+        let goal_parts = match question.goal {
+            Some(Condition::Meets(id)) if world.get(id).is_some() => parts_of(id),
+            _ => Vec::new(),
+        };
         Ok(Self {
             root,
             baseline: Baseline::new(runtime),
@@ -116,10 +134,21 @@ impl Rules {
             step_ticks: world.settings.tick_rate.div_ceil(CHANGES_A_SECOND).into(),
             tick_rate: world.settings.tick_rate.into(),
             bounds: shapes.fold(Aabb::new(start, start), |all, one| all.merged(&one)).loosened(MARGIN),
-            stands_for: stand_ins(&world, named.chain(question.wanted.iter().copied()).collect()),
+            stands_for,
+            goal_parts,
             actions,
             question,
         })
+    }
+
+    /// Whether to meet this is to meet that condition.
+    pub fn satisfies(&self, id: EntityId, condition: Option<Condition>) -> bool {
+        self.with_wholes(id).any(|met| condition == Some(Condition::Meets(met)))
+    }
+
+    /// An entity, and all that is met through it.
+    pub fn with_wholes(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        [id].into_iter().chain(self.stands_for.get(&id).into_iter().flatten().copied())
     }
 
     /// The number of steps in so many seconds.
@@ -145,9 +174,19 @@ fn is_for_pausing(root: &Snapshot, action: &Text) -> bool {
     pressed && !idle
 }
 
-fn stand_ins(world: &World, mut named: Vec<EntityId>) -> BTreeMap<EntityId, EntityId> {
+fn stand_ins(world: &World, mut named: Vec<EntityId>) -> BTreeMap<EntityId, Vec<EntityId>> {
     named.retain(|id| world.physics.get(*id).is_some_and(|object| object.geometry.is_none()));
-    named.sort_unstable();
-    let holder = |id| world.ancestors(id).find(|above| named.binary_search(above).is_ok());
-    world.entities().filter(|_| !named.is_empty()).filter_map(|entity| Some((entity.id, holder(entity.id)?))).collect()
+    let mut found: BTreeMap<EntityId, Vec<EntityId>> = BTreeMap::new();
+    for whole in named {
+        let mut parts = BTreeSet::from([whole]);
+        let mut waiting = vec![whole];
+        while let Some(id) = waiting.pop() {
+            let inner = world[id].attached().iter().copied().chain(world[id].members());
+            waiting.extend(inner.filter(|it| world.get(*it).is_some() && parts.insert(*it)));
+        }
+        for part in parts.into_iter().filter(|part| world.physics[*part].geometry.is_some()) {
+            found.entry(part).or_default().push(whole);
+        }
+    }
+    found
 }

@@ -190,3 +190,18 @@ fn a_damaged_code_is_no_route() {
         assert_eq!(Route::from_code(code, &[]), None, "{code}");
     }
 }
+
+#[test]
+fn what_has_copies_is_met_through_any_of_them_and_a_bare_point_is_refused() {
+    let game = level(
+        r#"(shape: Box(size: (12, 1, 12)), position: (0, -0.5, 0)), (name: "point", position: (1, 0, 1)),
+        (name: "gem", prefab: "coin", position: (-3, 1, -5), copies: Line(count: 3, to: (3, 1, -5))),
+        (name: "lava", shape: Box(size: (4, 30, 1)), solid: false, position: (-18, 0, -2), copies: Line(count: 10, to: (18, 0, -2)))"#,
+        "",
+    );
+    assert!(explore(&game, to(&game, "gem", 5000), 1).route.is_some());
+    let avoiding = Question { avoid: Some(Condition::Meets(game.id("lava"))), ..to(&game, "gem", 5000) };
+    assert_eq!(explore(&game, avoiding, 1).route, None);
+    let refusal = search_on_threads(&game.runtime, to(&game, "point", 5000), 1, &mut |_| true).unwrap_err();
+    assert!(refusal.message.contains("has no shape"), "{}", refusal.message);
+}

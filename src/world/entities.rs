@@ -81,6 +81,11 @@ impl Entity {
         self.members.iter().find(|(own, _)| &**own == name).map(|(_, id)| *id)
     }
 
+    /// Its named children and its copies. Some may have been despawned.
+    pub fn members(&self) -> impl Iterator<Item = EntityId> {
+        self.members.iter().map(|(_, id)| *id)
+    }
+
     /// What moves with it.
     pub fn attached(&self) -> &[EntityId] {
         &self.attached

@@ -262,6 +262,9 @@ impl<'a> Checker<'a> {
         let found = match &node.form {
             Form::None => "nothing".into(),
             Form::Bool(flag) => flag.to_string(),
+            Form::Number(number) if matches!(kind.required(), Kind::Triple(_) | Kind::Direction) => {
+                format!("the single number {number}")
+            }
             Form::Number(number) => number.to_string(),
             Form::Text(text) if matches!(kind.required(), Kind::Color) && text.len() < 40 => format!("\"{text}\""),
             Form::Text(_) => "text".into(),

@@ -81,6 +81,9 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
 }
 
 fn unknown(name: &str, names: &Names) -> Problem {
+    if name == names::OWNER {
+        return Problem::new("`..` is the entity whose child this is, and it is nobody's", "give that entity's name");
+    }
     Problem::new(format!("there is no entity named `{name}`"), suggest(name, names.all().collect::<BTreeSet<_>>()))
 }
 
@@ -105,12 +108,12 @@ fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut 
     let mut leaders = vec![None; list.len()];
     let mut names_only_parent = vec![true; list.len()];
     for (index, entity) in list.iter().enumerate() {
-        let resolve = |path: &str, name: &str| match is_level {
-            true => names.resolve(index, path, name),
-            false => names.nearby(index, path, name),
+        let resolve = |name: &str| match is_level {
+            true => names.resolve(index, name),
+            false => names.nearby(index, name),
         };
         let mut followed = None;
-        let mut follow = |path: &str, name: &str| match (resolve(path, name), path) {
+        let mut follow = |path: &str, name: &str| match (resolve(name), path) {
             (Some(parent), "parent" | "on") => {
                 parents[index] = Some((parent, if path == "on" { "on" } else { "parent" }));
             }

@@ -5,7 +5,7 @@ use super::schema::Typed;
 use super::value::{Text, Value};
 use rustc_hash::FxHashMap;
 
-/// In `parent` and `on`, the entity among whose `children` this one is written.
+/// As a name, the entity among whose `children` this one is written.
 pub const OWNER: &str = "..";
 
 /// Visits every entity that an entity's or a level's keys name, with the path that names it.
@@ -51,9 +51,9 @@ impl<'a> Names<'a> {
         self.whole.get(name).copied()
     }
 
-    /// A child or a sibling of `from` or of one of its owners, as the key at `path` names it.
-    pub fn nearby(&self, from: usize, path: &str, name: &str) -> Option<usize> {
-        if name == OWNER && ["parent", "on"].contains(&path) && self.find(OWNER).is_none() {
+    /// A child or a sibling of `from` or of one of its owners.
+    pub fn nearby(&self, from: usize, name: &str) -> Option<usize> {
+        if name == OWNER && self.find(OWNER).is_none() {
             return written_under(self.list, from);
         }
         let mut above = owners(self.list, from).filter(|_| !self.members.is_empty());
@@ -61,8 +61,8 @@ impl<'a> Names<'a> {
     }
 
     /// The same, or else any entity of that name.
-    pub fn resolve(&self, from: usize, path: &str, name: &str) -> Option<usize> {
-        self.nearby(from, path, name).or_else(|| self.find(name))
+    pub fn resolve(&self, from: usize, name: &str) -> Option<usize> {
+        self.nearby(from, name).or_else(|| self.find(name))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &'a str> {

@@ -72,6 +72,10 @@ pub fn reach_below(shape: Option<&Geometry>, rotation: Quat) -> f32 {
 
 /// Where an entity with these keys and this shape is, when it stands at `point` with that `up`.
 pub fn pose(def: &EntityDef, shape: Option<&Geometry>, point: Vec3, up: Vec3) -> Pose {
-    let turn = frame::from_degrees(def.rotation);
+    turned(def, shape, point, up, frame::from_degrees(def.rotation))
+}
+
+/// The same, with `turn` in place of its `rotation`.
+pub fn turned(def: &EntityDef, shape: Option<&Geometry>, point: Vec3, up: Vec3, turn: Quat) -> Pose {
     Pose::from_parts(point + up * (def.lift + reach_below(shape, turn)), (tilt(up) * turn).normalize())
 }

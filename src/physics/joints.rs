@@ -42,6 +42,21 @@ impl Coupling {
         [if self.kind.is_line() { Pose::from_translation(self.keys.anchor) } else { self.placed * on_body }, on_body]
     }
 
+    /// How far, in metres, a body with that pose in the frame of `to` is from where the joint lets it be.
+    pub fn gap(&self, body: Pose) -> f32 {
+        let offset = self.frames()[0].inverse_transform_point(body.transform_point(self.keys.at));
+        match self.kind {
+            JointKind::Hinge | JointKind::Ball => offset.length(),
+            JointKind::Fixed => offset.length().max(body.translation.distance(self.placed.translation)),
+            JointKind::Slider => {
+                let along = self.keys.limits.map_or(offset.x, |it| offset.x.max(it.min).min(it.max));
+                offset.distance(Vec3::X * along)
+            }
+            JointKind::Rope => (offset.length() - self.length()).max(0.0),
+            JointKind::Spring => 0.0,
+        }
+    }
+
     fn passes_through(&self) -> Option<EntityId> {
         self.to.filter(|_| !self.keys.collides.unwrap_or(self.kind.is_line()))
     }
@@ -149,6 +164,11 @@ impl Physics {
     /// Each joint with its body.
     pub fn joints(&self) -> impl Iterator<Item = (EntityId, &Coupling)> {
         self.joints.iter().map(|((body, _), tie)| (*body, &tie.coupling))
+    }
+
+    pub fn joints_of(&self, body: EntityId) -> impl Iterator<Item = &Coupling> {
+        let from_its_first = self.joints.range((body, Text::default())..);
+        from_its_first.take_while(move |((own, _), _)| *own == body).map(|(_, tie)| &tie.coupling)
     }
 
     fn simulated(&self, id: Option<EntityId>) -> Option<RigidBodyHandle> {

@@ -122,3 +122,19 @@ fn a_save_that_moves_a_side_on_start_moves_its_plane() {
     game.run(5);
     assert_near(game.position("hero"), (0.0, 0.0, 4.0), 1e-3);
 }
+
+#[test]
+fn a_save_that_moves_a_wheel_moves_it_on_the_car_wherever_that_has_got_to() {
+    let mut game = Game::of(
+        r#"Level(gravity: (0, 0, 0), entities: [
+            (name: "car", shape: Box(size: (2, 0.3, 3)), body: (damping: 0), velocity: (0, 0, 6)),
+            (name: "wheel", position: (1.6, 0, 0), shape: Sphere(radius: 0.5), body: (damping: 0), velocity: (0, 0, 6),
+                joints: { "axle": Hinge(to: "car", axis: (1, 0, 0)) }),
+        ])"#,
+    );
+    game.run(60);
+    game.edit("a.ron", "(1.6, 0, 0)", "(1.7, 0, 0)");
+    game.run(60);
+    assert_near(game.position("car"), (0.0, 0.0, 12.0), 0.02);
+    assert_near(game.position("wheel"), (1.7, 0.0, 12.0), 0.02);
+}

@@ -80,3 +80,39 @@ fn a_chain_that_is_too_deep_is_not_called_a_cycle() {
         says(prefabs(3, link, &last[1..last.len() - 1]), closing);
     }
 }
+
+#[test]
+fn what_a_script_has_moved_is_stood_again_from_there_until_a_save_moves_it() {
+    let mut game = Game::of(HOME);
+    game.run(1);
+    game.lua("level:find('flag').position = vec(5, 0, 0)");
+    game.edit("a.ron", "radius: 5", "radius: 9");
+    assert_near(game.position("flag"), (9.0, 0.0, 0.0), 1e-4);
+    game.lua("level:find('flag').rotation = vec(90, 0, 0) level:find('flag').lift = 1");
+    assert_near(game.position("flag"), (10.0, 0.0, 0.0), 1e-4);
+    assert_near(game.read(game.id("flag"), "up").triple().unwrap(), (0.0, 0.0, 1.0), 1e-4);
+    game.edit("a.ron", "(0, 0, 5)", "(0, -5, 0)");
+    assert_near(game.position("flag"), (0.0, -10.0, 0.0), 1e-4);
+    assert_near(game.read(game.id("flag"), "up").triple().unwrap(), (0.0, -1.0, 0.0), 1e-4);
+}
+
+#[test]
+fn spawned_copies_go_through_a_save_as_placed_ones_do() {
+    let mut game = Game::of(
+        r#"Level(prefabs: { "ring": (tags: ["coin"], copies: Ring(count: 3, radius: 2), children: [(name: "rim")]) },
+            entities: [(name: "placed", prefab: "ring")])"#,
+    );
+    game.run(1);
+    game.lua("level:spawn('ring', { name = 'spawned' })");
+    game.lua("for _, name in ipairs({ 'placed', 'spawned' }) do level:find(name):child('2'):despawn() end");
+    let first = game.id("spawned/1");
+    for (from, to, count) in [("radius: 2", "radius: 3", 4), ("count: 3", "count: 4", 6), ("\"rim\"", "\"edge\"", 6)] {
+        assert_eq!(game.id("spawned/1"), first);
+        game.edit("a.ron", from, to);
+        assert_eq!(game.lua("#level:tagged('coin'), level:find('spawned/2')"), format!("{count}\tnil"));
+        assert_near(game.position("spawned/1"), (3.0, 0.0, 0.0), 1e-4);
+    }
+    assert_eq!(game.lua("level:find('spawned'):child('4/edge').name"), "spawned/4/edge");
+    game.edit("a.ron", "copies: Ring(count: 4, radius: 3), ", "");
+    assert_eq!(game.lua("#level:tagged('coin')"), "4");
+}

@@ -9,7 +9,7 @@ use crate::id::EntityId;
 use crate::level::diff::{self, Change};
 use crate::level::patch::Patch;
 use crate::level::placement::family;
-use crate::level::{EntityDef, Level, Placement, Settings};
+use crate::level::{EntityDef, Level, Placement, Settings, Text};
 use std::sync::Arc;
 
 /// A value that differs from the level's text.
@@ -39,7 +39,16 @@ pub(super) struct Redefinition {
 
 /// Whether two entities, each with all that it owns, have the same keys.
 fn are_alike([old, new]: [&[Placement]; 2], [was, index]: [usize; 2]) -> bool {
-    old[family(old, was)].iter().map(Placement::written).eq(new[family(new, index)].iter().map(Placement::written))
+    old[family(old, was)].iter().map(keys_of).eq(new[family(new, index)].iter().map(keys_of))
+}
+
+fn keys_of(entity: &Placement) -> (&Option<Text>, &Arc<EntityDef>) {
+    (&entity.own_name, entity.written())
+}
+
+/// The keys of a prefab's children, as one of its copies has them.
+fn parts_of_one(prefab: &[Placement]) -> impl Iterator<Item = (&Option<Text>, &Arc<EntityDef>)> {
+    prefab[family(prefab, usize::from(prefab[0].def.copies.is_some()))][1..].iter().map(keys_of)
 }
 
 impl World {
@@ -56,17 +65,18 @@ impl World {
             None => diff::match_entities(&old.entities, &level.entities),
         };
         let mut report = ReloadReport::default();
-        let is_revised = |world: &Self, id: EntityId| match &world[id].origin {
+        let revision_of = |world: &Self, id: EntityId| match &world[id].origin {
             Origin::Placed(was) => {
                 let index = matches.iter().position(|it| *it == Some(*was));
-                !index.is_some_and(|index| are_alike([&old.entities, &level.entities], [*was, index]))
+                (!index.is_some_and(|index| are_alike([&old.entities, &level.entities], [*was, index]))).then_some(true)
             }
             Origin::Spawned { prefab, .. } => {
-                old.prefabs.get(prefab).zip(level.prefabs.get(prefab)).is_some_and(|(a, b)| !are_alike([a, b], [0, 0]))
+                let (before, after) = old.prefabs.get(prefab).zip(level.prefabs.get(prefab))?;
+                (!are_alike([before, after], [0, 0])).then(|| !parts_of_one(before).eq(parts_of_one(after)))
             }
-            Origin::Copied(_) => false,
+            Origin::Copied(_) => None,
         };
-        let holders = self.clear_added_copies(is_revised, &mut report);
+        let renewals = self.begin_renewals(revision_of, &mut report);
         self.level = level.clone();
 
         let mut changes = diff::changes(&*old.settings, &*level.settings);
@@ -133,8 +143,8 @@ impl World {
             self.placed = Arc::new(ids);
         }
         self.edit_spawned(&old, &mut report);
-        for (holder, before) in holders {
-            self.renew_copies(holder, &before, &mut report);
+        for renewal in renewals {
+            self.renew_copies(renewal, &mut report);
         }
         report.added.sort_unstable();
         if !(report.added.is_empty() && report.removed.is_empty() && report.changed.is_empty()) {
@@ -201,6 +211,9 @@ impl World {
         let untouched = self[id].untouched_since;
         let (was_free, was_standing) = (!self[id].is_at_home(), self[id].def.on.is_some());
         let is_reshaped = self.physics[id].geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
+        if names("position") || names("rotation") || parent.is_some() {
+            self.placing.forget_moves(id);
+        }
         self.redefine(id, def.clone(), geometry, Cause::Edit);
         if let Some(parent) = parent {
             self.detach(id);

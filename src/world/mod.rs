@@ -209,7 +209,20 @@ impl World {
     pub fn resolve(&self, from: EntityId, name: &str) -> Option<EntityId> {
         let mut owners = std::iter::successors(self.get(from), |inner| self.get(inner.owner?));
         let nearby = owners.find_map(|owner| owner.member(name));
-        nearby.or_else(|| self.find(name)).or_else(|| properties::referenced_id(name))
+        let owner = || self.written_under(from).filter(|_| name == crate::level::names::OWNER);
+        nearby.or_else(|| self.find(name)).or_else(owner).or_else(|| properties::referenced_id(name))
+    }
+
+    /// The entity among whose `children` this one, or the one that it is a copy of, was written.
+    fn written_under(&self, id: EntityId) -> Option<EntityId> {
+        let owner = self.get(self.get(id)?.owner?)?;
+        if owner.def.copies.is_some() { owner.owner } else { Some(owner.id) }
+    }
+
+    /// One of its children or copies, or as in `arm/hand` one of theirs.
+    pub fn child(&self, id: EntityId, name: &str) -> Option<EntityId> {
+        let inner = |owner: EntityId, name: &str| self.get(owner)?.member(name).filter(|it| self.get(*it).is_some());
+        inner(id, name).or_else(|| name.split('/').try_fold(id, inner))
     }
 
     /// The level's entity of that name, even if it has been despawned.

@@ -104,6 +104,7 @@ impl World {
 
     /// Velocity and magnet are kept, the base is left, and nothing on the way is touched.
     pub fn set_position(&mut self, id: EntityId, position: Vec3) {
+        self.note_scripted_move(id, true);
         self.teleport(id, Pose::from_parts(position, self.pose(id).rotation), Riders::CarriedIfNear);
     }
 
@@ -124,6 +125,8 @@ impl World {
     }
 
     pub fn set_rotation(&mut self, id: EntityId, rotation: Quat) {
+        self.note_scripted_move(id, false);
+        self.tweens.forget_angles(id);
         let footing = self.walker(id).and_then(|walker| walker.footing);
         self.face_as(id, rotation);
         let pose = Pose::from_parts(self.pose(id).translation, rotation);

@@ -215,10 +215,10 @@ impl World {
             || if entity.is_attached { self.local_pose(entity) } else { self.frame_of(id).inv_mul(&object().pose) };
         Some(Glance::Value(match key {
             "position" => Value::Triple(object().position()),
-            "rotation" => Value::Triple(frame::to_degrees(object().pose.rotation)),
+            "rotation" => Value::Triple(self.angles_of(id, key, object().pose.rotation)),
             "velocity" => Value::Triple(self.velocity(id)),
             "local_position" => Value::Triple(local().translation),
-            "local_rotation" => Value::Triple(frame::to_degrees(local().rotation)),
+            "local_rotation" => Value::Triple(self.angles_of(id, key, local().rotation)),
             "angular_velocity" => Value::Triple(object().angular * 1f32.to_degrees()),
             "up" => Value::Triple(ball().map_or(object().pose.rotation * Vec3::Y, |pilot| pilot.up)),
             "forward" => Value::Triple(ball().map_or_else(forward, |pilot| pilot.heading)),

@@ -243,3 +243,48 @@ test("what is saved is a copy, which outlasts a restart and a launch", LEVEL, fu
     refuses("`saved.a.b` holds an entity", function() level.saved = { a = { b = level.player } } end)
     refuses("is a table", function() t:relaunch(3) end)
 end)
+
+local LID = [[Level(entities: [(name: "lid", shape: Box(size: (2, 0.2, 2)))])]]
+
+for _, opening in ipairs({ "tweened", "set" }) do
+    test("a lid that is " .. opening .. " to 120 degrees shuts about its hinge", LID, function(t)
+        local lid = level:find("lid")
+        if opening == "set" then lid.rotation = vec(120, 0, 0) else lid:tween("rotation.x", 120, 0.5) end
+        t:wait(0.6)
+        lid:tween("rotation.x", 0, 0.5)
+        t:during(0.6, function() t:near(lid:to_world(vec(1, 0, 0)), vec(1, 0, 0), 1e-4) end)
+        t:near(lid.up, vec(0, 1, 0), 1e-4)
+    end)
+end
+
+test("a tweened rotation reads as it was given, until it is set", LID, function(t)
+    local lid = level:find("lid")
+    lid:tween("rotation.y", 270, 0.5)
+    t:wait(0.6)
+    t:equal(lid.rotation, vec(0, 270, 0))
+    lid:tween("rotation.y", 360, 1)
+    t:wait(0.5)
+    t:near(lid.forward, vec(1, 0, -1) * math.sqrt(0.5), 1e-3)
+    t:wait(0.6)
+    lid.rotation = vec(0, 0, 0)
+    t:equal(lid.rotation, vec(0, 0, 0))
+end)
+
+test("a tween moves and turns copies", [[Level(entities: [(name: "step", copies: Ring(count: 3, radius: 4))])]], function(t)
+    level:find("step"):tween("position", vec(0, 5, 0), 0.5)
+    level:find("step"):tween("rotation.y", 90, 0.5)
+    t:wait(0.6)
+    t:near(level:find("step/1").position, vec(4, 5, 0), 1e-4)
+    t:near(level:find("step/1").forward, vec(-1, 0, 0), 1e-4)
+end)
+
+for _, keys in ipairs({ "character: ()", "body: (), shape: Sphere(radius: 1)" }) do
+    test("a tween carries " .. keys .. " to rest", 'Level(gravity: (0, -10, 0), entities: [(name: "it", ' .. keys .. ")])", function(t)
+        local it = level:find("it")
+        it:tween("position", vec(0, 10, 0), 3)
+        t:wait(3)
+        -- It has had one tick in which to fall.
+        t:near(it.position, vec(0, 10, 0), 10 / 60 / 60)
+        t:near(it.velocity, vec(0, -10 / 60, 0), 0.01)
+    end)
+end

@@ -219,3 +219,71 @@ tilted.turned("a weak bridge holds itself up, and gives way under a hero", bridg
     t:move(0, 0.5)
     t:wait_until(function() return v.place().y < -5 end, 6)
 end)
+
+local function cart(more)
+    return string.format([[Level(gravity: (0, 0, 0), prefabs: { "cart": (shape: Box(size: (2, 0.3, 3)), body: (), children: [
+        (name: "left", position: (-1.6, 0, 0), shape: Sphere(radius: 0.5), body: (), joints: { "axle": Hinge(to: "..", axis: (1, 0, 0)%s) }),
+        (name: "right", position: (1.6, 0, 0), shape: Sphere(radius: 0.5), body: (), joints: { "axle": Hinge(to: "..", axis: (1, 0, 0)) }),
+        (name: "can", position: (0, 0, 4), shape: Sphere(radius: 0.2), body: (), joints: { "string": Rope(to: "left") }),
+    ]) }, entities: [(prefab: "cart", name: "cart")])]], more)
+end
+
+local function is_whole_at(t, body, place)
+    t:ticks(10)
+    t:near(body.position, place, 0.01)
+    t:near(body.velocity, vec(0, 0, 0), 0.01)
+    t:near(body:child("left").position, body:to_world(vec(-1.6, 0, 0)), 0.01)
+    t:near(body:child("right").position, body:to_world(vec(1.6, 0, 0)), 0.01)
+    t:near(body:child("can").position, body:to_world(vec(0, 0, 4)), 0.01)
+end
+
+for _, more in ipairs({ "", ", breaks_at: 100" }) do
+    test("a teleported body takes its wheels along" .. more, cart(more), function(t)
+        local body = find("cart")
+        t:ticks(1)
+        body.position, body.rotation = vec(5, 6, 20), vec(0, 90, 30)
+        is_whole_at(t, body, vec(5, 6, 20))
+        body:respawn()
+        is_whole_at(t, body, vec(0, 0, 0))
+        local wheel = body:child("left")
+        wheel.position = wheel.position + vec(0, 9, 0)
+        is_whole_at(t, body, vec(0, 9, 0))
+        for _, part in ipairs({ body, wheel, body:child("can") }) do
+            part.position = part.position + vec(30, 0, 0)
+        end
+        is_whole_at(t, body, vec(30, 9, 0))
+    end)
+end
+
+test("a body that is moved as soon as it is spawned keeps its wheels", cart(""), function(t)
+    local body = level:spawn("cart", { position = vec(0, 50, 0) })
+    body.position = vec(20, 0, 0)
+    is_whole_at(t, body, vec(20, 0, 0))
+end)
+
+local function hung(joint)
+    return "Level(gravity: (0, 0, 0), entities: [" .. '(name: "load", shape: Sphere(radius: 0.1), body: (), joints: { "tie": ' .. joint .. " })])"
+end
+
+for _, joint in ipairs({ "Hinge()", "Ball()", "Fixed()", "Slider(axis: (0, 1, 0))", "Rope(anchor: (0, 3, 0))" }) do
+    test("a body cannot be teleported off " .. joint .. " unless that is let go", hung(joint), function(t)
+        local load = find("load")
+        t:ticks(1)
+        load.position = vec(20, 0, 0)
+        t:during(0.2, function() assert(load.velocity:length() < 0.01) end)
+        t:near(load.position, vec(0, 0, 0), 0.01)
+        load.position = vec(20, 0, 0)
+        load.joints.tie = nil
+        t:ticks(10)
+        t:near(load.position, vec(20, 0, 0), 0.01)
+    end)
+end
+
+for _, joint in ipairs({ "Slider(axis: (1, 0, 0))", "Rope(anchor: (0, 3, 0), length: 9)" }) do
+    test("a body can be teleported as far as " .. joint .. " allows", hung(joint), function(t)
+        t:ticks(1)
+        find("load").position = vec(5, 0, 0)
+        t:ticks(10)
+        t:near(find("load").position, vec(5, 0, 0), 0.01)
+    end)
+end

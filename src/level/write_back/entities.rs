@@ -207,7 +207,7 @@ impl Rewrite {
         for &index in &all {
             let Value::Text(old) = Place::Entity(index).value(&level, &["name"]) else { continue };
             let is_taken =
-                |name: &str| known.resolve(index, "", name).is_some() || new_names.values().any(|it| **it == *name);
+                |name: &str| known.resolve(index, name).is_some() || new_names.values().any(|it| **it == *name);
             new_names.insert(index, free_name(&old, is_taken));
         }
         let mentions =
@@ -291,7 +291,7 @@ impl Rewrite {
         let name = entity.own_name.as_ref().map(|own| free_name(own, |name| known.find(name).is_some()));
         let mut own = Vec::new();
         names::mentions(&**entity.written(), |path, name| {
-            let sibling = known.nearby(index, path, name).filter(|found| !family(list, index).contains(found));
+            let sibling = known.nearby(index, name).filter(|found| !family(list, index).contains(found));
             let whole = sibling.and_then(|found| list[found].def.name.clone());
             own.extend(whole.map(|whole| Edit::new(Place::Level, path, Value::Entity(whole)).change));
         });

@@ -277,7 +277,7 @@ pub(super) fn renamed_mentions(level: &Level, new_names: impl Fn(usize) -> Optio
     names::mentions(&*level.settings, |path, name| follow(Place::Level, path, name, known.find(name)));
     for (index, entity) in list.iter().enumerate().filter(|(_, entity)| !entity.is_copy()) {
         names::mentions(&**entity.written(), |path, name| {
-            follow(Place::Entity(index), path, name, known.resolve(index, path, name))
+            follow(Place::Entity(index), path, name, known.resolve(index, name))
         });
     }
     // A kit is shared with other levels, in which the name has not changed.
@@ -289,7 +289,7 @@ pub(super) fn renamed_mentions(level: &Level, new_names: impl Fn(usize) -> Optio
             members.iter().enumerate().filter(|(_, it)| !it.is_copy() && it.origins[0].source.path == level.path())
         {
             names::mentions(&**member.written(), |path, name| {
-                let outside = known.find(name).filter(|_| siblings.nearby(index, path, name).is_none());
+                let outside = known.find(name).filter(|_| siblings.nearby(index, name).is_none());
                 follow(Place::Prefab(prefab.clone(), index), path, name, outside);
             });
         }

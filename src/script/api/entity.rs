@@ -37,10 +37,7 @@ pub const METHODS: &[Method] = &[
         returns: "Entity?",
         doc: "The entity of that name among its `children`.",
         changes: false,
-        run: |call| {
-            let world = call.world()?;
-            call.give(world[call.id].member(&call.text(0)?).filter(|child| world.get(*child).is_some()).map(handle))
-        },
+        run: |call| call.give(call.world()?.child(call.id, &call.text(0)?).map(handle)),
     },
     Method {
         name: "impulse",

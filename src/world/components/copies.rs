@@ -6,16 +6,27 @@ use crate::level::copies::{self, HOLDER_KEYS, Spot};
 use crate::level::diff::{self, Change};
 use crate::level::placement::{Role, family};
 use crate::level::standing::Footing;
-use crate::level::{Placement, Record, Text, Typed, rules};
+use crate::level::{Placement, Record, Text, Typed, Value, rules};
 use crate::world::entities::Origin;
 use crate::world::spawn::parents_first;
 use crate::world::{Entity, ReloadReport};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
 pub struct Holders {
     /// All the keys of those that a script or `--set` has changed or made.
     changed: ById<Arc<EntityDef>>,
+}
+
+/// A holder, from before a reload.
+pub(in crate::world) struct Renewal {
+    holder: EntityId,
+    /// What its text was.
+    before: Arc<EntityDef>,
+    /// The numbers of the copies that had been despawned.
+    gone: BTreeSet<usize>,
+    starts_afresh: bool,
 }
 
 impl Component for Holders {
@@ -107,7 +118,7 @@ impl World {
             let moved = moved.map(|key| Change { path: vec![key.into()], value: wanted.get(key).unwrap_or_default() });
             self.merge_changes(copy, moved.chain(shared.iter().cloned()).collect(), &wanted, parent, &mut report);
         }
-        self.add_copies(id, &spots, had + 1..count + 1);
+        self.add_copies(id, &spots, (had + 1..=count).collect());
         Ok(())
     }
 
@@ -162,10 +173,10 @@ impl World {
         spots: &[Spot],
     ) -> Vec<EntityId> {
         self.holders.changed.insert(id, whole);
-        self.add_copies(id, spots, 1..spots.len() + 1)
+        self.add_copies(id, spots, (1..=spots.len()).collect())
     }
 
-    fn add_copies(&mut self, id: EntityId, spots: &[Spot], numbers: std::ops::Range<usize>) -> Vec<EntityId> {
+    fn add_copies(&mut self, id: EntityId, spots: &[Spot], numbers: Vec<usize>) -> Vec<EntityId> {
         let (whole, is_placed) = (self.whole_def(&self[id]).clone(), self.placed_index(id).is_some());
         let Some((list, members)) = self.pattern(id).filter(|_| !numbers.is_empty()) else { return Vec::new() };
         let inside = |index: Option<usize>| index.filter(|at| members.contains(at)).map(|at| at - members.start);
@@ -197,45 +208,74 @@ impl World {
         added
     }
 
-    /// Before a reload: the copies that were added to the text's go, if that text has changed. Returns their holders.
-    pub(in crate::world) fn clear_added_copies(
+    /// Before a reload: finds the holders that scripts have changed or spawned, and whose text has changed too.
+    /// `revision_of` says whether it has, and if so whether the copies that were added to the text's must be made again.
+    pub(in crate::world) fn begin_renewals(
         &mut self,
-        is_revised: impl Fn(&Self, EntityId) -> bool,
+        revision_of: impl Fn(&Self, EntityId) -> Option<bool>,
         report: &mut ReloadReport,
-    ) -> Vec<(EntityId, Arc<EntityDef>)> {
-        let revised = self.holders.changed.iter().map(|(id, _)| id).filter(|id| is_revised(self, *id));
-        let revised: Vec<_> = revised.filter_map(|id| Some((id, self.placement(id)?.written().clone()))).collect();
-        for (_, copy) in revised.iter().flat_map(|(id, _)| self.copies_of(*id)).collect::<Vec<_>>() {
+    ) -> Vec<Renewal> {
+        let renewal = |(holder, whole): (EntityId, &Arc<EntityDef>)| {
+            let (starts_afresh, before) = (revision_of(self, holder)?, self.placement(holder)?.written().clone());
+            let mut gone: BTreeSet<usize> = (1..=whole.copies.as_ref()?.count()).collect();
+            self.copies_of(holder).iter().for_each(|(number, _)| _ = gone.remove(number));
+            Some(Renewal { holder, before, gone, starts_afresh })
+        };
+        let renewals: Vec<Renewal> = self.holders.changed.iter().filter_map(renewal).collect();
+        let afresh = renewals.iter().filter(|it| it.starts_afresh);
+        for (_, copy) in afresh.flat_map(|it| self.copies_of(it.holder)).collect::<Vec<_>>() {
             if self.get(copy).is_some_and(|it| matches!(it.origin, Origin::Copied(_))) {
                 report.removed.extend(self.despawn(copy));
             }
         }
-        revised
+        renewals
     }
 
-    /// After it: such a holder takes what its text has changed, and gets them again.
-    pub(in crate::world) fn renew_copies(&mut self, id: EntityId, before: &EntityDef, report: &mut ReloadReport) {
+    /// After it: such a holder takes what its text has changed. The copies that were gone stay gone.
+    pub(in crate::world) fn renew_copies(&mut self, renewal: Renewal, report: &mut ReloadReport) {
+        let Renewal { holder: id, before, gone, starts_afresh } = renewal;
         let Some((mut whole, text)) = self.holders.changed.get(id).cloned().zip(self.placement(id).cloned()) else {
             return;
         };
-        let mut changes = diff::changes(before, &**text.written());
-        changes.retain(|change| !self[id].origin.keeps(change));
+        let is_placed = self.placed_index(id).is_some();
+        // Many that have been spawned do not become one.
+        let stays_many = |change: &Change| !is_placed && change.path == ["copies"] && change.value == Value::None;
+        let mut changes = diff::changes(&*before, &**text.written());
+        changes.retain(|change| !self[id].origin.keeps(change) && !stays_many(change));
         diff::apply(Arc::make_mut(&mut whole), &changes, text.written());
-        let in_text = text.def.copies.as_ref().filter(|_| self.placed_index(id).is_some()).map_or(0, |it| it.count());
-        self.holders.changed.remove(id);
-        if whole.copies.is_some() && self.change_copies_from(id, whole, in_text).is_ok() {
-            report
-                .added
-                .extend(self.with_copies(id).into_iter().filter(|it| matches!(self[*it].origin, Origin::Copied(_))));
+        let earlier: BTreeSet<EntityId> = self.with_copies(id).into_iter().collect();
+        if starts_afresh {
+            self.holders.changed.remove(id);
+            let in_text = text.def.copies.as_ref().filter(|_| is_placed).map_or(0, |it| it.count());
+            whole.copies.is_some().then(|| self.change_copies_from(id, whole, in_text, &gone).ok());
+        } else {
+            self.change_copies(id, Arc::unwrap_or_clone(whole), None).ok();
         }
+        report.added.extend(self.with_copies(id).into_iter().filter(|it| !earlier.contains(it)));
+        report.removed.extend(earlier.into_iter().filter(|it| self.get(*it).is_none()));
     }
 
-    fn change_copies_from(&mut self, id: EntityId, whole: Arc<EntityDef>, had: usize) -> Result<(), Problem> {
+    fn change_copies_from(
+        &mut self,
+        id: EntityId,
+        whole: Arc<EntityDef>,
+        had: usize,
+        gone: &BTreeSet<usize>,
+    ) -> Result<(), Problem> {
         let spots = self.check_copies(Some(id), &whole, self[id].parent, had)?;
         self.holders.changed.insert(id, whole.clone());
         self.change_copies(id, EntityDef::clone(&whole), None)?;
-        self.add_copies(id, &spots, had + 1..spots.len() + 1);
+        self.add_copies(id, &spots, (had + 1..=spots.len()).filter(|number| !gone.contains(number)).collect());
         Ok(())
+    }
+
+    /// Says so if the trouble with a call is that it was made on all the copies at once.
+    pub fn explain_for_copies(&self, id: EntityId, problem: Problem) -> Problem {
+        if self.get(id).is_none_or(|it| it.def.copies.is_none()) {
+            return problem;
+        }
+        let hint = "do this to each of them, as in `child(\"1\")`, or give them a tag";
+        Problem::new(format!("{} only stands for its copies", self.describe(id)), hint)
     }
 }
 

@@ -293,7 +293,8 @@ impl World {
 
     pub fn move_to_key(&mut self, id: EntityId, key: f64) -> Result<(), Problem> {
         let Some(path) = &self[id].def.path else {
-            return Err(Problem::new(format!("{} has no path", self.describe(id)), "give it one in the level"));
+            let problem = Problem::new(format!("{} has no path", self.describe(id)), "give it one in the level");
+            return Err(self.explain_for_copies(id, problem));
         };
         if key.fract() != 0.0 || key < 1.0 || key > path.keys.len() as f64 {
             return Err(Problem::new(

@@ -15,6 +15,17 @@ pub struct Placing {
     upright: Group,
     /// Upright ones that were stood where a scripted field has a say, which only the scripts can then ask.
     unsure: Group,
+    /// Those that a script has moved, and those that it has turned. They are stood again from there.
+    shifted: Group,
+    turned: Group,
+}
+
+impl Placing {
+    /// Its keys say where it stands once more.
+    pub(in crate::world) fn forget_moves(&mut self, id: EntityId) {
+        self.shifted.set(id, false);
+        self.turned.set(id, false);
+    }
 }
 
 impl Component for Placing {
@@ -25,6 +36,9 @@ impl Component for Placing {
             world.placing.upright.set(id, is_upright);
             if !is_upright {
                 world.placing.unsure.set(id, false);
+            }
+            if change.new.is_none_or(|def| def.on.is_none()) {
+                world.placing.forget_moves(id);
             }
             // An edit stands it by itself, once its ground is settled too.
             if let (Some(old), Some(new), Cause::Script(_)) = (change.old, change.new, change.cause)
@@ -43,18 +57,31 @@ impl Component for Placing {
     fn step(_: &mut World, _: Phase) {}
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { upright: _, unsure } = self;
+        let Self { upright: _, unsure, shifted, turned } = self;
         for id in unsure.iter() {
             hashes.level.id(*id);
+        }
+        for (mark, group) in (0..).zip([shifted, turned]) {
+            group.iter().for_each(|id| _ = hashes.level.word(mark).id(*id));
         }
     }
 
     fn bytes_beyond(&self, other: &Self) -> usize {
         self.upright.bytes_beyond(&other.upright)
+            + self.shifted.bytes_beyond(&other.shifted)
+            + self.turned.bytes_beyond(&other.turned)
     }
 }
 
 impl World {
+    /// Call when a script sets an entity's position, or else its rotation.
+    #[inline]
+    pub(in crate::world) fn note_scripted_move(&mut self, id: EntityId, is_position: bool) {
+        if self[id].is_attached && self[id].def.on.is_some() {
+            if is_position { &mut self.placing.shifted } else { &mut self.placing.turned }.set(id, true);
+        }
+    }
+
     /// Where its keys start an entity, in its parent's frame.
     pub(in crate::world) fn start_pose(&self, id: EntityId) -> Pose {
         self.start_pose_under(id, &|_, _| Vec3::ZERO)
@@ -80,13 +107,21 @@ impl World {
         let Some((ground, geometry)) = ground.and_then(|it| Some((it.pose, it.geometry.as_deref()?))) else {
             return Pose::from_parts(def.position, frame::from_degrees(def.rotation));
         };
-        let Footing { point, normal } = Footing::nearest(geometry, def.position);
+        let home_if_among = |group: &Group| {
+            self.get(id).filter(|it| it.is_attached && group.binary_search(&id).is_ok()).map(|it| it.home)
+        };
+        let position = home_if_among(&self.placing.shifted).map_or(def.position, |home| home.translation);
+        let Footing { point, normal } = Footing::nearest(geometry, position);
         let against_gravity = || {
             let mut subject = Subject { id: Some(id), tags: &def.tags, ..Subject::default() };
             let pull = self.fields.sample(ground * (point + normal * ABOVE), &mut subject, scripted, None);
             Some(ground.rotation.inverse() * (-pull.gravity).try_normalize()?)
         };
-        standing::pose(def, shape, point, def.upright.then(against_gravity).flatten().unwrap_or(normal))
+        let up = def.upright.then(against_gravity).flatten().unwrap_or(normal);
+        match home_if_among(&self.placing.turned) {
+            Some(home) => standing::turned(def, shape, point, up, standing::tilt(up).inverse() * home.rotation),
+            None => standing::pose(def, shape, point, up),
+        }
     }
 
     /// Bodies and characters only start on their ground, so this leaves them be.

@@ -5,7 +5,7 @@
 
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::geometry::frame;
+use crate::geometry::{Quat, frame};
 use crate::level::value::{as_typed, axis};
 use crate::level::{Ease, Kind, Record, Text, Value};
 use crate::movement::path::eased;
@@ -25,17 +25,12 @@ struct Tween {
 }
 
 #[derive(Clone, Default)]
-struct Own {
-    /// In the order in which they began, so that a later tween of a part wins over an earlier one of the whole.
-    running: Vec<Tween>,
-    /// The angles that a tween last gave it. Read back, they would be another three for the same turn.
-    angles: Option<(Text, Vec3)>,
-}
-
-#[derive(Clone, Default)]
 pub struct Tweens {
-    of: ById<Own>,
+    /// In the order in which they began, so that a later tween of a part wins over an earlier one of the whole.
+    of: ById<Vec<Tween>>,
     members: Group,
+    /// The key and the angles that a tween last gave each. Worked out again, they could be another three for the same turn.
+    angles: ById<(Text, Vec3)>,
     /// The last tick in which each glided. It stays a mover for one more, in which it comes to rest.
     glided: ById<u64>,
     gliders: Group,
@@ -44,6 +39,15 @@ pub struct Tweens {
 impl Tweens {
     pub fn glides(&self, id: EntityId) -> bool {
         self.glided.contains(id)
+    }
+
+    #[inline]
+    pub(in crate::world) fn forget_angles(&mut self, id: EntityId) {
+        self.angles.remove(id);
+    }
+
+    fn runs(&self, id: EntityId, key: &str) -> bool {
+        self.of.get(id).into_iter().flatten().any(|tween| tween.path.split('.').next() == Some(key))
     }
 }
 
@@ -65,16 +69,42 @@ impl Tween {
     }
 }
 
+/// Of the two sets of angles for one turn, the smaller: (120, 0, 0) and not (60, 180, 180).
+fn plainest(angles: Vec3) -> Vec3 {
+    let over = Vec3::new(180.0 - angles.x, angles.y + 180.0, angles.z + 180.0);
+    let over = over.map(|angle| if angle > 180.0 { angle - 360.0 } else { angle });
+    if over.abs().element_sum() < angles.abs().element_sum() { over } else { angles }
+}
+
 impl World {
+    /// What `rotation` or `local_rotation` reads as: the angles that a tween left it at, until it is turned otherwise.
+    #[inline]
+    pub(in crate::world) fn angles_of(&self, id: EntityId, key: &str, rotation: Quat) -> Vec3 {
+        let is_current =
+            |angles: &Vec3| frame::scaled_axis(frame::from_degrees(*angles) * rotation.inverse()).length() < 1e-4;
+        self.tweened_angles(id, key).filter(is_current).unwrap_or_else(|| frame::to_degrees(rotation))
+    }
+
+    #[inline]
+    fn tweened_angles(&self, id: EntityId, key: &str) -> Option<Vec3> {
+        self.tweens.angles.get(id).filter(|(own, _)| **own == *key).map(|(_, angles)| *angles)
+    }
+
     /// A property with all that tweens have done to it so far in this tick.
     fn peek(&self, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
-        let angles = self.tweens.of.get(id).and_then(|own| own.angles.as_ref()).filter(|(key, _)| **key == *path[0]);
         let whole = match path[0] {
+            key @ ("rotation" | "local_rotation") => match self.tweened_angles(id, key) {
+                Some(angles) if self.tweens.runs(id, key) || self.tweens.glides(id) => Some(angles),
+                tweened => {
+                    let angles = self.read(id, &[key], &|_, _| Vec3::ZERO)?.triple();
+                    if angles == tweened { angles } else { angles.map(plainest) }
+                }
+            },
             "position" if self.tweens.glides(id) => Some(self.pose_at_home(id).translation),
             "local_position" if self.tweens.glides(id) => {
                 Some(self.frame_of(id).inv_mul(&self.pose_at_home(id)).translation)
             }
-            _ => angles.map(|(_, angles)| *angles),
+            _ => None,
         };
         let known = whole.and_then(|whole| Value::Triple(whole).at(&path[1..]));
         known.map_or_else(|| self.read(id, path, &|_, _| Vec3::ZERO), Ok)
@@ -83,7 +113,8 @@ impl World {
     /// Returns false, having done nothing, for anything but the pose of what only stands or spins.
     fn glide(&mut self, id: EntityId, key: &str, triple: Vec3) -> bool {
         let spins = |entity: &crate::world::Entity| entity.def.spin.is_some_and(|spin| spin != Vec3::ZERO);
-        if !self.get(id).is_some_and(|it| it.mode == Mode::Still || (it.mode == Mode::Rotating && spins(it))) {
+        let single = self.get(id).filter(|it| it.def.copies.is_none());
+        if !single.is_some_and(|it| it.mode == Mode::Still || (it.mode == Mode::Rotating && spins(it))) {
             return false;
         }
         let (mut pose, parent) = (self.pose_at_home(id), self.frame_of(id));
@@ -94,6 +125,7 @@ impl World {
             "local_rotation" => pose.rotation = parent.rotation * frame::from_degrees(triple),
             _ => return false,
         }
+        self.note_scripted_move(id, key.ends_with("position"));
         let is_new = !self.tweens.glides(id);
         self.tweens.glided.insert(id, self.tick);
         if is_new {
@@ -152,7 +184,7 @@ impl World {
             let is_within = |old: &Tween| {
                 old.path.strip_prefix(&*tween.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
             };
-            let running = &mut self.tweens.of.get_or_default(id).running;
+            let running = self.tweens.of.get_or_default(id);
             running.retain(|old| !is_within(old));
             running.push(tween);
             self.end_tweens(id);
@@ -162,17 +194,22 @@ impl World {
 
     fn write_tweened(&mut self, id: EntityId, path: &str, mut value: Value, may_glide: bool) -> Result<(), Problem> {
         let steps: Vec<&str> = path.split('.').collect();
-        let mut steps = &steps[..];
+        let (mut steps, mut axes) = (&steps[..], Vec3::ONE);
         if let Some((whole, mut triple, axis)) = self.as_axis(id, steps) {
             triple[axis] = value.number().unwrap_or(as_typed(triple[axis])) as f32;
-            (steps, value) = (whole, Value::Triple(triple));
+            (steps, value, axes) = (whole, Value::Triple(triple), Vec3::AXES[axis]);
         }
         let angles = value.triple().filter(|_| matches!(steps, ["rotation" | "local_rotation"]));
         if !value.triple().is_some_and(|triple| may_glide && self.glide(id, steps[0], triple)) {
             self.write(id, steps, value)?;
         }
         if let Some(angles) = angles {
-            self.tweens.of.get_or_default(id).angles = Some((steps[0].into(), angles));
+            self.tweens.angles.insert(id, (steps[0].into(), angles));
+        }
+        // Or else it would gather speed all the way, as if falling.
+        if may_glide && matches!(steps, ["position" | "local_position"]) && self[id].is_free() {
+            let turn = if steps == ["position"] { Quat::IDENTITY } else { self.frame_of(id).rotation };
+            self.set_velocity(id, turn * (turn.inverse() * self.velocity(id) * (1.0 - axes)));
         }
         Ok(())
     }
@@ -180,13 +217,13 @@ impl World {
     fn step_tweens(&mut self) {
         for id in self.tweens.members.members() {
             let now = self.time();
-            for tween in self.tweens.of.get(id).map(|own| own.running.clone()).unwrap_or_default() {
+            for tween in self.tweens.of.get(id).cloned().unwrap_or_default() {
                 // The property may have gone, or a value on the way may break a rule that both ends keep.
                 if self.peek(id, &tween.path.split('.').collect::<Vec<_>>()).is_ok_and(|now| now != Value::None) {
                     self.write_tweened(id, &tween.path, tween.value_at(now), true).ok();
                 }
             }
-            if self.tweens.of.get(id).is_some_and(|own| own.running.iter().any(|tween| tween.is_over(now))) {
+            if self.tweens.of.get(id).is_some_and(|running| running.iter().any(|tween| tween.is_over(now))) {
                 self.end_tweens(id);
             }
         }
@@ -194,9 +231,8 @@ impl World {
 
     /// Lets go of those that are over.
     fn end_tweens(&mut self, id: EntityId) {
-        let (now, Some(Own { running, angles })) = (self.time(), self.tweens.of.get_mut(id)) else { return };
+        let (now, Some(running)) = (self.time(), self.tweens.of.get_mut(id)) else { return };
         running.retain(|tween| !tween.is_over(now));
-        angles.take_if(|(key, _)| running.iter().all(|tween| !tween.path.starts_with(&**key)));
         let is_member = !running.is_empty();
         self.tweens.members.set(id, is_member);
         if !is_member {
@@ -207,7 +243,9 @@ impl World {
 
 impl Component for Tweens {
     fn sync(world: &mut World, change: &Transition) {
-        if let (None, id, Tweens { of, members, glided, gliders }) = (change.new, change.id, &mut world.tweens) {
+        if let (None, id, Tweens { of, members, angles, glided, gliders }) = (change.new, change.id, &mut world.tweens)
+        {
+            angles.remove(id);
             of.remove(id);
             members.set(id, false);
             glided.remove(id);
@@ -224,21 +262,20 @@ impl Component for Tweens {
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { of, members: _, glided, gliders: _ } = self;
+        let Self { of, members: _, angles, glided, gliders: _ } = self;
         hashes.table(glided, |tick, digest| _ = digest.word(*tick));
-        hashes.table(of, |Own { running, angles }, digest: &mut Digest| {
+        hashes.table(angles, |(key, angles), digest| _ = digest.text(key).vector(*angles));
+        hashes.table(of, |running, digest: &mut Digest| {
             for Tween { path, ends, is_whole, began, seconds, ease } in running {
                 digest.text(path).flag(*is_whole).number(*began).number(*seconds).word(*ease as u64);
                 ends.iter().for_each(|end| end.digest(digest));
-            }
-            if let Some((key, angles)) = angles {
-                digest.text(key).vector(*angles);
             }
         });
     }
 
     fn bytes_beyond(&self, other: &Self) -> usize {
-        self.of.slots().bytes_beyond(other.of.slots(), |(_, own)| size_of_val(&own.running[..]))
+        self.of.slots().bytes_beyond(other.of.slots(), |(_, running)| size_of_val(&running[..]))
+            + self.angles.bytes_beyond(&other.angles)
             + self.members.bytes_beyond(&other.members)
             + self.glided.bytes_beyond(&other.glided)
     }

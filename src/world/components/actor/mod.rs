@@ -137,7 +137,8 @@ impl World {
     pub fn impulse(&mut self, id: EntityId, impulse: Vec3) -> Result<(), Problem> {
         if !self[id].is_free() {
             let message = format!("{} is not moved by impulses", self.describe(id));
-            return Err(Problem::new(message, "only a body, a character or a projectile is; set `velocity` instead"));
+            let hint = "only a body, a character or a projectile is; set `velocity` instead";
+            return Err(self.explain_for_copies(id, Problem::new(message, hint)));
         }
         self.set_velocity(id, self.velocity(id) + impulse / self.physics[id].traits.mass);
         Ok(())
@@ -227,10 +228,8 @@ impl World {
 
     fn actor_or_problem(&mut self, id: EntityId, action: &str) -> Result<&mut Actor, Problem> {
         if self.actor(id).is_none() {
-            return Err(Problem::new(
-                format!("{} cannot {action}", self.describe(id)),
-                "only a body or a character can",
-            ));
+            let message = format!("{} cannot {action}", self.describe(id));
+            return Err(self.explain_for_copies(id, Problem::new(message, "only a body or a character can")));
         }
         Ok(&mut self.actors[id])
     }

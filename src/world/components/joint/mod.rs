@@ -1,7 +1,10 @@
 //! Joints: what each holds to, and how its body was placed.
 
+mod mending;
+
 use super::prelude::*;
 use crate::digest::Digest;
+use crate::level::names::OWNER;
 use crate::level::{DEEPEST, Joint, Placement, Text, Typed};
 use crate::movement::path;
 use crate::physics::Coupling;
@@ -27,6 +30,8 @@ pub struct Joints {
     changed: Group,
     /// Those of them that an edit has placed anew.
     edited: Group,
+    /// Jointed bodies that have been teleported since the last step.
+    jumped: Group,
 }
 
 impl Component for Joints {
@@ -61,7 +66,10 @@ impl Component for Joints {
 
     fn step(world: &mut World, phase: Phase) {
         match phase {
-            Phase::Movers => world.link_joints(),
+            Phase::Movers => {
+                world.link_joints();
+                world.mend_joints();
+            }
             Phase::Report => {
                 for (body, name) in std::mem::take(&mut world.physics.broken_joints) {
                     world.remove_joint(body, &name);
@@ -73,13 +81,13 @@ impl Component for Joints {
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { links, holders: _, changed, edited } = self;
+        let Self { links, holders: _, changed, edited, jumped } = self;
         hashes.table(links, |links, digest: &mut Digest| {
             for Link { name, to, placed } in links {
                 digest.text(name).id(*to).pose(placed);
             }
         });
-        for id in changed.iter().chain(edited.iter()) {
+        for id in changed.iter().chain(edited.iter()).chain(jumped.iter()) {
             hashes.level.id(*id);
         }
     }
@@ -92,9 +100,13 @@ impl Component for Joints {
     #[inline]
     fn moved(world: &mut World, id: EntityId, how: Move) {
         let Move::Teleported(riders) = how else { return };
-        if world.physics[id].has_joints()
-            && (riders == Riders::Carried || world[id].untouched_since == Some(world.tick))
-        {
+        if !world.physics[id].has_joints() {
+            return;
+        }
+        if world[id].is_simulated() {
+            world.joints.jumped.set(id, true);
+        }
+        if riders == Riders::Carried || world[id].untouched_since == Some(world.tick) {
             let own = world.joints.links.contains(id).then_some(id);
             for body in world.joints.holders_of(id).into_iter().chain(own) {
                 world.joints.changed.set(body, true);
@@ -135,8 +147,10 @@ impl World {
 
     /// Refuses to spawn a prefab's `members` if a joint holds to something that is neither among them nor in the level.
     pub(in crate::world) fn check_spawned_joints(&self, members: &[Placement]) -> Result<(), Problem> {
-        let held =
-            members.iter().flat_map(|member| &member.def.joints.0).filter_map(|(_, joint)| joint.keys.to.as_ref());
+        let held = members.iter().flat_map(|member| {
+            let named = member.def.joints.0.iter().filter_map(|(_, joint)| joint.keys.to.as_ref());
+            named.filter(|to| member.owner.is_none() || &*to.0 != OWNER)
+        });
         let is_member = |name: &Text| {
             members.iter().any(|it| [&it.own_name, &it.def.name].iter().any(|own| own.as_ref() == Some(name)))
         };
@@ -172,6 +186,8 @@ impl World {
         let is_written = self.placement(body).is_some_and(|it| it.def.joints.get(name).is_some());
         let is_fresh = self[body].untouched_since == Some(self.tick);
         let placed = match &known {
+            // Its owner may have been moved since they were made.
+            None if is_fresh && self[body].is_free() && to.is_some() && to == self[body].parent => self[body].home,
             _ if is_fresh && (is_edited || known.is_none()) => frame.inv_mul(&self.pose(body)),
             _ if is_edited && is_written => {
                 to.map_or(Pose::IDENTITY, |to| self.written_pose(to)).inv_mul(&self.written_pose(body))
@@ -184,15 +200,15 @@ impl World {
         links.retain(|link| link.name != *name);
         links.push(Link { name: name.clone(), to, placed });
         self.joints.holders.extend(to.map(|to| (to, body)));
-        self.physics.set_joint(body, name, Some(Coupling { kind: joint.kind, keys: joint.keys.clone(), to, placed }));
+        let coupling = Coupling { kind: joint.kind, keys: joint.keys.clone(), to, placed };
+        let is_torn = self.is_torn(body, &coupling);
+        self.physics.set_joint(body, name, Some(coupling));
 
         // The joint would drag a body that has wandered back through whatever lies between.
-        let (place, is_anchored) = (frame * placed, to.is_none_or(|to| !self[to].is_simulated()));
-        let is_astray = place.translation.distance(self.pose(body).translation) > NUDGE;
-        if is_placed_anew && is_anchored && is_astray && !joint.kind.is_line() && self[body].is_simulated() {
-            self.jump_to(body, place, Riders::CarriedIfNear);
-            self.physics.set_velocity(body, Vec3::ZERO);
-            self.physics.set_angular(body, Vec3::ZERO);
+        let is_anchored = to.is_none_or(|to| !self[to].is_simulated()) && !joint.kind.is_line();
+        let is_astray = is_anchored && (frame * placed).translation.distance(self.pose(body).translation) > NUDGE;
+        if is_placed_anew && (is_astray || is_torn) && self[body].is_simulated() {
+            self.put_beside(body, to, placed);
         }
     }
 

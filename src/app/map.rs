@@ -95,7 +95,7 @@ impl Map {
         });
         let findings = report.findings.iter().map(|finding| {
             let (text, color) = match &finding.kind {
-                Kind::Trap(_) => ("trap".into(), TRAP),
+                Kind::Trap(_) | Kind::Lock(_) => ("trap".into(), TRAP),
                 Kind::Escape => ("way out of the world".into(), ESCAPE),
                 Kind::Error(error) => (format!("error: {}", error.message), ERROR),
             };

@@ -233,6 +233,9 @@ impl Told<'_> {
                     let end = if report.route.is_some() { "on to the goal" } else { "back to the start" };
                     ("trap", format!("no way {end} was found in {tries} tries"))
                 }
+                Kind::Lock(tries) => {
+                    ("trap", format!("after what this route changes, no way on to the goal was found in {tries} tries"))
+                }
                 Kind::Escape => ("escape", "the player falls from here, and nothing brings them back".into()),
                 Kind::Error(error) => {
                     terminal::diagnostic(error);
@@ -241,10 +244,11 @@ impl Told<'_> {
             };
             self.say(word, false, &format!("at {}: {text}", spelt(spot.then)), Some(route));
         }
-        let more = if report.is_ground_still_turning_up() && question.is_survey {
-            "; new ground was still turning up"
-        } else {
-            ""
+        let more = match report.undecided {
+            _ if !question.is_survey => String::new(),
+            _ if report.is_ground_still_turning_up() => "; new ground was still turning up".into(),
+            0 => String::new(),
+            count => format!("; no way on is known yet from {}, so give it more --ticks", counted(count, "place")),
         };
         let clean = if question.is_survey && report.findings.is_empty() { ", and no trap or escape" } else { "" };
         terminal::remark(&format!("found {}{clean} in {} ticks{more}", counted(report.places, "place"), report.ticks));
@@ -267,12 +271,13 @@ impl Told<'_> {
             "seconds": report.route.as_ref().map(|route| self.seconds(route)),
             "ticks": report.ticks,
             "unreached": report.unreached.iter().map(|(id, ..)| world.label(*id)).collect::<Vec<_>>(),
-            "traps": all(|kind| matches!(kind, Kind::Trap(_))),
+            "traps": all(|kind| matches!(kind, Kind::Trap(_) | Kind::Lock(_))),
             "escapes": all(|kind| *kind == Kind::Escape),
             "errors": all(|kind| matches!(kind, Kind::Error(_))),
             "command": report.route.as_ref().map(|route| self.command(route)),
             "closest": report.closest.as_ref().filter(|_| report.route.is_none()).map(|it| json!({ "distance": it.distance, "position": rounded(it.position) })),
             "places": report.places,
+            "undecided": report.undecided,
             "snapshot_bytes": report.bytes,
             "still_finding": report.is_ground_still_turning_up(),
         })

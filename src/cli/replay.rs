@@ -17,7 +17,8 @@ pub fn start(file: &Path, level: &LevelChoice, settings: &Settings) -> Result<(P
         assets = named;
     }
     recording.settings.extend(settings.list.iter().cloned());
-    let (playback, runtime, warnings) = Playback::start(&assets, recording)?;
+    let (mut playback, runtime, warnings) = Playback::start(&assets, recording)?;
+    playback.is_varied = !settings.list.is_empty();
     warnings.iter().for_each(terminal::diagnostic);
     Ok((playback, runtime))
 }

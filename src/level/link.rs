@@ -4,9 +4,9 @@ use super::art::{Depth, Findings};
 use super::names::{self, Names};
 use super::placement::{DEEPEST, Level, Placement, Role, family};
 use super::report::Report;
-use super::{Assets, Copies, EntityDef, copies, rules};
+use super::{Assets, Copies, EntityDef, Mode, copies, rules};
 use crate::diagnostic::{Problem, closest, suggest};
-use crate::geometry::Geometry;
+use crate::geometry::{Geometry, Vec3};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -64,6 +64,13 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
     }
     for (index, entity) in level.entities.iter().enumerate() {
         let is_empty = entity.def.body.is_some_and(|body| body.compound) && entity.def.shape.is_none();
+        let surface =
+            [("grip", entity.def.grip != 1.0), ("surface_velocity", entity.def.surface_velocity != Vec3::ZERO)];
+        if let Some((key, _)) = surface.into_iter().find(|(_, is_given)| *is_given && is_part(&level.entities, index)) {
+            let problem =
+                Problem::new(format!("a part of a compound body has no `{key}` of its own"), "give it to the body");
+            report.add(|| entity.locate(problem.about(key)).warning());
+        }
         if is_empty && level.entities.iter().all(|other| other.parent != Some(index)) {
             let problem = Problem::new("this compound body has no shape and no parts", "add a `shape`, or `children`");
             report.add(|| entity.locate(problem.about("body")).warning());
@@ -78,6 +85,12 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
             report.add(|| entity.locate(problem.about("field.affects")).warning());
         }
     }
+}
+
+/// Whether an entity starts fixed in a compound body.
+fn is_part(list: &[Placement], index: usize) -> bool {
+    let outer = |at: &usize| list[*at].parent.filter(|_| list[*at].def.first_mode() == Mode::Still);
+    std::iter::successors(outer(&index), outer).any(|at| list[at].def.body.is_some_and(|body| body.compound))
 }
 
 fn unknown(name: &str, names: &Names) -> Problem {

@@ -1,6 +1,6 @@
 //! What must hold between the keys of one entity.
 
-use super::defs::{Copies, EntityDef, Falloff, Field, FieldSource, Mode, Path};
+use super::defs::{Copies, EntityDef, Falloff, Field, FieldSource, Joint, Mode, Path};
 use super::schema::Typed;
 use crate::diagnostic::Problem;
 use crate::geometry::{Shape, Vec3};
@@ -90,7 +90,16 @@ pub fn idle_key(def: &EntityDef) -> Option<Problem> {
             )
             .about("path"),
         ),
-        _ => None,
+        _ if def.spin.is_some() && !def.joints.0.is_empty() => {
+            Some(Problem::new("a body is not turned by its `spin`", "give its hinge a `motor`").about("spin"))
+        }
+        _ => def.joints.0.iter().find_map(|(name, Joint { keys, .. })| {
+            let is_at_origin = keys.to.is_none() && keys.anchor == Vec3::ZERO && def.parent.is_none();
+            let message = "this is tied to the middle of the world, which is out of its reach";
+            let problem = Problem::new(message, "say where it hangs from, with `to` or `anchor`");
+            (is_at_origin && def.position.length() > keys.length? * 2.0)
+                .then(|| problem.about(format!("joints.{name}")))
+        }),
     }
 }
 

@@ -35,7 +35,9 @@ impl Controls {
         let [x, y] = self.stick;
         // Forward is into the picture on a floor or a ceiling, and up the picture on a wall.
         let forward = frame::flatten(up + ahead * up.dot(vertical).abs(), vertical).clamp_length_max(1.0);
-        let wish = frame::flatten(right, vertical) * x + forward * y;
+        // A view that is at a slant to the plane must not slow it.
+        let sideways = self.plane.and_then(|normal| frame::flatten(right, normal).try_normalize()).unwrap_or(right);
+        let wish = frame::flatten(sideways, vertical) * x + forward * y;
         let push = (x * x + y * y).sqrt().min(1.0);
         let along_ground = wish.normalize_or_zero() * push.min(wish.length() / FULL_EFFECT);
         (along_ground, right * x + if self.plane.is_some() { up } else { ahead } * y)

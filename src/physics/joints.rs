@@ -27,6 +27,8 @@ pub struct Coupling {
     pub keys: JointKeys,
     /// `None` for the world.
     pub to: Option<EntityId>,
+    /// The body that `to` is attached to, which takes the strain.
+    pub bearer: Option<EntityId>,
     /// Where the body was placed, in the frame of `to`.
     pub placed: Pose,
 }
@@ -57,8 +59,8 @@ impl Coupling {
         }
     }
 
-    fn passes_through(&self) -> Option<EntityId> {
-        self.to.filter(|_| !self.keys.collides.unwrap_or(self.kind.is_line()))
+    fn passes_through(&self) -> [Option<EntityId>; 2] {
+        if self.keys.collides.unwrap_or(self.kind.is_line()) { [None; 2] } else { [self.to, self.bearer] }
     }
 
     fn is_driven(&self) -> bool {
@@ -129,11 +131,11 @@ impl Physics {
             return;
         }
         let old = self.joints.remove(&key);
-        let [passed, passes] =
-            [old.as_ref().map(|tie| &tie.coupling), coupling.as_ref()].map(|it| it?.passes_through());
+        let [passed, passes] = [old.as_ref().map(|tie| &tie.coupling), coupling.as_ref()]
+            .map(|it| it.map_or([None; 2], Coupling::passes_through));
         if passed != passes {
-            passed.into_iter().for_each(|other| self.set_excused(body, other, false));
-            passes.into_iter().for_each(|other| self.set_excused(body, other, true));
+            passed.into_iter().flatten().for_each(|other| self.set_excused(body, other, false));
+            passes.into_iter().flatten().for_each(|other| self.set_excused(body, other, true));
         }
         if let Some(Tie { coupling, made }) = old {
             self.unmake(made);
@@ -146,7 +148,7 @@ impl Physics {
     }
 
     fn count_joint(&mut self, body: EntityId, coupling: &Coupling, change: i16) {
-        for id in [Some(body), coupling.to].into_iter().flatten() {
+        for id in [Some(body), coupling.to, coupling.bearer].into_iter().flatten() {
             let count = &mut self.objects[id.index()].joints;
             *count = count.saturating_add_signed(change);
             self.wake(id);
@@ -183,7 +185,7 @@ impl Physics {
         }
         let mut stale = Vec::new();
         for (key, Tie { coupling, made }) in self.joints.iter() {
-            let simulated = [coupling.to, Some(key.0)].map(|id| self.simulated(id));
+            let simulated = [self.bearer(coupling).or(coupling.to), Some(key.0)].map(|id| self.simulated(id));
             if made.map_or([None; 2], |made| made.simulated) != simulated {
                 stale.push((key.clone(), simulated));
             }
@@ -196,6 +198,9 @@ impl Physics {
         }
         for (key, Tie { coupling, made }) in self.joints.clone().iter() {
             let Some(made) = made else { continue };
+            if let Some((bearer, to)) = self.bearer(coupling).zip(coupling.to) {
+                self.move_end(made.joint, self[bearer].pose.inv_mul(&self[to].pose) * coupling.frames()[0]);
+            }
             let (ends, placed) = ([coupling.to, Some(key.0)], usize::from(made.simulated[0].is_some()));
             let has_moved =
                 made.stand_in.zip(ends[placed]).is_some_and(|(stand_in, id)| self.move_stand_in(stand_in, id));
@@ -208,6 +213,23 @@ impl Physics {
         }
         // Rapier's pipeline would keep its order of joints from step to step, and a snapshot has a fresh pipeline.
         let _ = self.rapier.world.impulse_joints.iter_mut();
+    }
+
+    fn bearer(&self, coupling: &Coupling) -> Option<EntityId> {
+        coupling.bearer.filter(|bearer| self.simulated(Some(*bearer)).is_some())
+    }
+
+    /// Rounding alone must not move it, or its bodies would never sleep.
+    fn move_end(&mut self, joint: ImpulseJointHandle, frame: Pose) {
+        let joints = &mut self.rapier.world.impulse_joints;
+        let is_there = |at: &Pose| {
+            at.translation.abs_diff_eq(frame.translation, 1e-4) && at.rotation.abs_diff_eq(frame.rotation, 1e-5)
+        };
+        if joints.get(joint).is_some_and(|it| !is_there(&it.data.local_frame1))
+            && let Some(joint) = joints.get_mut(joint, true)
+        {
+            joint.data.local_frame1 = frame;
+        }
     }
 
     fn make(&mut self, body: EntityId, coupling: &Coupling, simulated: [Option<RigidBodyHandle>; 2]) -> Made {
@@ -248,7 +270,8 @@ impl Physics {
     fn is_jerked_apart(&self, coupling: &Coupling, joint: ImpulseJointHandle) -> bool {
         let world = &self.rapier.world;
         let Some((most, joint)) = coupling.keys.breaks_at.zip(world.impulse_joints.get(joint)) else { return false };
-        let (bodies, frames) = ([joint.body1(), joint.body2()].map(|body| &world.bodies[body]), coupling.frames());
+        let bodies = [joint.body1(), joint.body2()].map(|body| &world.bodies[body]);
+        let frames = [joint.data.local_frame1, joint.data.local_frame2];
         let points = [0, 1].map(|end| bodies[end].position().transform_point(frames[end].translation));
         let (along, span) = (points[1] - points[0]).normalize_and_length();
         let velocity = |end: usize| match bodies[end].is_dynamic() {

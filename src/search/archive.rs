@@ -1,7 +1,7 @@
 //! What a search has found: the places, the ways between them, and a few snapshots of each.
 
 use super::attempt::{Seen, Tally, Visit, is_cheaper};
-use super::facts::{Fact, Noise};
+use super::facts::{Fact, Noise, Sort};
 use super::place::{Manner, Stance};
 use super::route::Way;
 use crate::id::EntityId;
@@ -26,6 +26,8 @@ pub struct Cell {
     /// How much has been achieved on the way here.
     pub worth: f32,
     pub newcomers: Vec<EntityId>,
+    /// The physical facts that hold here.
+    pub changes: Vec<Fact>,
     pub tries: u32,
     situation: u64,
     bytes: usize,
@@ -89,7 +91,7 @@ impl Archive {
 
     pub fn worth(&self, visit: &Visit) -> f32 {
         let is_earned = |fact: &&Fact| {
-            !fact.is_timing && !self.automatic.contains(&fact.subject) && !self.noise.contains(&fact.subject)
+            fact.sort != Sort::Timing && !self.automatic.contains(&fact.subject) && !self.noise.contains(&fact.subject)
         };
         visit.facts.list.iter().filter(is_earned).count() as f32 + visit.progress.unwrap_or(0.0) as f32 * 4.0
     }
@@ -131,9 +133,20 @@ impl Archive {
             return (index, None);
         }
         let tries = same.map_or(0, |same| self.cells[same].tries);
-        let (snapshot, newcomers) = (Some(snapshot), facts.newcomers);
-        let cell =
-            Cell { place: index, snapshot, way: way(), tally, stance, worth, newcomers, tries, situation, bytes };
+        let (snapshot, changes, newcomers) = (Some(snapshot), facts.physical().collect(), facts.newcomers);
+        let cell = Cell {
+            place: index,
+            snapshot,
+            way: way(),
+            tally,
+            stance,
+            worth,
+            newcomers,
+            changes,
+            tries,
+            situation,
+            bytes,
+        };
         let at = same.or_else(|| self.least_useful_of_too_many(index)).unwrap_or(self.cells.len());
         if at == self.cells.len() {
             self.places[index].cells.push(at);
@@ -148,7 +161,7 @@ impl Archive {
     }
 
     fn note_values(&mut self, facts: &[Fact]) {
-        for fact in facts.iter().filter(|fact| !fact.is_timing) {
+        for fact in facts.iter().filter(|fact| fact.sort != Sort::Timing) {
             let values = self.values.entry(fact.subject).or_default();
             if values.len() <= MOST_VALUES && values.insert(fact.value) && values.len() > MOST_VALUES {
                 Arc::make_mut(&mut self.noise).insert(fact.subject);

@@ -2,7 +2,7 @@
 
 use super::facts::{Facts, Noise, Reader};
 use super::place::{Footprint, Manner, Stance};
-use super::question::{Condition, Oracle, Rules, is_asking};
+use super::question::{Condition, Oracle, Rules, is_asking, is_held};
 use super::route::Input;
 use super::steering::{Aim, Hands, struggle};
 use crate::diagnostic::Diagnostic;
@@ -26,6 +26,8 @@ const LONGEST_FLIGHT: f32 = 8.0;
 const LONGEST_FALL: f32 = 20.0;
 /// The longest that a try spends in one run of menus, in seconds.
 const LONGEST_TALK: f32 = 10.0;
+/// The longest that a try waits to be given control back, in seconds.
+const LONGEST_SCENE: f32 = 30.0;
 /// After this many seconds off the ground, the air is a place too.
 const HANG_TIME: f32 = 3.0;
 
@@ -168,9 +170,16 @@ impl Attempt<'_> {
         let (mut last_step, mut least_distance, mut steps_aloft) = (rules.steps(seconds), f32::MAX, 0);
         let mut now = self.stance();
         self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);
+        let mut was_held = tally.ticks > 0 && is_held(&self.runtime.world());
         for step in 1.. {
             if !self.answer_the_game(&mut hands)? {
                 break;
+            }
+            if !was_held && is_held(&self.runtime.world()) {
+                if !self.sit_through_scene(&mut hands)? {
+                    break;
+                }
+                (now, steps_aloft) = (self.stance(), 0);
             }
             let (world, reached) = (self.runtime.world(), self.outcome.tally.reached);
             let input = now.map(|stance| match steps_aloft > rules.steps(LONGEST_FLIGHT) {
@@ -178,8 +187,12 @@ impl Attempt<'_> {
                 false => hands.decide(&world, &stance, &rules.buttons, reached),
             });
             drop(world);
+            was_held = is_held(&self.runtime.world());
             self.step(input.unwrap_or_default())?;
             now = self.stance();
+            if !was_held && is_held(&self.runtime.world()) {
+                continue;
+            }
             steps_aloft = if now.is_some_and(|it| it.manner != Manner::Airborne) { 0 } else { steps_aloft + 1 };
             // A player who has died may yet be replaced.
             let Some(stance) = now else { if steps_aloft > rules.steps(HANG_TIME) { return Ok(()) } else { continue } };
@@ -220,6 +233,20 @@ impl Attempt<'_> {
             self.step(hands.answer(&rules.buttons))?;
         }
         Ok(false)
+    }
+
+    /// Waits until the player has control again, and returns whether that came. If not, a script may be steering by the
+    /// stick, so the moment at which control was lost is kept to try from.
+    fn sit_through_scene(&mut self, hands: &mut Hands) -> Result<bool, Ending> {
+        let (rules, visits) = (&*self.job.rules, self.outcome.visits.len());
+        self.stance().map_or(Ok(()), |stance| self.visit(&stance, false))?;
+        let waited = (0..rules.steps(LONGEST_SCENE)).find_map(|_| {
+            let input = hands.answer_or_watch(&rules.buttons, is_asking(&self.runtime.world()));
+            Some(self.step(input)).filter(|stepped| stepped.is_err() || !is_held(&self.runtime.world()))
+        });
+        let Some(stepped) = waited else { return Ok(false) };
+        self.outcome.visits.truncate(visits);
+        stepped.map(|()| true)
     }
 
     /// Ends a try whose player is in the air with no hope, or has been for too long.

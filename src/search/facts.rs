@@ -13,20 +13,40 @@ use crate::physics::Role;
 use crate::runtime::{Runtime, Snapshot};
 use crate::world::World;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 /// The timing of what is nearer than this, in metres, matters to what the player can do next.
 const NEAR: f32 = 5.0;
 /// The most parts into which a mover's or a cycle's round is cut.
 const PHASES: f64 = 6.0;
+/// Only the soonest count.
+pub const MOST_TIMERS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Fact {
     /// What it is about, as a hash.
     pub subject: u64,
     pub value: u64,
+    pub sort: Sort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sort {
     /// It comes round with time, and is no achievement.
-    pub is_timing: bool,
+    Timing,
+    /// It may open a way, or close one: it is about a solid, a field, the player or the level's own keys.
+    Physical,
+    Other,
+}
+
+impl Sort {
+    fn of(def: &EntityDef) -> Self {
+        if (def.shape.is_some() && def.is_solid()) || def.field.is_some() || def.player {
+            Self::Physical
+        } else {
+            Self::Other
+        }
+    }
 }
 
 /// Subjects that take too many values to mean anything, such as a count of ticks.
@@ -41,6 +61,10 @@ pub struct Facts {
 }
 
 impl Facts {
+    pub fn physical(&self) -> impl Iterator<Item = Fact> {
+        self.list.iter().filter(|fact| fact.sort == Sort::Physical).copied()
+    }
+
     pub fn hash(&self) -> u64 {
         self.list.iter().fold(Digest::default(), |mut all, fact| *all.word(fact.subject).word(fact.value)).finish()
     }
@@ -74,6 +98,8 @@ impl Baseline {
 /// Reads facts from a running world. It remembers the slow parts of its last answer.
 #[derive(Default)]
 pub struct Reader {
+    /// What those were changes from.
+    root: Weak<Snapshot>,
     defs: Vec<(EntityId, Arc<EntityDef>, Vec<Fact>)>,
     settings: Option<(Arc<Settings>, Vec<Fact>)>,
 }
@@ -82,11 +108,14 @@ impl Reader {
     pub fn read(
         &mut self,
         runtime: &Runtime,
-        root: &Snapshot,
+        root: &Arc<Snapshot>,
         baseline: &Baseline,
         stance: &Stance,
         noise: &Noise,
     ) -> Facts {
+        if self.root.as_ptr() != Arc::as_ptr(root) {
+            *self = Self { root: Arc::downgrade(root), ..Self::default() };
+        }
         let (world, then, mut facts) = (runtime.world(), root.world(), Facts::default());
         for id in world.changed_since(then).filter(|id| *id != stance.player) {
             self.read_entity(runtime, then, id, &mut facts);
@@ -94,7 +123,10 @@ impl Reader {
         if !Arc::ptr_eq(&world.settings, &then.settings) {
             let known = self.settings.take().filter(|(settings, _)| Arc::ptr_eq(settings, &world.settings));
             let (_, list) = self.settings.insert(known.unwrap_or_else(|| {
-                (world.settings.clone(), of_changes(EntityId::LEVEL, diff::changes(&*then.settings, &*world.settings)))
+                (
+                    world.settings.clone(),
+                    of_changes(EntityId::LEVEL, diff::changes(&*then.settings, &*world.settings), Sort::Physical),
+                )
             }));
             facts.list.extend(&*list);
         }
@@ -102,9 +134,18 @@ impl Reader {
             self.read_keys(&world, &before.def, stance.player, &mut facts);
         }
         runtime.scripts.visit_changed_values(root.scripts(), |id, key, value| {
-            facts.list.push(Fact { subject: Digest::default().id(id).word(key).finish(), value, is_timing: false });
+            facts.list.push(Fact { subject: Digest::default().id(id).word(key).finish(), value, sort: Sort::Other });
         });
         facts.list.extend(baseline.clocks.iter().filter_map(|id| timing(&world, *id, stance)));
+        for (id, method, _) in
+            world.timers.single().filter(|(id, method, _)| !then.timers.has(*id, method)).take(MOST_TIMERS)
+        {
+            facts.list.push(Fact {
+                subject: Digest::default().id(id).text(method).finish(),
+                value: 0,
+                sort: Sort::Timing,
+            });
+        }
         facts.list.retain(|fact| !noise.contains(&fact.subject));
         facts.list.sort_unstable();
         facts.list.dedup();
@@ -113,8 +154,8 @@ impl Reader {
 
     fn read_entity(&mut self, runtime: &Runtime, then: &World, id: EntityId, facts: &mut Facts) {
         let world = runtime.world();
-        let mut add =
-            |subject: &mut Digest, value| facts.list.push(Fact { subject: subject.finish(), value, is_timing: false });
+        let sort = then.get(id).or(world.get(id)).map_or(Sort::Other, |entity| Sort::of(&entity.def));
+        let mut add = |subject: &mut Digest, value| facts.list.push(Fact { subject: subject.finish(), value, sort });
         match (then.get(id), world.get(id)) {
             (Some(_), None) if then.physics[id].geometry.is_some() || then[id].def.field.is_some() => {
                 add(Digest::default().id(id).text("alive"), 0);
@@ -151,13 +192,14 @@ impl Reader {
             at
         });
         if !Arc::ptr_eq(&self.defs[at].1, now) {
-            self.defs[at] = (id, now.clone(), of_changes(id, diff::changes(&**before, &**now)));
+            let sort = Sort::of(before).min(Sort::of(now));
+            self.defs[at] = (id, now.clone(), of_changes(id, diff::changes(&**before, &**now), sort));
         }
         facts.list.extend(&self.defs[at].2);
     }
 }
 
-fn of_changes(id: EntityId, changes: Vec<Change>) -> Vec<Fact> {
+fn of_changes(id: EntityId, changes: Vec<Change>, sort: Sort) -> Vec<Fact> {
     // What is only drawn makes no difference to where the player can go.
     let counts = |change: &Change| change.path[0] == "params" || !World::is_passive(&change.path[0]);
     let fact = |Change { path, value }: Change| {
@@ -166,11 +208,7 @@ fn of_changes(id: EntityId, changes: Vec<Change>) -> Vec<Fact> {
             Value::Number(number) => _ = digest.number(number.round()),
             other => other.digest(&mut digest),
         }
-        Fact {
-            subject: Digest::default().id(id).text(&path.join(".")).finish(),
-            value: digest.finish(),
-            is_timing: false,
-        }
+        Fact { subject: Digest::default().id(id).text(&path.join(".")).finish(), value: digest.finish(), sort }
     };
     changes.into_iter().filter(counts).map(fact).collect()
 }
@@ -202,5 +240,5 @@ fn timing(world: &World, id: EntityId, stance: &Stance) -> Option<Fact> {
     let is_round = object.geometry.as_ref().is_some_and(|geometry| geometry.is_curved());
     digest.word(if is_ridden || !is_round { turn(travel.spun) } else { 0 });
     digest.flag(world.fields.get(id).is_some_and(|field| field.is_on)).flag(world.is_magnetic(id));
-    Some(Fact { subject: Digest::default().id(id).text("timing").finish(), value: digest.finish(), is_timing: true })
+    Some(Fact { subject: Digest::default().id(id).text("timing").finish(), value: digest.finish(), sort: Sort::Timing })
 }

@@ -20,6 +20,8 @@ const SAME_EDGE: f32 = 8.0;
 pub enum Kind {
     /// With the number of tries to get out.
     Trap(u32),
+    /// The player has changed the world so that the goal is out of reach. With the number of tries.
+    Lock(u32),
     Escape,
     Error(Diagnostic),
 }
@@ -53,6 +55,8 @@ pub struct Report {
     /// The tags of what has been spawned on the way.
     pub spawned_tags: BTreeSet<Text>,
     pub places: usize,
+    /// How many of them have no known way on, and have not been tried enough to be called traps.
+    pub undecided: usize,
     /// All that were simulated, those that shortened and confirmed the route included.
     pub ticks: u64,
     /// How many had been simulated when the last new place turned up.
@@ -86,25 +90,29 @@ pub fn route_of(rules: &Rules, way: Option<&Way>, ticks: u64) -> Route {
     Route::new(&rules.actions, &way.map(Way::steps).unwrap_or_default(), rules.step_ticks, ticks)
 }
 
-/// One for each group of places that lead to each other and nowhere else, however hard that has been tried.
-pub fn traps(archive: &Archive, rules: &Rules) -> Vec<Finding> {
+/// One for each group of places that lead to each other and nowhere else, however hard that has been tried. Then the
+/// number of places in the groups that have yet to be tried that hard.
+pub fn traps(archive: &Archive, rules: &Rules) -> (Vec<Finding>, usize) {
     let mut groups = Groups::new(archive.places.len());
     for (index, place) in archive.places.iter().enumerate().filter(|(_, place)| !place.has_way_on) {
         for source in place.sources.iter().filter(|source| !archive.places[**source].has_way_on) {
             groups.join(index, *source);
         }
     }
+    let mut undecided = 0;
     let convict = |members: Vec<usize>| {
         let places: Vec<&Place> = members.iter().map(|at| &archive.places[*at]).collect();
         let tries: u32 = places.iter().map(|place| place.rescues).sum();
         let is_sure = tries >= TRIES_TO_CONVICT.0 && tries as f32 >= TRIES_TO_CONVICT.1 * places.len() as f32;
+        undecided += if is_sure { 0 } else { places.len() };
         // Where most ways lead is the bottom of the pit, and not a ledge on the way down.
         let bottom = places.iter().filter(|it| !it.cells.is_empty()).rev().max_by_key(|place| place.sources.len())?;
         let cell = bottom.cells.iter().map(|at| &archive.cells[*at]).min_by_key(|cell| cell.tally.cost)?;
         let route = route_of(rules, cell.way.as_deref(), cell.tally.ticks);
         is_sure.then_some(Finding { kind: Kind::Trap(tries), spot: cell.stance.spot, route })
     };
-    groups.among(archive.suspects().map(|(index, _)| index)).into_iter().filter_map(convict).collect()
+    let traps = groups.among(archive.suspects().map(|(index, _)| index)).into_iter().filter_map(convict).collect();
+    (traps, undecided)
 }
 
 /// The plainest of each stretch of edge.

@@ -4,20 +4,22 @@ use super::archive::{Archive, Cell};
 use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
 use super::crew::Crew;
 use super::dice::Dice;
-use super::facts::Facts;
+use super::facts::{Fact, Facts, MOST_TIMERS};
 use super::findings::{self, Closest, Finding, Kind, Report, route_of};
 use super::guide::Guide;
 use super::landmarks::Landmark;
-use super::place::{Footprint, Stance};
+use super::place::{Footprint, Manner, Spot, Stance};
 use super::planner::{Choice, LONGEST_WAIT, Planner};
 use super::question::Rules;
-use super::route::{Input, Way};
+use super::route::{Input, Route, Way};
 use super::steering::Aim;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::id::EntityId;
+use crate::level::Text;
 use crate::runtime::Snapshot;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -33,8 +35,10 @@ const EDGE_PATCH: f32 = 5.0;
 const FOOTPRINT: f32 = 0.7;
 /// Each is a different message, at a different line.
 const MOST_ERRORS: usize = 20;
-/// Which of the moments on a mover are waited out.
+/// Which of the moments on a mover, or with a timer running, are waited out.
 const RIDERS: [usize; 4] = [1, 3, 12, 40];
+/// A timer that runs out sooner than the first, in seconds, does so during any try. Nobody waits for one after the second.
+const TIMERS_WAITED_FOR: std::ops::Range<f32> = 0.5..120.0;
 /// How many of a race's moments the search goes on from.
 const TAKEN_OVER: usize = 8;
 
@@ -43,6 +47,13 @@ const TAKEN_OVER: usize = 8;
 pub struct Solution {
     pub steps: Arc<[Input]>,
     pub tally: Tally,
+}
+
+/// A moment from which the goal may be out of reach, since the world has changed.
+pub struct Doubt {
+    pub from: Arc<Snapshot>,
+    pub spot: Spot,
+    pub route: Route,
 }
 
 /// What is remembered of a try while it runs.
@@ -85,6 +96,12 @@ pub struct Hunt {
     due: VecDeque<Due>,
     /// How many moments have been kept on each thing that follows a path.
     boardings: FxHashMap<EntityId, usize>,
+    /// How many have been kept while a timer of each name ran.
+    countdowns: FxHashMap<Text, usize>,
+    /// The changes to the world with which a way on has been found, or been looked for in vain.
+    judged: BTreeSet<Fact>,
+    /// Whether a try has ended in a restart or a load.
+    pub has_left: bool,
     edges_fallen_from: FxHashSet<u64>,
     escapes: Vec<Finding>,
     footprints: FxHashSet<u64>,
@@ -110,6 +127,9 @@ impl Hunt {
             tries: 0,
             due: VecDeque::new(),
             boardings: FxHashMap::default(),
+            countdowns: FxHashMap::default(),
+            judged: BTreeSet::new(),
+            has_left: false,
             edges_fallen_from: FxHashSet::default(),
             escapes: Vec::new(),
             footprints: FxHashSet::default(),
@@ -225,6 +245,9 @@ impl Hunt {
             self.archive.automatic.extend(visits.iter().flat_map(|visit| &visit.facts.list).map(|fact| fact.subject));
         }
         let (mut place, mut worths) = (ticket.place, vec![(0, ticket.worth)]);
+        if let (Ending::Reached | Ending::Left, Some(last)) = (&ending, visits.last()) {
+            self.judged.extend(last.facts.physical());
+        }
         for visit in visits {
             let (step, stance, places) = (visit.step, visit.stance, self.archive.places.len());
             let worth = if self.guide.is_some() { visit.tally.reached as f32 } else { self.archive.worth(&visit) };
@@ -234,6 +257,7 @@ impl Hunt {
             if let Some(cell) = cell {
                 self.measure_landmarks(&stance);
                 self.consider_a_ride(cell);
+                self.consider_timers(cell);
                 self.note_newcomers(cell);
             }
             if self.places_aside.insert(stance.place_aside()) && next == places {
@@ -262,7 +286,10 @@ impl Hunt {
         let finding = |kind, spot, ticks| Finding { kind, spot, route: route_of(&rules, Some(&whole), ticks) };
         match ending {
             Ending::Spent => {}
-            Ending::Left => self.archive.note_way_on(place),
+            Ending::Left => {
+                self.archive.note_way_on(place);
+                self.has_left = true;
+            }
             Ending::Reached => {
                 self.archive.note_way_on(place);
                 if self.solution.as_ref().is_none_or(|known| tally.cost < known.tally.cost) {
@@ -307,6 +334,40 @@ impl Hunt {
             let seconds = (crate::movement::path::duration(path) as f32).min(LONGEST_WAIT);
             self.due.extend(Due::from(cell, cell.place, Aim::Wait, seconds));
         }
+    }
+
+    /// A door may open for one who only waits.
+    fn consider_timers(&mut self, cell: usize) {
+        let cell = &self.archive.cells[cell];
+        let Some(world) = cell.snapshot.as_ref().filter(|_| self.guide.is_none()).map(|it| it.world()) else { return };
+        let mut longest = None;
+        for (_, method, due) in world.timers.single().take(MOST_TIMERS) {
+            let Some(left) = Some((due - world.time()) as f32).filter(|it| TIMERS_WAITED_FOR.contains(it)) else {
+                continue;
+            };
+            let count = self.countdowns.entry(method.clone()).or_default();
+            *count += 1;
+            longest = RIDERS.contains(count).then_some(left).or(longest);
+        }
+        self.due.extend(longest.and_then(|left| Due::from(cell, cell.place, Aim::Wait, left + 0.3)));
+    }
+
+    /// A moment in a safe place, with the most changes to the world that have yet to be shown harmless.
+    pub fn next_doubt(&mut self) -> Option<Doubt> {
+        let Self { archive, judged, .. } = self;
+        let is_open = |it: &&Fact| {
+            !judged.contains(it) && !archive.automatic.contains(&it.subject) && !archive.noise.contains(&it.subject)
+        };
+        let safe = archive
+            .open_cells()
+            .map(|(_, cell)| cell)
+            .filter(|cell| archive.places[cell.place].has_way_on && cell.stance.manner != Manner::Airborne);
+        let counted =
+            safe.map(|cell| (cell.changes.iter().filter(is_open).count(), cell)).filter(|(open, _)| *open > 0);
+        let (_, cell) = counted.max_by_key(|(open, cell)| (*open, Reverse(cell.tally.cost)))?;
+        judged.extend(&cell.changes);
+        let route = route_of(&self.rules, cell.way.as_deref(), cell.tally.ticks);
+        Some(Doubt { from: cell.snapshot.clone()?, spot: cell.stance.spot, route })
     }
 
     fn note_newcomers(&mut self, cell: usize) {
@@ -356,7 +417,8 @@ impl Hunt {
             let (cell, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
             Some((*id, route_of(rules, cell.way.as_deref(), cell.tally.ticks), distance))
         };
-        let traps = if rules.question.is_survey { findings::traps(archive, rules) } else { Vec::new() };
+        let (traps, undecided) =
+            if rules.question.is_survey { findings::traps(archive, rules) } else { (Vec::new(), 0) };
         Report {
             route: None,
             ground: Vec::new(),
@@ -365,6 +427,7 @@ impl Hunt {
             closest: report.closest.clone(),
             spawned_tags: report.spawned_tags.clone(),
             places: archive.places.len(),
+            undecided: report.undecided + undecided,
             bytes: archive.peak_bytes,
             ..*report
         }
@@ -402,6 +465,15 @@ impl Hunt {
             let due = Due::from(cell, place, Aim::Along(cell.stance.velocity), 0.5);
             self.due.extend(due.map(|due| Due { ticket: Ticket { worth: 0.0, ..due.ticket }, ..due }));
         }
+    }
+
+    /// The most that its snapshots have taken.
+    pub fn peak_bytes(&self) -> usize {
+        self.archive.peak_bytes
+    }
+
+    pub fn tries(&self) -> usize {
+        self.tries
     }
 
     pub fn places(&self) -> usize {

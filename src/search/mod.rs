@@ -13,6 +13,7 @@ mod findings;
 mod guide;
 mod hunt;
 mod landmarks;
+mod locks;
 mod place;
 mod planner;
 mod question;

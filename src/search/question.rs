@@ -123,6 +123,12 @@ impl Rules {
                 hint,
             ));
         }
+        if let Some(id) =
+            named.chain(question.wanted.iter().copied()).find(|id| world.get(*id).is_some() && world.is_part(*id))
+        {
+            let message = format!("{} is part of a compound body, which is met as a whole", world.describe(id));
+            return Err(Problem::new(message, "ask for the body, or for a child of it with `solid: false`"));
+        }
         let goal_parts = match question.goal {
             Some(Condition::Meets(id)) if world.get(id).is_some() => parts_of(id),
             _ => Vec::new(),
@@ -160,6 +166,11 @@ impl Rules {
 /// Whether the game waits for the player to choose something, or to go on.
 pub fn is_asking(world: &World) -> bool {
     world.is_still() || world.menu.open().is_some()
+}
+
+/// Whether a script has taken the player out of the hands of input.
+pub fn is_held(world: &World) -> bool {
+    world.player().is_some_and(|player| !world[player].def.controlled)
 }
 
 /// A pause menu is no way through a level, and its "start again" would be a way out of every trap.

@@ -4,6 +4,7 @@ use super::crew::{self, Alone, Crew};
 use super::findings::Report;
 use super::hunt::{Hunt, MOST_THREADS};
 use super::landmarks;
+use super::locks::Locks;
 use super::place::{Footprint, Stance};
 use super::question::{Oracle, Question, Rules};
 use super::route::Route;
@@ -79,12 +80,17 @@ fn finish(
     watcher: Watcher,
 ) -> Result<Report, Diagnostic> {
     let (rules, mut is_wanted) = (hunt.rules.clone(), true);
+    let mut locks = Locks::default();
     for turn in 0.. {
         let until = rules.question.ticks.min(hunt.report.ticks + (FIRST_STINT << turn.min(LONGEST_STINT)));
         hunt.run(crew, until, |hunt| {
             is_wanted = watcher(Progress(hunt));
+            locks.note(hunt);
             is_wanted && !hunt.is_answered()
         })?;
+        if is_wanted && rules.question.is_survey {
+            locks.look_into(&mut hunt, crew)?;
+        }
         let left = rules.question.ticks.saturating_sub(hunt.report.ticks);
         if !is_wanted || hunt.is_answered() || left == 0 {
             break;

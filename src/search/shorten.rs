@@ -5,6 +5,7 @@
 
 use super::attempt::{Ending, Job, Outcome, Plan, Tally};
 use super::crew::Crew;
+use super::facts::Sort;
 use super::findings::Report;
 use super::guide::{Guide, Mark};
 use super::hunt::{Hunt, Solution};
@@ -103,7 +104,7 @@ impl Shortener<'_> {
     fn effects(&self, trace: &Outcome) -> impl Iterator<Item = (EntityId, usize)> {
         let earned = |step: usize| {
             let visit = trace.visits.iter().rfind(|visit| visit.step <= step);
-            visit.map(|visit| visit.facts.list.iter().filter(|fact| !fact.is_timing).collect::<Vec<_>>())
+            visit.map(|visit| visit.facts.list.iter().filter(|fact| fact.sort != Sort::Timing).collect::<Vec<_>>())
         };
         let met = trace
             .met

@@ -198,6 +198,15 @@ impl Hands {
         self.held
     }
 
+    /// For a scene that plays by itself, unless it is a dialogue that waits for a button.
+    pub fn answer_or_watch(&mut self, buttons: &Buttons, is_asked: bool) -> Input {
+        if is_asked || self.jumpiness > 0.0 {
+            return self.answer(buttons);
+        }
+        self.held = Input::default();
+        self.held
+    }
+
     /// The route's own buttons at the mark that the player is now beside, if they are to be copied.
     fn follow_marks(&mut self, world: &World, stance: &Stance, reached: usize) -> Option<u64> {
         let Aim::Race(guide, Pace { copies_buttons: true, delay: 0, .. }) = &self.aim else { return None };

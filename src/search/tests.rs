@@ -205,3 +205,64 @@ fn what_has_copies_is_met_through_any_of_them_and_a_bare_point_is_refused() {
     let refusal = search_on_threads(&game.runtime, to(&game, "point", 5000), 1, &mut |_| true).unwrap_err();
     assert!(refusal.message.contains("has no shape"), "{}", refusal.message);
 }
+
+/// A closed room with a star at its far end, and these things.
+fn hall(things: &str) -> String {
+    format!(
+        r#"(shape: Box(size: (12, 20, 20)), hollow: true, position: (0, 10, 0)),
+        (name: "star", shape: Sphere(radius: 0.5), solid: false, position: (0, 1, -8)), {things}"#
+    )
+}
+
+const DOOR: &str = r#"name: "door", shape: Box(size: (12, 20, 0.5)), position: (0, 10, -4)"#;
+const PLATE: &str = r#"(shape: Sphere(radius: 1), solid: false, position: (4, 1, 5), script: "it.lua")"#;
+
+#[test]
+fn a_scene_that_takes_control_away_is_sat_through_and_is_no_trap() {
+    let curtain = r#"(shape: Box(size: (12, 20, 1)), solid: false, position: (0, 10, -3), script: "it.lua")"#;
+    let script = "local it = {}
+        function it:on_touch(other)
+            if not self.state.is_over then self.state.is_over, other.controlled = true, false self:after(10, 'back') end
+        end
+        function it:back() level.player.controlled = true end
+        return it";
+    let game = level(&hall(curtain), script);
+    let report = explore(&game, Question { is_survey: true, ..to(&game, "star", 60_000) }, 2);
+    assert_eq!(report.findings, []);
+    // 7.1 m at 6 m/s, and the scene.
+    assert!((11.0..13.0).contains(&(report.route.unwrap().ticks() as f32 / 60.0)));
+}
+
+#[test]
+fn a_door_that_opens_after_a_wait_is_waited_for() {
+    let script = |when: &str| {
+        format!(
+            "local it = {{}} {when} function it:open() if level:find('door') then level:find('door'):despawn() end end return it"
+        )
+    };
+    let at_start = "function it:on_start() self:after(20, 'open') end";
+    let on_the_plate =
+        "function it:on_touch() self:after(4, 'open') end function it:on_untouch() self:cancel('open') end";
+    for when in [at_start, on_the_plate] {
+        let game = level(&hall(&format!("({DOOR}), {PLATE}")), &script(when));
+        assert!(explore(&game, to(&game, "star", 50_000), 2).route.is_some(), "{when}");
+    }
+}
+
+#[test]
+fn a_switch_that_shuts_the_way_is_a_trap_unless_it_opens_it_again() {
+    let findings = |shut: &str| {
+        let script =
+            format!("return {{ on_touch = function() local door = level:find('door') door.solid = {shut} end }}");
+        let game = level(&hall(&format!("({DOOR}, solid: false), {PLATE}")), &script);
+        let question = Question { is_survey: true, ..to(&game, "star", 80_000) };
+        let [alone, shared] = [1, 3].map(|threads| explore(&game, question.clone(), threads).findings);
+        assert_eq!(alone, shared);
+        (game, alone)
+    };
+    let (mut game, found) = findings("true");
+    let [Finding { kind: Kind::Lock(_), route, .. }] = &found[..] else { panic!("{found:?}") };
+    route.play(&mut game.runtime);
+    assert_eq!(game.lua("level:find('door').solid"), "true");
+    assert_eq!(findings("not door.solid").1, []);
+}

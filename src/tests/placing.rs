@@ -112,7 +112,7 @@ fn spawned_copies_go_through_a_save_as_placed_ones_do() {
         assert_eq!(game.lua("#level:tagged('coin'), level:find('spawned/2')"), format!("{count}\tnil"));
         assert_near(game.position("spawned/1"), (3.0, 0.0, 0.0), 1e-4);
     }
-    assert_eq!(game.lua("level:find('spawned'):child('4/edge').name"), "spawned/4/edge");
+    assert_eq!(game.lua("level:find('spawned'):child('4/edge').name"), "\"spawned/4/edge\"");
     game.edit("a.ron", "copies: Ring(count: 4, radius: 3), ", "");
     assert_eq!(game.lua("#level:tagged('coin')"), "4");
 }

@@ -88,6 +88,7 @@ impl World {
         }
         let living: Vec<EntityId> = ids.iter().copied().filter(|id| self.get(*id).is_some()).collect();
         self.place_trailers(living.into_iter(), true);
+        self.link_joints();
     }
 
     pub(super) fn create(&mut self, id: EntityId, placement: &Placement, parent: Option<EntityId>, origin: Origin) {

@@ -287,3 +287,37 @@ for _, joint in ipairs({ "Slider(axis: (1, 0, 0))", "Rope(anchor: (0, 3, 0), len
         t:near(find("load").position, vec(5, 0, 0), 0.01)
     end)
 end
+
+for _, hook in ipairs({ "shape: Sphere(radius: 0.1)", "tags: []" }) do
+    test("a rope on a body's child pulls on the body: " .. hook, [[Level(gravity: (0, -10, 0), entities: [
+        (name: "box", shape: Box(size: (1, 1, 1)), body: (mass: 1, compound: true),
+            joints: { "top": Spring(anchor: (0, 3, 0), damping: 30) }, children: [(name: "hook", position: (0, -0.5, 0), ]] .. hook .. [[)]),
+        (name: "load", position: (0, -2, 0), shape: Sphere(radius: 0.3), body: (mass: 9), joints: { "line": Rope(to: "box/hook") }),
+    ])]], function(t)
+        t:wait(6)
+        t:near(find("box").position.y, -10 * 10 / 100, 0.02)
+        t:near(find("load").position.y, -3, 0.02)
+        find("box/hook").parent = nil
+        t:wait(6)
+        t:near(find("box").position.y, -1 * 10 / 100, 0.02)
+    end)
+end
+
+test("a body that is fixed to a trailer starts where it was placed", [[Level(gravity: (0, 0, 0), entities: [
+    (name: "hero", character: (), position: (10, 1, 0)),
+    (name: "hand", follow: (owner: "hero", offset: (0, 0.5, -1.5))),
+    (name: "crate", shape: Box(size: (0.5, 0.5, 0.5)), position: (10, 1.5, -1.5), body: (), joints: { "grip": Fixed(to: "hand") }),
+])]], function(t)
+    t:ticks(10)
+    t:near(find("crate").position, vec(10, 1.5, -1.5), 0.01)
+end)
+
+test("two characters, one on the other, both weigh on a spring", [[Level(gravity: (0, -10, 0), entities: [
+    (name: "pad", shape: Box(size: (4, 0.3, 4)), body: (mass: 10),
+        joints: { "coil": Spring(anchor: (0, -3, 0), damping: 500, stiffness: 2000), "guide": Slider() }),
+    (character: (), position: (0, 1.05, 0)),
+    (character: (), position: (0, 2.85, 0)),
+])]], function(t)
+    t:wait(6)
+    t:near(find("pad").position.y, -(10 + 2 * 70) * 10 / 2000, 0.02)
+end)

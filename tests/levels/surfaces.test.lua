@@ -207,3 +207,26 @@ test("a plane that a script sets goes through where the character is", side_on(g
     t:wait(0.5)
     t:near(player.position.z, z, 1e-3)
 end)
+
+local SIDE_ON = [[Level(camera: (from: "eye", look_at: "hero", controls: Screen), entities: [
+    (shape: Box(size: (80, 1, 80)), position: (0, -0.5, 0)),
+    (name: "hero", player: true, character: (%s), position: (0, 0.9, 0)),
+    (name: "eye", position: (0, 2, 8)),
+])]]
+
+test("a side-on player keeps its speed under a view that turns to follow it", SIDE_ON:format("plane: (0, 0, 1)"), function(t)
+    t:move(1, 0)
+    t:wait(4)
+    t:near(level.player.velocity, vec(6, 0, 0), 0.01)
+end)
+
+for keys, z in pairs({ ["plane: (0, 0, 1)"] = 0, ["mass: 70"] = 20 }) do
+    test("a respawn leaves only a plane that a script gave: " .. keys, SIDE_ON:format(keys), function(t)
+        level.player:set_checkpoint(vec(0, 0.9, 20))
+        level.player.character.plane = vec(0, 0, 1)
+        t:ticks(2)
+        level.player:respawn()
+        t:ticks(2)
+        t:near(level.player.position.z, z, 0.001)
+    end)
+end

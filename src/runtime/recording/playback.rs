@@ -11,6 +11,8 @@ use std::sync::Arc;
 
 pub struct Playback {
     pub recording: Recording,
+    /// Whether it is played under settings that it was not recorded with.
+    pub is_varied: bool,
     next: usize,
     /// The files as the first so many saves have left them.
     edited: (Files, usize),
@@ -21,7 +23,7 @@ pub struct Playback {
 impl Playback {
     /// Returns the runtime at tick 0 too, and the level's warnings.
     pub fn start(assets: &Assets, recording: Recording) -> Result<(Self, Runtime, Vec<Diagnostic>), Vec<Diagnostic>> {
-        let playback = Self { recording, next: 0, edited: Default::default(), state_differs: None };
+        let playback = Self { recording, is_varied: false, next: 0, edited: Default::default(), state_differs: None };
         let level = Level::load(&playback.assets(assets, &Files::new()), &playback.recording.level)?;
         let (settings, saved) = (playback.recording.settings.clone(), playback.recording.saved.clone());
         let (runtime, mut warnings) = Runtime::launched(&Launch { level, settings, saved })?;
@@ -127,6 +129,7 @@ impl Playback {
         let changed = used.filter(|(path, hash)| files.get(path).is_some_and(|now| file_hash(now) != **hash));
         let changed: Vec<String> = changed.map(|(path, _)| format!("`{path}`")).collect();
         let hint = match changed.len() {
+            0 if self.is_varied => "it was recorded without what `--set` now gives".into(),
             0 => "none of its files has changed: was it recorded by another version of Plumb?".into(),
             1 => format!("{} has changed since it was recorded", changed[0]),
             _ => format!("{} have changed since it was recorded", changed.join(", ")),

@@ -99,7 +99,9 @@ impl World {
         before: Pose,
         riders: Riders,
     ) -> BTreeSet<EntityId> {
-        if self[id].is_simulated() || !self.physics[id].has_joints() {
+        // A new trailer has no place until it has found its leader.
+        let is_arriving = self[id].mode == Mode::Trailer && self[id].untouched_since == Some(self.tick);
+        if self[id].is_simulated() || is_arriving || !self.physics[id].has_joints() {
             return BTreeSet::new();
         }
         let change = self.pose(id) * before.inverse();

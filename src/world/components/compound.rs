@@ -89,7 +89,7 @@ impl World {
     }
 
     /// Whether an entity collides as part of a compound body, and so not as itself.
-    pub(super) fn is_part(&self, id: EntityId) -> bool {
+    pub fn is_part(&self, id: EntityId) -> bool {
         let def = &self[id].def;
         let is_solid = def.shape.is_some() && def.is_solid() && def.collide.actors && !is_compound(def);
         !self.compounds.members.is_empty() && is_solid && self.whole_of(id).is_some()

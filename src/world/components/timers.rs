@@ -65,6 +65,15 @@ impl Timers {
         self.slots.keys()
     }
 
+    /// Those that will fire once, soonest first, each with its time.
+    pub fn single(&self) -> impl Iterator<Item = (EntityId, &Text, f64)> {
+        self.queue.values().filter(|it| it.period.is_none()).map(|it| (it.target, &it.method, it.due))
+    }
+
+    pub fn has(&self, target: EntityId, method: &Text) -> bool {
+        self.slots.contains_key(&(target, method.clone()))
+    }
+
     pub fn next_due(&mut self, now: f64) -> Option<(EntityId, Text)> {
         let (_, timer) = self.queue.first_key_value().filter(|((due, _), _)| *due <= microseconds(now) + 1)?;
         let Timer { target, method, due, period } = timer.clone();

@@ -212,6 +212,7 @@ impl World {
         let pose = checkpoint.unwrap_or_else(|| self.in_frame(self[id].parent, self.start_pose(id)));
         self.release_magnet(id);
         self.teleport(id, pose, Riders::CarriedIfNear);
+        self.move_scripted_plane(id);
         self.face_as(id, pose.rotation);
         self.set_velocity(id, Vec3::ZERO);
         self.physics.set_angular(id, Vec3::ZERO);

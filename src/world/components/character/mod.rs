@@ -163,6 +163,14 @@ impl World {
         Some(Plane { point: self.characters[id].plane_point, normal })
     }
 
+    /// Puts a plane that a script has given through where its character now is. It is a section's, and not the level's.
+    pub(in crate::world) fn move_scripted_plane(&mut self, id: EntityId) {
+        let plane = |def: &EntityDef| def.character?.plane;
+        if plane(&self[id].def).is_some() && self.placement(id).is_some_and(|it| plane(&it.def).is_none()) {
+            self.characters[id].plane_point = self.pose(id).translation;
+        }
+    }
+
     pub fn capsule(&self, id: EntityId) -> Capsule {
         match (&self[id].def.character, self.walker(id)) {
             (Some(settings), Some(walker)) => {

@@ -6,6 +6,8 @@ use crate::world::components::prelude::*;
 
 /// Knees take up a landing at this many m/s², or a hard one in about this many seconds.
 const KNEES: (f32, f32) = (50.0, 0.1);
+/// In characters.
+const TALLEST_STACK: usize = 8;
 
 impl World {
     /// Pushes the bodies that a character leaned on. Returns the speed that it gets back.
@@ -28,7 +30,16 @@ impl World {
     pub(super) fn weigh_on_base(&mut self, id: EntityId, outcome: &Outcome, surroundings: &Surroundings) {
         let Some(ground) = outcome.ground else { return };
         let landing = self.absorb_impact(id);
-        let base = &self.physics[ground.other];
+        let (mut base, mut point) = (&self.physics[ground.other], ground.point);
+        // One that it stands on passes the weight down to its own feet.
+        for _ in 0..TALLEST_STACK {
+            let Some(below) = base.base.filter(|_| base.traits.is_character).and_then(|it| self.physics.get(it)) else {
+                break;
+            };
+            let capsule = self.capsule(base.id);
+            point = capsule.centre - self.characters[base.id].vertical * (capsule.half.length() + capsule.radius);
+            base = below;
+        }
         // What is fixed to a body passes the weight on to it.
         let body = base.traits.carrier.filter(|_| self[base.id].is_attached).unwrap_or(base.id);
         if self.physics.get(body).is_none_or(|body| body.traits.role != Role::Body) {
@@ -44,7 +55,7 @@ impl World {
             self.physics.wake(body);
         }
         let (mass, pull) = (settings.mass * settings.weight, surroundings.gravity);
-        self.physics.loads.push(Load { body, point: ground.point, mass, pull, landing });
+        self.physics.loads.push(Load { body, point, mass, pull, landing });
     }
 
     /// The part of its landing's velocity that its knees pass on in this tick. All at once would topple a stack.

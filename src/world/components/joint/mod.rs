@@ -45,6 +45,12 @@ impl Component for Joints {
                 }
             }
         }
+        if change.new.is_some() && world.physics[id].has_joints() {
+            let is_stale = |it: &Coupling| it.to == Some(id) && it.bearer != world.bearer_of(id);
+            let mut holders = world.joints.holders_of(id);
+            holders.retain(|body| world.physics.joints_of(*body).any(is_stale));
+            holders.into_iter().for_each(|body| world.joints.changed.set(body, true));
+        }
         let [old, new] = [change.old, change.new].map(|def| def.map_or(&[][..], |def| &def.joints.0));
         if old == new {
             return;
@@ -200,7 +206,8 @@ impl World {
         links.retain(|link| link.name != *name);
         links.push(Link { name: name.clone(), to, placed });
         self.joints.holders.extend(to.map(|to| (to, body)));
-        let coupling = Coupling { kind: joint.kind, keys: joint.keys.clone(), to, placed };
+        let bearer = to.and_then(|to| self.bearer_of(to)).filter(|bearer| *bearer != body);
+        let coupling = Coupling { kind: joint.kind, keys: joint.keys.clone(), to, bearer, placed };
         let is_torn = self.is_torn(body, &coupling);
         self.physics.set_joint(body, name, Some(coupling));
 
@@ -212,14 +219,26 @@ impl World {
         }
     }
 
+    /// The body that an entity is attached to, however indirectly.
+    fn bearer_of(&self, id: EntityId) -> Option<EntityId> {
+        self.entities.ancestors(id).last().filter(|top| *top != id && self[*top].def.body.is_some())
+    }
+
     /// Where an entity's keys start it.
     fn written_pose(&self, id: EntityId) -> Pose {
-        let parent_of = |inner: &EntityId| self[*inner].parent.filter(|parent| self.get(*parent).is_some());
+        let parent_of = |inner: &EntityId| {
+            self.leader(*inner).or(self[*inner].parent.filter(|parent| self.get(*parent).is_some()))
+        };
         // What is free remembers the frame that it started in, so scripts can close a cycle.
         std::iter::successors(Some(id), parent_of).take(DEEPEST + 1).fold(Pose::IDENTITY, |inner, id| {
             let entity = &self[id];
             let along = entity.def.path.as_ref().map_or(Pose::IDENTITY, |it| path::pose_at(it, it.time));
-            (if entity.is_free() { self.start_pose(id) } else { entity.home * along }) * inner
+            let own = match self.leader(id) {
+                Some(leader) => self.pose(leader).inv_mul(&self.pose(id)),
+                None if entity.is_free() => self.start_pose(id),
+                None => entity.home * along,
+            };
+            own * inner
         })
     }
 

@@ -1,0 +1,66 @@
+//! Soft locks: changes to the world, such as a door that shuts for good, after which no place leads to the goal.
+//!
+//! A place counts as safe once any way on from it is known, in whatever state the world then was. So the goal is
+//! searched for afresh from moments that hold changes with which it has yet to be reached.
+
+use super::crew::Crew;
+use super::findings::{Finding, Kind};
+use super::hunt::{Doubt, Hunt};
+use super::landmarks;
+use super::place::Stance;
+use super::question::{Question, Rules};
+use crate::diagnostic::Diagnostic;
+use crate::runtime::Runtime;
+use std::sync::Arc;
+
+/// A search in vain convicts after this many times the ticks that first found the goal, and this many more.
+const EFFORT: (u64, u64) = (6, 15_000);
+/// The most of a survey that they may take together, in percent.
+const SHARE: u64 = 40;
+
+#[derive(Default)]
+pub struct Locks {
+    /// The ticks that it took to find the goal.
+    first_found: Option<u64>,
+    spent: u64,
+}
+
+impl Locks {
+    /// Call after each try.
+    pub fn note(&mut self, hunt: &Hunt) {
+        self.first_found = self.first_found.or(hunt.solution.as_ref().map(|_| hunt.report.ticks));
+    }
+
+    /// Adds to the hunt's findings, out of its budget.
+    pub fn look_into(&mut self, hunt: &mut Hunt, crew: &mut dyn Crew) -> Result<(), Diagnostic> {
+        let Some(first_found) = self.first_found else { return Ok(()) };
+        let (effort, budget) = (first_found * EFFORT.0 + EFFORT.1, hunt.rules.question.ticks);
+        while self.spent < budget / 100 * SHARE && hunt.report.ticks < budget {
+            let Some(Doubt { from, spot, route }) = hunt.next_doubt() else { break };
+            let mut runtime = Runtime::empty();
+            runtime.branch_from(&from);
+            let Some(start) = Stance::of(&runtime.world()) else { continue };
+            let (wanted, ticks) = (Vec::new(), effort.min(budget - hunt.report.ticks));
+            // It shares the memory that has been stated with the survey, which is waiting.
+            let memory = hunt.rules.question.memory.saturating_sub(hunt.peak_bytes());
+            let question = Question { is_survey: false, wanted, ticks, memory, ..hunt.rules.question.clone() };
+            // A script may have taken the goal's shape away.
+            let Ok(rules) = Rules::new(&runtime, question).map(Arc::new) else { continue };
+            let mut again = Hunt::new(rules.clone(), start, landmarks::find(&runtime, &rules, start.position), None);
+            let has_way_on = |it: &Hunt| it.solution.is_some() || it.has_left;
+            again.run(crew, ticks, |it| !has_way_on(it))?;
+            self.spent += again.report.ticks;
+            hunt.report.ticks += again.report.ticks;
+            hunt.report.time_in_ticks += again.report.time_in_ticks;
+            if has_way_on(&again) {
+                continue;
+            }
+            if ticks == effort && !again.report.is_ground_still_turning_up() && again.peak_bytes() < memory / 10 * 9 {
+                hunt.report.findings.push(Finding { kind: Kind::Lock(again.tries() as u32), spot, route });
+            } else {
+                hunt.report.undecided += 1;
+            }
+        }
+        Ok(())
+    }
+}

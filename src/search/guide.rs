@@ -14,6 +14,7 @@ pub struct Mark {
     pub spot: Spot,
     pub player: EntityId,
     pub manner: Manner,
+    pub base: Option<EntityId>,
     pub input: Input,
     /// What the step before met, if the goal depends on that.
     pub must_meet: Option<EntityId>,
@@ -41,6 +42,30 @@ impl Guide {
                 && mark.manner != Manner::Airborne
                 && mark.spot.position(world).distance(stance.position) < NEAR
         };
-        (reached + 1..duty).rev().find(is_here).unwrap_or(reached)
+        // Anywhere on new ground is as good as where the route first came to it.
+        let is_same_ground =
+            |mark: &Mark| (mark.player, mark.manner, mark.base) == (stance.player, stance.manner, stance.base);
+        let on_ground =
+            || self.marks[..duty].iter().position(is_same_ground).filter(|at| stance.base.is_some() && *at > reached);
+        // One who is back on ground that the route has left for good has lost the way since.
+        let fallen_back = || {
+            let since = self.marks[..=reached].iter().rposition(|mark| mark.must_meet.is_some()).unwrap_or(0);
+            let last = self.marks.iter().rposition(is_same_ground).filter(|_| stance.base.is_some())?;
+            (since..reached).contains(&last).then_some(last)
+        };
+        (reached + 1..duty).rev().find(is_here).or_else(on_ground).or_else(fallen_back).unwrap_or(reached)
+    }
+
+    /// What the route stood on for the first time after `reached`, in order, up to what it next had to meet.
+    pub fn things_ahead(&self, reached: usize) -> Vec<EntityId> {
+        let duty = self.next_duty(reached);
+        let mut things = Vec::new();
+        for base in self.marks[reached..duty].iter().filter_map(|mark| mark.base) {
+            if !things.contains(&base) && self.marks[..=reached].iter().all(|mark| mark.base != Some(base)) {
+                things.push(base);
+            }
+        }
+        things.extend(self.marks[duty].must_meet);
+        things
     }
 }

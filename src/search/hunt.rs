@@ -4,22 +4,21 @@ use super::archive::{Archive, Cell};
 use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
 use super::crew::Crew;
 use super::dice::Dice;
-use super::facts::{Fact, Facts, MOST_TIMERS};
+use super::facts::{Fact, Facts};
 use super::findings::{self, Closest, Finding, Kind, Report, route_of};
 use super::guide::Guide;
 use super::landmarks::Landmark;
-use super::place::{Footprint, Manner, Spot, Stance};
-use super::planner::{Choice, LONGEST_WAIT, Planner};
+use super::place::{Footprint, Stance};
+use super::planner::{Choice, Planner};
 use super::question::Rules;
-use super::route::{Input, Route, Way};
+use super::route::{Input, Way};
 use super::steering::Aim;
+use super::waits::Waits;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::id::EntityId;
-use crate::level::Text;
 use crate::runtime::Snapshot;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::cmp::Reverse;
+use rustc_hash::FxHashSet;
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
@@ -35,10 +34,6 @@ const EDGE_PATCH: f32 = 5.0;
 const FOOTPRINT: f32 = 0.7;
 /// Each is a different message, at a different line.
 const MOST_ERRORS: usize = 20;
-/// Which of the moments on a mover, or with a timer running, are waited out.
-const RIDERS: [usize; 4] = [1, 3, 12, 40];
-/// A timer that runs out sooner than the first, in seconds, does so during any try. Nobody waits for one after the second.
-const TIMERS_WAITED_FOR: std::ops::Range<f32> = 0.5..120.0;
 /// How many of a race's moments the search goes on from.
 const TAKEN_OVER: usize = 8;
 
@@ -47,13 +42,6 @@ const TAKEN_OVER: usize = 8;
 pub struct Solution {
     pub steps: Arc<[Input]>,
     pub tally: Tally,
-}
-
-/// A moment from which the goal may be out of reach, since the world has changed.
-pub struct Doubt {
-    pub from: Arc<Snapshot>,
-    pub spot: Spot,
-    pub route: Route,
 }
 
 /// What is remembered of a try while it runs.
@@ -86,7 +74,7 @@ pub struct Hunt {
     pub rules: Arc<Rules>,
     pub solution: Option<Solution>,
     pub report: Report,
-    archive: Archive,
+    pub(super) archive: Archive,
     landmarks: Vec<Landmark>,
     dice: Dice,
     /// With the cost to beat.
@@ -94,12 +82,9 @@ pub struct Hunt {
     tickets: VecDeque<Ticket>,
     tries: usize,
     due: VecDeque<Due>,
-    /// How many moments have been kept on each thing that follows a path.
-    boardings: FxHashMap<EntityId, usize>,
-    /// How many have been kept while a timer of each name ran.
-    countdowns: FxHashMap<Text, usize>,
+    waits: Waits,
     /// The changes to the world with which a way on has been found, or been looked for in vain.
-    judged: BTreeSet<Fact>,
+    pub(super) judged: BTreeSet<Fact>,
     /// Whether a try has ended in a restart or a load.
     pub has_left: bool,
     edges_fallen_from: FxHashSet<u64>,
@@ -126,8 +111,7 @@ impl Hunt {
             tickets: VecDeque::new(),
             tries: 0,
             due: VecDeque::new(),
-            boardings: FxHashMap::default(),
-            countdowns: FxHashMap::default(),
+            waits: Waits::default(),
             judged: BTreeSet::new(),
             has_left: false,
             edges_fallen_from: FxHashSet::default(),
@@ -256,8 +240,7 @@ impl Hunt {
             worths.push((step, worth));
             if let Some(cell) = cell {
                 self.measure_landmarks(&stance);
-                self.consider_a_ride(cell);
-                self.consider_timers(cell);
+                self.consider_waiting(cell);
                 self.note_newcomers(cell);
             }
             if self.places_aside.insert(stance.place_aside()) && next == places {
@@ -322,52 +305,12 @@ impl Hunt {
         Ok(())
     }
 
-    /// A restless player gets off a ferry before it leaves, so some of the first to board one stay aboard.
-    fn consider_a_ride(&mut self, cell: usize) {
-        let (cell, world) = (&self.archive.cells[cell], self.rules.root.world());
-        let base = cell.stance.spot.on.filter(|base| self.guide.is_none() && world.get(*base).is_some());
-        let mut above = base.into_iter().flat_map(|base| world.ancestors(base));
-        let Some((mover, path)) = above.find_map(|id| Some((id, world[id].def.path.as_ref()?))) else { return };
-        let boardings = self.boardings.entry(mover).or_default();
-        *boardings += 1;
-        if RIDERS.contains(boardings) {
-            let seconds = (crate::movement::path::duration(path) as f32).min(LONGEST_WAIT);
-            self.due.extend(Due::from(cell, cell.place, Aim::Wait, seconds));
-        }
-    }
-
-    /// A door may open for one who only waits.
-    fn consider_timers(&mut self, cell: usize) {
+    fn consider_waiting(&mut self, cell: usize) {
         let cell = &self.archive.cells[cell];
-        let Some(world) = cell.snapshot.as_ref().filter(|_| self.guide.is_none()).map(|it| it.world()) else { return };
-        let mut longest = None;
-        for (_, method, due) in world.timers.single().take(MOST_TIMERS) {
-            let Some(left) = Some((due - world.time()) as f32).filter(|it| TIMERS_WAITED_FOR.contains(it)) else {
-                continue;
-            };
-            let count = self.countdowns.entry(method.clone()).or_default();
-            *count += 1;
-            longest = RIDERS.contains(count).then_some(left).or(longest);
+        if self.guide.is_none() {
+            let waits = [self.waits.for_a_ride(cell, self.rules.root.world()), self.waits.for_timers(cell)];
+            self.due.extend(waits.into_iter().filter_map(|seconds| Due::from(cell, cell.place, Aim::Wait, seconds?)));
         }
-        self.due.extend(longest.and_then(|left| Due::from(cell, cell.place, Aim::Wait, left + 0.3)));
-    }
-
-    /// A moment in a safe place, with the most changes to the world that have yet to be shown harmless.
-    pub fn next_doubt(&mut self) -> Option<Doubt> {
-        let Self { archive, judged, .. } = self;
-        let is_open = |it: &&Fact| {
-            !judged.contains(it) && !archive.automatic.contains(&it.subject) && !archive.noise.contains(&it.subject)
-        };
-        let safe = archive
-            .open_cells()
-            .map(|(_, cell)| cell)
-            .filter(|cell| archive.places[cell.place].has_way_on && cell.stance.manner != Manner::Airborne);
-        let counted =
-            safe.map(|cell| (cell.changes.iter().filter(is_open).count(), cell)).filter(|(open, _)| *open > 0);
-        let (_, cell) = counted.max_by_key(|(open, cell)| (*open, Reverse(cell.tally.cost)))?;
-        judged.extend(&cell.changes);
-        let route = route_of(&self.rules, cell.way.as_deref(), cell.tally.ticks);
-        Some(Doubt { from: cell.snapshot.clone()?, spot: cell.stance.spot, route })
     }
 
     fn note_newcomers(&mut self, cell: usize) {

@@ -18,6 +18,8 @@ pub struct Landmark {
     pub is_asked_for: bool,
     /// A script hears of its being touched, or could be watching for that.
     pub reacts: bool,
+    /// It is ground that follows a path.
+    pub is_ride: bool,
     /// How near the nearest place is.
     pub nearest: f32,
     /// The most that had been achieved when it was met.
@@ -48,8 +50,18 @@ pub fn find(runtime: &Runtime, rules: &Rules, start: Vec3) -> Vec<Landmark> {
         let is_ground =
             object.traits.is_solid && (middle_width >= SMALLEST_GROUND || object.traits.role == Role::Mover);
         if is_asked_for(id) || reacts || (has_shape && is_ground) {
-            let (is_asked_for, nearest) = (is_asked_for(id), f32::MAX);
-            found.push(Landmark { id, bounds, is_asked_for, reacts, nearest, met_at: None, meetings: 0, misses: 0 });
+            let (is_asked_for, is_ride, nearest) = (is_asked_for(id), is_ground && entity.def.path.is_some(), f32::MAX);
+            found.push(Landmark {
+                id,
+                bounds,
+                is_asked_for,
+                reacts,
+                is_ride,
+                nearest,
+                met_at: None,
+                meetings: 0,
+                misses: 0,
+            });
         }
     }
     found.sort_by(|a, b| b.is_asked_for.cmp(&a.is_asked_for).then(a.distance(start).total_cmp(&b.distance(start))));

@@ -4,13 +4,16 @@
 //! searched for afresh from moments that hold changes with which it has yet to be reached.
 
 use super::crew::Crew;
-use super::findings::{Finding, Kind};
-use super::hunt::{Doubt, Hunt};
+use super::facts::Fact;
+use super::findings::{Finding, Kind, route_of};
+use super::hunt::Hunt;
 use super::landmarks;
-use super::place::Stance;
+use super::place::{Manner, Spot, Stance};
 use super::question::{Question, Rules};
+use super::route::Route;
 use crate::diagnostic::Diagnostic;
-use crate::runtime::Runtime;
+use crate::runtime::{Runtime, Snapshot};
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// A search in vain convicts after this many times the ticks that first found the goal, and this many more.
@@ -36,7 +39,7 @@ impl Locks {
         let Some(first_found) = self.first_found else { return Ok(()) };
         let (effort, budget) = (first_found * EFFORT.0 + EFFORT.1, hunt.rules.question.ticks);
         while self.spent < budget / 100 * SHARE && hunt.report.ticks < budget {
-            let Some(Doubt { from, spot, route }) = hunt.next_doubt() else { break };
+            let Some((from, spot, route)) = next_doubt(hunt) else { break };
             let mut runtime = Runtime::empty();
             runtime.branch_from(&from);
             let Some(start) = Stance::of(&runtime.world()) else { continue };
@@ -63,4 +66,17 @@ impl Locks {
         }
         Ok(())
     }
+}
+
+/// A moment in a safe place, with the most changes to the world that have yet to be shown harmless.
+fn next_doubt(Hunt { archive, judged, rules, .. }: &mut Hunt) -> Option<(Arc<Snapshot>, Spot, Route)> {
+    let is_open = |it: &&Fact| {
+        !judged.contains(it) && !archive.automatic.contains(&it.subject) && !archive.noise.contains(&it.subject)
+    };
+    let cells = archive.open_cells().map(|(_, cell)| cell);
+    let safe = cells.filter(|cell| archive.places[cell.place].has_way_on && cell.stance.manner != Manner::Airborne);
+    let counted = safe.map(|cell| (cell.changes.iter().filter(is_open).count(), cell)).filter(|(open, _)| *open > 0);
+    let (_, cell) = counted.max_by_key(|(open, cell)| (*open, Reverse(cell.tally.cost)))?;
+    judged.extend(&cell.changes);
+    Some((cell.snapshot.clone()?, cell.stance.spot, route_of(rules, cell.way.as_deref(), cell.tally.ticks)))
 }

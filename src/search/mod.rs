@@ -23,6 +23,7 @@ mod shorten;
 mod steering;
 #[cfg(test)]
 mod tests;
+mod waits;
 
 pub use background::{News, Survey};
 pub use findings::{Finding, Kind, Report};

@@ -8,12 +8,14 @@ use super::guide::Guide;
 use super::landmarks::Landmark;
 use super::place::Stance;
 use super::question::Rules;
-use super::steering::{Aim, Pace};
+use super::steering::{Aim, Pace, WITHIN_A_JUMP};
 use crate::geometry::{Vec3, frame};
 use std::sync::Arc;
 
 /// In metres: how much further from its target a cell may be, for each time that it has not been tried.
 const PER_TRY: f32 = 2.0;
+/// In marks of a guide.
+const STRETCH: usize = 12;
 /// The longest wait for a mover or a cycle, in seconds.
 pub const LONGEST_WAIT: f32 = 30.0;
 
@@ -41,7 +43,8 @@ impl Planner<'_> {
             0..25 => self.pursue(|it| it.is_asked_for).or_else(|| self.build_on_the_best()),
             25..50 => self.pursue(|_| true),
             50..70 => self.build_on_the_best(),
-            70..73 => self.wait(),
+            70..72 => self.wait(),
+            72 => self.catch_a_ride().or_else(|| self.wait()),
             _ => None,
         };
         chosen.unwrap_or_else(|| self.wander())
@@ -95,6 +98,20 @@ impl Planner<'_> {
         let rider = least(riders, |cell| cell.tries as f32 + self.dice.between(0.0, 3.0));
         let cell = rider.filter(|_| self.dice.chance(0.5)).or_else(|| self.little_tried())?;
         Some(Choice { cell, aim: Aim::Wait, seconds: self.dice.between(0.2, 1.0) * round.min(LONGEST_WAIT) })
+    }
+
+    /// One who has just missed a ferry finds nothing new until it is back, which no short try lives to see.
+    fn catch_a_ride(&mut self) -> Option<Choice> {
+        let dice = &mut *self.dice;
+        let rides = self.landmarks.iter().enumerate().filter(|(_, it)| it.is_ride && it.nearest < WITHIN_A_JUMP);
+        let ride = &self.landmarks[least(rides, |_| dice.between(0.0, 1.0))?];
+        let ashore = self.archive.open_cells().filter(|(_, cell)| cell.stance.base.is_some_and(|it| it != ride.id));
+        let cell = least(ashore, |cell| ride.distance(cell.stance.position) + dice.between(0.0, 3.0))?;
+        Some(Choice {
+            cell,
+            aim: Aim::Ride(ride.id),
+            seconds: (self.rules.baseline.longest_round * 1.5).min(LONGEST_WAIT),
+        })
     }
 
     /// The least tried of a few, the newer and the worthier first.
@@ -158,19 +175,33 @@ impl Planner<'_> {
     /// Goes on from the cell that promises the earliest finish. `None` if none could beat `to_beat`.
     pub fn race(&mut self, guide: &Arc<Guide>, to_beat: u32) -> Option<Choice> {
         let (step_ticks, dice) = (self.rules.step_ticks as f32, &mut *self.dice);
+        // Wear is shared along a stretch, or the many cheap cells before an obstacle would take all the tries.
+        let mut wear = vec![0.0; guide.marks.len() / STRETCH + 1];
+        for cell in &self.archive.cells {
+            wear[cell.tally.reached / STRETCH] += cell.tries as f32 * 10.0;
+        }
+        // Some tries go to whatever is furthest on, however late it is.
+        let haste = if dice.chance(0.4) { 6.0 } else { 1.5 };
         let hopeful = self.archive.open_cells().filter(|(_, cell)| cell.tally.cost < to_beat);
         let cell = least(hopeful, |cell| {
             let left = (guide.marks.len() - cell.tally.reached) as f32 * step_ticks;
             // A rider can match a mark in its base's frame while that is somewhere else.
             let astray = guide.marks[cell.tally.reached].spot.then.distance(cell.stance.position) * step_ticks * 2.0;
-            cell.tally.cost as f32 + (left + astray) * 1.5 + cell.tries as f32 * 25.0
+            cell.tally.cost as f32
+                + (left + astray) * haste
+                + cell.tries as f32 * 25.0
+                + wear[cell.tally.reached / STRETCH]
         })?;
         // The longer that nobody has got further, the more it takes to do so.
         let reached = self.archive.cells[cell].tally.reached;
         let stalls: u32 = self.archive.cells.iter().filter(|it| it.tally.reached >= reached).map(|it| it.tries).sum();
         let round = self.rules.baseline.longest_round.min(LONGEST_WAIT / 3.0);
+        let things = guide.things_ahead(reached);
         let pace = match dice.below(10) {
             _ if stalls == 0 => Pace::default(),
+            _ if stalls > 4 && !things.is_empty() && dice.chance(0.4) => {
+                Pace { thing: Some(dice.pick(&things[..things.len().min(2)])), ..Pace::default() }
+            }
             0..3 => Pace { lead: 3, copies_buttons: true, ..Pace::default() },
             _ => Pace { lead: dice.pick(&[3, 6, 12, 25, 60, 200]), ..Pace::default() },
         };

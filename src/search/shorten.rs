@@ -17,7 +17,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// A race may simulate this many times the route's own ticks, and this many more.
-const EFFORT: (u64, u64) = (6, 3000);
+const EFFORT: (u64, u64) = (10, 3000);
+/// A later one may only simulate this many times them.
+const LATER_EFFORT: u64 = 6;
 /// It goes on for up to this many times as long, while it is well ahead and still getting further.
 const OVERTIME: u64 = 5;
 /// Another race follows while the last has saved more than this share.
@@ -58,7 +60,7 @@ impl Shortener<'_> {
         for done in 0..MOST_RACES {
             let Some(guide) = self.guide(&trace, &needless) else { break };
             // The first race gains the most, so only it gets overtime.
-            let most_ticks = if done == 0 { u64::MAX } else { best.tally.ticks * EFFORT.0 };
+            let most_ticks = if done == 0 { u64::MAX } else { best.tally.ticks * LATER_EFFORT };
             let race = self.race(guide, &best, most_ticks, 0)?;
             let Some(new) = race.solution.filter(|new| new.tally.cost < best.tally.cost) else { break };
             let Some(new_trace) = self.confirm(&new) else { break };
@@ -142,11 +144,12 @@ impl Shortener<'_> {
             self.effects(trace).filter(|(id, _)| !needless.contains(id)).map(|(id, step)| (step, id)).collect();
         let mut marks: Vec<Mark> = (trace.visits.iter())
             .map(|visit| {
-                let Stance { spot, player, manner, .. } = visit.stance;
+                let Stance { spot, player, manner, base, .. } = visit.stance;
                 Mark {
                     spot,
                     player,
                     manner,
+                    base,
                     input: trace.steps[visit.step],
                     must_meet: duties.get(&visit.step).copied(),
                 }

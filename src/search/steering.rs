@@ -16,10 +16,13 @@ use std::sync::Arc;
 const SLACK: u8 = 2;
 /// In metres.
 const ARRIVED: f32 = 2.5;
+pub const WITHIN_A_JUMP: f32 = 5.0;
 
 #[derive(Clone)]
 pub enum Aim {
     Entity(EntityId),
+    /// Waits for a mover to come near, boards it, and stays aboard.
+    Ride(EntityId),
     Spot(Spot),
     /// Straight on, starting that way.
     Along(Vec3),
@@ -36,11 +39,13 @@ pub struct Pace {
     /// The steps for which it first stands still, so that a mover can come round.
     pub delay: usize,
     pub is_calm: bool,
+    /// Something to make for by its own way, in place of the marks.
+    pub thing: Option<EntityId>,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { lead: 25, copies_buttons: false, delay: 0, is_calm: true }
+        Self { lead: 25, copies_buttons: false, delay: 0, is_calm: true, thing: None }
     }
 }
 
@@ -92,7 +97,7 @@ impl Hands {
         let mut dice = Dice::new(seed);
         let is_calm = match aim {
             Aim::Race(_, pace) => pace.is_calm,
-            Aim::Wait => true,
+            Aim::Wait | Aim::Ride(_) => true,
             _ => dice.chance(0.4),
         };
         let mut whim = |share: f32| !is_calm && dice.chance(share);
@@ -153,9 +158,11 @@ impl Hands {
         };
         match &self.aim {
             Aim::Entity(id) => of_entity(*id),
+            Aim::Ride(id) => of_entity(*id).filter(|it| stance.base != Some(*id) && it.offset.length() < WITHIN_A_JUMP),
             Aim::Spot(spot) => Some(at(spot.position(world), spot.on.is_some())),
             Aim::Along(direction) => Some(Target { offset: *direction * 100.0, is_a_point: false, moves: false }),
             Aim::Wait | Aim::Race(_, Pace { delay: 1.., .. }) => None,
+            Aim::Race(_, Pace { thing: Some(id), .. }) => of_entity(*id),
             Aim::Race(guide, Pace { lead, copies_buttons, .. }) => {
                 let (duty, from) = (guide.next_duty(reached), if *copies_buttons { self.copied } else { reached });
                 let is_aim = |index: &usize| *copies_buttons || guide.marks[*index].manner != Manner::Airborne;
@@ -243,7 +250,7 @@ impl Hands {
 
     /// Whether it is where the route got off this mover, which has yet to come to where it then was.
     fn waits_to_arrive(&mut self, stance: &Stance, reached: usize) -> bool {
-        let Aim::Race(guide, _) = &self.aim else { return false };
+        let Aim::Race(guide, Pace { thing: None, .. }) = &self.aim else { return false };
         let Spot { on, then, .. } = guide.marks[reached].spot;
         let waits = self.patience > 0 && on.is_some() && on == stance.base && then.distance(stance.position) > ARRIVED;
         self.patience -= u32::from(waits);

@@ -22,9 +22,8 @@ pub struct Format {
 }
 
 impl Format {
-    pub const JUNIT: Self = Self::new("a test report", "results.xml", |path, head| {
-        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("xml"))
-            || head.starts_with(b"<?xml") && String::from_utf8_lossy(head).contains("<testsuites")
+    pub const JUNIT: Self = Self::new("a test report", "results.xml", |_, head| {
+        head.starts_with(b"<") && String::from_utf8_lossy(head).contains("<testsuite")
     });
     pub const RECORDING: Self = Self::new("a recording", "run.replay", |_, head| {
         const HEADING: &[u8] = b"PlumbRecording(";
@@ -149,8 +148,14 @@ mod tests {
     #[test]
     fn no_format_replaces_a_designers_file_by_any_path() {
         let folder = tempfile::tempdir().unwrap();
-        let files =
-            [("a.ron", "Level()"), ("a.lua", "return {}"), ("a.test.lua", "test()"), ("a.obj", "v 0 0 0"), ("a", "()")];
+        let files = [
+            ("a.ron", "Level()"),
+            ("a.lua", "return {}"),
+            ("a.test.lua", "test()"),
+            ("a.obj", "v 0 0 0"),
+            ("a", "()"),
+            ("talk.xml", "<talk/>"),
+        ];
         for (name, text) in files {
             fs::write(folder.path().join(name), text).unwrap();
             #[cfg_attr(not(unix), expect(unused_mut, reason = "only there are links tried too"))]

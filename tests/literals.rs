@@ -71,6 +71,8 @@ fn a_name_that_nothing_has_is_reported() {
             "level:spawn('bat', { script = 'dor.lua' })",
             "error: cannot read `scripts/dor.lua`: there is no such file: did you mean `door.lua`?",
         ),
+        ("require('./bass')", "error: cannot read `scripts/bass.lua`: there is no such file: did you mean `base.lua`?"),
+        ("level:spawn(if n then 'bat' else 'con')", "error: there is no prefab `con`: did you mean `coin`?"),
         ("self:after(1, 'rign')", "error: this script has no function `rign`: did you mean `ring`?"),
         ("level:every(1, 'open')", "error: the level's script has no function `open`: choose from `ring`"),
         ("self:cancel('rign')", "warning: this script has no function `rign`: did you mean `ring`?"),

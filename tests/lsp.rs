@@ -384,6 +384,19 @@ fn renaming_an_action_follows_it_into_on_action() {
 }
 
 #[test]
+fn a_rename_reaches_into_a_test_level_that_is_filled_in() {
+    let level = r#"[[Level(include: ["../levels/kit.ron"], entities: [(position: (%d, 0, 0), prefab: "post")])]]"#;
+    for form in ["(@):format(1)", "string.format(@, 1)", "TEXT:format(1)"] {
+        let mut editor = Editor::new();
+        let constant = if form.contains('@') { "" } else { "local TEXT = (@)" };
+        let test = format!("{constant} test('b', {form}, function(t) end)").replace('@', level);
+        fs::write(editor.folder.path().join("tests/a.test.lua"), &test).unwrap();
+        let renamed = editor.rename("levels/kit.ron", "\"po§st\":", "pole").unwrap();
+        assert_eq!(renamed["tests/a.test.lua"], test.replace("post", "pole"));
+    }
+}
+
+#[test]
 fn a_level_has_an_outline_folds_and_swatches() {
     let mut editor = Editor::new();
     let symbols = editor.ask_at("documentSymbol", "levels/kit.ron", "§", json!({})).unwrap();

@@ -37,6 +37,26 @@ fn no_flag_replaces_a_level_script_test_or_mesh() {
     }
 }
 
+#[cfg(feature = "window")]
+#[test]
+fn a_picture_replaces_no_image_that_any_file_of_the_game_names() {
+    let folder = project();
+    let users = [
+        ("title.ron", "Level(sky: (image: \"sky.png\"))", "sky.png"),
+        ("won.lua", "level:show('a', '', { image = 'you won.png' })", "you won.png"),
+        ("a.mtl", "newmtl a\nmap_Kd -s 1 1 1 rock.png", "rock.png"),
+    ];
+    for (user, text, image) in users {
+        fs::write(folder.path().join(user), text).unwrap();
+        fs::write(folder.path().join(image), b"\x89PNG").unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_plumb"));
+        let output =
+            command.current_dir(&folder).args(["run", "main.ron", "--ticks", "1", "--screenshot", image]).output();
+        assert_eq!(output.unwrap().status.code(), Some(2), "{image}");
+        assert_eq!(fs::read(folder.path().join(image)).unwrap(), b"\x89PNG");
+    }
+}
+
 #[test]
 fn a_report_replaces_the_last_one() {
     let folder = project();

@@ -52,6 +52,8 @@ pub struct Game {
     /// The middle of the room that the panels leave, as `Scene::centre` has it.
     room_centre: glamx::Vec2,
     toast: Toast,
+    /// It has a place of its own, so that what follows it does not hide it.
+    warning: Toast,
     /// What the clock has had to say since the last poll.
     notices: Vec<Notice>,
     shows_controls: bool,
@@ -100,6 +102,7 @@ impl Game {
             alpha: 0.0,
             room_centre: glamx::Vec2::ZERO,
             toast: Toast::new("Esc has the settings", 4.0),
+            warning: Toast::new("", 0.0),
             shows_controls: false,
             shader_error: None,
             report,
@@ -125,7 +128,8 @@ impl Game {
     /// Lets `dt` seconds of real time pass.
     pub fn update(&mut self, dt: f32) {
         let dt = dt.min(LONGEST_CATCH_UP);
-        self.toast.age(dt);
+        self.warning.age(dt);
+        self.toast.age(if self.is_in_esc_menu() { 0.0 } else { dt });
         self.clock.update(&mut self.session, dt, &mut self.notices);
         if let Some(panels) = &mut self.panels {
             panels.update(&mut self.session, dt);
@@ -226,10 +230,11 @@ impl Game {
             self.notify(notice);
         }
         let of_files = self.progress.iter_mut().flat_map(|it| it.warnings.drain(..));
+        let mut lines = Vec::new();
         for warning in Vec::from_iter(of_files.chain(self.exported.iter_mut().flat_map(|it| it.warnings.drain(..)))) {
-            let text = format!("{}: {}", warning.message, warning.hint);
+            lines.push(format!("{}: {}", warning.message, warning.hint));
             self.notify(Notice::Diagnostic(warning));
-            self.toast = Toast::new(&text, 12.0);
+            (self.toast, self.warning) = (Toast::new(&lines.join("\n"), 12.0), Toast::new("", 0.0));
         }
     }
 
@@ -246,7 +251,7 @@ impl Game {
             _ if !self.has_tools() => {}
             Notice::Remark(text) => self.toast = Toast::new(text, 2.0 + text.len() as f32 / 25.0),
             Notice::Reloaded(text) => self.toast = Toast::new(text, 2.5),
-            Notice::Diagnostic(it) if !it.is_error => self.toast = Toast::new(&format!("warning: {}", it.message), 6.0),
+            Notice::Diagnostic(it) if !it.is_error => self.warning.add_line(&format!("warning: {}", it.message), 10.0),
             _ => {}
         }
     }
@@ -299,7 +304,10 @@ impl Game {
                 exported.ui(ui.ctx(), &world, &self.controls);
             }
         }
-        self.toast.show(ui.painter(), screen, &drawn.places);
+        if !is_in_esc_menu {
+            drawn.places.extend(self.toast.show(ui.painter(), screen, &drawn.places));
+            self.warning.show(ui.painter(), screen, &drawn.places);
+        }
         self.notices.extend(drawn.warnings.into_iter().map(Notice::Diagnostic));
         // While the panels are open a click is for them, so that a title screen can be edited without quitting it.
         let is_for_tools = self.clock.is_paused || self.panels.as_ref().is_some_and(Panels::want_mouse);

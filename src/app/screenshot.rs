@@ -73,6 +73,9 @@ impl Screenshot {
     pub fn save(mut self, runtime: &Runtime, path: &Path) -> Result<Vec<Diagnostic>, Diagnostic> {
         let output = Output::claim(path, Format::PICTURE)?;
         output.spare(runtime.world().level.assets.files().keys())?;
+        if path.exists() {
+            output.spare(crate::names::images_named_near(runtime.world().level.path()))?;
+        }
         if runtime.world().player().is_none() {
             self.view.director.cut();
         }

@@ -1,7 +1,7 @@
 //! The literal names in scripts, held to what the project has. A name that any run could make is left alone.
 
 use crate::diagnostic::{Diagnostic, Problem, suggest};
-use crate::level::Assets;
+use crate::level::{Assets, fonts};
 use crate::names::{FileText, Mention, Named, Project, Receiver, Stage};
 use std::collections::BTreeSet;
 
@@ -17,11 +17,13 @@ pub fn check_literals(project: &Project, file: &FileText, assets: &Assets) -> Ve
     checked.filter_map(|mention| script.check(mention, assets)).take(MOST_REPORTED).collect()
 }
 
-/// A sound or an image must be one. A level is left to its own check.
+/// A sound, an image, a mesh or a font must be one. A level is left to its own check.
 fn read(mention: &Mention, assets: &Assets) -> Result<(), Problem> {
     match mention.slot.extensions() {
         ["ogg", ..] => assets.sound(&mention.text)?.check(),
         ["png", ..] => assets.image(&mention.text)?.check(),
+        ["glb", ..] => assets.mesh(&mention.text, None).map(drop),
+        ["ttf", ..] => fonts::check(assets, &mention.text),
         _ => assets.bytes(&mention.text).map(drop),
     }
 }

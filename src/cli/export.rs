@@ -45,6 +45,12 @@ pub fn run(arguments: &Arguments) -> Finish {
     let contents = Contents::new(&reach, manifest(&assets, &identity, first)?).map_err(refuse)?;
     let bytes = program.write(&contents, &out).map_err(refuse)?;
 
+    if identity.given_id().is_none() {
+        let message =
+            format!("its progress is kept as that of `{}`, which another game may be called", contents.manifest.id);
+        let hint = "give it a name of its own in plumb.ron, as in `Project(name: \"Moon Hop\")`";
+        terminal::diagnostic(&Diagnostic::from(Problem::new(message, hint)).warning());
+    }
     if arguments.list {
         contents.files.keys().for_each(|path| terminal::line(path));
     }
@@ -85,7 +91,7 @@ fn check_all(reach: &Reach, first_levels: &[&String]) -> Result<(), Vec<Diagnost
         found.push(Problem::new("nothing was exported", "mend the errors above").into());
         return Err(found);
     }
-    found.iter().for_each(terminal::diagnostic);
+    found.iter().chain(&reach.loose_ends()).for_each(terminal::diagnostic);
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Text in whatever encoding an editor saved it, and back again.
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Encoding {
@@ -15,9 +16,12 @@ pub enum Encoding {
     Windows1252,
 }
 
-/// Line ends are kept, so that `encode` gives the same bytes back.
-pub fn decode(bytes: &[u8]) -> (String, Encoding) {
-    let (encoding, body) = match bytes {
+pub fn encoding_of(bytes: &[u8]) -> Encoding {
+    split_mark(bytes).0
+}
+
+fn split_mark(bytes: &[u8]) -> (Encoding, &[u8]) {
+    match bytes {
         [0xef, 0xbb, 0xbf, body @ ..] => (Encoding::Utf8 { mark: true }, body),
         [first @ 0xff, 0xfe, body @ ..] | [first @ 0xfe, 0xff, body @ ..] => {
             (Encoding::Utf16 { mark: true, big_endian: *first == 0xfe }, body)
@@ -27,7 +31,12 @@ pub fn decode(bytes: &[u8]) -> (String, Encoding) {
         }
         _ if std::str::from_utf8(bytes).is_ok() => (Encoding::Utf8 { mark: false }, bytes),
         _ => (Encoding::Windows1252, bytes),
-    };
+    }
+}
+
+/// Line ends are kept, so that `encode` gives the same bytes back.
+pub fn decode(bytes: &[u8]) -> (String, Encoding) {
+    let (encoding, body) = split_mark(bytes);
     let (decoder, body) = match encoding {
         Encoding::Utf8 { .. } => (UTF_8, body),
         // A shell's `echo >>` leaves half a letter at the end.
@@ -38,10 +47,11 @@ pub fn decode(bytes: &[u8]) -> (String, Encoding) {
 }
 
 /// `None` when the encoding has no way to write one of the letters.
-pub fn encode(text: &str, encoding: Encoding) -> Option<Vec<u8>> {
+pub fn encode(text: &str, encoding: Encoding) -> Option<Cow<'_, [u8]>> {
     let marked = |mark: bool| if mark { format!("\u{feff}{text}") } else { text.to_owned() };
     match encoding {
-        Encoding::Utf8 { mark } => Some(marked(mark).into_bytes()),
+        Encoding::Utf8 { mark: false } => Some(text.as_bytes().into()),
+        Encoding::Utf8 { mark } => Some(marked(mark).into_bytes().into()),
         // The library reads UTF-16, and does not write it.
         Encoding::Utf16 { mark, big_endian } => {
             let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
@@ -49,7 +59,7 @@ pub fn encode(text: &str, encoding: Encoding) -> Option<Vec<u8>> {
         }
         Encoding::Windows1252 => {
             let (bytes, _, lacks_a_letter) = WINDOWS_1252.encode(text);
-            (!lacks_a_letter).then(|| bytes.into_owned())
+            (!lacks_a_letter).then_some(bytes)
         }
     }
 }
@@ -92,7 +102,7 @@ mod tests {
     fn no_byte_of_windows_text_is_lost_and_no_letter_is_made_up() {
         let bytes: Vec<u8> = (1..=255).collect();
         let (text, encoding) = decode(&bytes);
-        assert_eq!(encode(&text, encoding), Some(bytes));
+        assert_eq!(encode(&text, encoding), Some(bytes.into()));
         assert_eq!(encode("ł", encoding), None);
     }
 }

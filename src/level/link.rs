@@ -59,10 +59,8 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
     let all = || level.entities.iter().chain(level.prefabs.values().flatten());
     let tags =
         std::cell::LazyCell::new(|| all().flat_map(|it| &it.def.tags).map(|tag| &**tag).collect::<BTreeSet<_>>());
-    for entity in &level.entities {
-        rules::idle_key(&entity.def).into_iter().for_each(|problem| report.add(|| entity.locate(problem).warning()));
-    }
     for (index, entity) in level.entities.iter().enumerate() {
+        rules::idle_key(&entity.def).into_iter().for_each(|problem| report.add(|| entity.locate(problem).warning()));
         let is_empty = entity.def.body.is_some_and(|body| body.compound) && entity.def.shape.is_none();
         let surface =
             [("grip", entity.def.grip != 1.0), ("surface_velocity", entity.def.surface_velocity != Vec3::ZERO)];
@@ -272,8 +270,8 @@ fn warn_of_twin_scatters(list: &[Placement], report: &mut Report) {
 
 /// `last` is the entity that was given a shape before this one, which in a long run of copies is the same shape.
 fn load_meshes(assets: &Assets, entity: &mut Placement, is_new: bool, last: &mut Option<Shaped>, report: &mut Report) {
-    let def = entity.def.clone();
-    let Findings { errors, warnings } = Findings::of_entity(assets, &def, Depth::Quick);
+    let def = &entity.def;
+    let Findings { errors, warnings } = Findings::of_entity(assets, def, Depth::Quick);
     let is_sound =
         is_new && errors.is_empty() && def.shape.as_ref().is_none_or(|it| rules::shape_problem(it, "").is_none());
     for warning in warnings {
@@ -286,8 +284,8 @@ fn load_meshes(assets: &Assets, entity: &mut Placement, is_new: bool, last: &mut
         (&other.shape, other.hollow, other.body, other.character) == (&def.shape, def.hollow, def.body, def.character)
     };
     if is_sound {
-        match last.as_ref().filter(is_alike).map_or_else(|| assets.geometry_of(&def), |(_, same)| Ok(same.clone())) {
-            Ok(geometry) => (entity.geometry, *last) = (geometry.clone(), Some((def, geometry))),
+        match last.as_ref().filter(is_alike).map_or_else(|| assets.geometry_of(def), |(_, same)| Ok(same.clone())) {
+            Ok(geometry) => (entity.geometry, *last) = (geometry.clone(), Some((def.clone(), geometry))),
             Err(problem) => report.add(|| entity.locate(problem.about("shape"))),
         }
     }

@@ -9,6 +9,7 @@ use super::schema::Typed;
 use super::value::{Text, Value};
 use crate::diagnostic::{Diagnostic, Problem, Span};
 use crate::geometry::{Geometry, Shape};
+use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -46,7 +47,7 @@ pub struct Placement {
     /// Its name among those children, or its number among those copies.
     pub own_name: Option<Text>,
     /// Where it is written, and then the prefabs that it starts from.
-    pub origins: Vec<Span>,
+    pub origins: SmallVec<[Span; 2]>,
     /// Whether it is a child of a prefab, whose text every user of that prefab shares.
     pub is_shared: bool,
     /// Once it is linked: it names no entity but its parent or its ground, so the next linking need not search its keys.

@@ -19,6 +19,8 @@ type Sources = BTreeMap<String, Arc<Source>>;
 /// One of the level's files, as the patch leaves it.
 struct File<'a> {
     source: Arc<Source>,
+    /// Most spans point to this, which spares comparing their paths.
+    before: Arc<Source>,
     follower: Follower<'a>,
     runs: Vec<Run>,
 }
@@ -58,7 +60,7 @@ impl Level {
             let stale = || Problem::new(format!("`{path}` is not the text that this edit was made for"), "try again");
             let new = Source { path: path.clone(), text: file.apply(&old.text).ok_or_else(stale)?, ..*old };
             if path != self.path() || !self.is_inline() {
-                let bytes = text::encode(&new.text, text::decode(&self.assets.bytes(path)?).1).ok_or_else(|| {
+                let bytes = text::encode(&new.text, text::encoding_of(&self.assets.bytes(path)?)).ok_or_else(|| {
                     Problem::new(format!("the encoding of `{path}` cannot hold this"), "save the file as UTF-8 first")
                 })?;
                 changes.push((path.clone(), Ok(bytes.into())));
@@ -79,7 +81,13 @@ impl Level {
         let project = self.project.as_ref().map(|project| project.path());
         for path in [self.path()].into_iter().chain(self.included.iter().map(String::as_str)).chain(project) {
             let source = sources.get(path).cloned().or_else(|| self.source(path).ok())?;
-            files.push(File { source, follower: patch.0.get(path).unwrap_or(&unchanged).follower(), runs: Vec::new() });
+            let before = if path == self.path() { self.span.source.clone() } else { source.clone() };
+            files.push(File {
+                source,
+                before,
+                follower: patch.0.get(path).unwrap_or(&unchanged).follower(),
+                runs: Vec::new(),
+            });
         }
         let kept = self.kept_entities(&mut files);
 
@@ -152,7 +160,7 @@ impl Level {
                 kept.push((index, Placement { def, geometry, own_name, origins, role, ..*old }));
             }
             let root = kept.get(before).filter(|_| kept.len() - before == members.len()).map(|it| &it.1.origins[0]);
-            match root.and_then(|root| Some((file_of(files, root)?, root.range.clone()))) {
+            match file_of(files, &self.entities[members.start].origins[0]).zip(root.map(|it| it.range.clone())) {
                 Some((file, range)) => files[file].add_to_runs(range, members),
                 None => kept.truncate(before),
             }
@@ -162,7 +170,7 @@ impl Level {
 }
 
 fn file_of(files: &[File], span: &Span) -> Option<usize> {
-    files.iter().position(|file| file.source.path == span.source.path)
+    files.iter().position(|file| Arc::ptr_eq(&file.before, &span.source) || file.source.path == span.source.path)
 }
 
 impl File<'_> {

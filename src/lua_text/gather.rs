@@ -150,7 +150,14 @@ impl Walk {
                 Some(first) => Value::Starting(string_of(first.literal.token()).unwrap_or_default().text),
                 None => text(string_of(string.last_string().token())),
             },
+            Expression::Parentheses { expression, .. } if matches!(**expression, Expression::String(_)) => {
+                self.value(expression, depth)
+            }
             _ if depth >= DEEPEST_VALUE => Value::Unknown,
+            Expression::IfExpression(it) => {
+                Value::Either(Box::new([it.if_expression(), it.else_expression()].map(|it| self.value(it, depth + 1))))
+            }
+            Expression::FunctionCall(call) => self.template(call).map_or(Value::Unknown, Value::Template),
             Expression::TableConstructor(table) => self.table(table, depth),
             Expression::Parentheses { expression, .. } => self.value(expression, depth + 1),
             Expression::BinaryOperator { lhs, binop, rhs } => match binop {
@@ -164,6 +171,26 @@ impl Walk {
             },
             _ => Value::Unknown,
         }
+    }
+
+    /// The text of `text:format(...)` or of `string.format(text, ...)`.
+    fn template(&self, call: &ast::FunctionCall) -> Option<Word> {
+        let is_format = |name: &TokenReference| word(name).text == "format";
+        let text = match (call.prefix(), &call.suffixes().collect::<Vec<_>>()[..]) {
+            (prefix, [Suffix::Call(ast::Call::MethodCall(method))]) if is_format(method.name()) => match prefix {
+                Prefix::Name(name) => return self.local(&word(name).text)?.constant.clone(),
+                Prefix::Expression(inner) => self.value(inner, DEEPEST_VALUE),
+                _ => return None,
+            },
+            (_, [Suffix::Index(Index::Dot { name, .. }), Suffix::Call(ast::Call::AnonymousCall(given))])
+                if is_format(name) =>
+            {
+                let FunctionArgs::Parentheses { arguments, .. } = &**given else { return None };
+                self.value(arguments.iter().next()?, DEEPEST_VALUE)
+            }
+            _ => return None,
+        };
+        if let Value::Text(text) = text { Some(text) } else { None }
     }
 
     fn table(&self, table: &ast::TableConstructor, depth: usize) -> Value {
@@ -202,7 +229,8 @@ impl Walk {
             };
             let result = nameless(source_of(Some(suffix)));
             let (receiver, arguments) = (std::mem::replace(&mut place, result), self.arguments(arguments));
-            self.outline.calls.push(Call { receiver, name, has_colon, arguments, is_protected: self.is_protected() });
+            let (is_in_function, is_protected) = (self.functions > 0, self.is_protected());
+            self.outline.calls.push(Call { receiver, name, has_colon, arguments, is_in_function, is_protected });
         }
     }
 

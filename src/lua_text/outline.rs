@@ -57,7 +57,9 @@ pub enum Value {
     Text(Word),
     /// Text that is known only to start with this.
     Starting(String),
-    /// The two sides of an `or`.
+    /// Text whose gaps `format` fills.
+    Template(Word),
+    /// The two sides of an `or`, or of an `if`.
     Either(Box<[Value; 2]>),
     /// An item of a list has no key.
     Table(Vec<(Option<Word>, Value)>),
@@ -71,6 +73,7 @@ pub struct Call {
     pub name: Word,
     pub has_colon: bool,
     pub arguments: Vec<Value>,
+    pub is_in_function: bool,
     /// Whether it is in a function that is handed to `pcall` or to one of the file's own, and so may be meant to fail.
     pub is_protected: bool,
 }

@@ -110,7 +110,8 @@ impl Walk<'_> {
         let (name, receiver) = (call.name.text.as_str(), receiver(&call.receiver, call.receiver.steps.len()));
         let in_lua = InLua { receiver, call: Some(name.into()), is_sure: !call.is_protected };
         if call.receiver.steps.is_empty() && call.receiver.scope == Scope::Global {
-            return self.global(call, &InLua { is_sure: false, ..in_lua });
+            let is_sure = in_lua.is_sure && call.is_in_function && name == "require";
+            return self.global(call, &InLua { is_sure, ..in_lua });
         }
         let owners: &[Owner] = match receiver {
             _ if !call.has_colon => &[],
@@ -146,7 +147,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Running a file finds what is wrong with these, so they are noted only to be followed.
+    /// Running a file finds what is wrong with most of these, which are noted only to be followed.
     fn global(&mut self, call: &Call, in_lua: &InLua) {
         match (call.name.text.as_str(), &call.arguments[..]) {
             ("require", [Value::Text(name), ..]) => {
@@ -157,6 +158,10 @@ impl Walk<'_> {
                 self.names.inline_levels.push(level.range.clone());
             }
             ("test", [_, Value::Text(level), ..]) => self.text(level, Slot::new(Kind::File, "level", "test"), in_lua),
+            ("test", [_, Value::Template(level), ..]) if level.text.contains('(') => {
+                self.names.inline_levels.push(level.range.clone());
+                self.names.has_computed_level = true;
+            }
             ("test", _) => self.names.has_computed_level = true,
             (name, [parts]) if name.starts_with(char::is_uppercase) => {
                 let slot = Slot::new(Kind::Any, "", "");

@@ -3,6 +3,7 @@
 //! All of it is about where the text starts an entity, never where the simulation has since taken it.
 
 use crate::geometry::{Build, Geometry, Pose, Quat, Vec3, frame};
+use crate::gravity::Subject;
 use crate::id::EntityId;
 use crate::level::names::{self, Names};
 use crate::level::placement::owners;
@@ -82,6 +83,10 @@ impl Held {
         Edit::new(Place::Entity(self.index), path, value)
     }
 
+    pub fn is_scatter(&self) -> bool {
+        matches!(self.def.copies, Some(Copies::Scatter { .. }))
+    }
+
     /// By an offset in the world. What stands on something slides over it, and is lifted.
     pub fn moved(&self, by: Vec3, step: f32) -> Vec<Edit> {
         let by = self.frame.rotation.inverse() * by;
@@ -97,7 +102,8 @@ impl Held {
                 );
             }
             let slid = Footing::nearest(ground, *point + across + *normal * 0.01);
-            let slid = (across.length() > 1e-3).then(|| position_for(ground, slid, step)).flatten();
+            let slid =
+                (across.length() > 1e-3 && !self.is_scatter()).then(|| position_for(ground, slid, step)).flatten();
             position = slid.unwrap_or(self.def.position);
         }
         edits.push(self.edit("position", Value::Triple(position)));
@@ -149,7 +155,9 @@ impl<'a> Site<'a> {
 
     /// Against the gravity at a point, if there is any.
     pub fn up_at(&self, point: Vec3, without: Option<usize>) -> Option<Vec3> {
-        let mut subject = crate::gravity::Subject { id: without.and_then(|it| self.living(it)), ..Default::default() };
+        let id = without.and_then(|it| self.living(it));
+        let (point, mut subject) =
+            (id.map_or(point, |id| self.world.above_ground(id, point)), Subject { id, ..Default::default() });
         let pull =
             self.runtime.scripts.with_fields(|scripted| self.world.fields.sample(point, &mut subject, scripted, None));
         (-pull.gravity).try_normalize()
@@ -293,6 +301,9 @@ impl<'a> Site<'a> {
         let Some(keys) = self.standing_keys(&def, surface, step, &mut edits) else { return Vec::new() };
         let is_in_owner = names::written_under(self.list(), held.index) == Some(surface.ground);
         let stays = held.footing.is_some_and(|it| it.ground == surface.ground) && def.on.is_some();
+        if stays && held.is_scatter() {
+            return Vec::new();
+        }
         for (key, value) in keys {
             let value = match (key, &value) {
                 ("on", Value::Entity(_)) if stays => continue,
@@ -328,10 +339,18 @@ impl<'a> Site<'a> {
             held.edit("lift", Value::Number(crate::level::value::as_typed(inherited.lift))),
             held.edit("upright", Value::Bool(inherited.upright)),
         ];
-        if let Some(Copies::Line { to, .. }) = held.def.copies {
-            let to = frame.inverse_transform_point(held.frame * to).map(|part| rounded(part, 0.01));
-            edits.push(held.edit("copies.to", Value::Triple(to)));
-        }
+        let tidy = |triple: Vec3| Value::Triple(triple.map(|part| rounded(part, 0.01)));
+        let turned = |way: &Vec3| tidy(frame.rotation.inverse() * held.frame.rotation * *way);
+        edits.extend(match &held.def.copies {
+            Some(Copies::Line { to, .. }) => {
+                Some(held.edit("copies.to", tidy(frame.inverse_transform_point(held.frame * *to))))
+            }
+            Some(Copies::Ring { axis, .. }) => Some(held.edit("copies.axis", turned(axis))),
+            Some(Copies::Curve { points, .. }) => {
+                Some(held.edit("copies.points", Value::List(points.iter().map(turned).collect())))
+            }
+            _ => None,
+        });
         edits
     }
 

@@ -17,7 +17,7 @@ pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
 
 /// The patch that makes in a file what led from `base` to `wanted`, and what of that no longer fits.
 pub(super) fn redo_in(level: &Level, path: &str, base: &str, wanted: &str) -> Result<(Patch, Vec<String>), Problem> {
-    let (now, encoding) = (level.source(path)?, text::decode(&level.assets.bytes(path).unwrap_or_default()).1);
+    let (now, encoding) = (level.source(path)?, text::encoding_of(&level.assets.bytes(path).unwrap_or_default()));
     crate::level::syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
     let merged = merge(base, wanted, &now.text, encoding, &|_| true);
     let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };

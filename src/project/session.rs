@@ -248,7 +248,8 @@ impl Session {
                 self.keep_unsaved();
             }
             for edit in lost {
-                let message = format!("an unsaved edit has ended, because a save changed the same thing: {edit}");
+                let message =
+                    format!("an unsaved edit has ended, because it does not fit the file as it was saved: {edit}");
                 self.warn(Problem::new(message, "make it again if you still want it"));
             }
             Ok(summary)

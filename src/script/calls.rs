@@ -102,7 +102,7 @@ pub fn start(host: &Host, id: EntityId) {
             host.world.borrow_mut().scripted.set_started(id, has_started);
         }
     };
-    if host.module_of(id).is_some() && !host.world.borrow().scripted.has_started(id) {
+    if !host.world.borrow().scripted.has_started(id) && host.module_of(id).is_some() {
         set_started(true);
         if notify(host, id, ON_START, handle(id)).is_none() {
             set_started(false);

@@ -38,8 +38,12 @@ pub fn close_saved(host: &Host) -> Result<(), Problem> {
     let old = host.state.borrow().saved.clone();
     let no_parts =
         |_: &_| Err(Problem::new("a live part of an entity is not plain data", "save its values one by one").into());
-    let data = host.turn.open_tables.raw_get(KEY).and_then(|table| Data::from_lua(&table, &no_parts));
-    let new = match data {
+    let table = host.turn.open_tables.raw_get(KEY).unwrap_or_default();
+    let new = match Data::from_lua(&table, &no_parts) {
+        Ok(_) if has_raw_bytes(&table) => {
+            let hint = "keep bytes as a list of numbers";
+            Err(Problem::new("`saved` cannot be kept: it holds text that is not UTF-8", hint).about(KEY))
+        }
         Ok((data, _)) if data == *old.data() => Ok(old.clone()),
         Ok((data, _)) => Saved::new(data),
         Err(error) => {
@@ -49,4 +53,13 @@ pub fn close_saved(host: &Host) -> Result<(), Problem> {
     };
     replace_saved(host, new.clone().unwrap_or(old)).ok();
     new.map(drop)
+}
+
+/// Only for a value that is known to have an end.
+fn has_raw_bytes(value: &mlua::Value) -> bool {
+    match value {
+        mlua::Value::String(text) => text.to_str().is_err(),
+        mlua::Value::Table(table) => table.pairs().flatten().any(|(key, it)| has_raw_bytes(&key) || has_raw_bytes(&it)),
+        _ => false,
+    }
 }

@@ -279,6 +279,7 @@ impl World {
         }
         self.settle_all(&fresh);
         self.teleport_all_trailers();
+        self.link_joints();
 
         let enclosed = self.enclosures();
         for id in self.characters.striding.iter().chain(self.bodies.steered.iter()).copied().collect::<Vec<_>>() {

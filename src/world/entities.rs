@@ -81,6 +81,11 @@ impl Entity {
         self.members.iter().find(|(own, _)| &**own == name).map(|(_, id)| *id)
     }
 
+    /// The entity among whose `children` it was written, or that it is a copy of.
+    pub fn owner(&self) -> Option<EntityId> {
+        self.owner
+    }
+
     /// Its named children and its copies. Some may have been despawned.
     pub fn members(&self) -> impl Iterator<Item = EntityId> {
         self.members.iter().map(|(_, id)| *id)

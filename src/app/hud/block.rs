@@ -88,7 +88,7 @@ impl Layout<'_> {
 
     pub fn text(&mut self, text: &str, style: &Style, color: Color32, widest: f32, align: Align) -> Block {
         let (em, path) = (self.em(style), style.font.as_deref().or(self.font));
-        let text: String = printable(text).chars().take(self.letters_left).collect();
+        let text: String = printable(&text.replace("\r\n", "\n")).chars().take(self.letters_left).collect();
         self.letters_left -= text.chars().count();
         self.files.check_letters(&text, path);
         let font = FontId::new(em, self.files.family(path));

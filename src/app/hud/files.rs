@@ -16,6 +16,8 @@ const FRAMES_KEPT: u64 = 600;
 const SMALLEST_SMOOTH: u32 = 33;
 /// A script that shows random letters must not fill the terminal.
 const MOST_WARNINGS: usize = 200;
+/// Of one text.
+const LETTERS_NAMED: usize = 3;
 
 #[derive(Clone)]
 struct Picture {
@@ -121,7 +123,7 @@ impl<'a> Files<'a> {
         let is_drawn =
             |letter: &char| !letter.is_ascii() && !matches!(letter, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}');
         let lacking = |letter: &char| !is_on_its_way && !self.egui.fonts_mut(|fonts| fonts.has_glyph(&font, *letter));
-        if let Some(letter) = text.chars().filter(is_drawn).find(lacking) {
+        for letter in text.chars().filter(is_drawn).filter(lacking).take(LETTERS_NAMED).collect::<Vec<_>>() {
             let shown: String = printable(text).chars().take(40).collect();
             let message = format!("no font has the letter `{letter}` (U+{:04X}) of \"{shown}\"", u32::from(letter));
             let hint = "it is drawn as a box; give the level or the text a `font` that has it";

@@ -34,10 +34,11 @@ impl Layout<'_> {
         let (em, color) = (self.em(style), color32(style.color));
         let (padding, widest) = (vec2(0.7, 0.2) * em, self.widest - 3.0 * em);
         let (first, has_values) = (selected / PAGE * PAGE, rows.iter().any(|row| !row.value.is_empty()));
-        let mut texts = Vec::new();
+        let is_light = style.panel.is_some_and(|panel| color32(panel).intensity() > 0.6);
+        let (plain, mut texts) = (if is_light { INK } else { Color32::WHITE }, Vec::new());
         for (item, row) in rows.iter().enumerate().skip(first).take(PAGE) {
             let on_panel = Style { panel: Some(Default::default()), ..style.clone() };
-            let (style, ink) = if item == selected { (&on_panel, INK) } else { (style, Color32::WHITE) };
+            let (style, ink) = if item == selected { (&on_panel, INK) } else { (style, plain) };
             texts.push((item, [&row.text, &row.value].map(|text| self.text(text, style, ink, widest, Align::Center))));
         }
         let heading = Style { size: style.size * 1.2, ..style.clone() };

@@ -52,13 +52,21 @@ impl Toast {
         Self { text: printable(&shortened(text, 500)).into(), seconds_left: seconds }
     }
 
+    /// Under the last few lines, while those still show.
+    pub fn add_line(&mut self, line: &str, seconds: f32) {
+        let new = Self::new(line, seconds);
+        let earlier: Vec<&str> = self.text.lines().filter(|it| self.seconds_left > 0.0 && *it != new.text).collect();
+        let lines = [&earlier[earlier.len().saturating_sub(MOST_ERRORS - 1)..], &[&new.text]].concat();
+        *self = Self { text: lines.join("\n"), ..new };
+    }
+
     pub fn age(&mut self, dt: f32) {
         self.seconds_left = (self.seconds_left - dt).max(0.0);
     }
 
-    /// At the right, as low as it can be without covering any of `taken`.
-    pub fn show(&self, painter: &Painter, screen: Rect, taken: &[Rect]) {
-        if self.seconds_left > 0.0 {
+    /// At the right, as low as it can be without covering any of `taken`. Returns where, if it shows.
+    pub fn show(&self, painter: &Painter, screen: Rect, taken: &[Rect]) -> Option<Rect> {
+        (self.seconds_left > 0.0).then(|| {
             let mut painter = painter.clone();
             painter.multiply_opacity((self.seconds_left / 0.4).min(1.0));
             let text = painter.layout(self.text.clone(), FontId::proportional(15.0), TEXT, screen.width() * 0.8);
@@ -70,7 +78,8 @@ impl Toast {
             );
             painter.rect_filled(card, 8, BACKDROP);
             painter.galley(card.min + vec2(12.0, 7.0), text, TEXT);
-        }
+            card
+        })
     }
 }
 

@@ -137,7 +137,8 @@ fn above(
         let reach = (bounds.half_extents() * (pose.rotation.inverse() * up)).length();
         height = height.max((pose.transform_point(bounds.center()) - origin).dot(up) + reach);
     }
-    let way = origin + up * (height + HEADROOM) - camera.position;
+    let stretch = (entity.def.scale * (world.pose(id).rotation.inverse() * up)).length();
+    let way = origin + up * (height * stretch + HEADROOM) - camera.position;
     let seen = camera.rotation.inverse() * way;
     let hides = |other: &Object| {
         let def = &world[other.id].def;

@@ -13,21 +13,31 @@ const SPAN: [f32; 2] = [5.0, 30.0];
 const NEAR: f32 = 4.0;
 /// In points: any narrower, and the status needs a row of its own.
 const ONE_ROW: f32 = 1060.0;
+/// Any narrower, and the buttons on the right join it there.
+const BUTTONS_IN_ONE_ROW: f32 = 840.0;
 
 impl Panels {
     pub(super) fn timeline(&mut self, ui: &mut Ui, session: &mut Session, clock: &mut Clock) {
         let is_narrow = ui.available_width() < ONE_ROW;
-        ui.horizontal(|ui| {
-            Self::transport(ui, session, clock);
+        let rest = |ui: &mut Ui, panels: &mut Self, session: &mut Session, clock: &mut Clock, has_status: bool| {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                self.keeping(ui, session);
-                if !is_narrow {
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| self.status(ui, session, clock));
+                panels.keeping(ui, session);
+                if has_status {
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| panels.status(ui, session, clock));
                 }
             });
+        };
+        let is_tiny = ui.available_width() < BUTTONS_IN_ONE_ROW;
+        ui.horizontal(|ui| {
+            Self::transport(ui, session, clock);
+            if !is_tiny {
+                rest(ui, self, session, clock, !is_narrow);
+            }
         });
         if is_narrow {
-            ui.horizontal(|ui| self.status(ui, session, clock));
+            ui.horizontal(
+                |ui| if is_tiny { rest(ui, self, session, clock, true) } else { self.status(ui, session, clock) },
+            );
         }
         let Some((timeline, runtime)) = session.timeline().zip(session.runtime.as_ref()) else { return };
         let (range, now, dt) = (timeline.range(runtime), runtime.frame(), runtime.world().dt());

@@ -80,7 +80,7 @@ fn the_level_s_font_is_used_and_a_broken_one_is_not() {
     let (usual, even) =
         (widths(&mut Screen::new("", "", lua)), widths(&mut Screen::new(r#"font: "even.ttf","#, "", lua)));
     assert!(usual[0] * 2.0 < usual[1] && even[0] == even[1], "{usual:?} {even:?}");
-    let mut torn = Screen::new(r#"font: "torn.ttf","#, "", lua);
+    let mut torn = Screen::new("", "", &lua.replace("')", "', { font = 'torn.ttf' })"));
     assert!(torn.warnings()[0].contains("not a whole font"));
     assert_eq!((widths(&mut torn), torn.warnings()), (usual, vec![]));
 }
@@ -89,7 +89,10 @@ fn the_level_s_font_is_used_and_a_broken_one_is_not() {
 fn a_letter_that_no_font_has_is_warned_of_once() {
     let mut screen =
         Screen::new("", "", "level:show('a', 'Größe Ωμέγα Луна ★ ❤️ 🚀') level:menu('b', { 'Play', '月へ' })");
-    assert_eq!(screen.warnings(), ["no font has the letter `月` (U+6708) of \"月へ\""]);
+    assert_eq!(
+        screen.warnings(),
+        ["`月` (U+6708)", "`へ` (U+3078)"].map(|it| format!("no font has the letter {it} of \"月へ\""))
+    );
     assert!(screen.warnings().is_empty());
 }
 

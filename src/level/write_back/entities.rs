@@ -14,8 +14,6 @@ use std::collections::{BTreeMap, BTreeSet};
 /// How far back an example of layout is looked for.
 const NEIGHBOURS: usize = 8;
 const ENTITY: Kind = Kind::Record(EntityDef::schema);
-/// What stays with an entity when the rest of it becomes a prefab.
-const OWN_KEYS: [&str; 7] = ["name", "parent", "on", "position", "rotation", "copies", "velocity"];
 
 /// `wanted` if no entity has that name, or else the same with the next free number.
 pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Text {
@@ -29,7 +27,7 @@ pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Text {
 }
 
 /// The entity whose text stands for this one.
-fn writer_of(list: &[Placement], index: usize) -> usize {
+pub(super) fn writer_of(list: &[Placement], index: usize) -> usize {
     list[index].owner.filter(|_| list[index].is_copy()).unwrap_or(index)
 }
 
@@ -62,7 +60,7 @@ fn list_of(level: &Level, index: usize) -> (Span, &'static str) {
 
 impl Draft {
     /// The brackets of a list or a map, which is made if there is none.
-    fn brackets_of(&mut self, holder: usize, key: &str) -> Option<Brackets> {
+    pub(super) fn brackets_of(&mut self, holder: usize, key: &str) -> Option<Brackets> {
         let (outer, empty) = (Brackets::of(&self.text, holder)?, if key == "prefabs" { "{}" } else { "[]" });
         match outer.value_of(&self.text, key) {
             Some(range) => match Brackets::of(&self.text, range.start) {
@@ -76,8 +74,14 @@ impl Draft {
         self.brackets_of(holder, key)
     }
 
+    /// Gives the entity that starts at a byte the `children` of its prefabs, as text of its own.
+    pub(super) fn write_out_children(&mut self, start: usize, prefabs: &[Span]) -> Option<()> {
+        let (keys, children) = Brackets::of(&self.text, start).zip(children_of(prefabs))?;
+        self.add_key(&keys, "children", |page, _| page.tall(&children, Kind::List(&ENTITY)))
+    }
+
     /// An entity's text, in the manner of those that it will follow. One that is tall only for its length is no example.
-    fn spell_entity(&self, list: &Brackets, index: usize, keys: &Value) -> String {
+    pub(super) fn spell_entity(&self, list: &Brackets, index: usize, keys: &Value) -> String {
         let page = self.page(list, index);
         let before = list.items.iter().take(index.max(1)).rev().take(NEIGHBOURS);
         let neighbours: Vec<Brackets> = before.filter_map(|item| Brackets::of(&self.text, item.value.start)).collect();
@@ -101,7 +105,7 @@ fn item_at(list: &Brackets, start: usize) -> Option<usize> {
 
 impl Drafts<'_> {
     /// The list that an entity is written in, and its place there.
-    fn find(&mut self, index: usize) -> Result<(&mut Draft, Brackets, usize), Diagnostic> {
+    pub(super) fn find(&mut self, index: usize) -> Result<(&mut Draft, Brackets, usize), Diagnostic> {
         let (own, (holder, key)) = (&self.level.entities[index].origins[0], list_of(self.level, index));
         let start = self.open(own)?.1;
         let (draft, holder) = self.open(&holder)?;
@@ -111,7 +115,7 @@ impl Drafts<'_> {
     }
 
     /// A copy of an entity's text with these changes, and the comments that are its own.
-    fn excerpt(&mut self, index: usize, changes: &[Change]) -> Result<(Draft, Comments), Diagnostic> {
+    pub(super) fn excerpt(&mut self, index: usize, changes: &[Change]) -> Result<(Draft, Comments), Diagnostic> {
         let entity = &self.level.entities[index];
         let (draft, start) = self.open(&entity.origins[0])?;
         let item = layout::Item::at(&draft.text, start);
@@ -120,7 +124,7 @@ impl Drafts<'_> {
         Ok((text, Comments::of(&draft.text, &item, &entity.noun())))
     }
 
-    fn remove(&mut self, indices: &[usize]) -> Result<(), Diagnostic> {
+    pub(super) fn remove(&mut self, indices: &[usize]) -> Result<(), Diagnostic> {
         let level = self.level;
         let mut by_list: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for &index in indices {
@@ -156,17 +160,17 @@ fn children_of(prefabs: &[Span]) -> Option<Value> {
 }
 
 /// Those that continue nothing, and are not merely part of another such.
-fn newcomers(list: &[Placement], matches: &[Option<usize>]) -> Vec<usize> {
+pub(super) fn newcomers(list: &[Placement], matches: &[Option<usize>]) -> Vec<usize> {
     let is_new = |index: usize| matches[index].is_none();
     (0..list.len()).filter(|index| is_new(*index) && !list[*index].owner.is_some_and(is_new)).collect()
 }
 
-fn change(key: &'static str, value: Value) -> Change {
+pub(super) fn change(key: &'static str, value: Value) -> Change {
     Change { path: vec![key.into()], value }
 }
 
 impl Rewrite {
-    fn apply_and_find(&mut self, drafts: Drafts, index: usize) -> Result<usize, Diagnostic> {
+    pub(super) fn apply_and_find(&mut self, drafts: Drafts, index: usize) -> Result<usize, Diagnostic> {
         let span = drafts.level.entities[index].origins[0].clone();
         let matches = self.apply_and_follow(&drafts.into_patch())?;
         matches.iter().position(|was| *was == Some(index)).ok_or_else(|| too_odd(&span))
@@ -242,11 +246,11 @@ impl Rewrite {
             .zip(error.span.as_ref())
         {
             Some((name, span)) => {
-                let place = format!(
-                    "{}: {}",
-                    paths::file_name(&span.source.path),
-                    layout::line(&span.source.text, span.range.start)
-                );
+                let users = level.entities.iter().filter(|it| it.origins[0].source.path == span.source.path);
+                let text = layout::line(&span.source.text, span.range.start);
+                let user = users.rev().find(|it| it.origins[0].text().contains(text.trim_end_matches(',')));
+                let file = paths::file_name(&span.source.path);
+                let place = user.map_or_else(|| format!("{file}: {text}"), |it| format!("`{}`, in {file}", it.label()));
                 Problem::new(format!("{name} cannot go while something names it"), format!("first change {place}"))
                     .into()
             }
@@ -263,11 +267,7 @@ impl Rewrite {
             let origins = &user.ok_or_else(|| too_odd(&level.span))?.origins;
             let mut drafts = Drafts::new(&level);
             let (draft, start) = drafts.open(&origins[0])?;
-            let written =
-                Brackets::of(&draft.text, start).zip(children_of(&origins[1..])).and_then(|(keys, children)| {
-                    draft.add_key(&keys, "children", |page, _| page.tall(&children, Kind::List(&ENTITY)))
-                });
-            written.ok_or_else(|| too_odd(&origins[0]))?;
+            draft.write_out_children(start, &origins[1..]).ok_or_else(|| too_odd(&origins[0]))?;
             index = self.apply_and_find(drafts, index)?;
         }
         Ok(index)
@@ -307,71 +307,4 @@ impl Rewrite {
         draft.patch.note_move(entity.origins[0].range.start, start);
         self.apply_and_find(drafts, index)
     }
-
-    /// Moves all that an entity is, but not where it is, into a new prefab that it then starts from.
-    pub fn make_prefab(&mut self, index: usize, name: &str) -> Result<usize, Diagnostic> {
-        let index = self.unshare(writer_of(&self.level.entities, index))?;
-        let level = self.level.clone();
-        let (span, mut drafts) = (&level.entities[index].origins[0], Drafts::new(&level));
-        let (mut prefab, _) = drafts.excerpt(index, &[])?;
-        let (draft, start) = drafts.open(span)?;
-        let mut keys = Brackets::of(&draft.text, start).ok_or_else(|| too_odd(span))?;
-        let mut kept = vec![format!("prefab: {name:?}")];
-        for item in std::mem::take(&mut keys.items) {
-            let Some(key) = item.key_text(&draft.text).filter(|key| OWN_KEYS.contains(&key.as_str())) else { continue };
-            kept.push(format!("{key}: {}", super::draft::lifted(&draft.text, item.value)));
-            prefab.remove_key(0, &key);
-        }
-        draft.replace(keys.open + 1..keys.close, &kept.join(", "));
-        add_prefab(&mut drafts, span, name, &prefab.text)?;
-        self.apply_and_find(drafts, index)
-    }
-
-    /// Makes these the children of a new prefab, each with its changes, and puts one entity with `keys` in their place.
-    pub fn group_as_prefab(
-        &mut self,
-        parts: &[(usize, Vec<Change>)],
-        name: &str,
-        keys: Value,
-    ) -> Result<usize, Diagnostic> {
-        let level = self.level.clone();
-        let (list, mut drafts) = (&level.entities, Drafts::new(&level));
-        let indices: Vec<usize> = parts.iter().map(|(index, _)| *index).collect();
-        let span = &list[indices[0]].origins[0];
-        if indices.iter().any(|at| list[*at].owner.is_some() || list[*at].origins[0].source.path != span.source.path) {
-            return Err(Problem::new("these are not written side by side", "select whole entities of one file").into());
-        }
-        let mut prefab = drafts.open(span)?.0.excerpt(0..0);
-        prefab.replace(0..0, "(children: [])");
-        for (index, changes) in parts {
-            let (text, comments) = drafts.excerpt(*index, changes)?;
-            let children = prefab.brackets_of(0, "children").ok_or_else(|| too_odd(span))?;
-            let start = prefab.insert(&children, children.items.len(), &text.text, true);
-            prefab.annotate(start, &comments);
-        }
-        let (draft, brackets, place) = drafts.find(indices[0])?;
-        draft.insert(&brackets, place + 1, &draft.spell_entity(&brackets, place + 1, &keys), true);
-        drafts.remove(&indices)?;
-        add_prefab(&mut drafts, span, name, &prefab.text)?;
-        let matches = self.apply_and_follow(&drafts.into_patch())?;
-        newcomers(&self.level.entities, &matches).first().copied().ok_or_else(|| too_odd(span))
-    }
-}
-
-/// In the file of `beside`, so that the paths in it hold.
-fn add_prefab(drafts: &mut Drafts, beside: &Span, name: &str, text: &str) -> Result<(), Diagnostic> {
-    if name.is_empty() || drafts.level.prefabs.contains_key(name) {
-        let message = if name.is_empty() {
-            "a prefab needs a name".into()
-        } else {
-            format!("there is a prefab `{name}` already")
-        };
-        return Err(Problem::new(message, "choose another name").into());
-    }
-    let (draft, start) = drafts.open(&beside.source.span(0..beside.source.text.len()))?;
-    let prefabs = draft.brackets_of(start, "prefabs").ok_or_else(|| too_odd(beside))?;
-    let is_quoted = draft.text[prefabs.open..].starts_with('{');
-    let key = if is_quoted { format!("{name:?}") } else { name.into() };
-    draft.insert(&prefabs, prefabs.items.len(), &format!("{key}: {text}"), true);
-    Ok(())
 }

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// Comparing each leftover item with each costs their product.
 const MOST_COMPARISONS: usize = 40_000;
+/// These make sense only together, once `on` or `parent` has put the rest in another frame.
+const PLACING_KEYS: [&str; 6] = ["on", "parent", "position", "rotation", "lift", "upright"];
 
 pub struct Merged {
     pub text: String,
@@ -24,8 +26,10 @@ pub struct Merged {
 
 /// All three must be valid RON. `accepts` is asked about each of our changes in turn, by its number.
 pub fn merge(base: &str, ours: &str, theirs: &str, encoding: Encoding, accepts: &dyn Fn(usize) -> bool) -> Merged {
-    let mut merge =
-        Merge { base, ours, theirs: Draft::new("", theirs, encoding), accepts, changes: 0, lost: Vec::new() };
+    let renames = renames(base, theirs).unwrap_or_default();
+    let [base, ours] = &[base, ours].map(|text| with_grounds_renamed(text, &renames));
+    let draft = Draft::new("", theirs, encoding);
+    let mut merge = Merge { base, ours, theirs: draft, accepts, is_granted: false, changes: 0, lost: Vec::new() };
     let whole = |text: &str| Some(Item::at(text, layout::file_start(text)?).value);
     match (whole(base), whole(ours), whole(theirs)) {
         (Some(base), Some(ours), Some(theirs)) => merge.value("level", base, ours, theirs),
@@ -39,6 +43,8 @@ struct Merge<'a> {
     ours: &'a str,
     theirs: Draft,
     accepts: &'a dyn Fn(usize) -> bool,
+    /// Within a change that has been accepted as a whole.
+    is_granted: bool,
     changes: usize,
     lost: Vec<String>,
 }
@@ -52,8 +58,62 @@ fn name_of(text: &str, item: &Item) -> Option<String> {
     ron::from_str(&text[keys.value_of(text, "name")?]).ok()
 }
 
+/// The old and the new name of each of the level's entities that has been renamed, with their quotes.
+fn renames(old: &str, new: &str) -> Option<Vec<[String; 2]>> {
+    let list = |text: &str| {
+        Brackets::of(text, Brackets::of(text, layout::file_start(text)?)?.value_of(text, "entities")?.start)
+    };
+    let (before, after) = list(old).zip(list(new)).filter(|_| old != new)?;
+    let renamed = after.items.iter().zip(pair((old, &before), (new, &after))).filter_map(|(item, was)| {
+        let names = [name_of(old, &before.items[was?])?, name_of(new, item)?];
+        (names[0] != names[1]).then(|| names.map(|name| format!("{name:?}")))
+    });
+    Some(renamed.collect())
+}
+
+/// What has been put on a ground stays on it when a text editor renames that.
+fn with_grounds_renamed(text: &str, renames: &[[String; 2]]) -> String {
+    if renames.is_empty() {
+        return text.into();
+    }
+    let mut renamed = String::new();
+    for (_, piece) in layout::tokens(text) {
+        let follows =
+            |key: &&str| renamed.trim_end().strip_suffix(key).is_some_and(|it| !it.ends_with(char::is_alphabetic));
+        let new = renames.iter().find(|[old, _]| old == piece && ["on:", "parent:"].iter().any(follows));
+        renamed += new.map_or(piece, |[_, new]| new);
+    }
+    renamed
+}
+
+fn is_placing(text: &str, item: &Item) -> bool {
+    item.key_text(text).is_some_and(|key| PLACING_KEYS.contains(&key.as_str()))
+}
+
 impl Merge<'_> {
+    /// Whether our placing keys hold, if we have given the entity another frame. They hold all together or not at all.
+    fn judge_placing(&mut self, path: &str, base: &Brackets, ours: &Brackets, theirs: &Brackets) -> Option<bool> {
+        let placing =
+            |text: &str, keys: &Brackets| PLACING_KEYS.map(|key| Some(squeezed(&text[keys.value_of(text, key)?])));
+        let (old, new, other) =
+            (placing(self.base, base), placing(self.ours, ours), placing(&self.theirs.text, theirs));
+        let given =
+            PLACING_KEYS.iter().zip(&new).filter_map(|(key, value)| Some(format!("{path}.{key}={}", value.as_ref()?)));
+        let said = || given.collect::<Vec<_>>().join(", ");
+        match old[..2] != new[..2] && new != other {
+            false => None,
+            true if other == old => Some(self.may_make(said)),
+            true => {
+                self.lost.push(said());
+                Some(false)
+            }
+        }
+    }
+
     fn may_make(&mut self, what: impl FnOnce() -> String) -> bool {
+        if self.is_granted {
+            return true;
+        }
         self.changes += 1;
         let is_accepted = (self.accepts)(self.changes - 1);
         self.lost.extend((!is_accepted).then(what));
@@ -94,6 +154,8 @@ impl Merge<'_> {
                 None => format!("{path}.{}", place + 1),
             }
         };
+        let (placing, was_granted) = (self.judge_placing(path, base, ours, &theirs), self.is_granted);
+        let verdict = |text: &str, item: &Item| placing.filter(|_| is_placing(text, item));
         let ours_were = pair((base_text, base), (our_text, ours));
         let ours_now: BTreeMap<usize, usize> =
             ours_were.iter().enumerate().filter_map(|(now, was)| Some(((*was)?, now))).collect();
@@ -111,7 +173,10 @@ impl Merge<'_> {
         }
         for (place, was) in theirs_were.iter().enumerate().rev() {
             let (item, now) = (theirs.items[place].value.clone(), was.and_then(|was| ours_now.get(&was).copied()));
+            let verdict = was.and_then(|was| verdict(base_text, &base.items[was]));
+            self.is_granted = was_granted || verdict == Some(true);
             match (was.map(|was| &base.items[was]), now) {
+                _ if verdict == Some(false) => {}
                 (Some(old), Some(now)) if is_ours_changed(was.unwrap_or_default()).is_some() => self.value(
                     &label(our_text, &ours.items[now], now),
                     old.value.clone(),
@@ -134,7 +199,11 @@ impl Merge<'_> {
         }
         theirs_are.reverse();
         for (now, item) in ours.items.iter().enumerate().filter(|(now, _)| ours_were[*now].is_none()) {
-            let Some(theirs) = Brackets::of(&self.theirs.text, theirs.open) else { return };
+            let Some(theirs) = Brackets::of(&self.theirs.text, theirs.open) else { break };
+            self.is_granted = was_granted || verdict(our_text, item) == Some(true);
+            if verdict(our_text, item) == Some(false) {
+                continue;
+            }
             let (text, own) = (&self.theirs.text, &our_text[item.value.clone()]);
             let is_twin = |other: &(usize, &Item)| match item.key_text(our_text) {
                 Some(key) => other.1.key_text(text) == Some(key),
@@ -160,6 +229,7 @@ impl Merge<'_> {
                 theirs_are.insert(place, Some(now));
             }
         }
+        self.is_granted = was_granted;
     }
 
     /// Two sets of keys or of entities are joined. Of two other values, theirs stays.

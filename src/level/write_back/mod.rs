@@ -7,6 +7,7 @@ mod entities;
 mod keys;
 mod layout;
 mod merge;
+mod prefabs;
 mod rewrite;
 #[cfg(test)]
 mod tests;

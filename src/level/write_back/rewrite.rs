@@ -109,7 +109,7 @@ impl<'a> Drafts<'a> {
     pub fn open(&mut self, span: &Span) -> Result<(&mut Draft, usize), Diagnostic> {
         let (level, source) = (self.level, &span.source);
         let draft = self.files.entry(source.path.clone()).or_insert_with(|| {
-            let encoding = level.assets.bytes(&source.path).map(|bytes| text::decode(&bytes).1);
+            let encoding = level.assets.bytes(&source.path).map(|bytes| text::encoding_of(&bytes));
             Draft::new(&source.path, &source.text, encoding.unwrap_or(Encoding::Utf8 { mark: false }))
         });
         let start = match span.range.len() == source.text.len() {

@@ -330,7 +330,7 @@ proptest! {
             for (at, number) in numbers.iter().enumerate() {
                 text = text.replace(&format!("@{at}"), number.as_deref().filter(|_| is_tuned).unwrap_or("1"));
             }
-            text::encode(&text.replace('\n', newline), encoding).unwrap()
+            text::encode(&text.replace('\n', newline), encoding).unwrap().into_owned()
         };
         let level = load(&[("a.ron", &bytes(false))]);
         let given = WRITTEN.iter().zip(&numbers).filter_map(|(property, it)| Some(format!("{property}={}", it.as_ref()?)));
@@ -367,4 +367,19 @@ proptest! {
         let left = [&["b"][..], &["a", "b"], &["a", "a/c"]][removed];
         prop_assert_eq!(names, [left, &["b 2", "new"]].concat());
     }
+}
+
+#[test]
+fn a_move_to_another_ground_follows_its_rename_and_otherwise_holds_or_goes_as_a_whole() {
+    let base =
+        r#"Level(entities: [(name: "desk", shape: Sphere(radius: 1), glow: 1), (name: "cup", position: (1, 2, 3))])"#;
+    let ours = base.replace("position: (1, 2, 3)", "on: \"desk\", position: (0, 1, 0), glow: 2");
+    let merged = |theirs: &str, accepts: &dyn Fn(usize) -> bool| {
+        let merged = merge(base, &ours, theirs, Encoding::Utf8 { mark: false }, accepts);
+        (merged.text, merged.lost.len())
+    };
+    assert_eq!(merged(&base.replace("desk", "bench"), &|_| true), (ours.replace("desk", "bench"), 0));
+    let raised = base.replace("(1, 2, 3)", "(1, 9, 3)");
+    assert_eq!(merged(&raised, &|_| true), (raised.replace("9, 3)", "9, 3), glow: 2"), 1));
+    assert_eq!(merged(base, &|number| number > 0), (base.replace("2, 3)", "2, 3), glow: 2"), 1));
 }

@@ -1,7 +1,7 @@
 //! Finds every file that a game can come to read, from its first levels, without playing it.
 
 use super::names::{Names, Pattern, is_game_file};
-use crate::diagnostic::{Diagnostic, text};
+use crate::diagnostic::{Diagnostic, Problem, text};
 use crate::level::assets::Storage;
 use crate::level::{Assets, Level, Typed, Value, fonts, paths};
 use crate::project::path_from;
@@ -145,6 +145,36 @@ impl Reach {
         self.script_folders().into_iter().flat_map(in_folder).filter(|path| self.is_new(path)).collect()
     }
 
+    /// Whether a script in `folder` could mean that file by it. It may spell the way out of its folder, and back in.
+    fn fits(&self, pattern: &Pattern, folder: &str, path: &str) -> bool {
+        let by_its_own_way =
+            pattern.folder().map(|own| format!("{own}/{}", path_from(&paths::join(folder, own), path)));
+        by_its_own_way.into_iter().chain([path_from(folder, path)]).any(|it| pattern.matches(&it, &self.names.words))
+    }
+
+    /// A warning for each text that has all the looks of a file's name, and leads to none.
+    pub fn loose_ends(&self) -> Vec<Diagnostic> {
+        let (files, folders) = (self.files(), self.script_folders());
+        let mut found = Vec::new();
+        for word in self.names.words.iter().filter(|word| is_game_file(word) && !word.contains('%')) {
+            let tail = word.trim_start_matches(['.', '/']);
+            let mut tries = folders.iter().map(|folder| paths::join(folder, word));
+            if files.keys().all(|path| !path.ends_with(tail))
+                && let Some(Err(problem)) = tries.next().map(|path| self.assets.storage().read(&path))
+            {
+                found.push(Problem::new(format!("the game names `{word}`, which cannot be read"), problem));
+            }
+        }
+        for pattern in &self.names.patterns {
+            let is_met = || folders.iter().any(|folder| files.keys().any(|path| self.fits(pattern, folder, path)));
+            if let Some(folder) = pattern.folder().filter(|it| it.starts_with('.') && !is_met()) {
+                let message = format!("a script puts together a name in `{folder}`, and no file fits it");
+                found.push(Problem::new(message, "check its spelling and its letter case"));
+            }
+        }
+        found.into_iter().map(|problem| Diagnostic::from(problem).warning()).collect()
+    }
+
     fn fitting(&self) -> BTreeSet<String> {
         let (mut found, known) = (BTreeSet::new(), self.files());
         for folder in self.script_folders() {
@@ -153,10 +183,7 @@ impl Reach {
             for named in self.names.patterns.iter().filter_map(Pattern::folder).map(|it| paths::join(folder, it)) {
                 candidates.extend(self.assets.storage().list(&named).iter().map(|name| paths::join(&named, name)));
             }
-            let fits = |path: &String| {
-                let spelt = path_from(folder, path);
-                self.names.patterns.iter().any(|pattern| pattern.matches(&spelt, &self.names.words))
-            };
+            let fits = |path: &String| self.names.patterns.iter().any(|pattern| self.fits(pattern, folder, path));
             found.extend(candidates.into_iter().filter(|it| !known.contains_key(it) && fits(it) && self.is_new(it)));
         }
         found

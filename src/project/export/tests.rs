@@ -46,6 +46,7 @@ fn a_script_brings_what_it_can_name_and_nothing_else() {
         ),
         (r#"local FOLDER = "../sounds" level:play_sound(FOLDER .. "/" .. name)"#, "sounds/step1.ogg sounds/win.wav"),
         (r#"local function later() return require("./helper") end"#, "scripts/helper.lua"),
+        (r#"require("../scripts/help" .. n)"#, "scripts/helper.lua"),
         (r#"require "helper""#, "scripts/helper.lua"),
         (r#"require("./enemies/" .. kind)"#, "scripts/enemies/bat.lua"),
         (r#"for _, name in ipairs({ "./helper" }) do require(name) end"#, "scripts/helper.lua"),
@@ -82,4 +83,18 @@ fn each_file_that_is_found_is_searched_in_turn() {
     assert_eq!(Vec::from_iter(&reach.guessed), ["levels/world1.ron"]);
     assert_eq!(reach.left_out(), ["art/unused.obj"]);
     assert_eq!(reach.notices(), [("art/License.txt".into(), "CC-BY".into())]);
+}
+
+#[test]
+fn a_name_that_leads_to_no_file_is_warned_of() {
+    for (code, expected) in [
+        (r#"local LEVELS = { "../levels/a.ron", "../levels/gone.ron" }"#, Some("names `../levels/gone.ron`")),
+        (r#"level:load("../levles/w" .. n .. ".ron")"#, Some("a name in `../levles`")),
+        (r#"local LEVELS = { "a.ron" } level:load("../levels/" .. LEVELS[n]) print("and/or " .. n, ".ron")"#, None),
+    ] {
+        let warnings = search(&[SCRIPT_LEVEL, ("levels/a.ron", "Level()"), ("scripts/game.lua", code)]).loose_ends();
+        let messages: Vec<&str> = warnings.iter().map(|it| it.message.as_str()).collect();
+        assert_eq!(messages.len(), expected.iter().len(), "{messages:?}");
+        assert!(expected.is_none_or(|it| messages[0].contains(it)), "{messages:?}");
+    }
 }

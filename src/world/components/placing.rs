@@ -1,7 +1,7 @@
 //! Keeps what has `on` standing on its ground.
 
 use super::prelude::*;
-use crate::geometry::{Geometry, frame};
+use crate::geometry::{Build, Geometry, frame};
 use crate::gravity::{Scripted, Subject};
 use crate::level::standing::{self, Footing};
 use crate::world::Entity;
@@ -175,6 +175,21 @@ impl World {
 
     pub fn forget_unsure(&mut self) {
         self.placing.unsure = Group::default();
+    }
+
+    /// The point, unless it is in the ground that the entity stands on. A surface's own field pulls the other way there.
+    pub fn above_ground(&self, id: EntityId, point: Vec3) -> Vec3 {
+        let ground = self[id].parent.filter(|_| self[id].is_attached && self[id].def.on.is_some());
+        let ground = ground.and_then(|it| self.physics.get(it));
+        let Some((pose, geometry)) = ground.and_then(|it| Some((it.pose, it.geometry.as_deref()?))) else {
+            return point;
+        };
+        let local = pose.inverse_transform_point(point);
+        let footing = Footing::nearest(geometry, local);
+        // Which side of a shell it is on follows from its own up.
+        let normal = footing.normal * footing.normal.dot(self[id].home.rotation * Vec3::Y).signum();
+        let normal = if geometry.build == Build::Hollow { normal } else { footing.normal };
+        if (local - footing.point).dot(normal) < ABOVE { pose * (footing.point + normal * ABOVE) } else { point }
     }
 
     /// Refuses a ground that nothing can stand on.

@@ -5,15 +5,14 @@ use super::handles::{self, Gap, Point};
 use super::selection::Subject;
 use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Vec3, frame};
-use crate::level::diff::Change;
+use crate::level::Value;
 use crate::level::value::as_typed;
 use crate::level::write_back::{Edit, Place, with_dependents};
-use crate::level::{Record, Value};
-use crate::project::arrange::{Held, Surface, rounded};
+use crate::project::arrange::{Held, Surface};
 use crate::runtime::Entry;
 
 impl Desk<'_> {
-    fn refuse<T>(&mut self, message: &str, hint: &str) -> Option<T> {
+    pub(super) fn refuse<T>(&mut self, message: &str, hint: &str) -> Option<T> {
         self.mind(Err(Problem::new(message, hint)))
     }
 
@@ -49,7 +48,10 @@ impl Desk<'_> {
         self.selection.edits_prefab = edits_prefab;
         let held = self.take_hold()?;
         let level = |it: &Held| it.footing.map_or(by, |foot| frame::level(by, foot.normal) * by.length());
-        let edits: Vec<Edit> = held.iter().flat_map(|it| it.moved(level(it), 0.1)).collect();
+        let mut edits: Vec<Edit> = held.iter().flat_map(|it| it.moved(level(it), 0.1)).collect();
+        for (seed, scatter) in (self.free_seed()..=u32::MAX).zip(held.iter().filter(|it| it.is_scatter())) {
+            edits.push(Edit::new(Place::Entity(scatter.index), "copies.seed", Value::Number(seed.into())));
+        }
         self.edit(&what, |rewrite| rewrite.set(&edits))
     }
 
@@ -89,6 +91,7 @@ impl Desk<'_> {
         }
         self.selection.edits_prefab = false;
         let held = self.take_hold()?;
+        self.check_can_leave_ground(&held)?;
         let ids: Vec<_> = held.iter().map(|it| self.site().world.placed()[it.index]).collect();
         // Each edit may change the others' indices.
         for id in ids {
@@ -101,6 +104,16 @@ impl Desk<'_> {
             self.edit(&what, |rewrite| rewrite.set(&naming).and_then(|()| rewrite.reparent(index, changes)))?;
         }
         Some(())
+    }
+
+    pub(super) fn check_can_leave_ground(&mut self, held: &[Held]) -> Option<()> {
+        match held.iter().any(|it| it.def.copies.is_some() && it.def.on.is_some()) {
+            true => self.refuse(
+                "these copies each stand on their ground, and would move",
+                "drag them to another, or clear `on`",
+            ),
+            false => Some(()),
+        }
     }
 
     /// To the one that was selected last.
@@ -134,55 +147,6 @@ impl Desk<'_> {
             return self.refuse("there is no ground below that", "drag it over some first");
         }
         self.edit(&format!("dropped {}", self.describe(&indices)), |rewrite| rewrite.set(&edits))
-    }
-
-    pub fn make_prefab(&mut self, name: &str) -> Option<()> {
-        self.selection.edits_prefab = false;
-        let (mut held, what) = (self.take_hold()?, format!("made the prefab {name}"));
-        held.sort_by_key(|it| it.index);
-        let (site, first) = (self.site(), held.first()?.clone());
-        let indices = with_dependents(site.list(), &held.iter().map(|it| it.index).collect::<Vec<_>>());
-        if indices.len() == 1 {
-            drop(site);
-            let made = self.edit(&what, |rewrite| rewrite.make_prefab(first.index, name))?;
-            self.select([Subject::Placed(made)]);
-            return Some(());
-        }
-        // The prefab's origin is under the middle of them, on their ground if they stand on one.
-        let middle = held.iter().map(|it| it.start.translation).sum::<Vec3>() / held.len() as f32;
-        let mut keys = vec![("prefab", Value::Text(name.into()))];
-        let surface = first.footing.and_then(|it| site.nearest(it.ground, middle));
-        let root = surface.and_then(|it| site.standing_keys(&Default::default(), it, 0.1, &mut Vec::new()));
-        let frame = site.frame(first.index);
-        let local = match (root, site.list()[first.index].parent) {
-            (Some(root), Some(ground)) => {
-                keys.extend(root.into_iter().filter(|(key, value)| *key != "rotation" && *value != Value::None));
-                let position = keys.iter().find_map(|(_, value)| value.triple())?;
-                let Surface { point, normal, .. } = site.nearest(ground, frame * position)?;
-                let up = frame.rotation.inverse() * normal;
-                Pose::from_parts(frame.inverse_transform_point(point), crate::level::standing::tilt(up))
-            }
-            (_, parent) => {
-                let position = frame.inverse_transform_point(middle).map(|part| rounded(part, 0.1));
-                keys.extend(parent.and_then(|_| first.def.get("parent")).map(|name| ("parent", name)));
-                keys.extend((position != Vec3::ZERO).then_some(("position", Value::Triple(position))));
-                Pose::from_translation(position)
-            }
-        };
-        // What is attached to another of them stays so.
-        let changes = |index: usize| -> Vec<Change> {
-            let own = held
-                .iter()
-                .filter(|it| it.index == index)
-                .flat_map(|it| site.keys_in_frame(it, frame * local, Value::None));
-            own.map(|edit| edit.change).collect()
-        };
-        let parts: Vec<_> = indices.iter().map(|index| (*index, changes(*index))).collect();
-        drop(site);
-        let keys = Value::Record(keys.into_iter().map(|(key, value)| (key.into(), value)).collect());
-        let made = self.edit(&what, |rewrite| rewrite.group_as_prefab(&parts, name, keys))?;
-        self.select([Subject::Placed(made)]);
-        Some(())
     }
 
     fn change_lists(&mut self, what: &str, lists: &[String], change: impl Fn(&mut Vec<Value>)) -> Option<()> {

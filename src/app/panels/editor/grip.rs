@@ -51,6 +51,8 @@ pub struct Grip {
     from: Pos2,
     last: Pos2,
     level: Weak<Level>,
+    /// The names that it has given to grounds. The level that shows has them, and the one that it edits has not.
+    namings: Vec<Edit>,
     /// The amount so far, to show beside the pointer.
     pub reading: String,
     /// The middle of a planet and a point on its edge, when the view should go round it.
@@ -65,7 +67,18 @@ pub fn can_stand(def: &crate::level::EntityDef) -> bool {
 impl Grip {
     pub fn new(site: &Site, motion: Motion, held: Vec<Held>, point: Option<Point>, origin: Vec3, from: Pos2) -> Self {
         let level = Arc::downgrade(&site.world.level);
-        Self { motion, held, point, origin, from, last: from, level, reading: String::new(), horizon: None }
+        Self {
+            motion,
+            held,
+            point,
+            origin,
+            from,
+            last: from,
+            level,
+            namings: Vec::new(),
+            reading: String::new(),
+            horizon: None,
+        }
     }
 
     /// Whether the level is still as it left it.
@@ -106,7 +119,10 @@ impl Grip {
                 self.horizon = edge.map(|it| (site.pose(it.ground).translation, it.point));
                 match *last {
                     Some(surface) => {
-                        self.reading = format!("on {}", site.list()[surface.ground].label());
+                        self.reading = match self.held.last().is_some_and(Held::is_scatter) {
+                            true => "a scatter covers all of its ground: change its seed".into(),
+                            false => format!("on {}", site.list()[surface.ground].label()),
+                        };
                         let step = if snap.is_on { step } else { lens.fine_step(surface.point) };
                         Some(("moved", carry(&site, &self.held, surface, step)))
                     }
@@ -161,7 +177,18 @@ impl Grip {
     }
 
     fn make(&mut self, desk: &mut Desk, verb: &str, edits: Vec<Edit>) {
-        let edits = desk.in_scope(edits);
+        let mut edits = desk.in_scope(edits);
+        let is_used = |naming: &Edit| {
+            edits.iter().any(|it| match (&naming.change.value, &it.change.value) {
+                (Value::Text(own), Value::Entity(whole)) => {
+                    whole.ends_with(&**own) || whole.contains(&format!("{own}/"))
+                }
+                _ => false,
+            })
+        };
+        let earlier: Vec<Edit> = self.namings.drain(..).filter(is_used).collect();
+        edits.extend(earlier);
+        self.namings = edits.iter().filter(|it| it.change.path == ["name"]).cloned().collect();
         let what = match (verb, edits.first(), desk.session.level()) {
             ("tuned", Some(first), Some(level)) => format!("tuned {}", first.setting(&level)),
             _ => format!("{verb} {}", desk.describe(&self.held.iter().map(|it| it.index).collect::<Vec<_>>())),

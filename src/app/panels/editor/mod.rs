@@ -13,6 +13,7 @@ mod navigation;
 mod outline;
 mod palette;
 mod picking;
+mod prefabs;
 mod prompt;
 mod repeating;
 mod selection;

@@ -109,7 +109,13 @@ pub fn under(site: &Site, extents: &Extents, lens: &Lens, at: Pos2) -> Vec<Subje
     let id = first_drawn(&site.world, extents, lens, at).map(|(id, _)| id);
     match dot.or(id.and_then(|id| site.world.placed_index(id))) {
         Some(index) => whole_chain(site.list(), index).into_iter().map(Subject::Placed).collect(),
-        None => id.map(Subject::Spawned).into_iter().collect(),
+        None => {
+            let owner_of = |id: &EntityId| site.world[*id].owner().filter(|it| site.world.get(*it).is_some());
+            let mut chain: Vec<Subject> =
+                std::iter::successors(id, owner_of).map(|id| Subject::of(&site.world, id)).collect();
+            chain.reverse();
+            chain
+        }
     }
 }
 

@@ -22,6 +22,15 @@ pub const LAYOUTS: [(Layout, &str); 4] = [
 ];
 
 impl Desk<'_> {
+    /// One that no scatter has, and nor has any after it.
+    pub fn free_seed(&self) -> u32 {
+        let seed_of = |it: &Placement| match it.def.copies {
+            Some(Copies::Scatter { seed, .. }) => Some(seed.wrapping_add(1)),
+            _ => None,
+        };
+        self.site().list().iter().filter_map(seed_of).max().unwrap_or(0)
+    }
+
     /// `aside` is the way from one copy to the next, in the world.
     pub fn repeat(&mut self, layout: Layout, aside: Vec3) -> Option<()> {
         let held = self.take_hold()?.pop()?;
@@ -42,12 +51,7 @@ impl Desk<'_> {
                 Copies::Curve { count: 4, points, closed: false, aligned, lean }
             }
             Layout::Scatter => {
-                let seed_of = |it: &Placement| match it.def.copies {
-                    Some(Copies::Scatter { seed, .. }) => Some(seed.wrapping_add(1)),
-                    _ => None,
-                };
-                let seed = site.list().iter().filter_map(seed_of).max().unwrap_or(0);
-                Copies::Scatter { count: 10, spacing: gap, seed, clear: gap, turn: 360.0 }
+                Copies::Scatter { count: 10, spacing: gap, seed: self.free_seed(), clear: gap, turn: 360.0 }
             }
         };
         drop(site);

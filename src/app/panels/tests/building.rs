@@ -32,7 +32,11 @@ const WORLD: &str = r#"Level(
 impl Bench {
     /// Seen from along +Z, and a little from above.
     fn building() -> Self {
-        let mut bench = Self::new(WORLD, |_| {});
+        Self::building_in(WORLD)
+    }
+
+    fn building_in(level: &str) -> Self {
+        let mut bench = Self::new(level, |_| {});
         bench.game().view.director.free =
             Some(Free::borrowed(Camera::looking_at(Vec3::new(4.0, 3.0, 75.0), Vec3::X * 4.0, Vec3::Y)));
         bench.harness.run_steps(30);
@@ -468,4 +472,55 @@ fn a_menu_lays_out_copies_on_the_ground() {
     assert!(
         bench.line("oak").contains(r#"on: "home", copies: Scatter(count: 10, spacing: 2.5, clear: 2.5, turn: 360)"#)
     );
+}
+
+#[test]
+fn a_drag_goes_on_over_a_ground_that_it_has_had_to_name() {
+    let mut bench = Bench::building();
+    let from = bench.seen([0.0, 0.0, 10.0]);
+    let way = [13.0, 14.0, 15.0, 17.0, 17.0].map(|x| bench.seen([x, 10.0, 3.0]));
+    bench.drag(&[&[from, from + vec2(9.0, 0.0)][..], &way].concat());
+    assert_near(bench.position("gem"), [17.0, 10.0, 3.5], 0.11);
+    assert!(bench.line("gem").contains("on: \"box\""));
+}
+
+#[test]
+fn gravity_pulls_what_stands_on_a_planet_toward_it() {
+    let level =
+        WORLD.replace("position: (0, 8, 0)),\n        (prefab", "copies: Scatter(count: 40)),\n        (prefab");
+    let bench = Bench::building_in(&level);
+    let site = crate::project::arrange::Site::new(bench.runtime());
+    for number in 1..=40 {
+        let id = site.world.find(&format!("oak/{number}")).unwrap();
+        let (position, pull) = (site.world.pose(id).translation, site.world.pull_on(id, &|_, _| Vec3::ZERO).total());
+        assert_near(pull.normalize(), -position / 8.0, 1e-3);
+        assert_near(site.up_at(position, site.world.placed_index(id)).unwrap(), position / 8.0, 1e-3);
+    }
+}
+
+#[test]
+fn a_thing_keeps_its_name_as_a_prefab_and_others_go_on_naming_its_parts() {
+    let level = WORLD.replace("solid: false)", "solid: false, params: { \"tree\": Entity(\"elm\") })");
+    let mut bench = Bench::building_in(&level);
+    bench.drag(&[bench.seen([3.0, -3.0, 7.0])]);
+    bench.press(Modifiers::COMMAND, Key::G);
+    bench.answer("world");
+    assert_eq!(bench.line("prefab: \"world\""), r#"(prefab: "world", name: "home"),"#);
+    assert_eq!(bench.line("\"oak\""), r#"(prefab: "tree", name: "oak", on: "..", position: (0, 8, 0)),"#);
+    assert!(bench.line("gem").contains("Entity(\"home/elm\")"), "{}", bench.text());
+    assert_near(bench.position("home/elm"), [-8.0, 0.0, 0.0], 1e-3);
+    assert!(bench.position("hero").y < -8.0);
+}
+
+#[test]
+fn a_prefab_of_loose_things_has_its_origin_under_them() {
+    let mut bench = Bench::building();
+    bench.drag(&[bench.seen([15.0, 10.0, 3.0])]);
+    bench.hold(Modifiers::SHIFT);
+    bench.drag(&[bench.seen([0.0, 0.0, 10.0])]);
+    bench.hold(Modifiers::NONE);
+    bench.press(Modifiers::COMMAND, Key::G);
+    bench.answer("pair");
+    assert_near(bench.position("pair"), [7.5, -0.5, 5.0], 1e-3);
+    assert_near(bench.position("pair/gem"), [0.0, 0.0, 10.0], 1e-3);
 }

@@ -35,11 +35,17 @@ impl World {
 
     /// What pulls an entity where it is now.
     pub fn pull_on(&self, id: EntityId, scripted: Scripted) -> Pull {
-        self.pull_at(id, self.physics[id].position(), &mut self.subject(id, None), scripted, None)
+        self.pull_at(
+            id,
+            self.above_ground(id, self.physics[id].position()),
+            &mut self.subject(id, None),
+            scripted,
+            None,
+        )
     }
 
     pub fn explain_pull(&self, id: EntityId, scripted: Scripted) -> Vec<Verdict> {
-        self.fields.explain(self.physics[id].position(), &self.subject(id, None), scripted)
+        self.fields.explain(self.above_ground(id, self.physics[id].position()), &self.subject(id, None), scripted)
     }
 
     fn pull_at(

@@ -226,9 +226,8 @@ impl World {
 
     /// Where an entity's keys start it.
     fn written_pose(&self, id: EntityId) -> Pose {
-        let parent_of = |inner: &EntityId| {
-            self.leader(*inner).or(self[*inner].parent.filter(|parent| self.get(*parent).is_some()))
-        };
+        let parent_of =
+            |inner: &EntityId| self.leader(*inner).or(self[*inner].parent.filter(|parent| self.get(*parent).is_some()));
         // What is free remembers the frame that it started in, so scripts can close a cycle.
         std::iter::successors(Some(id), parent_of).take(DEEPEST + 1).fold(Pose::IDENTITY, |inner, id| {
             let entity = &self[id];

@@ -130,6 +130,26 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
 }
 
 #[test]
+fn what_only_a_function_names_is_checked_too() {
+    let folder = project(&[
+        ("a.ron", "Level(script: \"game.lua\", prefabs: { \"bat\": () })"),
+        (
+            "game.lua",
+            "return { on_tick = function() require('./late') level:spawn('bat', { script = 'bat.lua' }) end }",
+        ),
+        ("late.lua", "level:spawn('bat', { model = { file = 'bat.obj' } })\nreturn require('./later')"),
+        ("later.lua", "return { 1 2 }"),
+        ("bat.lua", "return {"),
+        ("bat.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"),
+    ]);
+    let mut found = findings(folder.path(), &["a.ron"]);
+    found.sort();
+    let starts = ["error: bat.lua: ", "error: later.lua: ", "warning: late.lua: `bat.obj`: "];
+    assert!(found.len() == 3 && found.iter().zip(starts).all(|(line, start)| line.starts_with(start)), "{found:#?}");
+    assert!(found[2].contains("gone.mtl"), "{found:#?}");
+}
+
+#[test]
 fn a_test_may_name_what_is_in_a_level_that_its_own_loads() {
     let folder = project(&[
         ("title.ron", "Level(script: \"title.lua\")"),

@@ -1,6 +1,7 @@
 //! The literal names in scripts, held to what the project has. A name that any run could make is left alone.
 
 use crate::diagnostic::{Diagnostic, Problem, suggest};
+use crate::geometry::mesh::Selection;
 use crate::level::{Assets, fonts};
 use crate::names::{FileText, Mention, Named, Project, Receiver, Stage};
 use std::collections::BTreeSet;
@@ -18,14 +19,19 @@ pub fn check_literals(project: &Project, file: &FileText, assets: &Assets) -> Ve
 }
 
 /// A sound, an image, a mesh or a font must be one. A level is left to its own check.
-fn read(mention: &Mention, assets: &Assets) -> Result<(), Problem> {
+/// Gives a warning if part of a mesh is left out.
+fn read(mention: &Mention, assets: &Assets) -> Result<Option<Problem>, Problem> {
     match mention.slot.extensions() {
-        ["ogg", ..] => assets.sound(&mention.text)?.check(),
-        ["png", ..] => assets.image(&mention.text)?.check(),
-        ["glb", ..] => assets.mesh(&mention.text, None).map(drop),
-        ["ttf", ..] => fonts::check(assets, &mention.text),
-        _ => assets.bytes(&mention.text).map(drop),
+        ["ogg", ..] => assets.sound(&mention.text)?.check()?,
+        ["png", ..] => assets.image(&mention.text)?.check()?,
+        ["glb", ..] => {
+            let file = assets.mesh_file(&mention.text, &Selection::of_node(None));
+            return file.mesh.clone().map(|_| file.warnings.first().cloned());
+        }
+        ["ttf", ..] => fonts::check(assets, &mention.text)?,
+        _ => drop(assets.bytes(&mention.text)?),
     }
+    Ok(None)
 }
 
 struct Script<'a> {
@@ -47,7 +53,10 @@ impl Script<'_> {
 
     fn check(&self, mention: &Mention, assets: &Assets) -> Option<Diagnostic> {
         let (problem, is_error) = match mention.named {
-            Named::File => (read(mention, assets).err()?, true),
+            Named::File => match read(mention, assets) {
+                Ok(warning) => (warning?, false),
+                Err(error) => (error, true),
+            },
             Named::Method => self.method(mention)?,
             Named::Prefab if self.knows_its_levels() => self.prefab(&mention.text)?,
             Named::Entity if self.knows_its_levels() => (self.entity(&mention.text)?, false),

@@ -4,9 +4,9 @@ use super::files::check_file;
 use super::literals::check_literals;
 use crate::diagnostic::Diagnostic;
 use crate::level::{Assets, art, paths};
-use crate::names::{FileText, Project, is_lua, is_text, project_files, project_root};
+use crate::names::{FileText, Named, Project, is_lua, is_text, project_files, project_root};
 use crate::project::{Disk, ExactCase, path_text};
-use crate::runtime::Setting;
+use crate::runtime::{Runtime, Setting};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -19,12 +19,36 @@ pub fn findings(files: &[String], named: &[String], settings: &[Setting]) -> Vec
     results
         .retain(|(file, checked)| named.contains(file) || !included.contains(*file) || checked.included.contains(file));
     let mut found: Vec<Diagnostic> = Vec::new();
-    for diagnostic in results.into_iter().flat_map(|(_, checked)| checked.found).chain(in_scripts(&assets)) {
+    let late = in_late_scripts(&assets);
+    for diagnostic in results.into_iter().flat_map(|(_, checked)| checked.found).chain(late).chain(in_scripts(&assets))
+    {
         if !found.contains(&diagnostic) {
             found.push(diagnostic);
         }
     }
     found.extend(art::other_damage(&assets, &found));
+    found
+}
+
+/// Reads the scripts that loading does not, such as one that a function requires, and returns their syntax errors.
+fn in_late_scripts(assets: &Assets) -> Vec<Diagnostic> {
+    let mut seen: BTreeSet<String> = assets.files().into_keys().filter(|path| is_lua(path)).collect();
+    let mut waiting: Vec<_> = seen.iter().filter_map(|path| assets.source(path).ok()).collect();
+    let (scripts, mut found) = (Runtime::empty().scripts, Vec::new());
+    while let Some(source) = waiting.pop() {
+        for mention in &FileText::read(source).mentions {
+            let is_sure = mention.in_lua.as_ref().is_some_and(|it| it.is_sure);
+            if is_sure
+                && mention.named == Named::File
+                && is_lua(&mention.text)
+                && seen.insert(mention.text.clone())
+                && let Ok(late) = assets.source(&mention.text)
+            {
+                found.extend(scripts.syntax_error(&late));
+                waiting.push(late);
+            }
+        }
+    }
     found
 }
 

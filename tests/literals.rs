@@ -150,6 +150,14 @@ fn what_only_a_function_names_is_checked_too() {
 }
 
 #[test]
+fn a_font_that_is_cut_short_is_refused() {
+    // Its heading promises one table, which is not there.
+    let folder = project(&[("a.ron", "Level(font: \"a.ttf\")"), ("a.ttf", "\0\x01\0\0\0\x01\0\0\0\0\0\0")]);
+    let found = findings(folder.path(), &["a.ron"]);
+    assert!(found.len() == 1 && found[0].contains("it is cut short"), "{found:?}");
+}
+
+#[test]
 fn a_test_may_name_what_is_in_a_level_that_its_own_loads() {
     let folder = project(&[
         ("title.ron", "Level(script: \"title.lua\")"),

@@ -80,9 +80,9 @@ fn the_level_s_font_is_used_and_a_broken_one_is_not() {
     let (usual, even) =
         (widths(&mut Screen::new("", "", lua)), widths(&mut Screen::new(r#"font: "even.ttf","#, "", lua)));
     assert!(usual[0] * 2.0 < usual[1] && even[0] == even[1], "{usual:?} {even:?}");
-    let mut torn = Screen::new("", "", &lua.replace("')", "', { font = 'torn.ttf' })"));
-    assert!(torn.warnings()[0].contains("not a whole font"));
-    assert_eq!((widths(&mut torn), torn.warnings()), (usual, vec![]));
+    let mut hollow = Screen::new(r#"font: "hollow.ttf","#, "", lua);
+    assert!(hollow.warnings()[0].contains("not a whole font"));
+    assert_eq!((widths(&mut hollow), hollow.warnings()), (usual, vec![]));
 }
 
 #[test]

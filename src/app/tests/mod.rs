@@ -31,7 +31,7 @@ fn load(text: &str) -> Result<Arc<Level>, Vec<Diagnostic>> {
         ("triangle.obj", triangle.as_bytes()),
         ("wide.png", picture.get_ref()),
         ("even.ttf", epaint_default_fonts::HACK_REGULAR),
-        ("torn.ttf", &epaint_default_fonts::HACK_REGULAR[..300]),
+        ("hollow.ttf", b"\0\x01\0\0\0\0\0\0\0\0\0\0"),
     ];
     let files: BTreeMap<String, Arc<[u8]>> = files.map(|(path, bytes)| (path.into(), bytes.into())).into();
     Level::load(&Assets::new(Arc::new(files)), "level.ron")

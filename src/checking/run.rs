@@ -4,7 +4,7 @@ use super::files::check_file;
 use super::literals::check_literals;
 use crate::diagnostic::Diagnostic;
 use crate::level::{Assets, art, paths};
-use crate::names::{FileText, Named, Project, is_lua, is_text, project_files, project_root};
+use crate::names::{FileText, InLua, Named, Project, is_lua, is_text, project_files, project_root};
 use crate::project::{Disk, ExactCase, path_text};
 use crate::runtime::{Runtime, Setting};
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,19 +33,20 @@ pub fn findings(files: &[String], named: &[String], settings: &[Setting]) -> Vec
 /// Reads the scripts that loading does not, such as one that a function requires, and returns their syntax errors.
 fn in_late_scripts(assets: &Assets) -> Vec<Diagnostic> {
     let mut seen: BTreeSet<String> = assets.files().into_keys().filter(|path| is_lua(path)).collect();
-    let mut waiting: Vec<_> = seen.iter().filter_map(|path| assets.source(path).ok()).collect();
+    let mut waiting: Vec<_> = seen.iter().filter_map(|path| Some((assets.source(path).ok()?, false))).collect();
     let (scripts, mut found) = (Runtime::empty().scripts, Vec::new());
-    while let Some(source) = waiting.pop() {
+    while let Some((source, is_late)) = waiting.pop() {
         for mention in &FileText::read(source).mentions {
-            let is_sure = mention.in_lua.as_ref().is_some_and(|it| it.is_sure);
-            if is_sure
+            // No run has followed what a late script requires as it loads.
+            let is_followed = |it: &InLua| it.is_sure || (is_late && it.call.as_deref() == Some("require"));
+            if mention.in_lua.as_ref().is_some_and(is_followed)
                 && mention.named == Named::File
                 && is_lua(&mention.text)
                 && seen.insert(mention.text.clone())
                 && let Ok(late) = assets.source(&mention.text)
             {
                 found.extend(scripts.syntax_error(&late));
-                waiting.push(late);
+                waiting.push((late, true));
             }
         }
     }

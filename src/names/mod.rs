@@ -12,7 +12,7 @@ mod slot;
 #[cfg(feature = "window")]
 pub use images::images_named_near;
 pub use in_level::LevelText;
-pub use mention::{Mention, Receiver};
+pub use mention::{InLua, Mention, Receiver};
 pub use project::{FileText, Project, Stage, is_lua, is_text, project_files, project_root};
 pub use resolve::{Definition, ThingRef};
 pub use slot::{Named, Slot};

@@ -68,6 +68,18 @@ impl Drop for Running {
     }
 }
 
+/// Windows can refuse a rename or a removal in the instant that a poll looks at the file. Git then tries again, as this does.
+#[track_caller]
+fn patiently(step: impl Fn() -> std::io::Result<()>) {
+    match step() {
+        Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
+            std::thread::sleep(Duration::from_millis(7));
+            step().unwrap();
+        }
+        result => result.unwrap(),
+    }
+}
+
 fn game(folder: &Path) -> PathBuf {
     for (name, text) in [("game/levels/a.ron", level(0)), ("game/scripts/it.lua", SCRIPT.into())] {
         fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
@@ -82,11 +94,11 @@ fn every_way_of_saving_is_one_reload_and_reading_is_none() {
     let (root, file) = (folder.path(), game(folder.path()));
     let by_rename = |text: &str, to: &Path| {
         fs::write(root.join("temporary"), text).unwrap();
-        fs::rename(root.join("temporary"), to).unwrap();
+        patiently(|| fs::rename(root.join("temporary"), to));
     };
     let in_place = |text: &str| fs::write(&file, text).unwrap();
     let through_a_backup = |text: &str| {
-        fs::rename(&file, file.with_extension("ron~")).unwrap();
+        patiently(|| fs::rename(&file, file.with_extension("ron~")));
         std::thread::sleep(Duration::from_millis(20));
         fs::write(&file, text).unwrap();
         fs::remove_file(file.with_extension("ron~")).unwrap();
@@ -98,7 +110,7 @@ fn every_way_of_saving_is_one_reload_and_reading_is_none() {
         open.write_all(&text.as_bytes()[20..]).unwrap();
     };
     let as_a_checkout = |text: &str| {
-        fs::remove_dir_all(root.join("game")).unwrap();
+        patiently(|| fs::remove_dir_all(root.join("game")));
         fs::create_dir_all(root.join("game/levels")).unwrap();
         fs::create_dir_all(root.join("game/scripts")).unwrap();
         fs::write(&file, text).unwrap();

@@ -21,8 +21,9 @@ const QUIET: Duration = Duration::from_millis(4);
 const BURST: Duration = Duration::from_millis(40);
 /// Half of an OBJ file is a valid one, so it must stay the same for this long.
 const OBJ_QUIET: Duration = Duration::from_millis(150);
-/// Some file systems keep times this coarsely, so a file this new may have changed without its time showing it.
-const COARSEST_TIME: Duration = Duration::from_secs(2);
+/// A file this new may change again without its time showing it: where times are whole seconds, and where they are not.
+const COARSE_TIME: Duration = Duration::from_secs(2);
+const FINE_TIME: Duration = Duration::from_millis(50);
 /// Folders above a file that are watched too, to see its own folder being replaced.
 const LEVELS_UP: usize = 3;
 
@@ -70,10 +71,13 @@ impl Watcher {
         for (path, contents) in known {
             let is_named = self.names[path].iter().take(2).any(|name| named.contains(name));
             let stamp = stamp(path);
-            let is_recent = |(size, time): (u64, Option<SystemTime>)| {
-                size < 1 << 20 && time.is_none_or(|time| time.elapsed().is_ok_and(|age| age < COARSEST_TIME))
+            let last = if may_change_unseen(stamp, SystemTime::now()) {
+                self.stamps.remove(path);
+                None
+            } else {
+                self.stamps.insert(path.clone(), stamp)
             };
-            if self.stamps.insert(path.clone(), stamp) != Some(stamp) || is_named || stamp.is_some_and(is_recent) {
+            if last != Some(stamp) || is_named {
                 changes.extend(
                     Some(Disk.read(path)).filter(|now| now != contents).map(|now| (path.clone(), settled(path, now))),
                 );
@@ -143,6 +147,15 @@ impl Watcher {
 
 fn stamp(path: &str) -> Stamp {
     std::fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
+}
+
+/// Such a file is read at every poll. That must end soon, since on Windows a read can get in the way of an editor's save.
+pub(super) fn may_change_unseen(stamp: Stamp, now: SystemTime) -> bool {
+    let is_recent = |time: SystemTime| {
+        let is_fine = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() != 0);
+        now.duration_since(time).is_ok_and(|age| age < if is_fine { FINE_TIME } else { COARSE_TIME })
+    };
+    stamp.is_some_and(|(size, time)| size < 1 << 20 && time.is_none_or(is_recent))
 }
 
 fn settled(path: &str, mut contents: Contents) -> Contents {

@@ -194,3 +194,12 @@ fn a_watcher_with_no_events_sees_a_folder_replaced() {
     crate::project::create_file(&file, b"new").unwrap();
     assert_eq!(watcher.changes(&known), [(file, Ok(b"new"[..].into()))]);
 }
+
+#[test]
+fn a_file_is_read_again_only_while_its_time_could_hide_a_change() {
+    let at = |ms: u64| std::time::UNIX_EPOCH + std::time::Duration::from_millis(ms);
+    let is_read = |saved, now| crate::project::watcher::may_change_unseen(Some((9, Some(at(saved)))), at(now));
+    // FAT counts in steps of two seconds, and NTFS in steps of up to 16 ms.
+    assert!(is_read(10_000, 11_999) && !is_read(10_000, 12_001));
+    assert!(is_read(10_123, 10_139) && !is_read(10_123, 10_223));
+}

@@ -17,6 +17,8 @@ mod checking;
 mod cli;
 mod diagnostic;
 mod digest;
+#[cfg(feature = "window")]
+mod editor;
 mod geometry;
 mod gravity;
 mod hashes;
@@ -42,6 +44,8 @@ mod store;
 mod testing;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "window")]
+mod view;
 mod world;
 
 pub use cli::main;

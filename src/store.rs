@@ -18,7 +18,7 @@ impl<T> Shared<T> {
     }
 
     /// `bytes`, unless this is shared with `other`.
-    pub fn bytes_beyond(&self, other: &Self, bytes: usize) -> usize {
+    pub fn unshared_bytes(&self, other: &Self, bytes: usize) -> usize {
         if Arc::ptr_eq(&self.0, &other.0) { 0 } else { bytes }
     }
 }
@@ -144,7 +144,7 @@ impl<T: Clone> Slots<T> {
     }
 
     /// The memory that is not shared with `other`. `heap` is what an item holds outside itself.
-    pub fn bytes_beyond(&self, other: &Self, heap: impl Fn(&T) -> usize) -> usize {
+    pub fn unshared_bytes(&self, other: &Self, heap: impl Fn(&T) -> usize) -> usize {
         let mut bytes = size_of_val(&self.0[..]);
         for (index, page) in self.0.iter().enumerate() {
             let theirs = other.0.get(index).and_then(Option::as_ref);
@@ -239,8 +239,8 @@ impl<T: Clone> ById<T> {
     }
 
     /// The memory that is not shared with `other`, leaving out what the items point to.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
-        self.0.bytes_beyond(&other.0, |_| 0)
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
+        self.0.unshared_bytes(&other.0, |_| 0)
     }
 }
 
@@ -282,8 +282,8 @@ impl Group {
         (0..self.len()).filter_map(move |index| Some(ids.as_ref()?[index]))
     }
 
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
-        self.0.bytes_beyond(&other.0, size_of_val(&self[..]))
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
+        self.0.unshared_bytes(&other.0, size_of_val(&self[..]))
     }
 }
 
@@ -328,9 +328,9 @@ mod tests {
         let mut slots = Slots::default();
         (0..10_000).for_each(|slot| slots.insert(slot, [0u8; 1000]));
         let before = slots.clone();
-        let unchanged = slots.bytes_beyond(&before, |_| 0);
+        let unchanged = slots.unshared_bytes(&before, |_| 0);
         slots[5000][0] = 1;
         assert!(unchanged < 3000);
-        assert!((1000..1400).contains(&(slots.bytes_beyond(&before, |_| 0) - unchanged)));
+        assert!((1000..1400).contains(&(slots.unshared_bytes(&before, |_| 0) - unchanged)));
     }
 }

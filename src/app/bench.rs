@@ -1,6 +1,6 @@
 //! The whole game with its tools, worked by a mouse, with no window and no GPU: for `benches/`.
 
-use super::camera::Free;
+use crate::view::camera::Free;
 use super::game::Game;
 use super::hud;
 use crate::geometry::Vec3;

@@ -1,6 +1,6 @@
 //! The loop: saves, then ticks, then the picture, then the interface. It knows neither winit nor the GPU.
 
-use super::camera::{Moment, usable_tilt};
+use crate::view::camera::{Moment, usable_tilt};
 use super::clock::Clock;
 use super::exported::Exported;
 use super::hud::{self, Sight, Toast};
@@ -8,7 +8,7 @@ use super::input::Controls;
 use super::panels::Panels;
 use super::show::Show;
 use super::soundscape::{Hearing, Soundscape};
-use super::view::View;
+use crate::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::project::progress::Progress;
 use crate::project::{Notice, Session};

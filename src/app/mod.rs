@@ -4,34 +4,25 @@
 //! loop, and `view` turns a world into a picture's worth of data for it and for `screenshot` alike.
 
 mod bench;
-mod camera;
 mod clock;
 mod display;
 mod exported;
 mod game;
 mod hud;
 mod input;
-mod map;
-mod overlays;
 mod painter;
 mod panels;
-mod particles;
-mod scene;
 mod screenshot;
 mod shaders;
 mod show;
 mod soundscape;
 #[cfg(test)]
 mod tests;
-mod view;
 mod window;
 
 pub use bench::Designer;
 pub use exported::{About, Exported};
 pub use game::Game;
-pub use map::Map;
-pub use particles::Particles;
-pub use scene::SceneBuilder;
 pub use screenshot::Screenshot;
 pub use show::Show;
 pub use window::play;

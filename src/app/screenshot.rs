@@ -1,10 +1,10 @@
 //! A picture of a level with no window, as a player would see it.
 
-use super::camera::{self, Free, Moment};
+use crate::view::camera::{self, Free, Moment};
 use super::hud;
-use super::map::Map;
+use crate::view::map::Map;
 use super::painter::Painter;
-use super::view::View;
+use crate::view::View;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
 use crate::output::{Format, Output};

@@ -2,7 +2,7 @@
 
 use super::painter::Painter;
 use crate::diagnostic::{Diagnostic, Problem, Source, text};
-use crate::level::assets::Contents;
+use crate::level::files::assets::Contents;
 use crate::project::{Watcher, path_text};
 use crate::render::SHADERS;
 use std::collections::BTreeMap;

@@ -1,7 +1,7 @@
 //! Turns a world, and its cues, into the voices that should be heard. It is to `audio` what `scene` is to `render`.
 
 use super::clock::Clock;
-use super::view::View;
+use crate::view::View;
 use crate::audio::{Ears, Role, Speakers, Voice};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;

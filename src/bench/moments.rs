@@ -14,8 +14,8 @@ use std::sync::Arc;
 pub struct Moment(Snapshot);
 
 impl Moment {
-    pub fn bytes_beyond(&self, earlier: &Self) -> usize {
-        self.0.bytes_beyond(&earlier.0)
+    pub fn unshared_bytes(&self, earlier: &Self) -> usize {
+        self.0.unshared_bytes(&earlier.0)
     }
 }
 

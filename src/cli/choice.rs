@@ -1,7 +1,7 @@
 //! Which level a command is about, when it may be left unsaid.
 
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::level::project::{PROJECT_FILE, Project};
+use crate::level::load::project::{PROJECT_FILE, Project};
 use crate::level::{Assets, paths};
 use crate::project::{FIRST_LEVEL, Tour, find_files, path_text};
 use std::path::{Path, PathBuf};

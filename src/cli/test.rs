@@ -3,7 +3,7 @@
 use super::terminal::{self, quoted};
 use super::{Finish, Settings, Status};
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::level::assets::Storage;
+use crate::level::files::assets::Storage;
 use crate::level::{Assets, paths};
 use crate::output::{Format, Output};
 use crate::project::{Disk, Watcher, find_files, path_text};

@@ -155,9 +155,9 @@ impl Index {
     }
 
     /// The memory that is not shared with `other`.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
         let still = self.still.tree.heap_memory_size() + size_of_val(&self.still.places[..]);
-        self.still.bytes_beyond(&other.still, still) + self.moving.heap_memory_size() + size_of_val(&self.moved[..])
+        self.still.unshared_bytes(&other.still, still) + self.moving.heap_memory_size() + size_of_val(&self.moved[..])
     }
 }
 

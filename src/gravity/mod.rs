@@ -50,7 +50,7 @@ impl Pull {
     }
 }
 
-pub type Holders = SmallVec<[EntityId; 6]>;
+pub type EnclosingFields = SmallVec<[EntityId; 6]>;
 
 #[derive(Clone)]
 pub struct Fields {
@@ -176,7 +176,7 @@ impl Fields {
         point: Vec3,
         subject: &mut Subject,
         scripted: Scripted,
-        mut holders: Option<&mut Holders>,
+        mut holders: Option<&mut EnclosingFields>,
     ) -> Pull {
         let mut near: SmallVec<[&PlacedField; 16]> = SmallVec::new();
         let mut nearby = subject.nearby.take();
@@ -246,8 +246,8 @@ impl Fields {
     }
 
     /// The memory that is not shared with `other`.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
-        self.slots.bytes_beyond(&other.slots, |_| 0) + self.bounded.bytes_beyond(&other.bounded)
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
+        self.slots.unshared_bytes(&other.slots, |_| 0) + self.bounded.unshared_bytes(&other.bounded)
     }
 }
 

@@ -1,37 +1,17 @@
-//! The level format: definitions, checks, prefabs, placing, property paths, differences and write-back.
+//! The level format: its schema, the files that it names, loading, and editing the text.
 
-pub mod art;
-pub mod assets;
-pub mod check;
-pub mod controls;
-pub mod copies;
-mod defs;
-pub mod diff;
-pub mod fonts;
-mod link;
-mod load;
-mod locate;
-pub mod names;
-pub mod patch;
-pub mod paths;
-pub mod placement;
-mod prefab;
-pub mod project;
-mod report;
-mod revise;
-pub mod rules;
+pub mod edit;
+pub mod files;
+pub mod load;
 pub mod schema;
-pub mod spell;
-pub mod standing;
-pub mod syntax;
-mod typing;
-pub mod value;
-pub mod write_back;
 
-pub use assets::Assets;
-pub use defs::*;
-use locate::locate;
-pub use placement::{DEEPEST, Level, MOST_ENTITIES, Placement};
-pub use schema::{Kind, Record, Typed};
-pub use typing::EntityName;
-pub use value::{Text, Value};
+pub use edit::{diff, patch, write_back};
+pub use files::assets::Assets;
+pub use files::{art, paths};
+pub use load::placement::{DEEPEST, Level, MOST_ENTITIES, Placement};
+pub use load::{copies, standing, syntax};
+pub use schema::bindings::Bindings;
+pub use schema::defs::*;
+pub use schema::typing::EntityName;
+pub use schema::value::{Text, Value};
+pub use schema::{Kind, Record, Typed, controls, names, rules};

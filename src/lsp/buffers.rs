@@ -2,7 +2,7 @@
 
 use super::positions::uri_of;
 use crate::level::Assets;
-use crate::level::assets::{Contents, Storage};
+use crate::level::files::assets::{Contents, Storage};
 use crate::project::{Disk, ExactCase};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -4,9 +4,9 @@ use super::cursor::{At, Cursor};
 use super::hover::{describe_key, describe_variant};
 use super::question::Question;
 use crate::diagnostic::Source;
-use crate::level::controls::{BUTTONS, DEFAULT_BINDINGS};
+use crate::level::schema::controls::{BUTTONS, DEFAULT_BINDINGS};
 use crate::level::schema::{Property, Variant};
-use crate::level::syntax::{self, Form, Node};
+use crate::level::load::syntax::{self, Form, Node};
 use crate::level::{BUILT_IN_ACTIONS, Gait, Kind, paths};
 use crate::names::{LevelText, Mention, Named, Slot, Stage, is_text};
 use crate::reference::kind_text;
@@ -242,7 +242,7 @@ fn files(question: &Question, slot: Slot) -> BTreeSet<String> {
         let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
         let is_other = *path != own
             && !path.ends_with(".test.lua")
-            && paths::file_name(path) != crate::level::project::PROJECT_FILE;
+            && paths::file_name(path) != crate::level::load::project::PROJECT_FILE;
         is_other && if extensions.is_empty() { !is_text(path) } else { extensions.contains(&extension.as_str()) }
     };
     let spell = |path: &String| match paths::relative(paths::folder(own), path) {

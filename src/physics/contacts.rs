@@ -64,8 +64,8 @@ impl Meetings {
         }
     }
 
-    pub(super) fn bytes_beyond(&self, other: &Self) -> usize {
-        self.pairs.bytes_beyond(&other.pairs, self.pairs.len() * 64)
+    pub(super) fn unshared_bytes(&self, other: &Self) -> usize {
+        self.pairs.unshared_bytes(&other.pairs, self.pairs.len() * 64)
     }
 
     fn of(&self, id: EntityId) -> SmallVec<[(EntityId, Witnesses); 8]> {

@@ -45,13 +45,13 @@ impl Physics {
     }
 
     /// About how much memory is not shared with `other`.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
-        self.objects.bytes_beyond(&other.objects, |_| 0)
-            + self.riders.bytes_beyond(&other.riders, self.riders.len() * 32)
-            + self.obstacles.bytes_beyond(&other.obstacles)
-            + self.sensors.bytes_beyond(&other.sensors)
-            + self.joints.bytes_beyond(&other.joints, self.joints.len() * size_of::<super::joints::Tie>())
-            + self.meetings.bytes_beyond(&other.meetings)
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
+        self.objects.unshared_bytes(&other.objects, |_| 0)
+            + self.riders.unshared_bytes(&other.riders, self.riders.len() * 32)
+            + self.obstacles.unshared_bytes(&other.obstacles)
+            + self.sensors.unshared_bytes(&other.sensors)
+            + self.joints.unshared_bytes(&other.joints, self.joints.len() * size_of::<super::joints::Tie>())
+            + self.meetings.unshared_bytes(&other.meetings)
             + size_of_val(self.touch_pairs()) * 2
             + self.rapier.bytes()
     }

@@ -124,7 +124,7 @@ impl History {
 
     fn take_keyframe(&mut self, runtime: &Runtime) {
         let snapshot = runtime.snapshot();
-        let bytes = snapshot.bytes_beyond(self.keyframes.back().map_or(&snapshot, |last| &last.snapshot));
+        let bytes = snapshot.unshared_bytes(self.keyframes.back().map_or(&snapshot, |last| &last.snapshot));
         // Only a snapshot holds on to the level that an edit made, or that a script went on to.
         let (level, before) =
             (&snapshot.world.level, std::mem::replace(&mut self.counted.1, snapshot.world.level.clone()));
@@ -165,7 +165,7 @@ impl History {
         };
         let Some(at) = (1..self.keyframes.len() * 3 / 4).find(can_go) else { return false };
         let Some(Keyframe { bytes, stretch, .. }) = self.keyframes.remove(at) else { return false };
-        let joined = self.keyframes[at].snapshot.bytes_beyond(&self.keyframes[at - 1].snapshot);
+        let joined = self.keyframes[at].snapshot.unshared_bytes(&self.keyframes[at - 1].snapshot);
         self.bytes = self.bytes + joined - bytes - std::mem::replace(&mut self.keyframes[at].bytes, joined);
         self.keyframes[at].stretch.seconds += stretch.seconds;
         self.keyframes[at].stretch.journal_bytes += stretch.journal_bytes;

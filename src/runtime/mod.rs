@@ -79,8 +79,8 @@ impl Snapshot {
     }
 
     /// About how much memory it does not share with `other`, an earlier one.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
-        self.world.bytes_beyond(&other.world) + self.scripts.bytes_beyond(&other.scripts)
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
+        self.world.unshared_bytes(&other.world) + self.scripts.unshared_bytes(&other.scripts)
     }
 
     fn digest(&self, hashes: &mut Hashes) {

@@ -57,7 +57,7 @@ impl Runtime {
 
     /// Where an entity would go under the present values and scripts. After the last of `input`, it is held as it is.
     pub fn predict(&mut self, id: EntityId, ticks: u64, input: Vec<(u64, Entry)>, go_on: impl Fn() -> bool) -> Trail {
-        self.imagine(|runtime| {
+        self.speculate(|runtime| {
             for (frame, entry) in input {
                 runtime.journal.schedule(frame, entry);
             }
@@ -66,7 +66,7 @@ impl Runtime {
     }
 
     /// Runs anything at all, with a journal of its own, and then puts everything back.
-    pub fn imagine<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn speculate<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         self.aside(|runtime| {
             let real = std::mem::take(&mut runtime.journal);
             let result = run(runtime);

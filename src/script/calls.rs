@@ -80,7 +80,7 @@ fn undo_spawn_storm(host: &Host, first_new: u32) {
 }
 
 pub fn fail(host: &Host, id: EntityId, path: &str, mut diagnostic: Diagnostic) {
-    if host.caller() == Caller::Onlooker {
+    if host.caller() == Caller::Preview {
         host.vm.unfit_to_look_at.borrow_mut().extend(host.budget.is_spent().then(|| path.into()));
     } else if !host.state.borrow_mut().suspended.insert(path.into()) {
         return;
@@ -168,7 +168,7 @@ pub fn field_direction(host: &Host, id: EntityId, point: Vec3) -> Vec3 {
     }) else {
         return Vec3::ZERO;
     };
-    let is_look = host.caller() == Caller::Onlooker;
+    let is_look = host.caller() == Caller::Preview;
     if is_look && host.vm.unfit_to_look_at.borrow().iter().any(|path| path == module.path()) {
         return Vec3::ZERO;
     }
@@ -176,7 +176,7 @@ pub fn field_direction(host: &Host, id: EntityId, point: Vec3) -> Vec3 {
         // It is asked once for each body, which says nothing of whether it runs away.
         host.budget.forgive();
     }
-    let caller = if is_look { Caller::Onlooker } else { Caller::Field };
+    let caller = if is_look { Caller::Preview } else { Caller::Field };
     match host.turn.as_caller(caller, || call(host, id, &module, &function, (handle(id), to_vector(point)))) {
         Some(mlua::Value::Vector(direction)) if to_vec3(direction).is_finite() => return to_vec3(direction),
         Some(other) => {

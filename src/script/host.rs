@@ -7,7 +7,7 @@ use super::turn::{Caller, Outbox, Turn};
 use super::vm::Vm;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
-use crate::level::paths;
+use crate::level::files::paths;
 use crate::world::World;
 use mlua::Lua;
 use std::cell::{Ref, RefCell, RefMut};
@@ -45,12 +45,12 @@ impl Host {
 
     pub fn world_mut(&self) -> Result<RefMut<'_, World>, Problem> {
         drop(self.world()?);
-        if self.caller() == Caller::Judge {
+        if self.caller() == Caller::Goal {
             let hint = "it is asked at every tick of every try; change things before the search or after it";
             return Err(Problem::new("a function that a search asks may change nothing", hint));
         }
         let world =
-            self.world.try_borrow_mut().ok().filter(|_| !matches!(self.caller(), Caller::Field | Caller::Onlooker));
+            self.world.try_borrow_mut().ok().filter(|_| !matches!(self.caller(), Caller::Field | Caller::Preview));
         world.ok_or_else(|| {
             Problem::new(
                 "a field's function may change nothing",

@@ -46,13 +46,13 @@ mod write;
 pub use callback::CALLBACKS;
 pub use cues::{Burst, Cue, SoundCue};
 pub use data::Data;
-pub use quest::{Quest, Sought};
+pub use quest::{ReachArguments, Sought};
 #[cfg(test)]
 pub use sandbox::VECTOR_PARTS;
 pub use saved::Saved;
 pub use scripts::Scripts;
 pub use state::ScriptState;
-pub use tester::{Case, Errand, Test, TestLevel, TestRequest, TestStatus};
+pub use tester::{Case, TestCommand, Test, TestLevel, TestRequest, TestStatus};
 pub use turn::{Act, Output};
 
 /// The stack for any thread that runs scripts, in bytes. Scripts that call each other use the machine's stack, and

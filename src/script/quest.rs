@@ -19,7 +19,7 @@ pub enum Sought {
     Function(Function),
 }
 
-pub struct Quest {
+pub struct ReachArguments {
     pub should_reach: bool,
     pub goal: Sought,
     pub avoid: Option<Sought>,
@@ -29,7 +29,7 @@ pub struct Quest {
     pub seed: u64,
 }
 
-impl Quest {
+impl ReachArguments {
     pub(super) fn read(
         host: &Host,
         lua: &Lua,
@@ -113,6 +113,6 @@ fn sought(host: &Host, value: &Value, what: &str) -> Result<Sought, Problem> {
 fn ask(function: &Function, scripts: &Scripts) -> Result<Value, Diagnostic> {
     let host = &*scripts.host;
     host.budget.begin_call();
-    let answer = host.budget.apart(|| host.turn.as_caller(Caller::Judge, || function.call(())));
+    let answer = host.budget.apart(|| host.turn.as_caller(Caller::Goal, || function.call(())));
     answer.map_err(|error| host.vm.explain(&error, None))
 }

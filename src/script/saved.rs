@@ -49,7 +49,7 @@ impl Saved {
         self.values == 0
     }
 
-    pub(super) fn bytes_beyond(&self, other: &Self) -> usize {
+    pub(super) fn unshared_bytes(&self, other: &Self) -> usize {
         if Arc::ptr_eq(&self.data, &other.data) { 0 } else { self.values * 2 * size_of::<Data>() }
     }
 }

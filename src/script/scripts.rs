@@ -21,9 +21,9 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::gravity::Scripted;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
-use crate::level::diff::Change;
-use crate::level::patch::Patch;
-use crate::level::value::snake_case;
+use crate::level::edit::diff::Change;
+use crate::level::edit::patch::Patch;
+use crate::level::schema::value::snake_case;
 use crate::level::{Level, Mode, Typed, Value};
 use crate::world::{Action, Detail, Event, ReloadReport, World};
 use mlua::Lua;
@@ -208,7 +208,7 @@ impl Scripts {
             check_locals(host, &self.lua);
             result
         };
-        let result = host.budget.apart(|| host.turn.as_caller(Caller::Onlooker, look));
+        let result = host.budget.apart(|| host.turn.as_caller(Caller::Preview, look));
         host.outbox.timings.replace(heard.1);
         let error = host.outbox.output.replace(heard.0).into_iter().find_map(|output| match output {
             Output::Error(error) => Some(error),
@@ -221,7 +221,7 @@ impl Scripts {
     pub fn state(&self, id: EntityId) -> Data {
         let (host, lua) = (&*self.host, &self.lua);
         let copy = || data_of(host, lua, &mlua::Value::Table(state_of(host, lua, id)?));
-        let data = host.budget.unmetered(|| host.turn.as_caller(Caller::Onlooker, copy));
+        let data = host.budget.unmetered(|| host.turn.as_caller(Caller::Preview, copy));
         data.unwrap_or_else(|_| Data::Text("(too deep to show)".into()))
     }
 

@@ -125,14 +125,14 @@ impl ScriptState {
         let Self { kept: _, bytes: _, suspended, has_begun, arrival, saved: _ } = self;
         self.digest_tables(hashes);
         for path in suspended.iter() {
-            hashes.level.text(crate::level::paths::file_name(path));
+            hashes.level.text(crate::level::files::paths::file_name(path));
         }
         arrival.digest(hashes.level.flag(*has_begun));
     }
 
     /// About how much memory it does not share with `other`, an earlier copy.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
-        self.kept.slots().bytes_beyond(other.kept.slots(), |(_, kept)| kept.size())
-            + self.saved.bytes_beyond(&other.saved)
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
+        self.kept.slots().unshared_bytes(other.kept.slots(), |(_, kept)| kept.size())
+            + self.saved.unshared_bytes(&other.saved)
     }
 }

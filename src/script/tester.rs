@@ -9,7 +9,7 @@ use super::handle::{handle, id_of, to_vector};
 use super::host::Host;
 use super::loading::load_into;
 use super::module::Modules;
-use super::quest::Quest;
+use super::quest::ReachArguments;
 use super::saved::Saved;
 use super::scripts::Scripts;
 use super::turn::{Act, Caller};
@@ -46,7 +46,7 @@ pub enum TestRequest {
 }
 
 /// Something that a test waits for, which takes no time in the game.
-pub enum Errand {
+pub enum TestCommand {
     /// With nothing given, what is saved stays.
     Relaunch(Option<Saved>),
     Screenshot(String),
@@ -55,8 +55,8 @@ pub enum Errand {
 pub enum TestStatus {
     /// It wants this many ticks before it goes on.
     Waiting(u64),
-    Errand(Errand),
-    Searching(Quest),
+    TestCommand(TestCommand),
+    Searching(ReachArguments),
     Passed,
     Failed(Diagnostic),
 }
@@ -66,10 +66,10 @@ struct Shared {
     cases: Vec<(Case, Function)>,
     requests: Vec<TestRequest>,
     events: EventLog,
-    errand: Option<Errand>,
+    errand: Option<TestCommand>,
     /// Why the last errand failed.
     refusal: Option<Problem>,
-    quest: Option<Quest>,
+    quest: Option<ReachArguments>,
     /// The seconds of the last search's route, or why it fails the test.
     searched: Option<Result<f64, Diagnostic>>,
 }
@@ -118,7 +118,7 @@ impl Test {
                 self.running = Some(thread);
                 let errand = self.shared.borrow_mut().errand.take();
                 let quest = self.shared.borrow_mut().quest.take();
-                let asked = errand.map(TestStatus::Errand).or(quest.map(TestStatus::Searching));
+                let asked = errand.map(TestStatus::TestCommand).or(quest.map(TestStatus::Searching));
                 asked.unwrap_or(TestStatus::Waiting(wanted.as_u64().unwrap_or(1)))
             }
             Ok(_) => TestStatus::Passed,
@@ -188,7 +188,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
     ));
     bind!("search", |lua, host, shared, (should_reach, goal, options): (bool, Any, Any)| {
         drop(host.world_mut()?);
-        shared.borrow_mut().quest = Some(Quest::read(host, lua, should_reach, &goal, &options)?);
+        shared.borrow_mut().quest = Some(ReachArguments::read(host, lua, should_reach, &goal, &options)?);
         Ok(())
     });
     bind!("search_seconds", |_, _, shared, (): ()| shared.borrow_mut().searched.take().transpose().map_err(raised));
@@ -245,7 +245,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         let saved = if saved.is_nil() { None } else { Some(Saved::new(data_of(host, lua, &saved)?)?) };
         let mut shared = shared.borrow_mut();
         host.outbox.cues.take();
-        (shared.errand, shared.events) = (Some(Errand::Relaunch(saved)), EventLog::default());
+        (shared.errand, shared.events) = (Some(TestCommand::Relaunch(saved)), EventLog::default());
         Ok(())
     });
     bind!("screenshot", |lua, host, shared, file: Any| {
@@ -257,7 +257,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
             )
             .into());
         }
-        shared.borrow_mut().errand = Some(Errand::Screenshot(paths::join(&host.folder(lua), &file)));
+        shared.borrow_mut().errand = Some(TestCommand::Screenshot(paths::join(&host.folder(lua), &file)));
         Ok(())
     });
     bind!("check_errand", |_, _, shared, (): ()| shared

@@ -22,9 +22,9 @@ pub enum Caller {
     /// A scripted field, which may only read.
     Field,
     /// A scripted field that is only being looked at. Not even its errors count.
-    Onlooker,
+    Preview,
     /// One of a test's functions, asked by a search. It may only read.
-    Judge,
+    Goal,
     /// A test. It runs once, so its changes go through the journal.
     Test,
 }

@@ -4,7 +4,7 @@ use super::facts::{Facts, Noise, Reader};
 use super::place::{Footprint, Manner, Stance};
 use super::question::{Condition, Oracle, Rules, is_asking, is_held};
 use super::route::Input;
-use super::steering::{Aim, Hands, struggle};
+use super::steering::{Aim, Controller, struggle};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::geometry::{Aabb, BoundingVolume, Vec3};
@@ -166,7 +166,7 @@ impl Attempt<'_> {
 
     fn steer(&mut self, aim: &Aim, seed: u64, seconds: f32) -> Result<(), Ending> {
         let (rules, tally) = (&*self.job.rules, self.job.tally);
-        let mut hands = Hands::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
+        let mut hands = Controller::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
         let (mut last_step, mut least_distance, mut steps_aloft) = (rules.steps(seconds), f32::MAX, 0);
         let mut now = self.stance();
         self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);
@@ -224,7 +224,7 @@ impl Attempt<'_> {
     }
 
     /// Works through any menu or pause. Returns whether play goes on.
-    fn answer_the_game(&mut self, hands: &mut Hands) -> Result<bool, Ending> {
+    fn answer_the_game(&mut self, hands: &mut Controller) -> Result<bool, Ending> {
         let rules = &*self.job.rules;
         for _ in 0..rules.steps(LONGEST_TALK) {
             if !is_asking(&self.runtime.world()) {
@@ -237,7 +237,7 @@ impl Attempt<'_> {
 
     /// Waits until the player has control again, and returns whether that came. If not, a script may be steering by the
     /// stick, so the moment at which control was lost is kept to try from.
-    fn sit_through_scene(&mut self, hands: &mut Hands) -> Result<bool, Ending> {
+    fn sit_through_scene(&mut self, hands: &mut Controller) -> Result<bool, Ending> {
         let (rules, visits) = (&*self.job.rules, self.outcome.visits.len());
         self.stance().map_or(Ok(()), |stance| self.visit(&stance, false))?;
         let waited = (0..rules.steps(LONGEST_SCENE)).find_map(|_| {
@@ -370,7 +370,7 @@ impl Attempt<'_> {
         }
         let is_wanted = || is_cheaper(&seen.read().unwrap_or_else(PoisonError::into_inner), situation, tally.cost);
         let snapshot = (!is_traced && is_wanted()).then(|| self.runtime.snapshot()).map(|snapshot| {
-            let bytes = snapshot.bytes_beyond(&rules.root);
+            let bytes = snapshot.unshared_bytes(&rules.root);
             (Arc::new(snapshot), bytes)
         });
         let step = self.outcome.steps.len();

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, PoisonError};
 
-pub trait Crew {
+pub trait Workers {
     fn submit(&mut self, job: Job);
     /// Of the oldest job that has not been collected.
     fn collect(&mut self) -> Outcome;
@@ -32,7 +32,7 @@ impl<'a> Alone<'a> {
     }
 }
 
-impl Crew for Alone<'_> {
+impl Workers for Alone<'_> {
     fn submit(&mut self, job: Job) {
         self.waiting.push_back(job);
     }
@@ -48,7 +48,7 @@ struct Threads {
     waiting: VecDeque<Receiver<Outcome>>,
 }
 
-impl Crew for Threads {
+impl Workers for Threads {
     fn submit(&mut self, job: Job) {
         let (reply, outcome) = channel();
         self.jobs.send((job, reply)).expect("the queue outlives the search");
@@ -61,7 +61,7 @@ impl Crew for Threads {
 }
 
 /// Each thread has a runtime of its own, which takes up any snapshot.
-pub fn with_threads<T>(count: usize, work: impl FnOnce(&mut dyn Crew) -> T) -> T {
+pub fn with_threads<T>(count: usize, work: impl FnOnce(&mut dyn Workers) -> T) -> T {
     let (jobs, queue) = channel::<(Job, Sender<Outcome>)>();
     let queue = Mutex::new(queue);
     let serve = || {

@@ -2,7 +2,7 @@
 
 use super::archive::{Archive, Cell};
 use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
-use super::crew::Crew;
+use super::crew::Workers;
 use super::dice::Dice;
 use super::facts::{Fact, Facts};
 use super::findings::{self, Closest, Finding, Kind, Report, route_of};
@@ -70,7 +70,7 @@ impl Due {
     }
 }
 
-pub struct Hunt {
+pub struct Search {
     pub rules: Arc<Rules>,
     pub solution: Option<Solution>,
     pub report: Report,
@@ -94,7 +94,7 @@ pub struct Hunt {
     unmet: BTreeSet<EntityId>,
 }
 
-impl Hunt {
+impl Search {
     pub fn new(rules: Arc<Rules>, start: Stance, landmarks: Vec<Landmark>, guide: Option<(Arc<Guide>, u32)>) -> Self {
         let mut archive = Archive::new(rules.question.memory);
         let (tally, facts, snapshot) = (Tally::default(), Facts::default(), Some((rules.root.clone(), 0)));
@@ -138,7 +138,7 @@ impl Hunt {
     /// Searches until `go_on` says no, or the ticks are spent. It asks after each try.
     pub fn run(
         &mut self,
-        crew: &mut dyn Crew,
+        crew: &mut dyn Workers,
         ticks: u64,
         mut go_on: impl FnMut(&Self) -> bool,
     ) -> Result<(), Diagnostic> {

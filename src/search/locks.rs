@@ -3,10 +3,10 @@
 //! A place counts as safe once any way on from it is known, in whatever state the world then was. So the goal is
 //! searched for afresh from moments that hold changes with which it has yet to be reached.
 
-use super::crew::Crew;
+use super::crew::Workers;
 use super::facts::Fact;
 use super::findings::{Finding, Kind, route_of};
-use super::hunt::Hunt;
+use super::hunt::Search;
 use super::landmarks;
 use super::place::{Manner, Spot, Stance};
 use super::question::{Question, Rules};
@@ -30,12 +30,12 @@ pub struct Locks {
 
 impl Locks {
     /// Call after each try.
-    pub fn note(&mut self, hunt: &Hunt) {
+    pub fn note(&mut self, hunt: &Search) {
         self.first_found = self.first_found.or(hunt.solution.as_ref().map(|_| hunt.report.ticks));
     }
 
     /// Adds to the hunt's findings, out of its budget.
-    pub fn look_into(&mut self, hunt: &mut Hunt, crew: &mut dyn Crew) -> Result<(), Diagnostic> {
+    pub fn look_into(&mut self, hunt: &mut Search, crew: &mut dyn Workers) -> Result<(), Diagnostic> {
         let Some(first_found) = self.first_found else { return Ok(()) };
         let (effort, budget) = (first_found * EFFORT.0 + EFFORT.1, hunt.rules.question.ticks);
         while self.spent < budget / 100 * SHARE && hunt.report.ticks < budget {
@@ -49,8 +49,8 @@ impl Locks {
             let question = Question { is_survey: false, wanted, ticks, memory, ..hunt.rules.question.clone() };
             // A script may have taken the goal's shape away.
             let Ok(rules) = Rules::new(&runtime, question).map(Arc::new) else { continue };
-            let mut again = Hunt::new(rules.clone(), start, landmarks::find(&runtime, &rules, start.position), None);
-            let has_way_on = |it: &Hunt| it.solution.is_some() || it.has_left;
+            let mut again = Search::new(rules.clone(), start, landmarks::find(&runtime, &rules, start.position), None);
+            let has_way_on = |it: &Search| it.solution.is_some() || it.has_left;
             again.run(crew, ticks, |it| !has_way_on(it))?;
             self.spent += again.report.ticks;
             hunt.report.ticks += again.report.ticks;
@@ -69,7 +69,7 @@ impl Locks {
 }
 
 /// A moment in a safe place, with the most changes to the world that have yet to be shown harmless.
-fn next_doubt(Hunt { archive, judged, rules, .. }: &mut Hunt) -> Option<(Arc<Snapshot>, Spot, Route)> {
+fn next_doubt(Search { archive, judged, rules, .. }: &mut Search) -> Option<(Arc<Snapshot>, Spot, Route)> {
     let is_open = |it: &&Fact| {
         !judged.contains(it) && !archive.automatic.contains(&it.subject) && !archive.noise.contains(&it.subject)
     };

@@ -1,8 +1,8 @@
 //! A whole search: the hunt, then the shortening of its route.
 
-use super::crew::{self, Alone, Crew};
+use super::crew::{self, Alone, Workers};
 use super::findings::Report;
-use super::hunt::{Hunt, MOST_THREADS};
+use super::hunt::{Search, MOST_THREADS};
 use super::landmarks;
 use super::locks::Locks;
 use super::place::{Footprint, Stance};
@@ -18,7 +18,7 @@ const FIRST_STINT: u64 = 20_000;
 const LONGEST_STINT: usize = 4;
 
 /// A search, as whoever waits for it can see it.
-pub struct Progress<'a>(&'a Hunt);
+pub struct Progress<'a>(&'a Search);
 
 impl Progress<'_> {
     pub fn ticks(&self) -> u64 {
@@ -46,7 +46,7 @@ pub type Watcher<'a> = &'a mut dyn FnMut(Progress) -> bool;
 /// Searches from the runtime's present with the runtime itself, and leaves no trace in it.
 pub fn search_here(runtime: &mut Runtime, question: Question, oracle: &dyn Oracle) -> Result<Report, Diagnostic> {
     let hunt = begin(runtime, question)?;
-    runtime.imagine(|runtime| finish(hunt, &mut Alone::new(runtime, Some(oracle)), &mut |_| true))
+    runtime.speculate(|runtime| finish(hunt, &mut Alone::new(runtime, Some(oracle)), &mut |_| true))
 }
 
 /// The same answer as `search_here`, for a question that needs no oracle.
@@ -61,7 +61,7 @@ pub fn search_on_threads(
 }
 
 struct Begun {
-    hunt: Hunt,
+    hunt: Search,
     start: Stance,
     reacting: std::collections::BTreeSet<crate::id::EntityId>,
 }
@@ -71,12 +71,12 @@ fn begin(runtime: &Runtime, question: Question) -> Result<Begun, Problem> {
     let start = Stance::of(&runtime.world()).expect("the rules have found a player");
     let landmarks = landmarks::find(runtime, &rules, start.position);
     let reacting = landmarks.iter().filter(|landmark| landmark.reacts).map(|landmark| landmark.id).collect();
-    Ok(Begun { hunt: Hunt::new(rules, start, landmarks, None), start, reacting })
+    Ok(Begun { hunt: Search::new(rules, start, landmarks, None), start, reacting })
 }
 
 fn finish(
     Begun { mut hunt, start, reacting }: Begun,
-    crew: &mut dyn Crew,
+    crew: &mut dyn Workers,
     watcher: Watcher,
 ) -> Result<Report, Diagnostic> {
     let (rules, mut is_wanted) = (hunt.rules.clone(), true);

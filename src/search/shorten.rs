@@ -4,11 +4,11 @@
 //! traced, and a new search races it with steady hands, skipping whatever the goal turns out not to need.
 
 use super::attempt::{Ending, Job, Outcome, Plan, Tally};
-use super::crew::Crew;
+use super::crew::Workers;
 use super::facts::Sort;
 use super::findings::Report;
 use super::guide::{Guide, Mark};
-use super::hunt::{Hunt, Solution};
+use super::hunt::{Search, Solution};
 use super::place::Stance;
 use super::question::Rules;
 use crate::diagnostic::Diagnostic;
@@ -48,7 +48,7 @@ pub struct Shortener<'a> {
     pub start: Stance,
     /// Those that a script may hear of being touched.
     pub reacting: &'a BTreeSet<EntityId>,
-    pub crew: &'a mut dyn Crew,
+    pub crew: &'a mut dyn Workers,
     pub report: &'a mut Report,
 }
 
@@ -74,16 +74,16 @@ impl Shortener<'_> {
     }
 
     /// Races a way that does not reach the goal, stopping for nothing on it.
-    pub fn hasten(&mut self, way: &Solution, most_ticks: u64) -> Result<Option<Hunt>, Diagnostic> {
+    pub fn hasten(&mut self, way: &Solution, most_ticks: u64) -> Result<Option<Search>, Diagnostic> {
         let trace = self.crew.run(replay(self.rules, way, Vec::new()));
         self.report.count(&trace);
         self.guide(&trace, self.reacting).map(|guide| self.race(guide, way, most_ticks, NEARLY_THERE)).transpose()
     }
 
     /// It ends at the goal, or on matching one of the `last_marks`.
-    fn race(&mut self, guide: Guide, old: &Solution, most_ticks: u64, last_marks: usize) -> Result<Hunt, Diagnostic> {
+    fn race(&mut self, guide: Guide, old: &Solution, most_ticks: u64, last_marks: usize) -> Result<Search, Diagnostic> {
         let end = guide.marks.len().saturating_sub(last_marks);
-        let mut race = Hunt::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), old.tally.cost)));
+        let mut race = Search::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), old.tally.cost)));
         let (effort, mut front) = (old.tally.ticks * EFFORT.0 + EFFORT.1, (0, 0));
         race.run(self.crew, most_ticks.min(effort * OVERTIME), |race| {
             let ticks = race.report.ticks;

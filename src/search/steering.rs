@@ -59,7 +59,7 @@ enum AtLedge {
     Drop,
 }
 
-pub struct Hands {
+pub struct Controller {
     aim: Aim,
     dice: Dice,
     held: Input,
@@ -92,7 +92,7 @@ struct Target {
     moves: bool,
 }
 
-impl Hands {
+impl Controller {
     pub fn new(aim: Aim, seed: u64, buttons: &Buttons, held: Input, reached: usize) -> Self {
         let mut dice = Dice::new(seed);
         let is_calm = match aim {

@@ -4,7 +4,7 @@ use super::reach::{self, Sequel};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
-use crate::script::{Case, Errand, Output, Test, TestLevel, TestRequest, TestStatus};
+use crate::script::{Case, TestCommand, Output, Test, TestLevel, TestRequest, TestStatus};
 use std::sync::Arc;
 
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.
@@ -102,7 +102,7 @@ impl TestRun {
             self.collect(runtime.take_output())?;
             match status {
                 TestStatus::Waiting(ticks) => self.ticks_wanted = ticks,
-                TestStatus::Errand(errand) => {
+                TestStatus::TestCommand(errand) => {
                     if let Err(error) = self.run_errand(errand, runtime) {
                         self.test.refuse(Problem::new(error.message, error.hint));
                     }
@@ -141,18 +141,18 @@ impl TestRun {
         self.collect(runtime.take_output()).map(|()| None)
     }
 
-    fn run_errand(&mut self, errand: Errand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
+    fn run_errand(&mut self, errand: TestCommand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
         self.errands += 1;
         match errand {
             _ if self.errands > MOST_ERRANDS => {
                 let message = format!("this test asks for more than {MOST_ERRANDS} relaunches and screenshots");
                 return Err(Problem::new(message, "look for a loop that never ends").into());
             }
-            Errand::Relaunch(saved) => {
+            TestCommand::Relaunch(saved) => {
                 let launch = Launch { saved: saved.unwrap_or_else(|| runtime.scripts.saved()), ..self.launch.clone() };
                 runtime.submit(Entry::Launch(launch.into())).map_err(|mut errors| errors.remove(0))?;
             }
-            Errand::Screenshot(file) => self.printed.extend(super::screenshot::take(runtime, &file)?),
+            TestCommand::Screenshot(file) => self.printed.extend(super::screenshot::take(runtime, &file)?),
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::runtime::{Entry, Runtime};
-use crate::script::{Quest, Sought};
+use crate::script::{ReachArguments, Sought};
 use crate::search::{self, Condition, Finding, Kind, Oracle, Question, Route};
 use std::collections::VecDeque;
 
@@ -37,23 +37,23 @@ impl Sequel {
     }
 }
 
-impl Oracle for Quest {
+impl Oracle for ReachArguments {
     fn is_goal(&self, runtime: &Runtime) -> Result<bool, Diagnostic> {
-        Quest::holds(Some(&self.goal), &runtime.scripts)
+        ReachArguments::holds(Some(&self.goal), &runtime.scripts)
     }
 
     fn is_avoided(&self, runtime: &Runtime) -> Result<bool, Diagnostic> {
-        Quest::holds(self.avoid.as_ref(), &runtime.scripts)
+        ReachArguments::holds(self.avoid.as_ref(), &runtime.scripts)
     }
 
     fn progress(&self, runtime: &Runtime) -> Result<Option<f64>, Diagnostic> {
-        Quest::progress(self, &runtime.scripts)
+        ReachArguments::progress(self, &runtime.scripts)
     }
 }
 
 /// Returns what to play, and then the route's seconds or why the test fails. A route that should not exist is played
 /// before that, as is the closest that a miss came, so that the window shows them.
-pub fn follow(quest: &Quest, runtime: &mut Runtime) -> (Sequel, Result<f64, Diagnostic>) {
+pub fn follow(quest: &ReachArguments, runtime: &mut Runtime) -> (Sequel, Result<f64, Diagnostic>) {
     let goal = match quest.goal {
         Sought::Entity(id) => runtime.world().describe(id),
         Sought::Function(_) => "the goal".into(),
@@ -93,7 +93,7 @@ pub fn follow(quest: &Quest, runtime: &mut Runtime) -> (Sequel, Result<f64, Diag
     }
 }
 
-pub fn question_of(quest: &Quest) -> Question {
+pub fn question_of(quest: &ReachArguments) -> Question {
     let condition = |sought: &Sought| match sought {
         Sought::Entity(id) => Condition::Meets(*id),
         Sought::Function(_) => Condition::Asked,

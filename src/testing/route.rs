@@ -32,7 +32,7 @@ pub fn route_test(runtime: &mut Runtime, route: &Route, goal: EntityId, level: &
         heading += MET;
         lines.push("assert(has_met(t, player, goal), \"the route no longer gets there\")".into());
     } else {
-        let end = runtime.imagine(|runtime| {
+        let end = runtime.speculate(|runtime| {
             route.play(runtime);
             runtime.world().player().map(|player| runtime.world().pose(player).translation)
         });

@@ -21,7 +21,7 @@ pub trait Component: Clone + Default + Send + Sync {
     fn digest(&self, hashes: &mut Hashes);
 
     /// About how much memory it does not share with `other`, an earlier copy.
-    fn bytes_beyond(&self, other: &Self) -> usize;
+    fn unshared_bytes(&self, other: &Self) -> usize;
 
     /// As `sync`, for the level's own keys. `old` is `None` as a level begins.
     fn sync_level(_world: &mut World, _old: Option<&Settings>) {}
@@ -189,8 +189,8 @@ macro_rules! world {
                 $(self.$name.digest(hashes);)+
             }
 
-            fn component_bytes_beyond(&self, other: &Self) -> usize {
-                0 $(+ self.$name.bytes_beyond(&other.$name))+
+            fn unshared_component_bytes(&self, other: &Self) -> usize {
+                0 $(+ self.$name.unshared_bytes(&other.$name))+
             }
         }
     };

@@ -4,7 +4,7 @@ use crate::digest::{Digest, Memo};
 use crate::geometry::Pose;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
-use crate::level::value::Key;
+use crate::level::schema::value::Key;
 use crate::level::{EntityDef, Mode, Text, Typed};
 use crate::store::{Group, Scratch, Shared, Slots};
 use std::collections::{BTreeMap, BTreeSet};
@@ -168,7 +168,7 @@ impl Entity {
 
 /// A callback may be given an entity that an earlier one despawned, and a script may keep one.
 #[derive(Clone)]
-pub struct Remains {
+pub struct Despawned {
     pub def: Arc<EntityDef>,
     pub pose: Pose,
 }
@@ -182,7 +182,7 @@ pub struct Entities {
     next_serial: u32,
     names: Shared<BTreeMap<Text, EntityId>>,
     tags: Shared<BTreeMap<Text, Group>>,
-    remains: Shared<BTreeMap<EntityId, Remains>>,
+    remains: Shared<BTreeMap<EntityId, Despawned>>,
     /// How many remains were kept when they were last sorted through.
     remains_kept: usize,
     /// Of all remains so far, so that forgetting some does not change the state's hash.
@@ -278,7 +278,7 @@ impl Entities {
     pub fn remove(&mut self, id: EntityId, pose: Pose) -> Vec<EntityId> {
         let Entity { def, attached, .. } = self.living.remove(id.index()).expect("a live entity");
         self.relist(id, Some(&def), None);
-        self.remains.insert(id, Remains { def, pose });
+        self.remains.insert(id, Despawned { def, pose });
         self.remains_digest.id(id).pose(&pose);
         self.free_slots.push(id.slot);
         self.count -= 1;
@@ -341,7 +341,7 @@ impl Entities {
         self[id].attached.iter().map(|child| 1 + self.height_below(*child)).max().unwrap_or(0)
     }
 
-    pub fn remains(&self, id: EntityId) -> Option<&Remains> {
+    pub fn remains(&self, id: EntityId) -> Option<&Despawned> {
         self.remains.get(&id)
     }
 
@@ -372,14 +372,14 @@ impl Entities {
         hashes.level.word((*next_serial).into()).word(remains_digest.finish());
     }
 
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
         let heap = |entity: &Entity| {
             let is_shared = other.get(entity.id).is_none_or(|theirs| Arc::ptr_eq(&theirs.def, &entity.def));
             size_of_val(&entity.attached[..]) + if is_shared { 0 } else { size_of::<EntityDef>() }
         };
-        self.living.bytes_beyond(&other.living, heap)
-            + self.names.bytes_beyond(&other.names, self.names.len() * 48)
-            + self.tags.bytes_beyond(&other.tags, self.tags.values().map(|group| 48 + size_of_val(&group[..])).sum())
-            + self.remains.bytes_beyond(&other.remains, self.remains.len() * 96)
+        self.living.unshared_bytes(&other.living, heap)
+            + self.names.unshared_bytes(&other.names, self.names.len() * 48)
+            + self.tags.unshared_bytes(&other.tags, self.tags.values().map(|group| 48 + size_of_val(&group[..])).sum())
+            + self.remains.unshared_bytes(&other.remains, self.remains.len() * 96)
     }
 }

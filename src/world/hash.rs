@@ -31,10 +31,10 @@ impl World {
     }
 
     /// About how much memory it does not share with `other`, an earlier copy.
-    pub fn bytes_beyond(&self, other: &Self) -> usize {
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
         size_of::<Self>()
-            + self.entities.bytes_beyond(&other.entities)
-            + self.physics.bytes_beyond(&other.physics)
-            + self.component_bytes_beyond(other)
+            + self.entities.unshared_bytes(&other.entities)
+            + self.physics.unshared_bytes(&other.physics)
+            + self.unshared_component_bytes(other)
     }
 }

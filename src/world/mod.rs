@@ -79,7 +79,7 @@ world! {
         movers: mover::Movers [path, spin] tuned by [path, spin],
         animations: animation::Animations [model],
         placing: placing::Placing [on, lift, upright],
-        holders: copies::Holders [copies],
+        holders: copies::CopySets [copies],
     }
     // Keys that are only read when they are needed, and that no rule ties to another. Writing one syncs nothing.
     passive [color, opacity, glow, pattern, visible, params, scale, light, texture_size]
@@ -209,7 +209,7 @@ impl World {
     pub fn resolve(&self, from: EntityId, name: &str) -> Option<EntityId> {
         let mut owners = std::iter::successors(self.get(from), |inner| self.get(inner.owner?));
         let nearby = owners.find_map(|owner| owner.member(name));
-        let owner = || self.written_under(from).filter(|_| name == crate::level::names::OWNER);
+        let owner = || self.written_under(from).filter(|_| name == crate::level::schema::names::OWNER);
         nearby.or_else(|| self.find(name)).or_else(owner).or_else(|| properties::referenced_id(name))
     }
 

@@ -1,13 +1,13 @@
 //! Reading and writing a running world by property path.
 
-use super::entities::Remains;
+use super::entities::Despawned;
 use super::{Entity, World};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::{Vec3, frame};
 use crate::gravity::Scripted;
 use crate::id::EntityId;
 use crate::level::schema::{AMOUNT, Depth, Property, TRIPLE};
-use crate::level::value::as_typed;
+use crate::level::schema::value::as_typed;
 use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, art};
 
 /// A property that the running game has and a file does not.
@@ -95,7 +95,7 @@ impl From<Glance> for Value {
     }
 }
 
-impl Remains {
+impl Despawned {
     /// A callback may be given an entity that an earlier one despawned, so it answers what it can.
     fn read(&self, key: &str) -> Option<Value> {
         Some(match key {

@@ -1,7 +1,7 @@
 //! The list of controls.
 
 use super::style::*;
-use crate::app::input::Bindings;
+use crate::level::Bindings;
 use crate::diagnostic::printable;
 use egui::{Align, Align2, RichText, vec2};
 

@@ -1,7 +1,7 @@
 //! What Plumb itself has to say: the overlays' legend, passing notes and errors.
 
 use super::style::*;
-use crate::app::overlays::LegendRow;
+use crate::view::overlays::LegendRow;
 use crate::diagnostic::{Diagnostic, printable};
 use egui::{Align2, FontId, Painter, Rect, RichText, vec2};
 

@@ -4,7 +4,7 @@ use super::block::{Block, Layout, Target};
 use super::files::Files;
 use super::menu::{self, Pointed, Row};
 use super::style::{MARGIN, color32};
-use crate::app::scene::{is_drawn, pose_at};
+use crate::view::scene::{is_drawn, pose_at};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::id::EntityId;

@@ -1,12 +1,11 @@
 //! What the hands are doing, and the journal entries that tell the world.
 
-mod bindings;
 pub mod keys;
 mod menu;
 mod mouse;
 mod pad;
 
-pub use bindings::Bindings;
+use crate::level::Bindings;
 pub use menu::MenuKey;
 pub use mouse::Mouse;
 pub use pad::{PadEvent, Pads};

@@ -1,9 +1,9 @@
 //! F10: explores from where the player stands, paints what can be reached, and plays the way to any finding.
 
-use super::editor::Lens;
+use crate::editor::Lens;
 use super::{BACKDROP, FAINT, RED, TEXT};
 use crate::app::clock::Clock;
-use crate::app::map::{Map, Marker, REACHED};
+use crate::view::map::{Map, Marker, REACHED};
 use crate::diagnostic::printable;
 use crate::level::Level;
 use crate::project::Session;

@@ -1,14 +1,14 @@
 //! The panel on the right: choosing an entity, and its properties.
 
-use super::editor::{Action, Desk, Selection, Subject, users};
+use crate::editor::{Action, EditContext, Selection, Subject, users};
 use super::fields::{Fields, Rows, Sheet};
 use super::plot::Plot;
 use super::{FAINT, GOLD, TEXT, live};
 use crate::diagnostic::printable;
 use crate::id::EntityId;
-use crate::level::placement::owners;
-use crate::level::value::Key;
-use crate::level::write_back::Place;
+use crate::level::load::placement::owners;
+use crate::level::schema::value::Key;
+use crate::level::edit::write_back::Place;
 use crate::level::{Level, paths};
 use crate::project::arrange::Site;
 use crate::world::World;
@@ -86,27 +86,27 @@ impl Inspector {
         chosen
     }
 
-    pub fn ui(&mut self, ui: &mut Ui, desk: &mut Desk, plot: &Plot) -> Option<Action> {
-        let site = desk.site();
-        let chosen = self.chooser(ui, &site.world, desk.selection.subject(&site.world).id(&site.world));
+    pub fn ui(&mut self, ui: &mut Ui, context: &mut EditContext, plot: &Plot) -> Option<Action> {
+        let site = context.site();
+        let chosen = self.chooser(ui, &site.world, context.selection.subject(&site.world).id(&site.world));
         let chosen = chosen.map(|id| Subject::of(&site.world, id));
         drop(site);
         if chosen.is_some() {
-            desk.select(chosen);
+            context.select(chosen);
         }
-        let subject = desk.selection.subject(&desk.site().world);
-        let place = desk.selection.place(&desk.site().world, subject, "");
-        let wanted = place.clone().map(|place| (place, desk.session.edit_count(), desk.session.has_unsaved()));
+        let subject = context.selection.subject(&context.site().world);
+        let place = context.selection.place(&context.site().world, subject, "");
+        let wanted = place.clone().map(|place| (place, context.session.edit_count(), context.session.has_unsaved()));
         let is_same_place = self.saved_for.as_ref().map(|it| &it.0) == place.as_ref();
-        if self.saved_for != wanted && !(is_same_place && desk.session.is_editing()) {
-            (self.saved, self.saved_for) = (place.as_ref().and_then(|place| desk.session.saved_place(place)), wanted);
+        if self.saved_for != wanted && !(is_same_place && context.session.is_editing()) {
+            (self.saved, self.saved_for) = (place.as_ref().and_then(|place| context.session.saved_place(place)), wanted);
         }
 
-        let (site, runtime) = (desk.site(), desk.session.runtime.as_ref()?);
-        let (world, mut edits_prefab) = (&*site.world, desk.selection.edits_prefab);
-        let (id, opens_text) = (subject.id(world), heading(ui, world, subject, desk.selection, place.as_ref()));
+        let (site, runtime) = (context.site(), context.session.runtime.as_ref()?);
+        let (world, mut edits_prefab) = (&*site.world, context.selection.edits_prefab);
+        let (id, opens_text) = (subject.id(world), heading(ui, world, subject, context.selection, place.as_ref()));
         scope(ui, &site, subject, &mut edits_prefab);
-        let sheet = Sheet { world, selection: desk.selection, subject, saved: self.saved.as_ref() };
+        let sheet = Sheet { world, selection: context.selection, subject, saved: self.saved.as_ref() };
         let mut cleared = None;
         let (mut fields, mut linked) = (Fields::new(sheet, &mut self.rows), None);
         ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
@@ -126,27 +126,27 @@ impl Inspector {
         drop(site);
         if let Some(old) = cleared {
             let [new, old] = [Default::default(), old].map(crate::runtime::Entry::Saved);
-            let done = desk.session.edit_live("cleared the saved progress", new, old, false);
-            desk.mind(done);
+            let done = context.session.edit_live("cleared the saved progress", new, old, false);
+            context.mind(done);
         }
         for wish in wishes {
             match wish {
                 Ok(change) => {
                     let continues = self.dragged.replace(change.path.clone()).is_some_and(|path| path == change.path);
-                    desk.tune(change, continues);
+                    context.tune(change, continues);
                 }
-                Err(problem) => _ = desk.mind(Err::<(), _>(problem)),
+                Err(problem) => _ = context.mind(Err::<(), _>(problem)),
             }
         }
         self.dragged.take_if(|_| !ui.input(|input| input.pointer.any_down()));
-        if edits_prefab != desk.selection.edits_prefab {
-            desk.select(
-                desk.selection.all().chain(desk.selection.last().is_none().then_some(subject)).collect::<Vec<_>>(),
+        if edits_prefab != context.selection.edits_prefab {
+            context.select(
+                context.selection.all().chain(context.selection.last().is_none().then_some(subject)).collect::<Vec<_>>(),
             );
-            desk.selection.edits_prefab = edits_prefab;
+            context.selection.edits_prefab = edits_prefab;
         }
         if linked.is_some() {
-            desk.select(linked);
+            context.select(linked);
         }
         opens_text.then_some(Action::OpenText)
     }

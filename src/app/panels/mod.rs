@@ -1,7 +1,6 @@
 //! The designer's tools, over the running game. They change the world only through the session.
 
 mod console;
-mod editor;
 mod explorer;
 mod fields;
 mod inspector;
@@ -14,26 +13,17 @@ mod stats;
 mod tests;
 mod timeline;
 mod trails;
-mod widgets;
 
 use super::clock::Clock;
-use super::input::Bindings;
-use super::view::View;
+use crate::level::Bindings;
+use crate::view::View;
 use crate::project::arrange::Site;
 use crate::project::{Notice, Session};
 use crate::render::Scene;
-use editor::{Desk, Editor, Refusal, Selection, Surroundings};
-use egui::{Color32, Key, Modifiers};
-
-const BACKDROP: Color32 = Color32::from_rgb(20, 22, 38);
-const WELL: Color32 = Color32::from_rgb(11, 12, 24);
-const TEXT: Color32 = Color32::from_rgb(228, 232, 246);
-const FAINT: Color32 = Color32::from_rgb(150, 158, 188);
-/// Edits, and what follows from them.
-const GOLD: Color32 = Color32::from_rgb(255, 208, 96);
-const BLUE: Color32 = Color32::from_rgb(120, 190, 255);
-const GREEN: Color32 = Color32::from_rgb(120, 226, 150);
-const RED: Color32 = Color32::from_rgb(255, 112, 104);
+use crate::editor::theme::*;
+use crate::editor::widgets;
+use crate::editor::{EditContext, Editor, Refusal, Selection, Surroundings};
+use egui::{Key, Modifiers};
 
 #[derive(Default)]
 pub struct Panels {
@@ -140,34 +130,34 @@ impl Panels {
                 .resizable(false)
                 .show(ui, |ui| self.timeline(ui, session, clock));
         }
-        let mut desk = Desk::new(session, &mut self.selection, &mut self.refusal);
-        self.saving.save_if_due(&mut desk, &mut self.notices);
+        let mut context = EditContext::new(session, &mut self.selection, &mut self.refusal);
+        self.saving.save_if_due(&mut context, &mut self.notices);
         let mut reversal = None;
         if self.is_open {
             let panel = egui::Panel::right("inspector").frame(frame).default_size(350.0).size_range(330.0..=700.0);
             panel.show(ui, |ui| {
                 let bar = egui::Panel::bottom("saving").frame(egui::Frame::new()).resizable(false);
-                reversal = bar.show(ui, |ui| self.saving.bar(ui, &mut desk)).inner;
-                self.editor.wanted = self.inspector.ui(ui, &mut desk, &self.plot);
+                reversal = bar.show(ui, |ui| self.saving.bar(ui, &mut context)).inner;
+                self.editor.wanted = self.inspector.ui(ui, &mut context, &self.plot);
             });
         }
         if self.console.is_open {
             let panel = egui::Panel::bottom("console").frame(frame).resizable(true).default_size(170.0).min_size(90.0);
-            panel.show(ui, |ui| self.console.ui(ui, desk.session));
-            desk.refresh();
+            panel.show(ui, |ui| self.console.ui(ui, context.session));
+            context.refresh();
         }
         if self.is_open {
-            self.editor.ui(ui, &mut desk, Surroundings { view, bindings, is_paused: clock.is_paused, frame });
+            self.editor.ui(ui, &mut context, Surroundings { view, bindings, is_paused: clock.is_paused, frame });
         } else {
             self.editor.close(view);
         }
         if !ui.input(|input| input.pointer.any_down()) {
-            desk.session.finish_edit();
+            context.session.finish_edit();
         }
-        self.stats.ui(ui, desk.session, frame);
-        self.explorer.ui(ui, desk.session, clock, &view.scene, frame);
-        self.saving.ask_before_closing(ui, &mut desk, &mut self.notices);
-        saving::offer_leftover(ui, &mut desk);
+        self.stats.ui(ui, context.session, frame);
+        self.explorer.ui(ui, context.session, clock, &view.scene, frame);
+        self.saving.ask_before_closing(ui, &mut context, &mut self.notices);
+        saving::offer_leftover(ui, &mut context);
         self.is_offering = session.leftover().is_some();
         if let Some(is_undo) = reversal {
             self.reverse(is_undo, session, clock);
@@ -182,7 +172,7 @@ impl Panels {
         // It has brought back a future, which playing on would drop again.
         clock.is_paused |= session.is_in_past() || frame != session.runtime.as_ref().map(|runtime| runtime.frame());
         self.notices.extend(result.clone().err().map(|error| Notice::Diagnostic(error.warning())));
-        Desk::new(session, &mut self.selection, &mut self.refusal).mind(result);
+        EditContext::new(session, &mut self.selection, &mut self.refusal).mind(result);
     }
 
     fn follow_pause(&mut self, clock: &Clock) {

@@ -1,6 +1,6 @@
 //! Undo and Save, and the questions about unsaved edits: before closing, and after a crash.
 
-use super::editor::Desk;
+use crate::editor::EditContext;
 use super::{BACKDROP, FAINT, GOLD, RED};
 use crate::diagnostic::printable;
 use crate::project::{Notice, Session};
@@ -34,22 +34,22 @@ impl Saving {
         self.frames_until_save = Some(2);
     }
 
-    pub fn save_if_due(&mut self, desk: &mut Desk, notices: &mut Vec<Notice>) {
+    pub fn save_if_due(&mut self, context: &mut EditContext, notices: &mut Vec<Notice>) {
         if self.frames_until_save == Some(0) {
-            save(desk, notices);
+            save(context, notices);
         }
         self.frames_until_save = self.frames_until_save.and_then(|frames| frames.checked_sub(1));
     }
 
     /// Returns whether Undo or Redo was clicked: `true` for Undo.
-    pub fn bar(&mut self, ui: &mut Ui, desk: &mut Desk) -> Option<bool> {
+    pub fn bar(&mut self, ui: &mut Ui, context: &mut EditContext) -> Option<bool> {
         ui.add_space(6.0);
-        if let Some(refusal) = desk.refusal.text() {
+        if let Some(refusal) = context.refusal.text() {
             ui.colored_label(RED, refusal);
         }
         let mut clicked = None;
         ui.horizontal(|ui| {
-            for (name, what, key) in [("Undo", desk.session.next_undo(), "Z"), ("Redo", desk.session.next_redo(), "Y")]
+            for (name, what, key) in [("Undo", context.session.next_undo(), "Z"), ("Redo", context.session.next_redo(), "Y")]
             {
                 let button = ui.add_enabled(what.is_some(), Button::new(name));
                 if button.on_hover_text(format!("{} (Ctrl+{key})", printable(what.unwrap_or("")))).clicked() {
@@ -57,12 +57,12 @@ impl Saving {
                 }
             }
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                let save = ui.add_enabled(desk.session.has_unsaved(), Button::new("Save"));
+                let save = ui.add_enabled(context.session.has_unsaved(), Button::new("Save"));
                 if save.on_hover_text("Write the edits into the level's files (Ctrl+S)").clicked() {
                     self.save_soon();
                 }
-                let kept = desk.session.rescue_file().map(|file| format!("Kept meanwhile in {}", file.display()));
-                let unsaved = self.unsaved(desk.session);
+                let kept = context.session.rescue_file().map(|file| format!("Kept meanwhile in {}", file.display()));
+                let unsaved = self.unsaved(context.session);
                 if !unsaved.is_empty() {
                     ui.colored_label(GOLD, format!("{} unsaved", unsaved.len())).on_hover_ui(|ui| {
                         list(ui, unsaved);
@@ -82,17 +82,17 @@ impl Saving {
         !self.is_asking
     }
 
-    pub fn ask_before_closing(&mut self, ui: &Ui, desk: &mut Desk, notices: &mut Vec<Notice>) {
+    pub fn ask_before_closing(&mut self, ui: &Ui, context: &mut EditContext, notices: &mut Vec<Notice>) {
         if !self.is_asking {
             return;
         }
-        let lines = self.unsaved(desk.session).to_vec();
+        let lines = self.unsaved(context.session).to_vec();
         let answers = ["Save and quit", "Quit without saving", "Cancel"];
-        match ask(ui, "Save your edits?", desk.refusal.text(), answers, |ui| list(ui, &lines)) {
-            Some(0) => self.wants_to_close = save(desk, notices),
+        match ask(ui, "Save your edits?", context.refusal.text(), answers, |ui| list(ui, &lines)) {
+            Some(0) => self.wants_to_close = save(context, notices),
             Some(1) => {
                 notices.extend(lines.iter().map(|line| Notice::Remark(format!("not saved: {line}"))));
-                desk.session.discard_unsaved();
+                context.session.discard_unsaved();
                 self.wants_to_close = true;
             }
             Some(_) => self.is_asking = false,
@@ -103,32 +103,32 @@ impl Saving {
 }
 
 /// Offers what an earlier run left unsaved.
-pub fn offer_leftover(ui: &Ui, desk: &mut Desk) {
-    let Some((files, kept)) = desk.session.leftover() else { return };
+pub fn offer_leftover(ui: &Ui, context: &mut EditContext) {
+    let Some((files, kept)) = context.session.leftover() else { return };
     let body = |ui: &mut Ui| {
         ui.label("Plumb ended with edits to these files that were not saved:");
         list(ui, &files);
         ui.colored_label(FAINT, printable(&format!("They are kept in {}", kept.display())));
     };
-    match ask(ui, "Restore your edits?", desk.refusal.text(), ["Restore", "Discard", "Not now"], body) {
+    match ask(ui, "Restore your edits?", context.refusal.text(), ["Restore", "Discard", "Not now"], body) {
         Some(0) => {
-            let restored = desk.session.restore_leftover();
-            desk.mind(restored);
+            let restored = context.session.restore_leftover();
+            context.mind(restored);
         }
-        Some(answer) => desk.session.drop_leftover(answer == 1),
+        Some(answer) => context.session.drop_leftover(answer == 1),
         None => {}
     }
 }
 
-fn save(desk: &mut Desk, notices: &mut Vec<Notice>) -> bool {
-    let saved = desk.session.save();
-    notices.extend(desk.session.poll());
+fn save(context: &mut EditContext, notices: &mut Vec<Notice>) -> bool {
+    let saved = context.session.save();
+    notices.extend(context.session.poll());
     notices.push(match &saved {
         Ok(files) if files.is_empty() => Notice::Remark("there is nothing to save".into()),
         Ok(files) => Notice::Remark(format!("saved {}", files.join(", "))),
         Err(error) => Notice::Diagnostic(error.clone().warning()),
     });
-    desk.mind(saved).is_some()
+    context.mind(saved).is_some()
 }
 
 fn list(ui: &mut Ui, lines: &[String]) {

@@ -1,7 +1,7 @@
 //! Where the camera is, from geometry.
 
 use super::*;
-use crate::app::camera::{Free, Gimbal};
+use crate::view::camera::{Free, Gimbal};
 use crate::geometry::{Quat, frame};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -205,14 +205,14 @@ fn with_no_player_it_frames_all_that_is_drawn() {
     let (a, b) = (on_screen("a"), on_screen("b"));
     assert!(a.abs().max(b.abs()).max_element() < 1.0 && a.distance(b) > 1.0, "{a} {b}");
 
-    let direction = crate::app::camera::direction_through(&camera, [0.5 + 0.5 * a.x, 0.5 - 0.5 * a.y], 2.0);
+    let direction = crate::view::camera::direction_through(&camera, [0.5 + 0.5 * a.x, 0.5 - 0.5 * a.y], 2.0);
     assert_near(direction, (rig.position("a") - camera.position).normalize(), 1e-4);
 }
 
 #[test]
 fn a_model_is_framed_by_its_own_size() {
     let rig = Rig::new("", r#"(position: (5, 0, 0), model: (file: "triangle.obj", scale: (-40, 20, 1)))"#);
-    let bounds = crate::app::camera::bounds(&rig.runtime.world());
+    let bounds = crate::view::camera::bounds(&rig.runtime.world());
     assert_near(bounds.mins, Vec3::new(-35.5, -0.5, -0.5), 1e-4);
     assert_near(bounds.maxs, Vec3::new(5.5, 20.5, 0.5), 1e-4);
 }

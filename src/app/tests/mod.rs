@@ -7,8 +7,8 @@ mod joints;
 mod overlays;
 mod scene;
 
-use super::camera::Moment;
-use super::view::View;
+use crate::view::camera::Moment;
+use crate::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::level::{Assets, Level};

@@ -1,7 +1,7 @@
 //! The overlays' lines lie where the fields' geometry says.
 
 use super::*;
-use crate::app::scene::linear;
+use crate::view::scene::linear;
 use crate::render::Line;
 
 fn shown(settings: &str, entities: &str) -> Rig {

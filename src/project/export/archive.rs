@@ -2,8 +2,8 @@
 
 use super::Contents;
 use crate::diagnostic::Problem;
-use crate::level::assets::{self, Storage};
-use crate::level::paths;
+use crate::level::files::assets::{self, Storage};
+use crate::level::files::paths;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};

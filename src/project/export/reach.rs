@@ -2,7 +2,7 @@
 
 use super::names::{Names, Pattern, is_game_file};
 use crate::diagnostic::{Diagnostic, Problem, text};
-use crate::level::assets::Storage;
+use crate::level::files::assets::Storage;
 use crate::level::{Assets, Level, Typed, Value, fonts, paths};
 use crate::project::path_from;
 use crate::runtime::Runtime;

@@ -124,7 +124,7 @@ fn an_edit_never_ends_without_a_warning() {
 #[test]
 fn the_text_may_name_what_only_the_window_has_added() {
     let mut project = Project::new(GAP);
-    let rock = crate::level::check::parse_value("(name: \"rock\", shape: Sphere(radius: 2))", ENTITY, "", "").unwrap();
+    let rock = crate::level::load::check::parse_value("(name: \"rock\", shape: Sphere(radius: 2))", ENTITY, "", "").unwrap();
     project.session.edit("added", |rewrite| rewrite.add(rock)).unwrap();
     project.edit("level.ron", &GAP.replace("\"hero\",", "\"hero\", on: \"rock\","));
     assert!((project.position("hero").y - 2.9).abs() < 0.02);
@@ -176,7 +176,7 @@ fn what_set_gave_is_saved_but_not_asked_about() {
 fn a_save_waits_for_a_file_that_another_program_holds() {
     let attempt = |errors: &[i32]| {
         let mut errors = errors.iter();
-        super::super::save::patiently(&[0, 0], || {
+        crate::project::session::save::patiently(&[0, 0], || {
             errors.next().map_or(Ok(()), |code| Err(std::io::Error::from_raw_os_error(*code)))
         })
     };
@@ -198,7 +198,7 @@ fn a_watcher_with_no_events_sees_a_folder_replaced() {
 #[test]
 fn a_file_is_read_again_only_while_its_time_could_hide_a_change() {
     let at = |ms: u64| std::time::UNIX_EPOCH + std::time::Duration::from_millis(ms);
-    let is_read = |saved, now| crate::project::watcher::may_change_unseen(Some((9, Some(at(saved)))), at(now));
+    let is_read = |saved, now| crate::project::disk::watcher::may_change_unseen(Some((9, Some(at(saved)))), at(now));
     // FAT counts in steps of two seconds, and NTFS in steps of up to 16 ms.
     assert!(is_read(10_000, 11_999) && !is_read(10_000, 12_001));
     assert!(is_read(10_123, 10_139) && !is_read(10_123, 10_223));

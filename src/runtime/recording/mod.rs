@@ -13,7 +13,7 @@ pub use write::Writer;
 use super::{Runtime, Setting};
 use crate::digest::Digest;
 use crate::hashes::Hashes;
-use crate::level::assets::Contents;
+use crate::level::files::assets::Contents;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
@@ -61,7 +61,7 @@ enum Line {
     /// This level file was loaded again, from the files as the lines above leave them.
     Reload(u64, String),
     /// Changes made in the window, to the text of each file as the running level has it.
-    Edit(u64, Vec<(String, crate::level::patch::FilePatch)>),
+    Edit(u64, Vec<(String, crate::level::edit::patch::FilePatch)>),
     Restart(u64),
     Timeout(u64, u64),
     /// The hash of the whole state.

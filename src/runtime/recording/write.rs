@@ -1,7 +1,7 @@
 //! Turns a journal into lines as it grows.
 
 use super::{Blob, Line, file_hash, state_hash, tick_hash, to_line};
-use crate::level::assets::{Contents, is_same};
+use crate::level::files::assets::{Contents, is_same};
 use crate::level::{Assets, paths, spell};
 use crate::runtime::{Entry, Runtime};
 use std::collections::BTreeMap;

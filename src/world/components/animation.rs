@@ -156,8 +156,8 @@ impl Component for Animations {
         hashes.table(animators, Animator::digest);
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.animators.bytes_beyond(&other.animators) + self.watched.bytes_beyond(&other.watched)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.animators.unshared_bytes(&other.animators) + self.watched.unshared_bytes(&other.watched)
     }
 }
 

@@ -44,8 +44,8 @@ impl Component for Bodies {
         let Self { steered: _ } = self;
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.steered.bytes_beyond(&other.steered)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.steered.unshared_bytes(&other.steered)
     }
 }
 

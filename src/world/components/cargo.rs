@@ -32,8 +32,8 @@ impl Component for Cargo {
         }
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.fresh.bytes_beyond(&other.fresh)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.fresh.unshared_bytes(&other.fresh)
     }
 }
 

@@ -25,8 +25,8 @@ impl Component for Carriers {
         let Self { members: _ } = self;
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.members.bytes_beyond(&other.members)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.members.unshared_bytes(&other.members)
     }
 }
 

@@ -29,7 +29,7 @@ impl Component for Colliders {
 
     fn digest(&self, _: &mut Hashes) {}
 
-    fn bytes_beyond(&self, _: &Self) -> usize {
+    fn unshared_bytes(&self, _: &Self) -> usize {
         0
     }
 }

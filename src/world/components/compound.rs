@@ -64,8 +64,8 @@ impl Component for Compounds {
         }
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.members.bytes_beyond(&other.members) + self.parts.bytes_beyond(&other.parts)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.members.unshared_bytes(&other.members) + self.parts.unshared_bytes(&other.parts)
     }
 
     #[inline]

@@ -2,10 +2,10 @@
 
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::level::copies::{self, HOLDER_KEYS, Spot};
-use crate::level::diff::{self, Change};
-use crate::level::placement::{Role, family};
-use crate::level::standing::Footing;
+use crate::level::load::copies::{self, HOLDER_KEYS, Spot};
+use crate::level::edit::diff::{self, Change};
+use crate::level::load::placement::{Role, family};
+use crate::level::load::standing::Footing;
 use crate::level::{Placement, Record, Text, Typed, Value, rules};
 use crate::world::entities::Origin;
 use crate::world::spawn::parents_first;
@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 #[derive(Clone, Default)]
-pub struct Holders {
+pub struct CopySets {
     /// All the keys of those that a script or `--set` has changed or made.
     changed: ById<Arc<EntityDef>>,
 }
@@ -29,7 +29,7 @@ pub(in crate::world) struct Renewal {
     starts_afresh: bool,
 }
 
-impl Component for Holders {
+impl Component for CopySets {
     fn sync(world: &mut World, change: &Transition) {
         if change.new.is_none() && world.holders.changed.contains(change.id) {
             world.holders.changed.remove(change.id);
@@ -43,8 +43,8 @@ impl Component for Holders {
         hashes.table(changed, |whole, digest: &mut Digest| whole.to_value().digest(digest));
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.changed.bytes_beyond(&other.changed)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.changed.unshared_bytes(&other.changed)
     }
 }
 

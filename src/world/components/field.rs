@@ -74,8 +74,8 @@ impl Component for FieldSet {
         hashes.table(cycle_starts, |start, digest| _ = digest.number(*start));
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.placed.bytes_beyond(&other.placed) + self.cycle_starts.bytes_beyond(&other.cycle_starts)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.placed.unshared_bytes(&other.placed) + self.cycle_starts.unshared_bytes(&other.cycle_starts)
     }
 
     fn sync_level(world: &mut World, old: Option<&Settings>) {

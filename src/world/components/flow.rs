@@ -49,7 +49,7 @@ impl Component for Flow {
         hashes.level.flag(is_paused).flag(is_quitting).flag(has_quit);
     }
 
-    fn bytes_beyond(&self, _: &Self) -> usize {
+    fn unshared_bytes(&self, _: &Self) -> usize {
         0
     }
 }

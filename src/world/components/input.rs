@@ -173,7 +173,7 @@ impl Component for Input {
         }
     }
 
-    fn bytes_beyond(&self, _: &Self) -> usize {
+    fn unshared_bytes(&self, _: &Self) -> usize {
         size_of_val(&self.held[..])
     }
 }

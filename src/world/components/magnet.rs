@@ -71,8 +71,8 @@ impl Component for Magnets {
         hashes.table(cycle_starts, |start, digest| _ = digest.number(*start));
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.clings.bytes_beyond(&other.clings) + self.cycle_starts.bytes_beyond(&other.cycle_starts)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.clings.unshared_bytes(&other.clings) + self.cycle_starts.unshared_bytes(&other.cycle_starts)
     }
 }
 

@@ -134,7 +134,7 @@ impl Component for Menus {
         }
     }
 
-    fn bytes_beyond(&self, _: &Self) -> usize {
+    fn unshared_bytes(&self, _: &Self) -> usize {
         self.open.as_ref().map_or(0, |_| size_of::<Menu>())
     }
 }

@@ -97,8 +97,8 @@ impl Component for Movers {
         hashes.table(motions, digest_motion);
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.motions.bytes_beyond(&other.motions) + self.drivers.bytes_beyond(&other.drivers)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.motions.unshared_bytes(&other.motions) + self.drivers.unshared_bytes(&other.drivers)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::geometry::{Build, Geometry, frame};
 use crate::gravity::{Scripted, Subject};
-use crate::level::standing::{self, Footing};
+use crate::level::load::standing::{self, Footing};
 use crate::world::Entity;
 use std::cell::Cell;
 
@@ -66,10 +66,10 @@ impl Component for Placing {
         }
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.upright.bytes_beyond(&other.upright)
-            + self.shifted.bytes_beyond(&other.shifted)
-            + self.turned.bytes_beyond(&other.turned)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.upright.unshared_bytes(&other.upright)
+            + self.shifted.unshared_bytes(&other.shifted)
+            + self.turned.unshared_bytes(&other.turned)
     }
 }
 

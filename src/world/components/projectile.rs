@@ -28,8 +28,8 @@ impl Component for Projectiles {
         let Self { members: _ } = self;
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.members.bytes_beyond(&other.members)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.members.unshared_bytes(&other.members)
     }
 }
 

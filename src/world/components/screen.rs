@@ -210,7 +210,7 @@ impl Component for Screen {
         }
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.labels.bytes_beyond(&other.labels, size_of_val(&self.labels[..])) + self.lines.len() * size_of::<Line>()
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.labels.unshared_bytes(&other.labels, size_of_val(&self.labels[..])) + self.lines.len() * size_of::<Line>()
     }
 }

@@ -79,9 +79,9 @@ impl Component for Scripted {
         hashes.table(started, |(), digest| _ = digest.flag(true));
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
+    fn unshared_bytes(&self, other: &Self) -> usize {
         let users = self.users.values().map(|group| 96 + size_of_val(&group[..])).sum();
-        self.users.bytes_beyond(&other.users, users) + self.started.bytes_beyond(&other.started)
+        self.users.unshared_bytes(&other.users, users) + self.started.unshared_bytes(&other.started)
     }
 
     fn sync_level(world: &mut World, old: Option<&Settings>) {

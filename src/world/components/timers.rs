@@ -102,8 +102,8 @@ impl Component for Timers {
         }
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.queue.bytes_beyond(&other.queue, self.queue.len() * 160)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.queue.unshared_bytes(&other.queue, self.queue.len() * 160)
     }
 
     fn sync_level(world: &mut World, old: Option<&Settings>) {

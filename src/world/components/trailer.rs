@@ -27,8 +27,8 @@ impl Component for Trailers {
         let Self { members: _, order: _ } = self;
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.members.bytes_beyond(&other.members)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.members.unshared_bytes(&other.members)
     }
 }
 

@@ -6,7 +6,7 @@
 use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
-use crate::level::value::{as_typed, axis};
+use crate::level::schema::value::{as_typed, axis};
 use crate::level::{Ease, Kind, Record, Text, Value};
 use crate::movement::path::eased;
 
@@ -273,10 +273,10 @@ impl Component for Tweens {
         });
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.of.slots().bytes_beyond(other.of.slots(), |(_, running)| size_of_val(&running[..]))
-            + self.angles.bytes_beyond(&other.angles)
-            + self.members.bytes_beyond(&other.members)
-            + self.glided.bytes_beyond(&other.glided)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.of.slots().unshared_bytes(other.of.slots(), |(_, running)| size_of_val(&running[..]))
+            + self.angles.unshared_bytes(&other.angles)
+            + self.members.unshared_bytes(&other.members)
+            + self.glided.unshared_bytes(&other.glided)
     }
 }

@@ -1,7 +1,7 @@
 //! The editor: what the pointer and the keys do to the level's text.
 
 use super::*;
-use crate::app::camera::Free;
+use crate::view::camera::Free;
 use crate::render::Camera;
 use egui::{Event, PointerButton};
 

@@ -4,7 +4,7 @@ mod building;
 mod shipped;
 mod tuning;
 
-use super::editor::Lens;
+use crate::editor::Lens;
 use crate::app::{Game, Show, hud};
 use crate::geometry::Vec3;
 use crate::level::{Assets, Value};

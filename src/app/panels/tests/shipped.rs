@@ -1,10 +1,10 @@
 //! Random edits of every kind, to every level that is shipped.
 
-use crate::app::panels::editor::{Desk, Gap, Refusal, Selection, Subject};
+use crate::editor::{EditContext, Gap, Refusal, Selection, Subject};
 use crate::geometry::{Quat, Vec3};
-use crate::level::diff::{self, Change};
-use crate::level::placement::owners;
-use crate::level::write_back::{Edit, Place};
+use crate::level::edit::diff::{self, Change};
+use crate::level::load::placement::owners;
+use crate::level::edit::write_back::{Edit, Place};
 use crate::level::{Assets, EntityDef, Kind, Level, Record, Value, check};
 use crate::project::{Disk, Session, create_file, find_files, path_text};
 use proptest::prelude::*;
@@ -45,8 +45,8 @@ fn files_in(root: &str, folders: &[&str]) -> BTreeMap<String, Vec<u8>> {
     paths.map(|path| (path[root.len()..].into(), std::fs::read(&path).unwrap())).collect()
 }
 
-fn make(desk: &mut Desk, Step { kind, chosen, amount, edits_prefab }: &Step) -> Option<()> {
-    let (site, by) = (desk.site(), Vec3::from(amount.map(f32::from)) / 40.0);
+fn make(context: &mut EditContext, Step { kind, chosen, amount, edits_prefab }: &Step) -> Option<()> {
+    let (site, by) = (context.site(), Vec3::from(amount.map(f32::from)) / 40.0);
     let listed: Vec<usize> =
         (0..site.list().len()).filter(|at| !owners(site.list(), *at).any(|it| site.list()[it].is_copy())).collect();
     let wanted = |at: &usize| match kind {
@@ -59,22 +59,22 @@ fn make(desk: &mut Desk, Step { kind, chosen, amount, edits_prefab }: &Step) -> 
     let (index, other) = index.zip(other)?;
     let (surface, name) = (site.nearest(other, site.pose(other).translation + by * 9.0), site.new_name("thing"));
     drop(site);
-    desk.select([other].into_iter().filter(|_| *kind == 11 && other != index).chain([index]).map(Subject::Placed));
-    desk.selection.edits_prefab = *edits_prefab;
-    let apply = |desk: &mut Desk, make: &dyn Fn(&Desk, &crate::project::arrange::Held) -> Vec<Edit>| {
-        let held = desk.take_hold()?.pop()?;
-        let edits = desk.in_scope(make(desk, &held));
-        desk.edit("edited", |rewrite| rewrite.set(&edits))
+    context.select([other].into_iter().filter(|_| *kind == 11 && other != index).chain([index]).map(Subject::Placed));
+    context.selection.edits_prefab = *edits_prefab;
+    let apply = |context: &mut EditContext, make: &dyn Fn(&EditContext, &crate::project::arrange::Held) -> Vec<Edit>| {
+        let held = context.take_hold()?.pop()?;
+        let edits = context.in_scope(make(context, &held));
+        context.edit("edited", |rewrite| rewrite.set(&edits))
     };
     match kind {
-        0 => apply(desk, &|_, held| held.moved(by, 0.01)),
-        1 => apply(desk, &|_, held| held.turned(Quat::from_scaled_axis(by), held.start.translation, 0.01)),
-        2 => apply(desk, &|desk, held| surface.map_or(Vec::new(), |it| desk.site().stand(held, it, 0.01))),
-        3 => desk.duplicate(by),
-        4 => desk.delete(),
-        5 => desk.rename(&name),
-        6 => desk.attach(Some(other).filter(|_| amount[0] > -60)),
-        7 => desk.drop_down(),
+        0 => apply(context, &|_, held| held.moved(by, 0.01)),
+        1 => apply(context, &|_, held| held.turned(Quat::from_scaled_axis(by), held.start.translation, 0.01)),
+        2 => apply(context, &|context, held| surface.map_or(Vec::new(), |it| context.site().stand(held, it, 0.01))),
+        3 => context.duplicate(by),
+        4 => context.delete(),
+        5 => context.rename(&name),
+        6 => context.attach(Some(other).filter(|_| amount[0] > -60)),
+        7 => context.drop_down(),
         8 => {
             let key = check::parse_value(
                 "(time: 99, position: (1, 2, 3))",
@@ -83,14 +83,14 @@ fn make(desk: &mut Desk, Step { kind, chosen, amount, edits_prefab }: &Step) -> 
                 "",
             )
             .ok()?;
-            let place = desk.site().list()[index].written().path.as_ref()?.keys.len();
-            desk.insert_point(&Gap { at: by, lists: vec!["path.keys".into()], place, item: key })
+            let place = context.site().list()[index].written().path.as_ref()?.keys.len();
+            context.insert_point(&Gap { at: by, lists: vec!["path.keys".into()], place, item: key })
         }
-        9 => apply(desk, &|_, held| {
+        9 => apply(context, &|_, held| {
             let keys = held.def.at(&["path", "keys", "1"]).into_iter().collect();
             vec![Edit::new(Place::Entity(held.index), "path.keys", Value::List(keys))]
         }),
-        10 | 11 => desk.make_prefab(&format!("new {}", desk.site().world.level.prefabs.len())),
+        10 | 11 => context.make_prefab(&format!("new {}", context.site().world.level.prefabs.len())),
         12 => {
             let keys = check::parse_value(
                 "(position: (1, 2, 3), shape: Sphere(radius: 1))",
@@ -98,16 +98,16 @@ fn make(desk: &mut Desk, Step { kind, chosen, amount, edits_prefab }: &Step) -> 
                 "",
                 "",
             );
-            desk.edit("added", |rewrite| rewrite.add(keys?)).map(drop)
+            context.edit("added", |rewrite| rewrite.add(keys?)).map(drop)
         }
-        13 => desk.edit("tuned", |rewrite| {
+        13 => context.edit("tuned", |rewrite| {
             rewrite.set(&[Edit::new(Place::Level, "camera.height", Value::Number(by.x.into()))])
         }),
         _ => {
             let (key, ron) = VALUES[usize::from(amount[0].unsigned_abs()) % VALUES.len()];
             let value = check::parse_value(ron, EntityDef::kind_of_key(key).ok()?, key, "").ok()?;
-            desk.tune(Change { path: vec![key.into()], value }, false);
-            desk.refusal.text().is_none().then_some(())
+            context.tune(Change { path: vec![key.into()], value }, false);
+            context.refusal.text().is_none().then_some(())
         }
     }
 }
@@ -116,7 +116,7 @@ fn make(desk: &mut Desk, Step { kind, chosen, amount, edits_prefab }: &Step) -> 
 fn assert_only_they_changed(old: &Level, new: &Level) {
     let matches = diff::match_entities(&old.entities, &new.entities);
     let keys = |list: &[crate::level::Placement], at: usize| {
-        let members = &list[crate::level::placement::family(list, at)];
+        let members = &list[crate::level::load::placement::family(list, at)];
         members
             .iter()
             .filter(|it| !it.is_copy())
@@ -228,7 +228,7 @@ fn what_is_shown_is_saved_nothing_else_changes_and_undo_gives_it_all_back() {
                 for step in steps.new_tree(&mut runner).unwrap().current() {
                     println!("{level}: {step:?}");
                     let before = session.level().unwrap();
-                    let is_made = make(&mut Desk::new(&mut session, &mut selection, &mut refusal), &step).is_some();
+                    let is_made = make(&mut EditContext::new(&mut session, &mut selection, &mut refusal), &step).is_some();
                     assert!(!refusal.text().unwrap_or("").contains("from here"), "{}", before.span.text());
                     made[step.kind].set(made[step.kind].get() + usize::from(is_made));
                     session.save().unwrap();

@@ -99,7 +99,7 @@ fn there_is_a_most_to_the_particles() {
     let mut rig = stage(r#"gravity: (0, 0, 0), entities: [(name: "a", emitter: ())]"#);
     rig.lua("level:find('a'):burst(1e9)");
     rig.ticks(1);
-    assert_eq!(rig.view.scene.particles.len(), crate::app::particles::MOST_PARTICLES);
+    assert_eq!(rig.view.scene.particles.len(), crate::view::particles::MOST_PARTICLES);
 }
 
 fn heard(sound: &mut Soundscape, rig: &mut Rig, hearing: Hearing) -> Vec<(Role, f32, f32)> {

@@ -9,7 +9,7 @@ pub use pull::nearest_on;
 use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
-use crate::gravity::{Holders, Nearby};
+use crate::gravity::{EnclosingFields, Nearby};
 use crate::movement::Pilot;
 use crate::store::Scratch;
 use pull::Sensed;
@@ -17,7 +17,7 @@ use pull::Sensed;
 #[derive(Clone)]
 pub struct Actor {
     /// The fields that hold it.
-    pub holders: Holders,
+    pub holders: EnclosingFields,
     /// What last pulled it, less buoyancy. A sleeping body wakes when this changes.
     pub felt: Vec3,
     /// Where the next search of a mesh starts.
@@ -74,7 +74,7 @@ impl Component for Actors {
         match (actors.states.contains(id), is_actor) {
             (false, false) => return,
             (false, true) => {
-                let (holders, pilot) = (Holders::new(), Pilot::new(world.physics[id].pose.rotation));
+                let (holders, pilot) = (EnclosingFields::new(), Pilot::new(world.physics[id].pose.rotation));
                 actors.states.insert(id, Actor { holders, felt: Vec3::ZERO, hint: 0, pilot, checkpoint: None });
             }
             (true, false) => drop(actors.states.remove(id)),
@@ -110,8 +110,8 @@ impl Component for Actors {
         hashes.table(states, digest_actor);
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.states.bytes_beyond(&other.states) + self.others.bytes_beyond(&other.others)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.states.unshared_bytes(&other.states) + self.others.unshared_bytes(&other.others)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::geometry::{Aabb, Gap};
 use crate::gravity::magnet::{Clinger, toward};
-use crate::gravity::{Holders, Nearby, Pull, Scripted, Subject, Verdict};
+use crate::gravity::{EnclosingFields, Nearby, Pull, Scripted, Subject, Verdict};
 use crate::movement::Surroundings;
 use crate::physics::{Object, Relation, Role};
 use crate::world::components::prelude::*;
@@ -21,7 +21,7 @@ pub struct Sensed {
     pub id: EntityId,
     pub surroundings: Surroundings,
     hint: u32,
-    holders: Holders,
+    holders: EnclosingFields,
 }
 
 impl World {
@@ -54,7 +54,7 @@ impl World {
         point: Vec3,
         subject: &mut Subject,
         scripted: Scripted,
-        holders: Option<&mut Holders>,
+        holders: Option<&mut EnclosingFields>,
     ) -> Pull {
         let entity = &self[id];
         let pull = self.fields.sample(point, subject, scripted, holders).scaled(entity.def.gravity_scale);
@@ -104,7 +104,7 @@ impl World {
             _ if object.base.is_none() => CHARACTER_LEAD,
             _ => 0.0,
         };
-        let (mut subject, mut holders) = (self.subject(id, nearby), Holders::new());
+        let (mut subject, mut holders) = (self.subject(id, nearby), EnclosingFields::new());
         let ahead = object.position() + object.velocity * (lead * self.dt());
         let mut pull = self.pull_at(id, ahead, &mut subject, scripted, Some(&mut holders));
         // A field on a mover is already where it will be when the step ends, and a body is not.

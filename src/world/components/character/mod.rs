@@ -111,8 +111,8 @@ impl Component for Characters {
         hashes.table(walkers, Walker::digest);
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.walkers.bytes_beyond(&other.walkers) + self.striding.bytes_beyond(&other.striding)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.walkers.unshared_bytes(&other.walkers) + self.striding.unshared_bytes(&other.striding)
     }
 
     #[inline]

@@ -4,7 +4,7 @@ mod mending;
 
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::level::names::OWNER;
+use crate::level::schema::names::OWNER;
 use crate::level::{DEEPEST, Joint, Placement, Text, Typed};
 use crate::movement::path;
 use crate::physics::Coupling;
@@ -98,9 +98,9 @@ impl Component for Joints {
         }
     }
 
-    fn bytes_beyond(&self, other: &Self) -> usize {
-        self.links.slots().bytes_beyond(other.links.slots(), |(_, links)| size_of_val(&links[..]))
-            + self.holders.bytes_beyond(&other.holders, self.holders.len() * 32)
+    fn unshared_bytes(&self, other: &Self) -> usize {
+        self.links.slots().unshared_bytes(other.links.slots(), |(_, links)| size_of_val(&links[..]))
+            + self.holders.unshared_bytes(&other.holders, self.holders.len() * 32)
     }
 
     #[inline]

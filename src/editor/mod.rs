@@ -1,0 +1,32 @@
+//! Building a level in the window: selecting, dragging, handles, and adding and removing things.
+
+mod actions;
+mod commands;
+mod context;
+mod gizmo;
+mod grip;
+mod handles;
+mod keys;
+mod lens;
+mod marks;
+mod navigation;
+mod outline;
+mod palette;
+mod picking;
+mod prefabs;
+mod prompt;
+mod repeating;
+mod selection;
+mod toolbar;
+mod viewport;
+pub mod theme;
+pub mod widgets;
+
+pub use actions::Action;
+pub use context::{EditContext, Refusal};
+#[cfg(test)]
+pub use handles::Gap;
+pub use lens::Lens;
+pub use marks::users;
+pub use selection::{Selection, Subject};
+pub use viewport::{Editor, Surroundings};

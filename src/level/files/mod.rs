@@ -1,0 +1,6 @@
+//! The files that a level names.
+
+pub mod art;
+pub mod assets;
+pub mod fonts;
+pub mod paths;

@@ -1,0 +1,23 @@
+//! Every key of the level format: its type, default, limits, unit and meaning.
+
+mod art;
+mod copies;
+mod entity;
+mod gravity;
+mod joints;
+mod movement;
+mod settings;
+
+pub use art::*;
+pub use copies::*;
+pub use entity::*;
+pub use gravity::*;
+pub use joints::*;
+pub use movement::*;
+pub use settings::*;
+
+use super::*;
+use super::typing::{EntityName, FilePath, Params};
+use super::value::{Text, Value};
+use crate::diagnostic::Problem;
+use crate::geometry::{Shape, Vec3};

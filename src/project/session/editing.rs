@@ -1,0 +1,235 @@
+//! Edits to the running level. Each is made in the text, and the world runs what the text then says.
+
+use crate::project::document::{Effect, Gesture, Step};
+use super::{Notice, Session};
+use crate::diagnostic::{Diagnostic, Problem, text};
+use crate::id::EntityId;
+use crate::level::Level;
+use crate::level::edit::patch::{FilePatch, Patch};
+use crate::level::edit::write_back::{Edit, Place, Rewrite, merge};
+use crate::lua_text;
+use crate::runtime::Entry;
+use std::sync::Arc;
+
+pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
+    errors.into_iter().find(|it| it.is_error).unwrap_or_else(|| Problem::default().into())
+}
+
+/// The patch that makes in a file what led from `base` to `wanted`, and what of that no longer fits.
+pub(super) fn redo_in(level: &Level, path: &str, base: &str, wanted: &str) -> Result<(Patch, Vec<String>), Problem> {
+    let (now, encoding) = (level.source(path)?, text::encoding_of(&level.assets.bytes(path).unwrap_or_default()));
+    crate::level::load::syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
+    let merged = merge(base, wanted, &now.text, encoding, &|_| true);
+    let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };
+    let [merging, exactly] = [merged.patch, exactly].map(|patch| Patch([(path.to_owned(), patch)].into()));
+    Ok((merging.then(&exactly), merged.lost))
+}
+
+impl Session {
+    pub fn level(&self) -> Option<Arc<Level>> {
+        self.runtime.as_ref().map(|runtime| runtime.world().level.clone())
+    }
+
+    /// Makes an edit, or changes nothing. It is one step with those that follow, until `finish_edit`.
+    pub fn edit<T>(
+        &mut self,
+        what: &str,
+        make: impl FnOnce(&mut Rewrite) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        self.settle();
+        let made = self.try_edit(what, make);
+        self.settle();
+        made
+    }
+
+    fn settle(&mut self) {
+        if let Some(gesture) = &mut self.document.gesture {
+            gesture.settled = std::mem::take(&mut gesture.settled).then(&std::mem::take(&mut gesture.tried));
+            gesture.base = gesture.shown.clone();
+        }
+    }
+
+    /// The same, in place of the last try: a drag is one edit that keeps being made afresh.
+    pub fn try_edit<T>(
+        &mut self,
+        what: &str,
+        make: impl FnOnce(&mut Rewrite) -> Result<T, Diagnostic>,
+    ) -> Result<T, Diagnostic> {
+        if !self.is_editing() {
+            self.adopt_settings();
+        }
+        let shown = self.level().ok_or_else(|| Problem::new("no level is running", "mend its errors first"))?;
+        let gesture = self.document.gesture.as_ref();
+        let mut rewrite = Rewrite::new(gesture.map_or(&shown, |it| &it.base).clone());
+        let made = make(&mut rewrite)?;
+        let step = gesture.map_or_else(Patch::default, |it| it.tried.inverse()).then(&rewrite.patch);
+        let level = if step.is_empty() { shown.clone() } else { rewrite.level };
+        self.show_patch(step, &level)?;
+        let (settled, base) =
+            self.document.gesture.take().map_or((Patch::default(), shown), |it| (it.settled, it.base));
+        self.document.gesture = Some(Gesture { what: what.into(), settled, base, tried: rewrite.patch, shown: level });
+        self.document.is_by_hand = true;
+        Ok(made)
+    }
+
+    /// Whether an edit is unfinished. One ends by itself if a save or a script changes the level under it.
+    pub fn is_editing(&mut self) -> bool {
+        let is_current = |it: &Gesture| self.level().is_some_and(|level| Arc::ptr_eq(&level, &it.shown));
+        if !self.document.gesture.as_ref().is_some_and(is_current) {
+            self.finish_edit();
+        }
+        self.document.gesture.is_some()
+    }
+
+    pub fn finish_edit(&mut self) {
+        self.settle();
+        if let Some(Gesture { what, settled, shown, .. }) =
+            self.document.gesture.take().filter(|it| !it.settled.is_empty())
+        {
+            self.notices.push(Notice::Remark(what.clone()));
+            self.document.add_step(Step { what, effect: Effect::of_patch(settled, &shown) });
+            self.keep_unsaved();
+        }
+    }
+
+    /// Takes back all that is unfinished.
+    pub fn cancel_edit(&mut self) {
+        if self.is_editing() {
+            self.settle();
+            let back = self.document.gesture.take().map(|it| it.settled.inverse()).unwrap_or_default();
+            self.apply_patch(&back).ok();
+        }
+    }
+
+    /// Loads what a patch makes of the level, and runs it.
+    pub(super) fn apply_patch(&mut self, patch: &Patch) -> Result<Arc<Level>, Diagnostic> {
+        let mut rewrite = Rewrite::new(self.level().ok_or_else(Problem::default)?);
+        rewrite.apply(patch)?;
+        self.show_patch(rewrite.patch, &rewrite.level).map(|()| rewrite.level)
+    }
+
+    fn show_patch(&mut self, patch: Patch, level: &Arc<Level>) -> Result<(), Diagnostic> {
+        let Some(old) = self.level().filter(|_| !patch.is_empty()) else { return Ok(()) };
+        let patch = Arc::new(patch);
+        let reply = self.submit(Entry::Edit(patch.clone(), Arc::downgrade(level))).map_err(first_error)?;
+        self.document.follow(&patch, &old, level);
+        self.tell_new_warnings(&old, reply.warnings);
+        Ok(())
+    }
+
+    /// Changes the running game and no text, as a step that `back` undoes. More of the same `what` join it.
+    pub fn edit_live(&mut self, what: &str, entry: Entry, back: Entry, continues: bool) -> Result<(), Diagnostic> {
+        self.finish_edit();
+        self.submit(entry.clone()).map_err(first_error)?;
+        match self.document.done.back_mut().filter(|_| continues) {
+            Some(Step { effect: Effect::Live(last, _), .. }) => *last = entry,
+            _ => {
+                self.notices.push(Notice::Remark(what.into()));
+                self.document.add_step(Step { what: what.into(), effect: Effect::Live(entry, back) });
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes what `--set` gave into the text, so that it is shown, undone and saved like any other edit.
+    pub fn adopt_settings(&mut self) {
+        let Some(world) = self.runtime.as_ref().map(|runtime| runtime.world()) else { return };
+        let mut rewrite = Rewrite::new(world.level.clone());
+        for tuning in &world.tuning {
+            let index = world.placed().iter().position(|id| *id == tuning.target);
+            let mut next = rewrite.clone();
+            let place = match index {
+                _ if tuning.target == EntityId::LEVEL => Some(Place::Level),
+                Some(index) if world.level.entities.len() == next.level.entities.len() => {
+                    let is_one_of_many = crate::level::load::placement::owners(&next.level.entities, index)
+                        .any(|at| next.level.entities[at].is_copy());
+                    (!is_one_of_many).then(|| next.unshare(index).ok().map(Place::Entity)).flatten()
+                }
+                _ => None,
+            };
+            if place.is_some_and(|place| next.set(&[Edit { place, change: tuning.change.clone() }]).is_ok()) {
+                rewrite = next;
+            }
+        }
+        drop(world);
+        if !rewrite.patch.is_empty() && self.show_patch(rewrite.patch.clone(), &rewrite.level).is_ok() {
+            let effect = Effect::of_patch(rewrite.patch, &rewrite.level);
+            self.document.add_step(Step { what: "took the values from --set".into(), effect });
+        }
+    }
+
+    /// A rename follows the level's own text, and cannot know what a script means by the old name.
+    pub fn warn_of_name_in_scripts(&mut self, name: &str) {
+        let Some(assets) = self.level().map(|level| level.assets.clone()) else { return };
+        let scripts = assets.files().into_keys().filter(|path| path.to_lowercase().ends_with(".lua"));
+        for source in scripts.filter_map(|path| assets.source(&path).ok()) {
+            let mut strings = lua_text::tokens(&source.text).flatten().filter_map(|token| lua_text::string_of(&token));
+            if let Some(word) = strings.find(|it| it.text == name) {
+                let problem = Problem::new(
+                    format!("`{}` still says \"{name}\"", source.path),
+                    "rename it there too, if it means that entity",
+                );
+                self.warn(problem.at(source.span(word.range)));
+            }
+        }
+    }
+
+    pub fn next_undo(&self) -> Option<&str> {
+        self.document.done.back().map(|step| step.what.as_str())
+    }
+
+    pub fn next_redo(&self) -> Option<&str> {
+        self.document.undone.back().map(|step| step.what.as_str())
+    }
+
+    /// A step that no longer fits the level is passed over, and the error says why.
+    pub fn undo(&mut self) -> Result<(), Diagnostic> {
+        self.finish_edit();
+        let Some(step) = self.document.done.pop_back() else { return Ok(()) };
+        let step = self.reverse(step, "undid")?;
+        self.document.undone.push_back(step);
+        Ok(())
+    }
+
+    pub fn redo(&mut self) -> Result<(), Diagnostic> {
+        self.finish_edit();
+        let Some(step) = self.document.undone.pop_back() else { return Ok(()) };
+        let step = self.reverse(step, "redid")?;
+        self.document.done.push_back(step);
+        Ok(())
+    }
+
+    /// Returns the step that reverses this in turn.
+    fn reverse(&mut self, Step { what, effect }: Step, verb: &str) -> Result<Step, Diagnostic> {
+        let reversed = match effect {
+            Effect::Text(patch, texts) => self.reverse_patch(&patch, &texts),
+            Effect::Live(entry, back) => {
+                self.submit(back.clone()).map(|_| Effect::Live(back, entry)).map_err(first_error)
+            }
+            Effect::Cut(future) => self.swap_future(future).map(Effect::Cut).map_err(Diagnostic::from),
+        };
+        let effect = reversed
+            .map_err(|error| Diagnostic { message: format!("`{what}` is passed over: {}", error.message), ..error })?;
+        self.notices.push(Notice::Remark(format!("{verb}: {what}")));
+        self.keep_unsaved();
+        Ok(Step { what, effect })
+    }
+
+    fn reverse_patch(&mut self, patch: &Patch, texts: &[Arc<crate::diagnostic::Source>]) -> Result<Effect, Diagnostic> {
+        let (level, mut back) = (self.level().ok_or_else(Problem::default)?, patch.inverse());
+        for then in texts {
+            // A text editor has saved the file since.
+            if level.source(&then.path)?.text != then.text {
+                let before = back.0.remove(&then.path).and_then(|it| it.apply(&then.text)).unwrap_or_default();
+                let (merged, lost) = redo_in(&level, &then.path, &then.text, &before)?;
+                if !lost.is_empty() {
+                    return Err(Problem::new("the text has changed there since", "change it back in the text").into());
+                }
+                back = back.then(&merged);
+            }
+        }
+        let level = self.apply_patch(&back)?;
+        self.document.is_by_hand = true;
+        Ok(Effect::of_patch(back, &level))
+    }
+}

@@ -1,11 +1,11 @@
 //! The whole game with its tools, worked by a mouse, with no window and no GPU: for `benches/`.
 
-use crate::view::camera::Free;
 use super::game::Game;
 use super::hud;
 use crate::geometry::Vec3;
 use crate::project::Session;
 use crate::render::{Batches, Camera};
+use crate::view::camera::Free;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
 
 const SIZE: [u32; 2] = [1920, 1080];

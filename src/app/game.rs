@@ -1,6 +1,5 @@
 //! The loop: saves, then ticks, then the picture, then the interface. It knows neither winit nor the GPU.
 
-use crate::view::camera::{Moment, usable_tilt};
 use super::clock::Clock;
 use super::exported::Exported;
 use super::hud::{self, Sight, Toast};
@@ -8,12 +7,13 @@ use super::input::Controls;
 use super::panels::Panels;
 use super::show::Show;
 use super::soundscape::{Hearing, Soundscape};
-use crate::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::project::progress::Progress;
 use crate::project::{Notice, Session};
 use crate::render::MeshWarning;
 use crate::runtime::{Entry, Runtime};
+use crate::view::View;
+use crate::view::camera::{Moment, usable_tilt};
 use crate::world::World;
 use egui::Key;
 use std::time::{Duration, Instant};

@@ -1,15 +1,15 @@
 //! A picture of a level with no window, as a player would see it.
 
-use crate::view::camera::{self, Free, Moment};
 use super::hud;
-use crate::view::map::Map;
 use super::painter::Painter;
-use crate::view::View;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
 use crate::output::{Format, Output};
 use crate::render::{Camera, Gpu, Renderer};
 use crate::runtime::Runtime;
+use crate::view::View;
+use crate::view::camera::{self, Free, Moment};
+use crate::view::map::Map;
 use std::path::Path;
 
 /// Text is laid out as in a window of this height, whatever the picture's.

@@ -1,13 +1,13 @@
 //! Turns a world, and its cues, into the voices that should be heard. It is to `audio` what `scene` is to `render`.
 
 use super::clock::Clock;
-use crate::view::View;
 use crate::audio::{Ears, Role, Speakers, Voice};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::runtime::Runtime;
 use crate::script::SoundCue;
+use crate::view::View;
 use crate::world::World;
 
 /// The most effects at once, which end the oldest, and the most loops, which leave out the quietest.

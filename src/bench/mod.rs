@@ -6,7 +6,7 @@ mod moments;
 
 use crate::geometry::{Build, Geometry, Shape, Vec3};
 use crate::gravity::{EnclosingFields, Subject};
-use crate::level::edit::write_back::{Edit, Place};
+use crate::level::write_back::{Edit, Place};
 use crate::level::{Assets, Level};
 use crate::project::{Disk, Notice, Session, path_text};
 use crate::runtime::{Entry, HISTORY_BUDGET, Runtime};
@@ -152,9 +152,9 @@ impl Surface {
 #[cfg(feature = "window")]
 #[derive(Default)]
 pub struct Frame {
-    builder: crate::app::SceneBuilder,
+    builder: crate::view::scene::SceneBuilder,
     scene: crate::render::Scene,
-    particles: crate::app::Particles,
+    particles: crate::view::particles::Particles,
     batches: crate::render::Batches,
 }
 

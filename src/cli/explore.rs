@@ -95,7 +95,7 @@ fn explore(
         test.zip(arguments.test.as_ref()).zip(report.route.as_ref().map(|route| (route, question.goal)))
     {
         let path = path_text(path);
-        let level = path_from(crate::level::files::paths::folder(&path), runtime.world().level.path());
+        let level = path_from(crate::level::paths::folder(&path), runtime.world().level.path());
         let flags = setting_flags(arguments);
         let needs = format!("-- It holds only under{}\n", printable(&flags));
         let test = crate::testing::route_test(runtime, route, goal, &level);

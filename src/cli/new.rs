@@ -2,8 +2,8 @@
 
 use super::{Finish, Status, terminal};
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::level::files::paths;
 use crate::level::load::project::PROJECT_FILE;
+use crate::level::paths;
 use crate::project::{Tour, path_text};
 use crate::reference::{DEFINITIONS_FILE, definitions};
 use std::hash::BuildHasher;

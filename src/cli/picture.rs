@@ -82,7 +82,7 @@ impl Photographer {
 
     pub fn show_map(&mut self, runtime: &Runtime, report: &Report) {
         if let Some(shot) = &mut self.shot {
-            shot.show_map(runtime, crate::app::Map::of(&runtime.world(), report));
+            shot.show_map(runtime, crate::view::map::Map::of(&runtime.world(), report));
         }
     }
 

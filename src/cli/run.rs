@@ -2,7 +2,7 @@
 
 use super::picture::{self, Photographer};
 use super::{Finish, Settings, Status, terminal};
-use crate::level::schema::value::snake_case;
+use crate::level::value::snake_case;
 use crate::level::{Typed, Value};
 use crate::project::{Session, path_text};
 use crate::runtime::{Costs, Runtime};

@@ -6,8 +6,8 @@ use super::selection::Subject;
 use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Vec3, frame};
 use crate::level::Value;
-use crate::level::schema::value::as_typed;
-use crate::level::edit::write_back::{Edit, Place, with_dependents};
+use crate::level::value::as_typed;
+use crate::level::write_back::{Edit, Place, with_dependents};
 use crate::project::arrange::{Held, Surface};
 use crate::runtime::Entry;
 
@@ -196,7 +196,7 @@ impl EditContext<'_> {
             return self.refuse("the player cannot go there", "point at some ground, in a level that has a player");
         };
         let (object, up) = (&site.world.physics[player], site.up_at(point + normal, None).unwrap_or(normal));
-        let height = crate::level::load::standing::reach_below(object.geometry.as_deref(), crate::geometry::Quat::IDENTITY);
+        let height = crate::level::standing::reach_below(object.geometry.as_deref(), crate::geometry::Quat::IDENTITY);
         let facing = frame::standing(up, frame::level(object.pose.rotation * Vec3::NEG_Z, up));
         let line = |pose: Pose, velocity: Vec3| {
             let [position, rotation, velocity] =

@@ -2,8 +2,8 @@
 
 use super::selection::{Selection, Subject};
 use crate::diagnostic::{Diagnostic, printable};
-use crate::level::edit::diff::Change;
-use crate::level::edit::write_back::{Edit, Place, Rewrite};
+use crate::level::diff::Change;
+use crate::level::write_back::{Edit, Place, Rewrite};
 use crate::level::{Value, spell};
 use crate::project::Session;
 use crate::project::arrange::Site;

@@ -2,7 +2,7 @@
 
 use super::lens::Lens;
 use crate::geometry::{Pose, Shape, Spline, Vec3, frame};
-use crate::level::schema::value::as_typed;
+use crate::level::value::as_typed;
 use crate::level::{Copies, EntityDef, FieldSource, PathKey, Record, Typed, Value};
 use crate::movement::path::pose_at;
 use crate::project::arrange::{Held, Site, rounded};

@@ -1,8 +1,8 @@
 //! Between the world and the window.
 
-use crate::view::camera::direction_through;
 use crate::geometry::Vec3;
 use crate::render::{Camera, Scene};
+use crate::view::camera::direction_through;
 use egui::{Pos2, Rect, vec2};
 
 #[derive(Clone, Copy)]

@@ -2,13 +2,13 @@
 
 use super::picking::Extents;
 use super::selection::{Selection, Subject};
-use crate::view::overlays::{self, Wire};
 use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Vec3};
 use crate::level::load::placement::family;
-use crate::level::edit::write_back::Place;
+use crate::level::write_back::Place;
 use crate::level::{EntityDef, Placement};
 use crate::project::arrange::Site;
 use crate::render::{Line, Scene, srgb};
+use crate::view::overlays::{self, Wire};
 use std::sync::Arc;
 
 /// More than this many boxes or ghosts would hide the level.

@@ -17,9 +17,9 @@ mod prefabs;
 mod prompt;
 mod repeating;
 mod selection;
+pub mod theme;
 mod toolbar;
 mod viewport;
-pub mod theme;
 pub mod widgets;
 
 pub use actions::Action;

@@ -4,9 +4,9 @@ use super::keys::Keys;
 use super::lens::Lens;
 use super::picking::{Extents, first_drawn};
 use super::selection::{Selection, Subject};
-use crate::view::camera::{self, Director, Free};
 use crate::geometry::{Aabb, BoundingVolume, Vec3};
 use crate::project::arrange::Site;
+use crate::view::camera::{self, Director, Free};
 use egui::{Key, PointerButton, Pos2, Response};
 
 /// In degrees for each point that the pointer moves.

@@ -129,7 +129,9 @@ impl Outline {
                         context.toggle(subject)
                     }
                     (true, None) => context.select([subject]),
-                    _ if (response.drag_started() || response.secondary_clicked()) && !context.selection.has(subject) => {
+                    _ if (response.drag_started() || response.secondary_clicked())
+                        && !context.selection.has(subject) =>
+                    {
                         context.select([subject])
                     }
                     _ => {}

@@ -7,7 +7,7 @@ use super::selection::Subject;
 use super::theme::{FAINT, TEXT};
 use crate::diagnostic::printable;
 use crate::geometry::Vec3;
-use crate::level::edit::write_back::{Edit, Place, gives_key};
+use crate::level::write_back::{Edit, Place, gives_key};
 use crate::level::{EntityDef, Kind, Level, Record, Ties, Typed, Value, check, paths};
 use crate::project::arrange::{Surface, rounded};
 use crate::project::{find_files, project_folder};
@@ -205,7 +205,7 @@ pub fn add(context: &mut EditContext, Item { name, mut keys, sort }: Item, spot:
         .map_or_else(|| EntityDef::from_value(&keys).ok(), |members| Some(EntityDef::clone(members[0].written())))?;
     let mut own: Vec<(&'static str, Value)> = Vec::new();
     // A prefab such as "planet" leaves its shape to its user.
-    if def.shape.is_none() && crate::level::schema::rules::entity_problems(&def).iter().any(|it| it.message.contains("shape")) {
+    if def.shape.is_none() && crate::level::rules::entity_problems(&def).iter().any(|it| it.message.contains("shape")) {
         def.shape = Some(crate::geometry::Shape::Sphere { radius: if def.field.is_some() { 6.0 } else { 0.5 } });
         own.push(("shape", def.shape.to_value()));
     }
@@ -251,7 +251,8 @@ pub fn add(context: &mut EditContext, Item { name, mut keys, sort }: Item, spot:
         }
     }
     drop(site);
-    let added = context.edit(&format!("added {name}"), |rewrite| rewrite.set(&first).and_then(|()| rewrite.add(keys)))?;
+    let added =
+        context.edit(&format!("added {name}"), |rewrite| rewrite.set(&first).and_then(|()| rewrite.add(keys)))?;
     context.select([Subject::Placed(added)]);
     Some(())
 }

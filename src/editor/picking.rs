@@ -2,12 +2,12 @@
 
 use super::lens::Lens;
 use super::selection::{Selection, Subject};
-use crate::view::scene::is_drawn;
 use crate::geometry::{Aabb, BoundingVolume, Pose, Vec3, frame};
 use crate::id::EntityId;
 use crate::level::load::placement::family;
 use crate::level::{EntityDef, Level, Placement};
 use crate::project::arrange::Site;
+use crate::view::scene::is_drawn;
 use crate::world::{Entity, World};
 use egui::{Pos2, Rect};
 use parry3d::query::{Ray, RayCast};

@@ -3,10 +3,10 @@
 use super::context::EditContext;
 use super::selection::Subject;
 use crate::geometry::{Pose, Vec3};
-use crate::level::edit::diff::Change;
+use crate::level::diff::Change;
 use crate::level::load::placement::family;
-use crate::level::load::standing::{reach_below, tilt};
-use crate::level::edit::write_back::with_dependents;
+use crate::level::standing::{reach_below, tilt};
+use crate::level::write_back::with_dependents;
 use crate::level::{Record, Text, Value};
 use crate::project::arrange::{Held, Site, Surface, rounded};
 

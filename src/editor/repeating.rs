@@ -2,7 +2,7 @@
 
 use super::context::EditContext;
 use crate::geometry::{Vec3, frame};
-use crate::level::edit::write_back::{Edit, Place};
+use crate::level::write_back::{Edit, Place};
 use crate::level::{Copies, Placement, Typed};
 use crate::project::arrange::rounded;
 

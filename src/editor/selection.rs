@@ -3,7 +3,7 @@
 use crate::id::EntityId;
 use crate::level::Level;
 use crate::level::load::placement::owners;
-use crate::level::edit::write_back::Place;
+use crate::level::write_back::Place;
 use crate::world::World;
 use std::sync::{Arc, Weak};
 

@@ -14,14 +14,14 @@ use super::palette::{self, Palette, Spot};
 use super::picking::{self, Extents};
 use super::prompt::{Prompt, Purpose};
 use super::selection::{Selection, Subject};
-use super::toolbar::{Axes, Tool, Toolbar};
-use crate::level::Bindings;
 use super::theme::{BACKDROP, BLUE, FAINT, TEXT};
-use crate::view::View;
+use super::toolbar::{Axes, Tool, Toolbar};
 use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Quat, Vec3, frame};
+use crate::level::Bindings;
 use crate::project::arrange::{Held, Site};
 use crate::render::Scene;
+use crate::view::View;
 use egui::{Align2, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
 
 /// How fast the view goes round a planet that something is dragged behind, in degrees a second.
@@ -213,7 +213,14 @@ impl Editor {
     }
 
     /// Clicks and drags with the left button.
-    fn point(&mut self, context: &mut EditContext, area: &Response, gizmo: &Gizmo, navigator: &mut Navigator, is_paused: bool) {
+    fn point(
+        &mut self,
+        context: &mut EditContext,
+        area: &Response,
+        gizmo: &Gizmo,
+        navigator: &mut Navigator,
+        is_paused: bool,
+    ) {
         let (lens, egui) = (navigator.lens, &area.ctx);
         let (modifiers, origin, dt) =
             egui.input(|input| (input.modifiers, input.pointer.press_origin(), input.stable_dt));
@@ -240,7 +247,9 @@ impl Editor {
         }
         if let Some(from) = origin.filter(|_| area.drag_started_by(PointerButton::Primary)) {
             let drag = match gizmo.under(from) {
-                Some(index) => self.grip(context, &lens, gizmo.0[index].hold.clone(), from).map(Box::new).map(Drag::Grip),
+                Some(index) => {
+                    self.grip(context, &lens, gizmo.0[index].hold.clone(), from).map(Box::new).map(Drag::Grip)
+                }
                 None => Self::drag_of_view(context, navigator, area, from, modifiers.shift),
             };
             // A camera that follows the player would run from the pointer when the player's ground is dragged.
@@ -268,7 +277,8 @@ impl Editor {
             Some(Drag::Box(corner)) if area.drag_stopped() => {
                 let found =
                     picking::within(&context.site(), navigator.extents, &lens, Rect::from_two_pos(*corner, pointer));
-                let kept: Vec<_> = context.selection.all().filter(|it| modifiers.shift && !found.contains(it)).collect();
+                let kept: Vec<_> =
+                    context.selection.all().filter(|it| modifiers.shift && !found.contains(it)).collect();
                 context.select(kept.into_iter().chain(found));
             }
             _ => {}
@@ -359,7 +369,8 @@ impl Editor {
         match (action, last) {
             (Action::Frame, _) => return navigator.frame(&site, context.selection),
             (Action::Add, _) => {
-                let point = lens.eye() + lens.direction(at) * navigator.depth_at(&site, context.selection, at).max(12.0);
+                let point =
+                    lens.eye() + lens.direction(at) * navigator.depth_at(&site, context.selection, at).max(12.0);
                 let spot = Spot { surface, point, step: lens.fine_step(surface.map_or(point, |it| it.point)) };
                 return self.palette = Some(Palette::new(&site.world.level, spot, at));
             }
@@ -368,7 +379,7 @@ impl Editor {
             }
             (Action::MakePrefab, Some((_, name))) => {
                 let name =
-                    crate::level::edit::write_back::free_name(&name, |name| site.world.level.prefabs.contains_key(name));
+                    crate::level::write_back::free_name(&name, |name| site.world.level.prefabs.contains_key(name));
                 return self.prompt = Some(Prompt::new(Purpose::MakePrefab, "The prefab's name", name.to_string(), at));
             }
             _ => drop(site),

@@ -3,7 +3,7 @@
 use super::theme::{FAINT, TEXT, WELL};
 use crate::geometry::Vec3;
 use crate::level::schema::Limits;
-use crate::level::schema::value::as_typed;
+use crate::level::value::as_typed;
 use egui::{Color32, DragValue, RichText, Slider, SliderClamping, Ui};
 
 /// In points.
@@ -32,7 +32,7 @@ pub fn set_style(style: &mut egui::Style) {
 /// A titled part of the inspector that can be folded away.
 pub fn section<T>(ui: &mut Ui, title: &str, is_open: bool, body: impl FnOnce(&mut Ui) -> T) -> Option<T> {
     ui.separator();
-    let header = egui::CollapsingHeader::new(RichText::new(title).color(crate::app::panels::BLUE)).default_open(is_open);
+    let header = egui::CollapsingHeader::new(RichText::new(title).color(super::theme::BLUE)).default_open(is_open);
     header.show_unindented(ui, body).body_returned
 }
 

@@ -7,11 +7,11 @@ pub mod schema;
 
 pub use edit::{diff, patch, write_back};
 pub use files::assets::Assets;
-pub use files::{art, paths};
+pub use files::{art, fonts, paths};
 pub use load::placement::{DEEPEST, Level, MOST_ENTITIES, Placement};
-pub use load::{copies, standing, syntax};
+pub use load::{check, copies, standing, syntax};
 pub use schema::bindings::Bindings;
 pub use schema::defs::*;
 pub use schema::typing::EntityName;
 pub use schema::value::{Text, Value};
-pub use schema::{Kind, Record, Typed, controls, names, rules};
+pub use schema::{Kind, Record, Typed, controls, names, rules, spell, value};

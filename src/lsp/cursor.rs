@@ -2,7 +2,7 @@
 
 use crate::level::Kind;
 use crate::level::schema::Property;
-use crate::level::load::syntax::{Entry, Form, Node, Sort, Tokens};
+use crate::level::syntax::{Entry, Form, Node, Sort, Tokens};
 use crate::names::{LevelText, Slot};
 use std::ops::Range;
 

@@ -4,7 +4,7 @@ use super::cursor::{At, Cursor};
 use super::question::Question;
 use crate::level::Kind;
 use crate::level::schema::{Property, Variant};
-use crate::level::load::syntax::{Form, Node};
+use crate::level::syntax::{Form, Node};
 use crate::names::{Mention, Named, Slot, Stage, ThingRef};
 use crate::reference::{default_of, kind_text};
 use serde_json::{Value, json};

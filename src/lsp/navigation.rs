@@ -1,7 +1,7 @@
 //! Going to where a name is given, finding where it is used, and changing it everywhere.
 
 use super::question::Question;
-use crate::level::schema::controls::DEFAULT_BINDINGS;
+use crate::level::controls::DEFAULT_BINDINGS;
 use crate::names::{Definition, FileText, Mention, Named, Project};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;

@@ -3,7 +3,7 @@
 use super::buffers::Buffers;
 use super::positions::Lines;
 use super::question::Question;
-use crate::level::load::syntax::{Form, Node, Sort, Tokens};
+use crate::level::syntax::{Form, Node, Sort, Tokens};
 use crate::names::{LevelText, Project, is_lua};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;

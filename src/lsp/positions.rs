@@ -1,6 +1,6 @@
 //! Between our paths and byte offsets, and the protocol's URIs, lines and UTF-16 columns.
 
-use crate::level::files::paths;
+use crate::level::paths;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 use std::cell::Cell;

@@ -3,7 +3,7 @@
 use super::buffers::Buffers;
 use super::positions::Lines;
 use super::workspace::LiveProject;
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::names::{Definition, FileText, Project};
 use serde_json::{Value, json};
 

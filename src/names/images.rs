@@ -2,7 +2,7 @@
 
 use super::project::{project_files, project_root};
 use crate::diagnostic::text;
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::project::path_text;
 
 /// The path of each PNG that is named in the project of a level. A test names the pictures that it takes, so it does not count.

@@ -5,7 +5,7 @@ use super::mention::{Mention, Receiver};
 use super::project::{FileText, Project, Stage, is_lua};
 use super::slot::Named;
 use crate::geometry::mesh::Selection;
-use crate::level::load::syntax::Form;
+use crate::level::syntax::Form;
 use crate::level::{Assets, DEEPEST, paths};
 use crate::lua_text::{Value, Word};
 use std::collections::BTreeSet;

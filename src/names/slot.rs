@@ -1,7 +1,7 @@
 //! What the schema expects at a place in a level, or in a table that Lua passes.
 
 use crate::level::schema::{Property, Schema, Variant};
-use crate::level::load::syntax::{Form, Node};
+use crate::level::syntax::{Form, Node};
 use crate::level::{EntityDef, Kind, Record};
 
 /// What a piece of text is the name of.

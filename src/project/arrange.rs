@@ -5,10 +5,10 @@
 use crate::geometry::{Build, Geometry, Pose, Quat, Vec3, frame};
 use crate::gravity::Subject;
 use crate::id::EntityId;
-use crate::level::schema::names::{self, Names};
 use crate::level::load::placement::owners;
-use crate::level::load::standing::{self, Footing, tilt};
-use crate::level::edit::write_back::{Edit, Place, free_name};
+use crate::level::names::{self, Names};
+use crate::level::standing::{self, Footing, tilt};
+use crate::level::write_back::{Edit, Place, free_name};
 use crate::level::{Copies, EntityDef, Placement, Text, Value};
 use crate::runtime::Runtime;
 use crate::world::World;
@@ -44,7 +44,7 @@ pub struct Held {
 
 /// The nearest multiple of `step`, as the number that is typed for it.
 pub fn rounded(number: f32, step: f32) -> f32 {
-    let multiple = (f64::from(number) / f64::from(step)).round() * crate::level::schema::value::as_typed(step);
+    let multiple = (f64::from(number) / f64::from(step)).round() * crate::level::value::as_typed(step);
     ((multiple * 1e4).round() / 1e4) as f32 + 0.0
 }
 
@@ -97,7 +97,7 @@ impl Held {
                 edits.push(
                     self.edit(
                         "lift",
-                        Value::Number(crate::level::schema::value::as_typed(rounded(self.def.lift + rise, step))),
+                        Value::Number(crate::level::value::as_typed(rounded(self.def.lift + rise, step))),
                     ),
                 );
             }
@@ -336,7 +336,7 @@ impl<'a> Site<'a> {
             held.edit("parent", parent),
             held.edit("position", Value::Triple(local.translation.map(|part| rounded(part, 0.01)))),
             held.edit("rotation", degrees(local.rotation)),
-            held.edit("lift", Value::Number(crate::level::schema::value::as_typed(inherited.lift))),
+            held.edit("lift", Value::Number(crate::level::value::as_typed(inherited.lift))),
             held.edit("upright", Value::Bool(inherited.upright)),
         ];
         let tidy = |triple: Vec3| Value::Triple(triple.map(|part| rounded(part, 0.01)));

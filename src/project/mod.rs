@@ -9,11 +9,11 @@ mod session;
 #[cfg(test)]
 pub mod tests;
 
-pub use disk::{Disk, ExactCase, find_files, path_text};
 pub use disk::identity::Identity;
-pub use session::recorder::read_recording;
-pub use document::rescue::rescue_folder;
-pub use session::save::{create_file, path_from, project_folder};
-pub use session::{Notice, Session};
 pub use disk::tour::{FIRST_LEVEL, Folders, Tour};
 pub use disk::watcher::Watcher;
+pub use disk::{Disk, ExactCase, find_files, path_text};
+pub use document::rescue::rescue_folder;
+pub use session::recorder::read_recording;
+pub use session::save::{create_file, path_from, project_folder};
+pub use session::{Notice, Session};

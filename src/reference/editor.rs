@@ -3,7 +3,7 @@
 use super::{Function, Group, callbacks, library, lua_type, meaning, methods};
 use crate::id::EntityId;
 use crate::level::schema::{Choice, Property, Schema};
-use crate::level::schema::value::snake_case;
+use crate::level::value::snake_case;
 use crate::level::{EntityDef, Record, Settings};
 use crate::script::api;
 use crate::world::{LEVEL_READINGS, READINGS, World};

@@ -14,7 +14,7 @@ pub use editor::{DEFINITIONS_FILE, DEFINITIONS_HEADING, definitions};
 pub use words::{default_of, kind_text};
 
 use crate::level::schema::{Choice, Property, Schema, Variant};
-use crate::level::schema::value::snake_case;
+use crate::level::value::snake_case;
 use crate::level::{EntityDef, Kind, Record, Settings};
 use crate::script::api::{self, MENU_OPTIONS, Methods, TEXT_OPTIONS};
 

@@ -1,8 +1,8 @@
 //! Everything that has entered the world from outside, in order.
 
 use crate::id::EntityId;
-use crate::level::edit::diff::Change;
-use crate::level::edit::patch::Patch;
+use crate::level::diff::Change;
+use crate::level::patch::Patch;
 use crate::level::{Level, Text};
 use crate::script::{Act, Saved};
 use std::collections::VecDeque;

@@ -1,7 +1,7 @@
 //! The moments that a timeline points out.
 
 use super::{Entry, Runtime};
-use crate::level::schema::spell;
+use crate::level::spell;
 use crate::world::{Event, EventKind, World};
 use std::collections::VecDeque;
 

@@ -3,7 +3,7 @@
 use super::Runtime;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
-use crate::level::edit::diff::Change;
+use crate::level::diff::Change;
 use crate::level::{check, paths};
 
 /// A property path, and its value in RON.

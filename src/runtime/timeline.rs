@@ -9,7 +9,7 @@ use super::marks::{Mark, MarkKind, Marks};
 use super::{Entry, Reply, Runtime, Snapshot, Trail};
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
-use crate::level::edit::patch::Patch;
+use crate::level::patch::Patch;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 use std::sync::Arc;

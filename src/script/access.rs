@@ -14,7 +14,7 @@ use super::{api, raw};
 use crate::diagnostic::{Problem, suggest};
 use crate::id::EntityId;
 use crate::level::Value;
-use crate::level::schema::value::snake_case;
+use crate::level::value::snake_case;
 use crate::world::World;
 use mlua::{AnyUserData, IntoLua, LightUserData, Lua, LuaString, MultiValue, Table};
 use std::rc::Rc;

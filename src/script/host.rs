@@ -7,7 +7,7 @@ use super::turn::{Caller, Outbox, Turn};
 use super::vm::Vm;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::world::World;
 use mlua::Lua;
 use std::cell::{Ref, RefCell, RefMut};

@@ -52,7 +52,7 @@ pub use sandbox::VECTOR_PARTS;
 pub use saved::Saved;
 pub use scripts::Scripts;
 pub use state::ScriptState;
-pub use tester::{Case, TestCommand, Test, TestLevel, TestRequest, TestStatus};
+pub use tester::{Case, Test, TestCommand, TestLevel, TestRequest, TestStatus};
 pub use turn::{Act, Output};
 
 /// The stack for any thread that runs scripts, in bytes. Scripts that call each other use the machine's stack, and

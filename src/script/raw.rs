@@ -154,7 +154,7 @@ unsafe fn push_property(state: *mut lua_State, host: &Host, id: EntityId, path: 
             Value::Entity(name) => ffi::lua_pushlightuserdata(state, pointer(world.resolve(id, name)?)),
             _ if value.has_parts() => part::push(state, id, path),
             Value::Variant(name, _) => {
-                let name = crate::level::schema::value::snake_case(name);
+                let name = crate::level::value::snake_case(name);
                 ffi::lua_pushlstring_(state, name.as_ptr().cast(), name.len());
             }
             _ => return None,

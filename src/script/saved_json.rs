@@ -3,7 +3,7 @@
 use super::data::Data;
 use super::saved::Saved;
 use crate::geometry::Vec3;
-use crate::level::schema::value::as_typed;
+use crate::level::value::as_typed;
 use serde_json::{Value, json};
 
 impl Saved {

@@ -125,7 +125,7 @@ impl ScriptState {
         let Self { kept: _, bytes: _, suspended, has_begun, arrival, saved: _ } = self;
         self.digest_tables(hashes);
         for path in suspended.iter() {
-            hashes.level.text(crate::level::files::paths::file_name(path));
+            hashes.level.text(crate::level::paths::file_name(path));
         }
         arrival.digest(hashes.level.flag(*has_begun));
     }

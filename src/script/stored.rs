@@ -9,7 +9,7 @@ use super::handle::pointer;
 use crate::diagnostic::Problem;
 use crate::digest::Digest;
 use crate::id::EntityId;
-use crate::level::files::paths;
+use crate::level::paths;
 use mlua::ffi::{self, lua_State};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ffi::c_int;

@@ -166,7 +166,8 @@ impl Attempt<'_> {
 
     fn steer(&mut self, aim: &Aim, seed: u64, seconds: f32) -> Result<(), Ending> {
         let (rules, tally) = (&*self.job.rules, self.job.tally);
-        let mut hands = Controller::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
+        let mut hands =
+            Controller::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
         let (mut last_step, mut least_distance, mut steps_aloft) = (rules.steps(seconds), f32::MAX, 0);
         let mut now = self.stance();
         self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);

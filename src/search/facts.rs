@@ -6,7 +6,7 @@ use super::place::Stance;
 use crate::digest::Digest;
 use crate::geometry::{Quat, Vec3};
 use crate::id::EntityId;
-use crate::level::edit::diff::{self, Change};
+use crate::level::diff::{self, Change};
 use crate::level::{EntityDef, Settings, Value};
 use crate::movement::path;
 use crate::physics::Role;

@@ -4,7 +4,7 @@ use super::facts::Baseline;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::{Aabb, BoundingVolume};
 use crate::id::EntityId;
-use crate::level::schema::controls::DEFAULT_BINDINGS;
+use crate::level::controls::DEFAULT_BINDINGS;
 use crate::level::{BUILT_IN_ACTIONS, Text};
 use crate::runtime::{Entry, Runtime, Snapshot};
 use crate::world::World;

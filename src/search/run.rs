@@ -2,7 +2,7 @@
 
 use super::crew::{self, Alone, Workers};
 use super::findings::Report;
-use super::hunt::{Search, MOST_THREADS};
+use super::hunt::{MOST_THREADS, Search};
 use super::landmarks;
 use super::locks::Locks;
 use super::place::{Footprint, Stance};

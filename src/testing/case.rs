@@ -4,7 +4,7 @@ use super::reach::{self, Sequel};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
-use crate::script::{Case, TestCommand, Output, Test, TestLevel, TestRequest, TestStatus};
+use crate::script::{Case, Output, Test, TestCommand, TestLevel, TestRequest, TestStatus};
 use std::sync::Arc;
 
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.

@@ -6,15 +6,15 @@ pub mod overlays;
 pub mod particles;
 pub mod scene;
 
-use camera::{Director, Moment};
-use overlays::Overlays;
-use particles::Particles;
-use scene::SceneBuilder;
 use crate::diagnostic::Diagnostic;
 use crate::render::{MeshWarning, Scene};
 use crate::runtime::Runtime;
 use crate::script::{Cue, SoundCue};
 use crate::world::World;
+use camera::{Director, Moment};
+use overlays::Overlays;
+use particles::Particles;
+use scene::SceneBuilder;
 
 #[derive(Default)]
 pub struct View {

@@ -6,7 +6,7 @@ use super::events::{Detail, EventKind};
 use crate::diagnostic::Problem;
 use crate::geometry::{Geometry, Vec3};
 use crate::id::EntityId;
-use crate::level::files::art::{Depth, Findings};
+use crate::level::art::{Depth, Findings};
 use crate::level::{EntityDef, Mode, Settings, rules};
 use crate::physics::Role;
 use std::sync::Arc;

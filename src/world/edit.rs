@@ -6,9 +6,9 @@ use super::entities::Origin;
 use super::spawn::{depth_in, parents_first};
 use crate::geometry::{Aabb, Build, Geometry, Pose, Shape};
 use crate::id::EntityId;
-use crate::level::edit::diff::{self, Change};
-use crate::level::edit::patch::Patch;
+use crate::level::diff::{self, Change};
 use crate::level::load::placement::family;
+use crate::level::patch::Patch;
 use crate::level::{EntityDef, Level, Placement, Settings, Text};
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use super::edit::ReloadReport;
 use super::entities::Origin;
 use super::spawn::parents_first;
 use crate::id::EntityId;
-use crate::level::edit::diff::{self, Change};
+use crate::level::diff::{self, Change};
 use crate::level::{Level, Placement, Text};
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -4,7 +4,7 @@ use crate::digest::{Digest, Memo};
 use crate::geometry::Pose;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
-use crate::level::schema::value::Key;
+use crate::level::value::Key;
 use crate::level::{EntityDef, Mode, Text, Typed};
 use crate::store::{Group, Scratch, Shared, Slots};
 use std::collections::{BTreeMap, BTreeSet};

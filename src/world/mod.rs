@@ -209,7 +209,7 @@ impl World {
     pub fn resolve(&self, from: EntityId, name: &str) -> Option<EntityId> {
         let mut owners = std::iter::successors(self.get(from), |inner| self.get(inner.owner?));
         let nearby = owners.find_map(|owner| owner.member(name));
-        let owner = || self.written_under(from).filter(|_| name == crate::level::schema::names::OWNER);
+        let owner = || self.written_under(from).filter(|_| name == crate::level::names::OWNER);
         nearby.or_else(|| self.find(name)).or_else(owner).or_else(|| properties::referenced_id(name))
     }
 

@@ -7,7 +7,7 @@ use crate::geometry::{Vec3, frame};
 use crate::gravity::Scripted;
 use crate::id::EntityId;
 use crate::level::schema::{AMOUNT, Depth, Property, TRIPLE};
-use crate::level::schema::value::as_typed;
+use crate::level::value::as_typed;
 use crate::level::{EntityDef, EntityName, Kind, Mode, Record, Settings, Text, Typed, Value, art};
 
 /// A property that the running game has and a file does not.

@@ -7,9 +7,9 @@ use super::entities::{Entity, Origin};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::Vec3;
 use crate::id::EntityId;
-use crate::level::load::copies::holder_of;
+use crate::level::copies::holder_of;
 use crate::level::load::placement::family;
-use crate::level::schema::value::Key;
+use crate::level::value::Key;
 use crate::level::{EntityDef, Kind, Placement, Record, Value, rules};
 use std::sync::Arc;
 

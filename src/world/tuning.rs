@@ -5,7 +5,7 @@ use super::edit::{Redefinition, Tuning};
 use crate::diagnostic::Problem;
 use crate::geometry::frame;
 use crate::id::EntityId;
-use crate::level::edit::diff::Change;
+use crate::level::diff::Change;
 use crate::level::{Copies, EntityDef, Record, Value};
 use std::sync::Arc;
 

@@ -86,7 +86,7 @@ mod tests {
     use crate::geometry::Vec3;
     use crate::hashes::Hashes;
     use crate::level::Kind;
-    use crate::level::schema::value::Key;
+    use crate::level::value::Key;
     use crate::tests::{Game, seeded};
     use proptest::prelude::*;
     use std::cell::RefCell;

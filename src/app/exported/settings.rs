@@ -38,7 +38,7 @@ impl Settings {
 
     pub fn to_saved(self) -> Saved {
         let Self { volume, look: LookSettings { speed, is_inverted: [x, y] }, is_fullscreen } = self;
-        let number = |number| Data::Number(crate::level::schema::value::as_typed(number));
+        let number = |number| Data::Number(crate::level::value::as_typed(number));
         let entries = [
             ("volume", number(volume)),
             ("look_speed", number(speed)),

@@ -1,8 +1,8 @@
 //! The list of controls.
 
 use super::style::*;
-use crate::level::Bindings;
 use crate::diagnostic::printable;
+use crate::level::Bindings;
 use egui::{Align, Align2, RichText, vec2};
 
 const TOOLS: &[(&str, &str)] = &[

@@ -1,8 +1,8 @@
 //! What Plumb itself has to say: the overlays' legend, passing notes and errors.
 
 use super::style::*;
-use crate::view::overlays::LegendRow;
 use crate::diagnostic::{Diagnostic, printable};
+use crate::view::overlays::LegendRow;
 use egui::{Align2, FontId, Painter, Rect, RichText, vec2};
 
 const MOST_ERRORS: usize = 3;

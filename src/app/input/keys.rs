@@ -1,7 +1,7 @@
 //! Gives winit's keys and mouse buttons the names that levels use.
 
 use super::{Controls, Source};
-use crate::level::schema::controls::BUTTONS;
+use crate::level::controls::BUTTONS;
 use winit::event::{MouseButton, MouseScrollDelta};
 use winit::keyboard::{Key, KeyCode, PhysicalKey};
 

@@ -1,14 +1,14 @@
 //! F10: explores from where the player stands, paints what can be reached, and plays the way to any finding.
 
-use crate::editor::Lens;
 use super::{BACKDROP, FAINT, RED, TEXT};
 use crate::app::clock::Clock;
-use crate::view::map::{Map, Marker, REACHED};
 use crate::diagnostic::printable;
+use crate::editor::Lens;
 use crate::level::Level;
 use crate::project::Session;
 use crate::render::Scene;
 use crate::search::{News, Survey};
+use crate::view::map::{Map, Marker, REACHED};
 use egui::{Align2, Button, Color32, RichText, Ui, vec2};
 use std::sync::Arc;
 

@@ -1,14 +1,14 @@
 //! A row for every property, made from the schema. Nothing here knows any property by name, except to order them.
 
-use crate::editor::{Selection, Subject};
 use super::{FAINT, GOLD, TEXT, widgets};
 use crate::diagnostic::{Problem, printable};
+use crate::editor::{Selection, Subject};
 use crate::geometry::Vec3;
 use crate::id::EntityId;
-use crate::level::edit::diff::Change;
+use crate::level::diff::Change;
 use crate::level::schema::{Choice, Property, SIGNED, Schema};
-use crate::level::schema::value::Key;
-use crate::level::edit::write_back::Place;
+use crate::level::value::Key;
+use crate::level::write_back::Place;
 use crate::level::{EntityDef, Kind, Level, Record, Settings, Value, check, paths, spell};
 use crate::world::World;
 use egui::{RichText, Ui};

@@ -1,14 +1,14 @@
 //! The panel on the right: choosing an entity, and its properties.
 
-use crate::editor::{Action, EditContext, Selection, Subject, users};
 use super::fields::{Fields, Rows, Sheet};
 use super::plot::Plot;
 use super::{FAINT, GOLD, TEXT, live};
 use crate::diagnostic::printable;
+use crate::editor::{Action, EditContext, Selection, Subject, users};
 use crate::id::EntityId;
 use crate::level::load::placement::owners;
-use crate::level::schema::value::Key;
-use crate::level::edit::write_back::Place;
+use crate::level::value::Key;
+use crate::level::write_back::Place;
 use crate::level::{Level, paths};
 use crate::project::arrange::Site;
 use crate::world::World;
@@ -99,7 +99,8 @@ impl Inspector {
         let wanted = place.clone().map(|place| (place, context.session.edit_count(), context.session.has_unsaved()));
         let is_same_place = self.saved_for.as_ref().map(|it| &it.0) == place.as_ref();
         if self.saved_for != wanted && !(is_same_place && context.session.is_editing()) {
-            (self.saved, self.saved_for) = (place.as_ref().and_then(|place| context.session.saved_place(place)), wanted);
+            (self.saved, self.saved_for) =
+                (place.as_ref().and_then(|place| context.session.saved_place(place)), wanted);
         }
 
         let (site, runtime) = (context.site(), context.session.runtime.as_ref()?);
@@ -141,7 +142,11 @@ impl Inspector {
         self.dragged.take_if(|_| !ui.input(|input| input.pointer.any_down()));
         if edits_prefab != context.selection.edits_prefab {
             context.select(
-                context.selection.all().chain(context.selection.last().is_none().then_some(subject)).collect::<Vec<_>>(),
+                context
+                    .selection
+                    .all()
+                    .chain(context.selection.last().is_none().then_some(subject))
+                    .collect::<Vec<_>>(),
             );
             context.selection.edits_prefab = edits_prefab;
         }

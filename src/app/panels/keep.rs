@@ -1,7 +1,7 @@
 //! Keeps the run so far, as a recording or as a test.
 
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::project::{Notice, Session, create_file, project_folder};
 use crate::runtime::recording::ENDING;
 use crate::testing::capture::Capture;

@@ -15,14 +15,14 @@ mod timeline;
 mod trails;
 
 use super::clock::Clock;
-use crate::level::Bindings;
-use crate::view::View;
-use crate::project::arrange::Site;
-use crate::project::{Notice, Session};
-use crate::render::Scene;
 use crate::editor::theme::*;
 use crate::editor::widgets;
 use crate::editor::{EditContext, Editor, Refusal, Selection, Surroundings};
+use crate::level::Bindings;
+use crate::project::arrange::Site;
+use crate::project::{Notice, Session};
+use crate::render::Scene;
+use crate::view::View;
 use egui::{Key, Modifiers};
 
 #[derive(Default)]

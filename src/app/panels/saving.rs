@@ -1,8 +1,8 @@
 //! Undo and Save, and the questions about unsaved edits: before closing, and after a crash.
 
-use crate::editor::EditContext;
 use super::{BACKDROP, FAINT, GOLD, RED};
 use crate::diagnostic::printable;
+use crate::editor::EditContext;
 use crate::project::{Notice, Session};
 use egui::{Button, RichText, Ui};
 
@@ -49,7 +49,8 @@ impl Saving {
         }
         let mut clicked = None;
         ui.horizontal(|ui| {
-            for (name, what, key) in [("Undo", context.session.next_undo(), "Z"), ("Redo", context.session.next_redo(), "Y")]
+            for (name, what, key) in
+                [("Undo", context.session.next_undo(), "Z"), ("Redo", context.session.next_redo(), "Y")]
             {
                 let button = ui.add_enabled(what.is_some(), Button::new(name));
                 if button.on_hover_text(format!("{} (Ctrl+{key})", printable(what.unwrap_or("")))).clicked() {

@@ -2,7 +2,7 @@
 
 use super::{BLUE, FAINT, GOLD};
 use crate::diagnostic::printable;
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::project::Session;
 use crate::runtime::{Costs, HISTORY_BUDGET};
 use egui::{Color32, RichText, Ui, vec2};

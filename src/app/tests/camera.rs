@@ -1,8 +1,8 @@
 //! Where the camera is, from geometry.
 
 use super::*;
-use crate::view::camera::{Free, Gimbal};
 use crate::geometry::{Quat, frame};
+use crate::view::camera::{Free, Gimbal};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

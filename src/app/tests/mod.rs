@@ -7,13 +7,13 @@ mod joints;
 mod overlays;
 mod scene;
 
-use crate::view::camera::Moment;
-use crate::view::View;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::level::{Assets, Level};
 use crate::render::Camera;
 use crate::runtime::{Entry, Runtime};
+use crate::view::View;
+use crate::view::camera::Moment;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -1,8 +1,8 @@
 //! The overlays' lines lie where the fields' geometry says.
 
 use super::*;
-use crate::view::scene::linear;
 use crate::render::Line;
+use crate::view::scene::linear;
 
 fn shown(settings: &str, entities: &str) -> Rig {
     let mut rig = Rig::new(settings, entities);

@@ -1,11 +1,11 @@
 //! What changed between two versions of a level.
 
 use super::patch::Patch;
-use crate::level::load::placement::owners;
-use crate::level::schema::value::Key;
-use crate::level::{EntityDef, Placement, Record, Typed, Value};
 use crate::diagnostic::Span;
 use crate::digest::Digest;
+use crate::level::load::placement::owners;
+use crate::level::value::Key;
+use crate::level::{EntityDef, Placement, Record, Typed, Value};
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, VecDeque};
 

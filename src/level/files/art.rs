@@ -1,12 +1,12 @@
 //! Loads the meshes, images and sounds that keys name, and checks the nodes and clips that they ask for.
 
-use crate::level::Level;
 use super::assets::Assets;
-use crate::level::schema::defs::{EntityDef, Gait, Model, Settings};
-use crate::level::schema::value::Value;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::geometry::Shape;
 use crate::geometry::mesh::{Rig, Selection};
+use crate::level::Level;
+use crate::level::schema::defs::{EntityDef, Gait, Model, Settings};
+use crate::level::value::Value;
 
 /// Each problem's path names the key at fault.
 #[derive(Default)]

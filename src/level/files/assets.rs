@@ -2,11 +2,11 @@
 //!
 //! A file is pinned when it is first read, so a rewind sees what the first run saw.
 
-use crate::level::schema::defs::{EntityDef, Model};
 use super::paths;
 use crate::diagnostic::{Problem, Source, closest, text};
 use crate::geometry::mesh::{self, Rig, Selection};
 use crate::geometry::{Build, Geometry, Mesh, Shape};
+use crate::level::schema::defs::{EntityDef, Model};
 use crate::media::{Image, Sound};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};

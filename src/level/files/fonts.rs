@@ -1,7 +1,7 @@
 //! Whether a file is a font, as far as can be told with no window.
 
-use crate::level::Assets;
 use crate::diagnostic::Problem;
+use crate::level::Assets;
 
 pub fn check(assets: &Assets, path: &str) -> Result<(), Problem> {
     let bytes = assets.bytes(path)?;

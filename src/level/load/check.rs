@@ -1,11 +1,11 @@
 //! Checks what was written against what a property takes. Files, Lua and `--set` all pass through here.
 
-use crate::level::files::paths;
-use crate::level::schema::{Choice, Kind, Limits, Property, SIGNED, Variant, find_property};
 use super::syntax::{self, Entry, Form, Node};
-use crate::level::schema::value::{Parts, Value, snake_case};
 use crate::diagnostic::{Problem, Source, suggest};
 use crate::geometry::Vec3;
+use crate::level::paths;
+use crate::level::schema::{Choice, Kind, Limits, Property, SIGNED, Variant, find_property};
+use crate::level::value::{Parts, Value, snake_case};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 

@@ -1,10 +1,10 @@
 //! Where the copies of an entity go.
 
-use crate::level::schema::defs::{Copies, EntityDef};
 use super::placement::Placement;
 use super::standing::{Footing, tilt};
 use crate::diagnostic::Problem;
 use crate::geometry::{Build, Geometry, Mesh, Quat, Shape, Spline, Vec3, frame};
+use crate::level::schema::defs::{Copies, EntityDef};
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 

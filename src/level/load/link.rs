@@ -1,12 +1,12 @@
 //! Ties a level together: names to entities, paths to meshes, and copies to their places.
 
-use crate::level::files::art::{Depth, Findings};
-use crate::level::schema::names::{self, Names};
 use super::placement::{DEEPEST, Level, Placement, Role, family};
 use super::report::Report;
-use crate::level::{Assets, Copies, EntityDef, Mode, copies, rules};
 use crate::diagnostic::{Problem, closest, suggest};
 use crate::geometry::{Geometry, Vec3};
+use crate::level::art::{Depth, Findings};
+use crate::level::names::{self, Names};
+use crate::level::{Assets, Copies, EntityDef, Mode, copies, rules};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -32,9 +32,11 @@ pub fn link_anew(level: &mut Level, is_new: &dyn Fn(usize) -> bool, report: &mut
     for warning in art.warnings {
         report.add(|| level.locate(warning).warning());
     }
-    let font = level.settings.font.as_ref().and_then(|font| crate::level::files::fonts::check(&level.assets, font).err());
-    for problem in
-        crate::level::schema::controls::problems(&level.settings).into_iter().chain(art.errors).chain(font.map(|it| it.about("font")))
+    let font = level.settings.font.as_ref().and_then(|font| crate::level::fonts::check(&level.assets, font).err());
+    for problem in crate::level::controls::problems(&level.settings)
+        .into_iter()
+        .chain(art.errors)
+        .chain(font.map(|it| it.about("font")))
     {
         report.add(|| level.locate(problem));
     }

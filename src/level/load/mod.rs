@@ -2,28 +2,26 @@
 
 pub mod check;
 pub mod copies;
-pub mod placement;
-pub mod project;
-pub mod standing;
-pub mod syntax;
 mod link;
 mod locate;
+pub mod placement;
 mod prefab;
+pub mod project;
 mod report;
 mod revise;
+pub mod standing;
+pub mod syntax;
 
+use super::{Assets, DEEPEST, EntityDef, FORMAT_VERSION, Kind, Level, Record, Settings, Text, Typed, Value, paths};
+use crate::diagnostic::{Diagnostic, Problem, Source, suggest};
 use check::Checker;
 use prefab::{Expander, Written};
 use project::Project;
 use report::Report;
-use syntax::{Form, Node};
-use super::{
-    Assets, DEEPEST, EntityDef, FORMAT_VERSION, Kind, Level, Record, Settings, Text, Typed, Value, paths,
-};
-use crate::diagnostic::{Diagnostic, Problem, Source, suggest};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
+use syntax::{Form, Node};
 
 impl Level {
     pub fn load(assets: &Arc<Assets>, path: &str) -> Result<Arc<Level>, Vec<Diagnostic>> {

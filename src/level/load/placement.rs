@@ -1,14 +1,14 @@
 //! A level that has been loaded, and its entities.
 
-use crate::level::files::assets::Assets;
-use crate::level::schema::defs::{EntityDef, Settings};
 use super::locate::locate;
-use crate::level::files::paths;
 use super::project::Project;
-use crate::level::schema::Typed;
-use crate::level::schema::value::{Text, Value};
 use crate::diagnostic::{Diagnostic, Problem, Span};
 use crate::geometry::{Geometry, Shape};
+use crate::level::files::assets::Assets;
+use crate::level::paths;
+use crate::level::schema::Typed;
+use crate::level::schema::defs::{EntityDef, Settings};
+use crate::level::value::{Text, Value};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;

@@ -3,8 +3,8 @@
 use super::locate::locate;
 use super::placement::{DEEPEST, MOST_ENTITIES, Placement, Role};
 use super::report::Report;
-use crate::level::{EntityDef, Kind, Record, Text, Typed, Value, copies, rules};
 use crate::diagnostic::{Diagnostic, Problem, Span, suggest};
+use crate::level::{EntityDef, Kind, Record, Text, Typed, Value, copies, rules};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

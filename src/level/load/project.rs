@@ -1,11 +1,11 @@
 //! `plumb.ron`: a game's name, where it starts, and the keys that all its levels share.
 
 use super::check::Checker;
-use crate::level::schema::*;
 use super::syntax::{self, Form, Node};
-use crate::level::schema::typing::FilePath;
-use crate::level::{Assets, Text, Value, paths};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
+use crate::level::schema::typing::FilePath;
+use crate::level::schema::*;
+use crate::level::{Assets, Text, Value, paths};
 use std::sync::Arc;
 
 pub const PROJECT_FILE: &str = "plumb.ron";
@@ -100,7 +100,7 @@ impl Project {
 
     /// Points a problem with one of its keys at its text.
     pub fn locate(&self, problem: Problem) -> Diagnostic {
-        super::locate(std::slice::from_ref(&self.span), problem)
+        super::locate::locate(std::slice::from_ref(&self.span), problem)
     }
 
     /// An error for `start` and for `title`, if there is no such file.

@@ -1,11 +1,12 @@
 //! The level that a patch makes of another. Only the entities whose text it touches are read again.
 
 use super::gather;
-use crate::level::edit::patch::{FilePatch, Follower, Patch};
+use super::link;
 use super::placement::{Level, Placement, family};
 use super::prefab::{Expander, Written};
-use crate::level::{Assets, link};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, text};
+use crate::level::Assets;
+use crate::level::patch::{FilePatch, Follower, Patch};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,7 +1,7 @@
 //! Standing one thing on another. All is in the ground's own frame.
 
-use crate::level::schema::defs::EntityDef;
 use crate::geometry::{Aabb, Build, Geometry, Piece, Pose, Quat, Shape, Vec3, frame};
+use crate::level::schema::defs::EntityDef;
 
 /// Triangles within this many metres of a point meet there, and share in its normal.
 const MEETING: f32 = 1e-3;

@@ -1,7 +1,7 @@
 //! The names of keys and buttons, and what each does unless a level says otherwise.
 
-use crate::level::{Settings, Value};
 use crate::diagnostic::{Problem, closest};
+use crate::level::{Settings, Value};
 
 /// Keys are named for their place on a US keyboard, so that WASD is the same shape on every layout.
 #[rustfmt::skip]

@@ -9,9 +9,9 @@ pub mod spell;
 pub mod typing;
 pub mod value;
 
-use value::{Key, Value};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::Vec3;
+use value::{Key, Value};
 
 #[derive(Clone, Copy)]
 pub enum Kind {
@@ -329,8 +329,8 @@ macro_rules! record {
 
             fn visit_references(
                 &self,
-                path: &mut Vec<$value::Key>,
-                visit: &mut dyn FnMut(&[$value::Key], &Value),
+                path: &mut Vec<$crate::level::value::Key>,
+                visit: &mut dyn FnMut(&[$crate::level::value::Key], &Value),
             ) {
                 $(
                     path.push(stringify!($key).into());
@@ -406,7 +406,7 @@ macro_rules! describe_choice {
             }
 
             fn from_value(value: &Value) -> Result<Self, Problem> {
-                $typing::deserialize(value)
+                $crate::level::schema::typing::deserialize(value)
             }
         }
     };

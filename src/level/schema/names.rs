@@ -1,8 +1,8 @@
 //! Which keys name an entity, and which entity a name means.
 
-use crate::level::load::placement::{Placement, owners};
 use super::Typed;
 use super::value::{Text, Value};
+use crate::level::load::placement::{Placement, owners};
 use rustc_hash::FxHashMap;
 
 /// As a name, the entity among whose `children` this one is written.

@@ -1,7 +1,7 @@
 //! What must hold between the keys of one entity.
 
-use super::defs::{Copies, EntityDef, Falloff, Field, FieldSource, Joint, Mode, Path};
 use super::Typed;
+use super::defs::{Copies, EntityDef, Falloff, Field, FieldSource, Joint, Mode, Path};
 use crate::diagnostic::Problem;
 use crate::geometry::{Shape, Vec3};
 

@@ -1,7 +1,7 @@
 //! From checked values to Rust types, through serde, and back.
 
-use super::{Depth, Kind, Typed, set_through_whole};
 use super::value::{Key, Parts, Text, Value, as_typed};
+use super::{Depth, Kind, Typed, set_through_whole};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
 use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeserializer};

@@ -166,7 +166,7 @@ impl Value {
             Self::Number(number) => digest.word(2).number(*number),
             Self::Text(text) | Self::Entity(text) => digest.word(3).text(text),
             // Only the name, so that a project hashes alike wherever it is kept.
-            Self::File(path) => digest.word(4).text(crate::level::files::paths::file_name(path)),
+            Self::File(path) => digest.word(4).text(crate::level::paths::file_name(path)),
             Self::Triple(triple) => digest.word(5).vector(*triple),
             Self::List(items) => {
                 items.iter().for_each(|item| item.digest(digest));
@@ -192,7 +192,7 @@ impl Value {
             Self::Bool(flag) => flag.to_string(),
             Self::Number(number) => (number + 0.0).to_string(),
             Self::Text(text) => format!("{text:?}"),
-            Self::File(path) => format!("{:?}", crate::level::files::paths::relative(folder, path)),
+            Self::File(path) => format!("{:?}", crate::level::paths::relative(folder, path)),
             Self::Entity(name) => format!("Entity({name:?})"),
             Self::Triple(Vec3 { x, y, z }) => format!("({}, {}, {})", x + 0.0, y + 0.0, z + 0.0),
             Self::List(items) => format!("[{}]", join(items.iter().map(|item| item.to_ron(folder)).collect())),

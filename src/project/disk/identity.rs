@@ -1,9 +1,9 @@
 //! Which game a level is a part of.
 
-use crate::project::path_text;
 use crate::diagnostic::Diagnostic;
 use crate::level::load::project::Project;
 use crate::level::{Assets, paths};
+use crate::project::path_text;
 use std::sync::Arc;
 
 pub struct Identity {

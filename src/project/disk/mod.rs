@@ -5,7 +5,7 @@ pub mod tour;
 pub mod watcher;
 
 use crate::level::files::assets::{Assets, Contents, Storage};
-use crate::level::files::paths;
+use crate::level::paths;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 

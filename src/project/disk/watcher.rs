@@ -44,7 +44,7 @@ impl Watcher {
         Self::with_events(!cfg!(windows))
     }
 
-    pub(super) fn with_events(has_events: bool) -> Self {
+    pub(in crate::project) fn with_events(has_events: bool) -> Self {
         let (sender, events) = channel();
         Self {
             notify: has_events.then(|| notify::recommended_watcher(sender).ok()).flatten(),
@@ -150,7 +150,7 @@ fn stamp(path: &str) -> Stamp {
 }
 
 /// Such a file is read at every poll. That must end soon, since on Windows a read can get in the way of an editor's save.
-pub(super) fn may_change_unseen(stamp: Stamp, now: SystemTime) -> bool {
+pub(in crate::project) fn may_change_unseen(stamp: Stamp, now: SystemTime) -> bool {
     let is_recent = |time: SystemTime| {
         let is_fine = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() != 0);
         now.duration_since(time).is_ok_and(|age| age < if is_fine { FINE_TIME } else { COARSE_TIME })

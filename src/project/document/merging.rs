@@ -2,7 +2,7 @@
 
 use super::{Files, Unsaved};
 use crate::diagnostic::{Diagnostic, Source, text};
-use crate::level::edit::write_back::merge;
+use crate::level::write_back::merge;
 use crate::level::{Assets, Level, syntax};
 use std::collections::BTreeSet;
 use std::sync::Arc;

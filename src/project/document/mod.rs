@@ -4,7 +4,7 @@ pub mod merging;
 pub mod rescue;
 
 use crate::diagnostic::Source;
-use crate::level::edit::patch::Patch;
+use crate::level::patch::Patch;
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Future};
 use std::collections::{BTreeMap, VecDeque};

@@ -1,8 +1,8 @@
 //! A copy of the unsaved edits, outside the project, that outlasts a crash.
 
-use crate::project::disk::path_text;
 use super::Files;
 use crate::diagnostic::text;
+use crate::project::disk::path_text;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Write;

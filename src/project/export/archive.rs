@@ -3,7 +3,7 @@
 use super::Contents;
 use crate::diagnostic::Problem;
 use crate::level::files::assets::{self, Storage};
-use crate::level::files::paths;
+use crate::level::paths;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};

@@ -12,7 +12,7 @@ pub use program::Program;
 pub use reach::Reach;
 
 use crate::diagnostic::Problem;
-use crate::level::files::paths;
+use crate::level::paths;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 

@@ -12,7 +12,7 @@ const ENDINGS: [&str; 15] = [
 
 pub fn is_game_file(path: &str) -> bool {
     let path = path.to_lowercase();
-    let is_hidden = crate::level::files::paths::file_name(&path).starts_with('.');
+    let is_hidden = crate::level::paths::file_name(&path).starts_with('.');
     ENDINGS.iter().any(|ending| path.ends_with(ending)) && !path.ends_with(".test.lua") && !is_hidden
 }
 

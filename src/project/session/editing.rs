@@ -1,24 +1,29 @@
 //! Edits to the running level. Each is made in the text, and the world runs what the text then says.
 
-use crate::project::document::{Effect, Gesture, Step};
 use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem, text};
 use crate::id::EntityId;
 use crate::level::Level;
-use crate::level::edit::patch::{FilePatch, Patch};
-use crate::level::edit::write_back::{Edit, Place, Rewrite, merge};
+use crate::level::patch::{FilePatch, Patch};
+use crate::level::write_back::{Edit, Place, Rewrite, merge};
 use crate::lua_text;
+use crate::project::document::{Effect, Gesture, Step};
 use crate::runtime::Entry;
 use std::sync::Arc;
 
-pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
+pub(in crate::project) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
     errors.into_iter().find(|it| it.is_error).unwrap_or_else(|| Problem::default().into())
 }
 
 /// The patch that makes in a file what led from `base` to `wanted`, and what of that no longer fits.
-pub(super) fn redo_in(level: &Level, path: &str, base: &str, wanted: &str) -> Result<(Patch, Vec<String>), Problem> {
+pub(in crate::project) fn redo_in(
+    level: &Level,
+    path: &str,
+    base: &str,
+    wanted: &str,
+) -> Result<(Patch, Vec<String>), Problem> {
     let (now, encoding) = (level.source(path)?, text::encoding_of(&level.assets.bytes(path).unwrap_or_default()));
-    crate::level::load::syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
+    crate::level::syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
     let merged = merge(base, wanted, &now.text, encoding, &|_| true);
     let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };
     let [merging, exactly] = [merged.patch, exactly].map(|patch| Patch([(path.to_owned(), patch)].into()));
@@ -102,7 +107,7 @@ impl Session {
     }
 
     /// Loads what a patch makes of the level, and runs it.
-    pub(super) fn apply_patch(&mut self, patch: &Patch) -> Result<Arc<Level>, Diagnostic> {
+    pub(in crate::project) fn apply_patch(&mut self, patch: &Patch) -> Result<Arc<Level>, Diagnostic> {
         let mut rewrite = Rewrite::new(self.level().ok_or_else(Problem::default)?);
         rewrite.apply(patch)?;
         self.show_patch(rewrite.patch, &rewrite.level).map(|()| rewrite.level)

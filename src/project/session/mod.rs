@@ -8,16 +8,16 @@ pub mod save;
 pub mod time;
 pub mod unsaved;
 
-use super::document::{Document, Files, as_saved};
-use super::document::merging::{Overlaid, overlay};
-use recorder::Recorder;
-use repeat::Repeat;
-use super::document::rescue::{Leftover, Rescue};
 use super::disk::watcher::Watcher;
+use super::document::merging::{Overlaid, overlay};
+use super::document::rescue::{Leftover, Rescue};
+use super::document::{Document, Files, as_saved};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Timeline};
 use crate::script::{Output, Saved};
+use recorder::Recorder;
+use repeat::Repeat;
 use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -47,7 +47,7 @@ struct Target {
 }
 
 /// A save, read and checked.
-pub(super) struct Prepared {
+pub(in crate::project) struct Prepared {
     path: String,
     changed: Vec<String>,
     disk: Arc<Assets>,
@@ -70,27 +70,27 @@ pub struct Session {
     /// Why the last save was refused, and the errors of suspended scripts. A good save clears them.
     pub errors: Vec<Diagnostic>,
     /// Why the last save was refused is among `errors`.
-    pub(super) is_refused: bool,
-    pub(super) settings: Vec<Setting>,
+    pub(in crate::project) is_refused: bool,
+    pub(in crate::project) settings: Vec<Setting>,
     saved: Saved,
     /// The bytes of history to keep, once there is a runtime.
-    pub(super) budget: Option<usize>,
-    pub(super) timeline: Option<Timeline>,
-    pub(super) recorder: Option<Recorder>,
+    pub(in crate::project) budget: Option<usize>,
+    pub(in crate::project) timeline: Option<Timeline>,
+    pub(in crate::project) recorder: Option<Recorder>,
     /// The recording could not be written, and has stopped.
     pub has_lost_recording: bool,
-    pub(super) repeat: Repeat,
-    pub(super) edit_count: u64,
-    pub(super) document: Document,
+    pub(in crate::project) repeat: Repeat,
+    pub(in crate::project) edit_count: u64,
+    pub(in crate::project) document: Document,
     /// What Plumb itself last saved in each file.
-    pub(super) written: BTreeMap<String, Arc<[u8]>>,
-    pub(super) rescue: Option<Rescue>,
+    pub(in crate::project) written: BTreeMap<String, Arc<[u8]>>,
+    pub(in crate::project) rescue: Option<Rescue>,
     /// Unsaved edits from earlier runs, which the designer has yet to answer for.
-    pub(super) leftovers: Vec<Leftover>,
+    pub(in crate::project) leftovers: Vec<Leftover>,
     target: Arc<Mutex<Target>>,
     prepared: Option<Receiver<Prepared>>,
-    pub(super) held_back: Option<(Instant, Vec<Diagnostic>)>,
-    pub(super) notices: Vec<Notice>,
+    pub(in crate::project) held_back: Option<(Instant, Vec<Diagnostic>)>,
+    pub(in crate::project) notices: Vec<Notice>,
 }
 
 impl Session {
@@ -199,7 +199,7 @@ impl Session {
         std::mem::take(&mut self.notices)
     }
 
-    pub(super) fn take_output(&mut self) {
+    pub(in crate::project) fn take_output(&mut self) {
         for output in self.runtime.iter().flat_map(Runtime::take_output) {
             self.notices.push(match output {
                 Output::Print(line) => Notice::Print(line),
@@ -214,7 +214,7 @@ impl Session {
         }
     }
 
-    pub(super) fn commit(&mut self, prepared: Prepared) {
+    pub(in crate::project) fn commit(&mut self, prepared: Prepared) {
         // It may have been read just before Plumb's own save, which it must not take back.
         let is_ahead = |(path, bytes): &(&String, &Arc<[u8]>)| {
             prepared.disk.bytes(path).as_ref() != Ok(bytes) && prepared.disk.storage().read(path).as_ref() == Ok(bytes)
@@ -276,7 +276,7 @@ impl Session {
         self.record_save(&changed);
     }
 
-    pub(super) fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {
+    pub(in crate::project) fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {
         let is_new = |warning: &Diagnostic| before.warnings.iter().all(|known| known.message != warning.message);
         self.notices.extend(warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
     }

@@ -1,9 +1,9 @@
 //! Keeps the whole run on disk as it is played, so that it can be saved at any moment and costs no memory.
 
-use crate::project::disk::Disk;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::Assets;
 use crate::output::{Format, Output};
+use crate::project::disk::Disk;
 use crate::runtime::Runtime;
 use crate::runtime::recording::{Recording, Writer};
 use std::fs::File;

@@ -1,10 +1,10 @@
 //! What a session does with its recorder: starting it, writing the run out, and reading it back.
 
+use super::Session;
 use super::recorder::Recorder;
 use super::save::{create_file, path_from};
-use super::Session;
 use crate::diagnostic::{Diagnostic, Problem};
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::runtime::recording::{self, Recording, Writer};
 
 impl Session {
@@ -39,7 +39,7 @@ impl Session {
         recorder.flush().inspect_err(|_| (self.recorder, self.has_lost_recording) = (None, true))
     }
 
-    pub(super) fn flush_recording(&mut self, is_urgent: bool) {
+    pub(in crate::project) fn flush_recording(&mut self, is_urgent: bool) {
         if self.recorder.as_ref().is_some_and(|recorder| is_urgent || recorder.is_due())
             && let Err(problem) = self.write_out()
         {
@@ -48,7 +48,7 @@ impl Session {
     }
 
     /// Whether or not the save was taken, the disk no longer has these files as the run began with them.
-    pub(super) fn record_save(&mut self, paths: &[String]) {
+    pub(in crate::project) fn record_save(&mut self, paths: &[String]) {
         self.flush_recording(true);
         for path in paths {
             self.writer().into_iter().for_each(|writer| writer.note_saved(path));

@@ -1,12 +1,12 @@
 //! Writing files, without ever losing what somebody else has put in them.
 
-use crate::project::disk::{Disk, path_text};
-use crate::project::document::{Unsaved, as_saved};
 use super::editing::first_error;
 use super::{Prepared, Session};
 use crate::diagnostic::{Diagnostic, Problem, text};
 use crate::level::files::assets::Storage;
-use crate::level::files::paths;
+use crate::level::paths;
+use crate::project::disk::{Disk, path_text};
+use crate::project::document::{Unsaved, as_saved};
 use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
@@ -15,7 +15,7 @@ use tempfile::NamedTempFile;
 /// On Windows an editor, a virus scanner or a sync client holds a file for a moment. A save waits this long between tries.
 const RETRY_PAUSES: [u64; 6] = [10, 20, 50, 100, 300, 500];
 
-pub(super) fn cannot_write(path: &str, error: &std::io::Error) -> Problem {
+pub(in crate::project) fn cannot_write(path: &str, error: &std::io::Error) -> Problem {
     Problem::new(format!("cannot write `{path}`: {error}"), "check the folder, its permissions and the free space")
 }
 
@@ -99,7 +99,10 @@ fn replace(file: NamedTempFile, real: &Path) -> std::io::Result<()> {
 }
 
 /// Tries again after each pause, in milliseconds, for as long as another program has the file open.
-pub(super) fn patiently(pauses: &[u64], mut attempt: impl FnMut() -> std::io::Result<()>) -> std::io::Result<()> {
+pub(in crate::project) fn patiently(
+    pauses: &[u64],
+    mut attempt: impl FnMut() -> std::io::Result<()>,
+) -> std::io::Result<()> {
     // Windows says that access is denied, or that sharing or a lock was violated.
     let is_held = |error: &std::io::Error| matches!(error.raw_os_error(), Some(5 | 32 | 33));
     for pause in pauses {

@@ -1,10 +1,10 @@
 //! A session's way through time: ticking, rewinding and looking ahead.
 
-use crate::project::document::{Effect, Step};
 use super::repeat::Repeat;
 use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
+use crate::project::document::{Effect, Step};
 use crate::runtime::{Entry, Future, Happened, Reply, Runtime, Timeline, Trail};
 use std::time::{Duration, Instant};
 
@@ -20,7 +20,7 @@ impl Session {
         self.begin_keeping();
     }
 
-    pub(super) fn begin_keeping(&mut self) {
+    pub(in crate::project) fn begin_keeping(&mut self) {
         let (path, Some(runtime)) = (self.path(), &self.runtime) else { return };
         self.timeline = self.timeline.take().or_else(|| Some(Timeline::new(runtime, self.budget?)));
         self.recorder.iter_mut().for_each(|recorder| recorder.begin(runtime, &path));
@@ -153,7 +153,7 @@ impl Session {
     }
 
     /// Puts back a future that was cut off, and shows its first frame. Returns the one that it replaces.
-    pub(super) fn swap_future(&mut self, future: Future) -> Result<Future, Problem> {
+    pub(in crate::project) fn swap_future(&mut self, future: Future) -> Result<Future, Problem> {
         let gone = || Problem::new("that moment is no longer in the history", "history holds about ten minutes");
         let (timeline, runtime) = self.timeline.as_mut().zip(self.runtime.as_mut()).ok_or_else(gone)?;
         let (frame, mut writer) = (future.frame, self.recorder.as_mut().and_then(|it| it.writer.as_mut()));
@@ -191,7 +191,7 @@ impl Session {
         })
     }
 
-    pub(super) fn warn(&mut self, problem: impl Into<Diagnostic>) {
+    pub(in crate::project) fn warn(&mut self, problem: impl Into<Diagnostic>) {
         self.notices.push(Notice::Diagnostic(problem.into().warning()));
     }
 }

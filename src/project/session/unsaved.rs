@@ -1,14 +1,14 @@
 //! What a session has that its files lack: saying what that is, and getting it back after a crash.
 
-use crate::project::document::{Document, Effect, Step};
 use super::editing::redo_in;
-use crate::project::document::rescue::{Leftover, Rescue, absolute};
 use super::save::path_from;
 use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem, text};
-use crate::level::edit::patch::{FilePatch, Patch};
-use crate::level::edit::write_back::{Differences, Place};
+use crate::level::patch::{FilePatch, Patch};
+use crate::level::write_back::{Differences, Place};
 use crate::level::{Level, diff};
+use crate::project::document::rescue::{Leftover, Rescue, absolute};
+use crate::project::document::{Document, Effect, Step};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -135,7 +135,7 @@ impl Session {
         self.rescue = None;
     }
 
-    pub(super) fn keep_unsaved(&mut self) {
+    pub(in crate::project) fn keep_unsaved(&mut self) {
         let Some(rescue) = self.rescue.as_mut().filter(|_| self.document.is_by_hand) else { return };
         if let Err(error) = rescue.keep(&self.document.files) {
             self.rescue = None;

@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::Assets;
-use crate::level::edit::write_back::{Edit, Place};
+use crate::level::write_back::{Edit, Place};
 use crate::runtime::recording::{Playback, Recording};
 use crate::runtime::{Entry, HISTORY_BUDGET, Runtime};
 use std::cell::Ref;

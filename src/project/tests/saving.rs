@@ -124,7 +124,7 @@ fn an_edit_never_ends_without_a_warning() {
 #[test]
 fn the_text_may_name_what_only_the_window_has_added() {
     let mut project = Project::new(GAP);
-    let rock = crate::level::load::check::parse_value("(name: \"rock\", shape: Sphere(radius: 2))", ENTITY, "", "").unwrap();
+    let rock = crate::level::check::parse_value("(name: \"rock\", shape: Sphere(radius: 2))", ENTITY, "", "").unwrap();
     project.session.edit("added", |rewrite| rewrite.add(rock)).unwrap();
     project.edit("level.ron", &GAP.replace("\"hero\",", "\"hero\", on: \"rock\","));
     assert!((project.position("hero").y - 2.9).abs() < 0.02);

@@ -61,7 +61,7 @@ enum Line {
     /// This level file was loaded again, from the files as the lines above leave them.
     Reload(u64, String),
     /// Changes made in the window, to the text of each file as the running level has it.
-    Edit(u64, Vec<(String, crate::level::edit::patch::FilePatch)>),
+    Edit(u64, Vec<(String, crate::level::patch::FilePatch)>),
     Restart(u64),
     Timeout(u64, u64),
     /// The hash of the whole state.

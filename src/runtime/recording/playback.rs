@@ -3,8 +3,8 @@
 use super::read::{Files, Recording, Step};
 use super::{COMPARABLE_FORMAT, HASH_LETTERS, file_hash, state_hash, tick_hash};
 use crate::diagnostic::{Diagnostic, Problem};
+use crate::level::diff::Change;
 use crate::level::files::assets::is_same;
-use crate::level::edit::diff::Change;
 use crate::level::{Assets, Level, check, paths};
 use crate::runtime::{Entry, Launch, Runtime};
 use std::sync::Arc;
@@ -113,7 +113,7 @@ impl Playback {
             }
             Step::Edit(files) => {
                 let files = files.iter().map(|(name, file)| (self.path(name), file.clone()));
-                Entry::Edit(Arc::new(crate::level::edit::patch::Patch(files.collect())), Default::default())
+                Entry::Edit(Arc::new(crate::level::patch::Patch(files.collect())), Default::default())
             }
             Step::Reload(level, _) => {
                 let assets = self.assets(&runtime.world().level.assets, &self.edited.0);

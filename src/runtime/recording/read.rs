@@ -4,7 +4,7 @@ use super::{ENDING, FORMAT, HASH_LETTERS, Heading, Line};
 use crate::diagnostic::{Diagnostic, Problem, Source, text};
 use crate::id::EntityId;
 use crate::level::files::assets::Contents;
-use crate::level::files::paths;
+use crate::level::paths;
 use crate::runtime::{Entry, Setting};
 use crate::script::Saved;
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ pub enum Step {
     Tune(EntityId, Vec<String>, String),
     /// A level file, and how many of the saves had been made.
     Reload(String, usize),
-    Edit(BTreeMap<String, crate::level::edit::patch::FilePatch>),
+    Edit(BTreeMap<String, crate::level::patch::FilePatch>),
     Hash(String),
 }
 

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::printable;
 use crate::geometry::Vec3;
-use crate::level::schema::value::{Key, snake_case};
-use crate::level::edit::write_back::{Edit, Place};
+use crate::level::value::{Key, snake_case};
+use crate::level::write_back::{Edit, Place};
 use crate::level::{Level, Value};
 use crate::runtime::Entry;
 use crate::script::Data;

@@ -9,7 +9,7 @@ mod outcome;
 use super::{Options, TestRun};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
-use crate::level::edit::write_back::Differences;
+use crate::level::write_back::Differences;
 use crate::level::{Assets, Level, paths};
 use crate::project::{Session, path_from};
 use crate::runtime::recording::{Recording, Step};

@@ -4,11 +4,11 @@ use super::dodge::Dodge;
 use super::gimbal::Gimbal;
 use super::vantage::{Usual, Vantage};
 use super::walls::Walls;
-use crate::view::scene::pose_at;
 use crate::geometry::{Quat, Vec3};
 use crate::id::EntityId;
 use crate::movement::Pilot;
 use crate::render::Camera;
+use crate::view::scene::pose_at;
 use crate::world::World;
 use glamx::Vec2;
 

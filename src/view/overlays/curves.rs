@@ -2,7 +2,7 @@
 
 use super::outline::Wire;
 use crate::geometry::{Shape, Spline, Vec3};
-use crate::level::load::standing::tilt;
+use crate::level::standing::tilt;
 use crate::level::{Copies, EntityDef, FieldSource};
 use crate::movement::path::pose_at;
 

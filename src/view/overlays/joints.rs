@@ -1,9 +1,9 @@
 //! Where each joint is, what it holds, and how it may move.
 
 use super::{LegendRow, Pen, nearest};
-use crate::view::scene::{joint_ends, pose_at};
 use crate::geometry::{Pose, Quat, Vec3};
 use crate::level::JointKind;
+use crate::view::scene::{joint_ends, pose_at};
 use crate::world::World;
 
 const COLOR: Vec3 = Vec3::new(1.0, 0.3, 0.95);

@@ -2,10 +2,10 @@
 
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::level::load::copies::{self, HOLDER_KEYS, Spot};
-use crate::level::edit::diff::{self, Change};
+use crate::level::copies::{self, HOLDER_KEYS, Spot};
+use crate::level::diff::{self, Change};
 use crate::level::load::placement::{Role, family};
-use crate::level::load::standing::Footing;
+use crate::level::standing::Footing;
 use crate::level::{Placement, Record, Text, Typed, Value, rules};
 use crate::world::entities::Origin;
 use crate::world::spawn::parents_first;

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::geometry::{Build, Geometry, frame};
 use crate::gravity::{Scripted, Subject};
-use crate::level::load::standing::{self, Footing};
+use crate::level::standing::{self, Footing};
 use crate::world::Entity;
 use std::cell::Cell;
 

@@ -6,7 +6,7 @@
 use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
-use crate::level::schema::value::{as_typed, axis};
+use crate::level::value::{as_typed, axis};
 use crate::level::{Ease, Kind, Record, Text, Value};
 use crate::movement::path::eased;
 

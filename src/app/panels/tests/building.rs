@@ -1,8 +1,8 @@
 //! The editor: what the pointer and the keys do to the level's text.
 
 use super::*;
-use crate::view::camera::Free;
 use crate::render::Camera;
+use crate::view::camera::Free;
 use egui::{Event, PointerButton};
 
 const WORLD: &str = r#"Level(

@@ -4,8 +4,8 @@ mod building;
 mod shipped;
 mod tuning;
 
-use crate::editor::Lens;
 use crate::app::{Game, Show, hud};
+use crate::editor::Lens;
 use crate::geometry::Vec3;
 use crate::level::{Assets, Value};
 use crate::project::tests::{GAP, Project};

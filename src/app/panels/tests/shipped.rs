@@ -2,9 +2,9 @@
 
 use crate::editor::{EditContext, Gap, Refusal, Selection, Subject};
 use crate::geometry::{Quat, Vec3};
-use crate::level::edit::diff::{self, Change};
+use crate::level::diff::{self, Change};
 use crate::level::load::placement::owners;
-use crate::level::edit::write_back::{Edit, Place};
+use crate::level::write_back::{Edit, Place};
 use crate::level::{Assets, EntityDef, Kind, Level, Record, Value, check};
 use crate::project::{Disk, Session, create_file, find_files, path_text};
 use proptest::prelude::*;
@@ -61,7 +61,8 @@ fn make(context: &mut EditContext, Step { kind, chosen, amount, edits_prefab }: 
     drop(site);
     context.select([other].into_iter().filter(|_| *kind == 11 && other != index).chain([index]).map(Subject::Placed));
     context.selection.edits_prefab = *edits_prefab;
-    let apply = |context: &mut EditContext, make: &dyn Fn(&EditContext, &crate::project::arrange::Held) -> Vec<Edit>| {
+    let apply = |context: &mut EditContext,
+                 make: &dyn Fn(&EditContext, &crate::project::arrange::Held) -> Vec<Edit>| {
         let held = context.take_hold()?.pop()?;
         let edits = context.in_scope(make(context, &held));
         context.edit("edited", |rewrite| rewrite.set(&edits))
@@ -228,7 +229,8 @@ fn what_is_shown_is_saved_nothing_else_changes_and_undo_gives_it_all_back() {
                 for step in steps.new_tree(&mut runner).unwrap().current() {
                     println!("{level}: {step:?}");
                     let before = session.level().unwrap();
-                    let is_made = make(&mut EditContext::new(&mut session, &mut selection, &mut refusal), &step).is_some();
+                    let is_made =
+                        make(&mut EditContext::new(&mut session, &mut selection, &mut refusal), &step).is_some();
                     assert!(!refusal.text().unwrap_or("").contains("from here"), "{}", before.span.text());
                     made[step.kind].set(made[step.kind].get() + usize::from(is_made));
                     session.save().unwrap();

@@ -1,7 +1,7 @@
 //! The least that has to be written for a key to have a value, given what is written already.
 
 use crate::diagnostic::Source;
-use crate::level::schema::value::{Key, list_index};
+use crate::level::value::{Key, list_index};
 use crate::level::{Kind, Record, Value, check, spell, syntax};
 
 /// Values here are records of one key, so that leaving that key out is no special case.

@@ -1,7 +1,7 @@
 //! What has been edited in a level since it was saved.
 
 use super::rewrite::{Edit, Place};
-use crate::level::edit::diff;
+use crate::level::diff;
 use crate::level::{Level, Placement};
 
 #[derive(Default)]

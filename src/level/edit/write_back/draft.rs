@@ -2,8 +2,8 @@
 
 use super::layout::{self, Brackets, Token};
 use crate::diagnostic::text::{self, Encoding};
-use crate::level::edit::patch::{FilePatch, Splice};
-use crate::level::files::paths;
+use crate::level::patch::{FilePatch, Splice};
+use crate::level::paths;
 use std::ops::Range;
 
 /// A file's indentation is taken from among this many of its first lines.

@@ -5,9 +5,9 @@ use super::keys::{self, LEADING_KEYS};
 use super::layout::{self, Brackets};
 use super::rewrite::{Drafts, Edit, Place, Rewrite, renamed_mentions, set_keys, too_odd};
 use crate::diagnostic::{Diagnostic, Problem, Span};
-use crate::level::edit::diff::Change;
-use crate::level::schema::names::{self, Names};
+use crate::level::diff::Change;
 use crate::level::load::placement::{family, owners};
+use crate::level::names::{self, Names};
 use crate::level::{EntityDef, Kind, Level, Placement, Record, Text, Value, paths};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -5,8 +5,8 @@ use super::draft::Draft;
 use super::layout::{self, Brackets};
 use crate::diagnostic::Span;
 use crate::level::schema::find_property;
-use crate::level::schema::spell::{self, Page, part_kind};
-use crate::level::schema::value::as_typed;
+use crate::level::spell::{self, Page, part_kind};
+use crate::level::value::as_typed;
 use crate::level::{Kind, Record, Value, paths};
 use std::ops::Range;
 

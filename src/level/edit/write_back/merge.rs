@@ -5,7 +5,7 @@
 use super::draft::{Comments, Draft, lifted};
 use super::layout::{self, Brackets, Item, squeezed};
 use crate::diagnostic::text::Encoding;
-use crate::level::edit::patch::FilePatch;
+use crate::level::patch::FilePatch;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 

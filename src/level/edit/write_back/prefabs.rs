@@ -4,9 +4,9 @@ use super::entities::{newcomers, writer_of};
 use super::layout::Brackets;
 use super::rewrite::{Drafts, Edit, Place, Rewrite, renamed_mentions, too_odd};
 use crate::diagnostic::{Diagnostic, Problem, Span};
-use crate::level::edit::diff::Change;
-use crate::level::schema::names::{self, Names};
+use crate::level::diff::Change;
 use crate::level::load::placement::owners;
+use crate::level::names::{self, Names};
 use crate::level::{Level, Placement, Value};
 
 /// What stays with an entity when the rest of it becomes a prefab.

@@ -3,7 +3,7 @@
 use super::*;
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::text::{self, Encoding};
-use crate::level::edit::diff::Change;
+use crate::level::diff::Change;
 use crate::level::{Assets, EntityDef, Kind, Level, Record, Typed, Value, check};
 use proptest::prelude::*;
 use std::collections::BTreeMap;
@@ -230,7 +230,7 @@ fn a_child_leaves_its_owner_with_its_comment_and_stays_itself() {
     let parent = Change { path: vec!["parent".into()], value: Value::Entity("moon".into()) };
     let moved = rewritten(SKY, |it, find| {
         let (old, now) = (it.level.clone(), it.reparent(find("home/eye"), vec![parent])?);
-        let matches = crate::level::edit::diff::follow_entities(&old.entities, &it.level.entities, &it.patch);
+        let matches = crate::level::diff::follow_entities(&old.entities, &it.level.entities, &it.patch);
         assert_eq!(matches[now], Some(find("home/eye")));
         Ok(())
     });

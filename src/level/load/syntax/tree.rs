@@ -1,6 +1,6 @@
 //! The tree that RON text is read into.
 
-use crate::level::schema::value::list_index;
+use crate::level::value::list_index;
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default)]

@@ -16,8 +16,8 @@ pub use joints::*;
 pub use movement::*;
 pub use settings::*;
 
-use super::*;
 use super::typing::{EntityName, FilePath, Params};
 use super::value::{Text, Value};
+use super::*;
 use crate::diagnostic::Problem;
 use crate::geometry::{Shape, Vec3};

@@ -4,7 +4,7 @@ mod mending;
 
 use super::prelude::*;
 use crate::digest::Digest;
-use crate::level::schema::names::OWNER;
+use crate::level::names::OWNER;
 use crate::level::{DEEPEST, Joint, Placement, Text, Typed};
 use crate::movement::path;
 use crate::physics::Coupling;

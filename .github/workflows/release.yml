@@ -23,13 +23,11 @@ jobs:
           - { name: linux-x86_64, os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
           - { name: linux-arm64, os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
           - { name: macos-arm64, os: macos-latest, target: aarch64-apple-darwin }
-          # Players need not install Microsoft's C++ runtime.
-          - { name: windows-x86_64, os: windows-latest, target: x86_64-pc-windows-msvc, flags: -Ctarget-feature=+crt-static }
+          - { name: windows-x86_64, os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
     env:
       NAME: plumb-${{ matrix.name }}
       TARGET: ${{ matrix.target }}
-      RUSTFLAGS: ${{ matrix.flags }}
     steps:
       # The tour is built in, and must have the same bytes everywhere.
       - run: git config --global core.autocrlf false

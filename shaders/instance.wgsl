@@ -13,6 +13,8 @@ const TAKES_DROP_SHADOWS = 16u;
 const INSIDE_OUT = 32u;
 // It has no normals, so each face is shaded by its own.
 const FLAT = 64u;
+// The model is in metres, and its kind and scale only lay out its pattern and texture.
+const FITTED = 128u;
 // The bits above these say where its run of `deforms` starts, and are zero if it has none.
 const DEFORM_SHIFT = 8u;
 
@@ -56,7 +58,8 @@ fn thickness(in: Vertex) -> f32 {
 }
 
 fn local_position(in: Vertex) -> vec3f {
-    return in.position * (in.scale_pattern.xyz - thickness(in)) + in.normal * (0.5 * thickness(in));
+    let sized = in.position * (in.scale_pattern.xyz - thickness(in)) + in.normal * (0.5 * thickness(in));
+    return select(sized, in.position, (in.flags & FITTED) != 0u);
 }
 
 // From along the instance's own axes to along the world's.
@@ -73,7 +76,8 @@ fn surface_of(in: Vertex) -> Surface {
     let stretched = in.normal * scale.yzx * scale.zxy * select(1.0, -1.0, (in.flags & MIRRORED) != 0u);
     var out: Surface;
     out.local = local_position(in);
-    out.local_normal = normalize(select(stretched + in.normal * 1e-12, in.normal, thickness(in) > 0.0));
+    let is_true = thickness(in) > 0.0 || (in.flags & FITTED) != 0u;
+    out.local_normal = normalize(select(stretched + in.normal * 1e-12, in.normal, is_true));
     out.position = in.offset_glow.xyz + outward(in, out.local);
     out.normal = turn(in.rotation, out.local_normal);
     if deform_start(in) != 0u {

@@ -152,7 +152,7 @@ impl Handles {
                 add("radius", radius, pose * points[0] + out * radius, out, 1.0);
                 self.add_curve(&format!("{key}.points"), points, closed, pose);
             }
-            Shape::Box { size } => {
+            Shape::Box { size } | Shape::Ramp { size } | Shape::Stairs { size, .. } => {
                 for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
                     for direction in [1.0, -1.0].map(|sign| pose.rotation * Vec3::AXES[axis] * sign) {
                         let (path, at) = (format!("{key}.size.{name}"), centre + direction * size[axis] / 2.0);

@@ -8,7 +8,7 @@ use crate::world::World;
 use std::sync::{Arc, Weak};
 
 /// The keys that say which one this is and where, and so are never its prefab's.
-const OWN_KEYS: [&str; 6] = ["name", "parent", "on", "position", "rotation", "velocity"];
+const OWN_KEYS: [&str; 7] = ["name", "parent", "on", "cuts", "position", "rotation", "velocity"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Subject {

@@ -93,7 +93,10 @@ impl NearestTree {
                 _ if squares[lane] > reach(best) => {}
                 child if !node.is_lowest => self.search(&self.nodes[child as usize], point, measured, best),
                 leaf if leaf != measured => {
-                    *best = Some(self.measure(leaf, point)).filter(|found| *found < *best).unwrap_or(*best)
+                    let found = self.measure(leaf, point);
+                    if found < *best {
+                        *best = found;
+                    }
                 }
                 _ => {}
             }

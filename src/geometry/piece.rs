@@ -2,7 +2,7 @@
 //!
 //! General convex queries iterate to a tolerance, and their normals wobble on large flat faces. These do not.
 
-use super::{Aabb, BoundingVolume, Pose, Vec3};
+use super::{Aabb, BoundingVolume, Pose, Vec3, prism};
 use glamx::Vec2;
 
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,11 @@ pub enum Piece {
     /// Solid from both sides.
     Triangle([Vec3; 3]),
     Box {
+        pose: Pose,
+        half: Vec3,
+    },
+    /// The half of that box that lies below its slope, which rises toward -Z.
+    Wedge {
         pose: Pose,
         half: Vec3,
     },
@@ -46,6 +51,16 @@ impl Gap {
         Self { distance: length - radius, point: centre + normal * radius, normal }
     }
 
+    pub(super) fn from_prism(point: Vec3, profile: &[Vec2], half_width: f32) -> Self {
+        let (distance, normal) = prism::distance(profile, half_width, point);
+        Self { distance, point: point - normal * distance, normal }
+    }
+
+    /// With inside and outside swapped.
+    pub fn reversed(self) -> Self {
+        Self { distance: -self.distance, point: self.point, normal: -self.normal }
+    }
+
     pub fn placed(self, pose: &Pose) -> Self {
         Self { distance: self.distance, point: pose.transform_point(self.point), normal: pose.rotation * self.normal }
     }
@@ -57,6 +72,7 @@ impl Piece {
             Self::Round { ends, radius } => Self::Round { ends: ends.map(|end| by.transform_point(end)), radius },
             Self::Triangle(corners) => Self::Triangle(corners.map(|corner| by.transform_point(corner))),
             Self::Box { pose, half } => Self::Box { pose: *by * pose, half },
+            Self::Wedge { pose, half } => Self::Wedge { pose: *by * pose, half },
             Self::Lathed { pose, radius, top_radius, half_height } => {
                 Self::Lathed { pose: *by * pose, radius, top_radius, half_height }
             }
@@ -67,7 +83,7 @@ impl Piece {
         match *self {
             Self::Round { ends: [a, b], radius } => Aabb::new(a.min(b), a.max(b)).loosened(radius),
             Self::Triangle([a, b, c]) => Aabb::new(a.min(b).min(c), a.max(b).max(c)),
-            Self::Box { pose, half } => Aabb::new(-half, half).transform_by(&pose),
+            Self::Box { pose, half } | Self::Wedge { pose, half } => Aabb::new(-half, half).transform_by(&pose),
             Self::Lathed { pose, radius, half_height, .. } => {
                 Aabb::from_half_extents(Vec3::ZERO, Vec3::new(radius, half_height, radius)).transform_by(&pose)
             }
@@ -78,7 +94,7 @@ impl Piece {
         match self {
             Self::Round { ends, radius } => Gap::from_ball(point, nearest_on_segment(point, *ends), *radius, Vec3::Y),
             Self::Triangle(corners) => triangle_gap(corners, [point, point]),
-            Self::Box { pose, .. } | Self::Lathed { pose, .. } => {
+            Self::Box { pose, .. } | Self::Wedge { pose, .. } | Self::Lathed { pose, .. } => {
                 self.local_gap(pose.inverse_transform_point(point)).placed(pose)
             }
         }
@@ -96,7 +112,7 @@ impl Piece {
                 )
             }
             Self::Triangle(corners) => triangle_gap(corners, segment),
-            Self::Box { pose, .. } | Self::Lathed { pose, .. } => {
+            Self::Box { pose, .. } | Self::Wedge { pose, .. } | Self::Lathed { pose, .. } => {
                 self.local_segment_gap(segment.map(|end| pose.inverse_transform_point(end))).placed(pose)
             }
         }
@@ -105,6 +121,7 @@ impl Piece {
     fn local_gap(&self, point: Vec3) -> Gap {
         match *self {
             Self::Box { half, .. } => box_gap(half, point),
+            Self::Wedge { half, .. } => Gap::from_prism(point, &prism::ramp(half), half.x),
             Self::Lathed { radius, top_radius, half_height, .. } => lathed_gap(radius, top_radius, half_height, point),
             _ => self.gap_to_point(point),
         }
@@ -137,7 +154,7 @@ impl Piece {
         match *self {
             Self::Round { .. } => false,
             Self::Triangle([a, b, c]) => (b - a).cross(c - a).normalize_or_zero().dot(normal).abs() < SQUARE_ON,
-            Self::Box { pose, .. } | Self::Lathed { pose, .. } => {
+            Self::Box { pose, .. } | Self::Wedge { pose, .. } | Self::Lathed { pose, .. } => {
                 (pose.rotation.inverse() * normal).abs().max_element() < SQUARE_ON
             }
         }
@@ -152,20 +169,35 @@ impl Piece {
             Self::Round { .. } => {}
             Self::Triangle([a, b, c]) => {
                 let normal = (b - a).cross(c - a).normalize_or_zero();
-                [normal, -normal].into_iter().for_each(visit);
+                visit(normal);
+                visit(-normal);
             }
             Self::Box { pose, half } => {
                 let local = pose.inverse_transform_point(point);
                 for (index, axis) in Vec3::AXES.into_iter().enumerate() {
-                    let sides = [1.0, -1.0].into_iter().filter(|side| local[index] * side > half[index] - tolerance);
-                    sides.for_each(|side| visit(pose.rotation * axis * side));
+                    for side in [1.0, -1.0] {
+                        if local[index] * side > half[index] - tolerance {
+                            visit(pose.rotation * axis * side);
+                        }
+                    }
+                }
+            }
+            Self::Wedge { pose, half } => {
+                let (local, profile) = (pose.inverse_transform_point(point), prism::ramp(half));
+                let sides =
+                    prism::edges(&profile).map(|([corner, _], normal)| (prism::lift(0.0, normal), corner.dot(normal)));
+                for (normal, offset) in sides.chain([(Vec3::X, half.x), (Vec3::NEG_X, half.x)]) {
+                    if local.dot(normal) > offset - tolerance {
+                        visit(pose.rotation * normal);
+                    }
                 }
             }
             Self::Lathed { pose, top_radius, half_height, .. } => {
                 let height = pose.inverse_transform_point(point).y;
                 let caps = [-1.0, 1.0].into_iter().take(if top_radius > 0.0 { 2 } else { 1 });
-                caps.filter(|side| height * side > half_height - tolerance)
-                    .for_each(|side| visit(pose.rotation * Vec3::Y * side));
+                for side in caps.filter(|side| height * side > half_height - tolerance) {
+                    visit(pose.rotation * Vec3::Y * side);
+                }
             }
         }
     }
@@ -276,35 +308,36 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+            #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
-        #[test]
-        fn a_triangle_is_as_near_as_parry_says(points in prop::array::uniform4(point())) {
-            use parry3d::query::PointQuery;
-            let [a, b, c, from] = points;
-            let truth = parry3d::shape::Triangle::new(a, b, c).distance_to_local_point(from, true);
-            prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, c]).sqrt() - truth).abs() < 1e-4);
-            let to_edge = nearest_on_segment(from, [a, b]).distance(from);
-            prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, b]).sqrt() - to_edge).abs() < 1e-4);
-        }
+            #[test]
+            fn a_triangle_is_as_near_as_parry_says(points in prop::array::uniform4(point())) {
+                use parry3d::query::PointQuery;
+                let [a, b, c, from] = points;
+                let truth = parry3d::shape::Triangle::new(a, b, c).distance_to_local_point(from, true);
+                prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, c]).sqrt() - truth).abs() < 1e-4);
+                let to_edge = nearest_on_segment(from, [a, b]).distance(from);
+                prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, b]).sqrt() - to_edge).abs() < 1e-4);
+            }
 
-        #[test]
-        fn a_segment_is_as_near_as_its_nearest_point(points in prop::array::uniform5(point())) {
-            let [a, b, c, from, to] = points;
-            let pose = Pose::from_parts(a * 0.2, frame::from_degrees(b * 45.0));
-            let pieces = [
-                Piece::Triangle([a, b, c]),
-                Piece::Round { ends: [a, b], radius: 0.3 },
-                Piece::Box { pose, half: c.abs() * 0.3 + 0.01 },
-                Piece::Lathed { pose, radius: 1.0, top_radius: 1.0, half_height: 0.5 },
-                Piece::Lathed { pose, radius: 1.0, top_radius: 0.0, half_height: 1.0 },
-            ];
-            for piece in pieces {
-                let samples = (0..=2000).map(|step| piece.gap_to_point(from.lerp(to, step as f32 / 2000.0)).distance);
-                let (sampled, gap) = (samples.fold(f32::MAX, f32::min), piece.gap_to_segment([from, to]));
-                prop_assert!((gap.distance.max(0.0) - sampled.max(0.0)).abs() < 0.004, "{piece:?}: {gap:?} against {sampled}");
-                prop_assert!(piece.gap_to_point(gap.point).distance.abs() < 1e-3);
+            #[test]
+            fn a_segment_is_as_near_as_its_nearest_point(points in prop::array::uniform5(point())) {
+                let [a, b, c, from, to] = points;
+                let pose = Pose::from_parts(a * 0.2, frame::from_degrees(b * 45.0));
+                let pieces = [
+                    Piece::Triangle([a, b, c]),
+                    Piece::Round { ends: [a, b], radius: 0.3 },
+                    Piece::Box { pose, half: c.abs() * 0.3 + 0.01 },
+    Piece::Wedge { pose, half: c.abs() * 0.3 + 0.01 },
+                    Piece::Lathed { pose, radius: 1.0, top_radius: 1.0, half_height: 0.5 },
+                    Piece::Lathed { pose, radius: 1.0, top_radius: 0.0, half_height: 1.0 },
+                ];
+                for piece in pieces {
+                    let samples = (0..=2000).map(|step| piece.gap_to_point(from.lerp(to, step as f32 / 2000.0)).distance);
+                    let (sampled, gap) = (samples.fold(f32::MAX, f32::min), piece.gap_to_segment([from, to]));
+                    prop_assert!((gap.distance.max(0.0) - sampled.max(0.0)).abs() < 0.004, "{piece:?}: {gap:?} against {sampled}");
+                    prop_assert!(piece.gap_to_point(gap.point).distance.abs() < 1e-3);
+                }
             }
         }
-    }
 }

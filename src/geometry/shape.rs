@@ -12,6 +12,16 @@ pub enum Shape {
     Box {
         size: Vec3,
     },
+    /// A wedge that fills half of its box, and rises toward -Z.
+    Ramp {
+        size: Vec3,
+    },
+    /// Solid beneath, and rising toward -Z.
+    Stairs {
+        size: Vec3,
+        #[serde(default = "usual_steps")]
+        steps: u32,
+    },
     /// `height` includes both caps.
     Capsule {
         radius: f32,
@@ -44,6 +54,20 @@ pub enum Shape {
         #[serde(default)]
         node: Option<std::sync::Arc<str>>,
     },
+}
+
+impl Shape {
+    /// The size of a shape that has only flat faces, and is given by the box that it fills.
+    pub fn box_size(&self) -> Option<Vec3> {
+        match *self {
+            Self::Box { size } | Self::Ramp { size } | Self::Stairs { size, .. } => Some(size),
+            _ => None,
+        }
+    }
+}
+
+fn usual_steps() -> u32 {
+    8
 }
 
 fn unit_scale() -> Vec3 {

@@ -10,17 +10,28 @@ use parry3d::partitioning::Bvh;
 use parry3d::query::details::NormalConstraints;
 use parry3d::query::{PointProjection, PointQuery, Ray, RayCast, RayIntersection};
 use parry3d::shape::{CompositeShape, FeatureId, Shape, ShapeType, TriMesh, TrianglePseudoNormals, TypedShape};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone)]
 pub struct Shell {
     mesh: Arc<TriMesh>,
     /// For each triangle's edges, the sum of the normals of the triangles that share it.
-    edges: Arc<[[Vec3; 3]]>,
+    edges: Arc<OnceLock<Vec<[Vec3; 3]>>>,
 }
 
 impl Shell {
+    /// The normals wait until a body meets it, or until `prepared`.
     pub fn new(mesh: Arc<TriMesh>) -> Self {
+        Self { mesh, edges: Arc::default() }
+    }
+
+    pub fn prepared(self) -> Self {
+        self.edges.get_or_init(|| self.find_edges());
+        self
+    }
+
+    fn find_edges(&self) -> Vec<[Vec3; 3]> {
+        let mesh = &self.mesh;
         let points = super::mesh::weld(mesh.vertices().iter().copied());
         let key = |(corners, triangle): (&[u32; 3], u128)| {
             let ends = corners.map(|corner| u128::from(points[corner as usize]));
@@ -40,11 +51,11 @@ impl Shell {
                 edges.as_flattened_mut()[place] = sum;
             }
         }
-        Self { mesh, edges: edges.into() }
+        edges
     }
 
     fn normals(&self, triangle: u32) -> Option<TrianglePseudoNormals> {
-        let [a, b, c] = self.edges[triangle as usize].map(Vec3::try_normalize);
+        let [a, b, c] = self.edges.get_or_init(|| self.find_edges())[triangle as usize].map(Vec3::try_normalize);
         Some(TrianglePseudoNormals {
             face: self.mesh.triangle(triangle).normal()?,
             edges: [a?, b?, c?],

@@ -27,5 +27,5 @@ pub use figures::{Character, MagnetSign};
 pub use gpu::{Gpu, GpuError};
 pub use materials::MeshWarning;
 pub use renderer::Renderer;
-pub use scene::{Camera, DropShadow, Geometry, Instance, Lamp, Line, Particle, Scene, Sky, Sun, srgb};
+pub use scene::{Camera, DropShadow, Geometry, Instance, Kind, Lamp, Line, Particle, Scene, Sky, Sun, srgb};
 pub use shaders::SHADERS;

@@ -96,7 +96,7 @@ impl Default for Sky {
     }
 }
 
-/// Every shape but `Mesh` fills a cube of one metre, so an instance's `scale` is its whole size.
+/// Every shape but the meshes fills a cube of one metre, so an instance's `scale` is its whole size.
 #[derive(Clone, Debug)]
 pub enum Geometry {
     Sphere,
@@ -109,10 +109,43 @@ pub enum Geometry {
     Box,
     /// Known by its address: instances that share the `Arc` share buffers and draw calls.
     Mesh(Arc<Mesh>),
+    /// A mesh in metres, with the pattern and texture that this shape would have at the instance's `scale`.
+    Fitted(Arc<Mesh>, Kind),
+}
+
+/// The same numbers as in `instance.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Sphere,
+    Cylinder,
+    Cone,
+    Capsule,
+    Torus,
+    Box,
+    Mesh,
 }
 
 impl Geometry {
-    /// The shared geometry and scale for a shape. Tubes and mesh files have none: they need a `Mesh` of their own.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Sphere => Kind::Sphere,
+            Self::Cylinder => Kind::Cylinder,
+            Self::Cone => Kind::Cone,
+            Self::Capsule => Kind::Capsule,
+            Self::Torus => Kind::Torus,
+            Self::Box => Kind::Box,
+            Self::Mesh(_) => Kind::Mesh,
+            Self::Fitted(_, kind) => *kind,
+        }
+    }
+
+    #[inline]
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        if let Self::Mesh(mesh) | Self::Fitted(mesh, _) = self { Some(mesh) } else { None }
+    }
+
+    /// The shared geometry and scale for a shape. Those that have none need a `Mesh` of their own.
     pub fn of_shape(shape: &Shape) -> Option<(Self, Vec3)> {
         let round = |radius: f32, height: f32| Vec3::new(2.0 * radius, height, 2.0 * radius);
         Some(match *shape {
@@ -122,7 +155,7 @@ impl Geometry {
             Shape::Cylinder { radius, height } => (Self::Cylinder, round(radius, height)),
             Shape::Cone { radius, height } => (Self::Cone, round(radius, height)),
             Shape::Torus { radius, tube_radius } => (Self::Torus, round(radius + tube_radius, 2.0 * tube_radius)),
-            Shape::Tube { .. } | Shape::Mesh { .. } => return None,
+            Shape::Ramp { .. } | Shape::Stairs { .. } | Shape::Tube { .. } | Shape::Mesh { .. } => return None,
         })
     }
 }

@@ -82,7 +82,7 @@ world! {
         holders: copies::CopySets [copies],
     }
     // Keys that are only read when they are needed, and that no rule ties to another. Writing one syncs nothing.
-    passive [color, opacity, glow, pattern, visible, params, scale, light, texture_size]
+    passive [cuts, color, opacity, glow, pattern, visible, params, scale, light, texture_size]
 }
 
 impl std::ops::Index<EntityId> for World {
@@ -283,6 +283,11 @@ impl World {
     pub fn locate(&self, id: EntityId, problem: Problem) -> Diagnostic {
         self.placement(id)
             .map_or_else(|| self.level.locate(problem.clone()), |placement| placement.locate(problem.clone()))
+    }
+
+    /// What cuts an entity, in the order of its geometry's cutters.
+    pub fn cutters_of(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
+        self[id].attached.iter().copied().filter(|it| self[*it].def.cuts.is_some() && self[*it].def.shape.is_some())
     }
 
     /// What to call an entity in a message or a list.

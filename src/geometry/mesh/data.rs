@@ -69,6 +69,21 @@ pub struct Morph {
 }
 
 impl Mesh {
+    /// At rest. A mirroring scale leaves the triangles counter-clockwise.
+    pub fn scaled(&self, scale: Vec3) -> Self {
+        let mirror = |&[a, b, c]: &[u32; 3]| if scale.element_product() < 0.0 { [a, c, b] } else { [a, b, c] };
+        Self {
+            positions: self.positions.iter().map(|position| position * scale).collect(),
+            normals: self.normals.iter().map(|normal| (normal / scale).normalize_or_zero()).collect(),
+            uvs: self.uvs.clone(),
+            details: self.details.clone(),
+            triangles: self.triangles.iter().map(mirror).collect(),
+            parts: self.parts.clone(),
+            morphs: Vec::new(),
+            is_painted: self.is_painted,
+        }
+    }
+
     /// An image comes once for each use.
     pub fn images(&self) -> impl Iterator<Item = &Arc<Image>> {
         self.parts.iter().flat_map(|part| &part.material.maps).map(|(_, map)| &map.image)

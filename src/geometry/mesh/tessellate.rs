@@ -2,7 +2,7 @@
 
 use super::data::{Mesh, Part};
 use super::material::Material;
-use crate::geometry::{Shape, Spline, Vec3};
+use crate::geometry::{Shape, Spline, Vec3, prism};
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 /// How far a chord may stray from a curve, in metres. A surface that curves both ways strays twice as far.
@@ -19,6 +19,8 @@ pub fn shape(shape: &Shape, sides: Sides) -> Mesh {
     let mut mesh = match *shape {
         Shape::Sphere { radius } => lathe(sides(radius), &[arc(sides, radius, [0.0, 0.0], -FRAC_PI_2, PI)]),
         Shape::Box { size } => cuboid(size * 0.5),
+        Shape::Ramp { size } => extrude(&prism::ramp(size * 0.5), size.x * 0.5),
+        Shape::Stairs { size, steps } => extrude(&prism::stairs(size * 0.5, steps), size.x * 0.5),
         Shape::Capsule { radius, height } => {
             let half = (height * 0.5 - radius).max(0.0);
             let mut profile = arc(sides, radius, [0.0, -half], -FRAC_PI_2, FRAC_PI_2);
@@ -120,7 +122,10 @@ fn skin(mesh: &mut Mesh, sides: usize, rings: impl Iterator<Item = (Frame, Profi
             mesh.positions.push(frame.centre + frame.along * at[1] + outward * at[0] + Vec3::ZERO);
             mesh.normals.push(outward * normal[0] + frame.along * normal[1]);
         }
-        for side in (0..sides).filter(|_| index > 0) {
+        if index == 0 {
+            continue;
+        }
+        for side in 0..sides {
             let (here, next) = (first + side, first + (side + 1) % sides);
             for triangle in [[here - sides, next - sides, next], [here - sides, next, here]] {
                 let [a, b, c] = triangle.map(|corner| mesh.positions[corner as usize]);
@@ -142,6 +147,24 @@ fn cuboid(half: Vec3) -> Mesh {
         mesh.normals.extend([normal; 4]);
         mesh.triangles.extend([[first, first + 1, first + 2], [first, first + 2, first + 3]]);
     }
+    mesh
+}
+
+fn extrude(profile: &[glamx::Vec2], half_width: f32) -> Mesh {
+    let mut mesh = Mesh::default();
+    let mut add_fan = |corners: Vec<Vec3>, normal: Vec3| {
+        let (first, count) = (mesh.positions.len() as u32, corners.len());
+        mesh.triangles.extend((first + 2..first + count as u32).map(|last| [first, last - 1, last]));
+        mesh.normals.extend(std::iter::repeat_n(normal, count));
+        mesh.positions.extend(corners);
+    };
+    for ([from, to], normal) in prism::edges(profile) {
+        let corners = [(-1.0, from), (1.0, from), (1.0, to), (-1.0, to)];
+        add_fan(corners.map(|(end, at)| prism::lift(end * half_width, at)).into(), prism::lift(0.0, normal));
+    }
+    add_fan(profile.iter().map(|at| prism::lift(-half_width, *at)).collect(), Vec3::NEG_X);
+    let backward = profile[..1].iter().chain(profile[1..].iter().rev());
+    add_fan(backward.map(|at| prism::lift(half_width, *at)).collect(), Vec3::X);
     mesh
 }
 

@@ -1,12 +1,8 @@
 //! One geometry made of several, for a body whose children are part of it.
 
-use super::{Build, Geometry};
+use super::{Build, Geometry, Part};
 use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Pose, Shape, Vec3};
 use parry3d::shape::SharedShape;
-use std::sync::Arc;
-
-/// A body's geometry, and where it sits in the whole.
-pub type Part = (Pose, Arc<Geometry>);
 
 impl Geometry {
     /// There must be a part, and each must have been built for a body.
@@ -16,21 +12,10 @@ impl Geometry {
             None => vec![(*pose, part.collider.clone())],
         });
         let collider = SharedShape::compound(convex.collect());
-        let bounds = collider.compute_local_aabb();
-        Self {
-            shape: Shape::Box { size: bounds.extents() },
-            build: Build::Body,
-            centre: collider.mass_properties(1.0).local_com,
-            core: parts.iter().map(|(_, part)| part.core).fold(f32::MAX, f32::min),
-            for_bodies: collider.clone(),
-            collider,
-            bounds,
-            mesh: None,
-            outline: None,
-            hull: None,
-            tree: Default::default(),
-            parts,
-        }
+        let centre = collider.mass_properties(1.0).local_com;
+        let core = parts.iter().map(|(_, part)| part.core).fold(f32::MAX, f32::min);
+        let shape = Shape::Box { size: collider.compute_local_aabb().extents() };
+        Self { centre, core, parts, ..Self::bare(shape, Build::Body, collider) }
     }
 
     pub fn is_compound(&self) -> bool {

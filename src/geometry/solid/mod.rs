@@ -1,15 +1,20 @@
 //! A shape made ready for collisions and nearest-point queries.
 
 mod compound;
+mod cut;
+#[cfg(test)]
+mod tests;
+
+pub use cut::Cut;
 
 use super::nearest::NearestTree;
 use super::shell::Shell;
-use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3};
+use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3, prism};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{SharedShape, TriMesh, TriMeshFlags};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// How far a chain of capsules may stray from the curve that it stands for, in metres.
 const CHAIN_ERROR: f32 = 0.004;
@@ -17,6 +22,9 @@ const CHAIN_ERROR: f32 = 0.004;
 const LEAST_HALF_THICKNESS: f32 = 0.005;
 /// A file of more triangles than this gets a `Shell`. Below it parry is quick enough, and its contacts are cheaper.
 const MANY_TRIANGLES: usize = 20_000;
+
+/// A geometry, and where it sits in another.
+type Part = (Pose, Arc<Geometry>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Build {
@@ -30,6 +38,7 @@ pub enum Build {
 #[derive(Debug)]
 pub enum Outline {
     Convex(Piece),
+    Stairs { profile: Vec<glamx::Vec2>, half: Vec3 },
     Torus { radius: f32, tube_radius: f32 },
     Tube { spline: Spline, radius: f32 },
 }
@@ -43,6 +52,10 @@ impl Outline {
         Some(match *shape {
             Shape::Sphere { radius } => Self::Convex(Piece::Round { ends: [Vec3::ZERO; 2], radius }),
             Shape::Box { size } => Self::Convex(Piece::Box { pose, half: size / 2.0 }),
+            Shape::Ramp { size } => Self::Convex(Piece::Wedge { pose, half: size / 2.0 }),
+            Shape::Stairs { size, steps } => {
+                Self::Stairs { profile: prism::stairs(size / 2.0, steps), half: size / 2.0 }
+            }
             Shape::Capsule { radius, height } => {
                 let end = Vec3::Y * (height / 2.0 - radius).max(0.0);
                 Self::Convex(Piece::Round { ends: [-end, end], radius })
@@ -58,6 +71,7 @@ impl Outline {
     pub fn gap(&self, point: Vec3) -> Gap {
         match self {
             Self::Convex(piece) => piece.gap_to_point(point),
+            Self::Stairs { profile, half } => Gap::from_prism(point, profile, half.x),
             Self::Torus { radius, tube_radius } => {
                 let on_ring = Vec3::new(point.x, 0.0, point.z).normalize_or(Vec3::X) * *radius;
                 Gap::from_ball(point, on_ring, *tube_radius, Vec3::Y)
@@ -69,6 +83,7 @@ impl Outline {
     pub fn bounds(&self) -> Aabb {
         match self {
             Self::Convex(piece) => piece.bounds(),
+            Self::Stairs { half, .. } => Aabb::new(-half, *half),
             Self::Torus { radius, tube_radius } => {
                 Aabb::from_half_extents(Vec3::ZERO, Vec3::new(*radius, 0.0, *radius)).loosened(*tube_radius)
             }
@@ -76,9 +91,18 @@ impl Outline {
         }
     }
 
+    /// The convex links of a shape that is not convex itself.
     fn chain(&self) -> Option<SharedShape> {
         let (mut points, radius, is_closed) = match self {
             Self::Convex(_) => return None,
+            Self::Stairs { profile, half } => {
+                let step = |[front, back]: &[glamx::Vec2; 2]| {
+                    let block = Aabb::new(Vec3::new(-half.x, -half.y, back.x), prism::lift(half.x, *front));
+                    let [x, y, z] = block.half_extents().to_array();
+                    (Pose::from_translation(block.center()), SharedShape::cuboid(x, y, z))
+                };
+                return Some(SharedShape::compound(profile[2..].as_chunks().0.iter().map(step).collect()));
+            }
             Self::Torus { radius, tube_radius } => {
                 let count = (std::f32::consts::PI * (radius / (2.0 * CHAIN_ERROR)).sqrt()).clamp(16.0, 720.0) as usize;
                 let at = |index| libm::sincosf(std::f32::consts::TAU * index as f32 / count as f32);
@@ -107,12 +131,15 @@ pub struct Geometry {
     pub core: f32,
     /// The file's own mesh, before scaling.
     pub mesh: Option<Arc<Mesh>>,
+    /// What has been taken out of `shape`.
+    pub cut: Option<Box<Cut>>,
     outline: Option<Outline>,
-    /// The faces of a mesh body's hull.
+    /// The faces of a body whose collider is made of hulls.
     hull: Option<TriMesh>,
     /// Over the triangles, where there is no outline.
-    tree: NearestTree,
-    parts: Vec<compound::Part>,
+    tree: OnceLock<NearestTree>,
+    parts: Vec<Part>,
+    stock: cut::Stock,
 }
 
 impl Geometry {
@@ -133,7 +160,7 @@ impl Geometry {
                 let (points, triangles) = (scaled(mesh, *scale)?, mesh.triangles.iter().copied().map(mirror).collect());
                 if mesh.triangles.len() > MANY_TRIANGLES {
                     let bare = Arc::new(TriMesh::new(points, triangles).map_err(|_| no_surface())?);
-                    for_bodies = Some(SharedShape::new(Shell::new(bare.clone())));
+                    for_bodies = Some(SharedShape::new(Shell::new(bare.clone()).prepared()));
                     SharedShape(bare)
                 } else {
                     shell(points, triangles)?
@@ -145,38 +172,54 @@ impl Geometry {
             }
             (&Shape::Sphere { radius }, ..) => SharedShape::ball(radius),
             (&Shape::Box { size }, ..) => SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
+            (Shape::Ramp { .. }, ..) => {
+                SharedShape::convex_hull(&Mesh::of_shape(shape).positions).ok_or_else(no_surface)?
+            }
             (&Shape::Capsule { radius, height }, ..) if height <= radius * 2.0 => SharedShape::ball(radius),
             (&Shape::Capsule { radius, height }, ..) => SharedShape::capsule_y(height / 2.0 - radius, radius),
             (&Shape::Cylinder { radius, height }, ..) => SharedShape::cylinder(height / 2.0, radius),
             (&Shape::Cone { radius, height }, ..) => SharedShape::cone(height / 2.0, radius),
             _ => outline.as_ref().and_then(Outline::chain).ok_or_else(no_surface)?,
         };
-        let bounds = collider.compute_local_aabb();
-        let centre = if build == Build::Body { collider.mass_properties(1.0).local_com } else { Vec3::ZERO };
+        let bare = Self::bare(shape.clone(), build, collider);
+        let centre = if build == Build::Body { bare.collider.mass_properties(1.0).local_com } else { Vec3::ZERO };
         let core = match (&hull, &outline) {
             (Some(hull), _) => depth_in_hull(hull, centre),
+            (_, Some(Outline::Convex(Piece::Wedge { half, .. }))) if build != Build::Body => half.min_element(),
             (_, Some(outline @ Outline::Convex(_))) => outline.gap(centre).distance.abs(),
-            _ => bounds.half_extents().min_element(),
+            _ => bare.bounds.half_extents().min_element(),
         };
-        let searched = hull.as_ref().or(collider.as_trimesh()).filter(|_| outline.is_none());
-        let tree = searched
-            .map(|mesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect()))
-            .unwrap_or_default();
-        let for_bodies = for_bodies.unwrap_or_else(|| collider.clone());
-        Ok(Self {
-            shape: shape.clone(),
+        let for_bodies = for_bodies.unwrap_or_else(|| bare.collider.clone());
+        let geometry = Self { for_bodies, centre, core, mesh, outline, hull, ..bare };
+        // A file is loaded on another thread, and the first tick should not wait for its tree.
+        if geometry.outline.is_none() {
+            geometry.tree();
+        }
+        Ok(geometry)
+    }
+
+    fn bare(shape: Shape, build: Build, collider: SharedShape) -> Self {
+        Self {
+            shape,
             build,
+            for_bodies: collider.clone(),
+            bounds: collider.compute_local_aabb(),
             collider,
-            for_bodies,
-            bounds,
-            centre,
-            core,
-            mesh,
-            outline,
-            hull,
-            tree,
+            centre: Vec3::ZERO,
+            core: 0.0,
+            mesh: None,
+            cut: None,
+            outline: None,
+            hull: None,
+            tree: OnceLock::new(),
             parts: Vec::new(),
-        })
+            stock: cut::Stock::default(),
+        }
+    }
+
+    fn tree(&self) -> &NearestTree {
+        let build = |mesh: &TriMesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect());
+        self.tree.get_or_init(|| self.triangles().map(build).unwrap_or_default())
     }
 
     /// Whether the two collide alike, as when a mesh has been exported again with only its look changed.
@@ -185,11 +228,12 @@ impl Geometry {
             (Some(a), Some(b)) => Arc::ptr_eq(a, b) || (a.positions == b.positions && a.triangles == b.triangles),
             (a, b) => a.is_none() && b.is_none(),
         };
-        let is_same_part =
-            |((here, own), (there, theirs)): (&compound::Part, &compound::Part)| here == there && own.is_same(theirs);
-        let has_same_parts =
-            self.parts.len() == other.parts.len() && self.parts.iter().zip(&other.parts).all(is_same_part);
+        let has_same_parts = are_same(&self.parts, &other.parts) && are_same(self.cutters(), other.cutters());
         self.shape == other.shape && self.build == other.build && is_same_mesh && has_same_parts
+    }
+
+    pub fn cutters(&self) -> &[Part] {
+        self.cut.as_ref().map_or(&[], |cut| &cut.cutters)
     }
 
     fn triangles(&self) -> Option<&TriMesh> {
@@ -203,11 +247,11 @@ impl Geometry {
 
     /// Whether it has no flat side for a box to settle on.
     pub fn is_curved(&self) -> bool {
-        !matches!(self.shape, Shape::Box { .. })
+        self.shape.box_size().is_none() || self.cutters().iter().any(|(_, cutter)| cutter.is_curved())
     }
 
     pub fn is_round(&self) -> bool {
-        matches!(self.shape, Shape::Sphere { .. } | Shape::Capsule { .. })
+        self.cut.is_none() && matches!(self.shape, Shape::Sphere { .. } | Shape::Capsule { .. })
     }
 
     /// Visits the convex pieces that may meet `region`. Both are in the shape's own frame.
@@ -216,13 +260,22 @@ impl Geometry {
     }
 
     fn own_pieces(&self, region: &Aabb, mut visit: impl FnMut(Piece)) {
-        if let Some(mesh) = self.triangles() {
-            mesh.bvh().intersect_aabb(region).for_each(|index| visit(triangle(mesh, index)));
-        } else if let Some(chain) = self.collider.as_compound() {
-            let links =
-                chain.bvh().intersect_aabb(region).filter_map(|index| chain.shapes()[index as usize].1.as_capsule());
-            links.for_each(|link| visit(Piece::Round { ends: [link.segment.a, link.segment.b], radius: link.radius }));
-        } else if let Some(Outline::Convex(piece)) = &self.outline {
+        // A mesh's own triangles are no better than those that are left, and a body's hull is worse.
+        let exact = self.cut.as_ref().filter(|cut| cut.whole.outline.is_some() && cut.spares(region));
+        let source = exact.map_or(self, |cut| &cut.whole);
+        if let Some(mesh) = source.triangles() {
+            for index in mesh.bvh().intersect_aabb(region) {
+                visit(triangle(mesh, index));
+            }
+        } else if let Some(chain) = source.collider.as_compound() {
+            for (pose, link) in chain.bvh().intersect_aabb(region).map(|index| &chain.shapes()[index as usize]) {
+                if let Some(capsule) = link.as_capsule() {
+                    visit(Piece::Round { ends: [capsule.segment.a, capsule.segment.b], radius: capsule.radius });
+                } else if let Some(step) = link.as_cuboid() {
+                    visit(Piece::Box { pose: *pose, half: step.half_extents });
+                }
+            }
+        } else if let Some(Outline::Convex(piece)) = &source.outline {
             visit(*piece);
         }
     }
@@ -233,20 +286,27 @@ impl Geometry {
         if let Some(outline) = &self.outline {
             return outline.gap(point);
         }
-        if let Some(gap) = self.nearest_of_parts(point) {
+        if let Some(gap) = self.cut.as_ref().map_or_else(|| self.nearest_of_parts(point), |cut| cut.exact_gap(point)) {
             return gap;
         }
-        let triangle = self.tree.nearest(point, hint).map(Piece::Triangle);
-        triangle.map_or_else(|| Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y), |it| it.gap_to_point(point))
+        match (self.tree().nearest(point, hint), &self.cut) {
+            (Some(corners), Some(cut)) => cut.gap_to_triangle(point, corners),
+            (Some(corners), None) => Piece::Triangle(corners).gap_to_point(point),
+            (None, _) => Gap::from_ball(point, Vec3::ZERO, 0.0, Vec3::Y),
+        }
     }
 
     /// Negative inside, meshes included.
     pub fn signed_distance(&self, point: Vec3) -> f32 {
         let distance = self.nearest(point, &mut 0).distance;
-        if self.outline.is_none() && self.contains(point) { -distance } else { distance }
+        if self.outline.is_none() && self.contains(point) { -distance.abs() } else { distance }
     }
 
     pub fn contains(&self, point: Vec3) -> bool {
+        // A mesh body is its hull until it is cut.
+        if let Some(cut) = self.cut.as_ref().filter(|cut| cut.whole.hull.is_none()) {
+            return cut.contains(point);
+        }
         let mesh = match (&self.outline, self.triangles()) {
             (Some(outline), _) => return outline.gap(point).distance <= 0.0,
             (None, Some(mesh)) if self.bounds.contains_local_point(point) => mesh,
@@ -263,6 +323,11 @@ impl Geometry {
         };
         rays.map(Vec3::from).into_iter().filter(meets_a_back).count() >= 3
     }
+}
+
+fn are_same(own: &[Part], others: &[Part]) -> bool {
+    let is_same = |((here, a), (there, b)): (&Part, &Part)| here == there && (Arc::ptr_eq(a, b) || a.is_same(b));
+    own.len() == others.len() && own.iter().zip(others).all(is_same)
 }
 
 fn triangle(mesh: &TriMesh, index: u32) -> Piece {
@@ -299,7 +364,7 @@ fn hull_of(points: &[Vec3]) -> Result<(SharedShape, TriMesh), Problem> {
         let collider = SharedShape::convex_mesh(corners.clone(), &faces)?;
         let (mass, faces) = (collider.mass_properties(1.0), TriMesh::new(corners, faces).ok()?);
         let is_thick = mass.mass() > 0.0 && depth_in_hull(&faces, mass.local_com) > 1e-3;
-        Some((collider, faces)).filter(|_| is_thick)
+        is_thick.then_some((collider, faces))
     };
     let thickened = || {
         let nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);

@@ -27,7 +27,8 @@ impl Change {
     /// Whether it only says which copy of a prefab this is and where, for the member at that place in the prefab.
     pub fn is_placing(&self, member: usize) -> bool {
         let key = &*self.path[0];
-        ["name", "parent", "velocity"].contains(&key) || (member == 0 && ["on", "position", "rotation"].contains(&key))
+        ["name", "parent", "velocity"].contains(&key)
+            || (member == 0 && ["on", "cuts", "position", "rotation"].contains(&key))
     }
 
     /// Whether one of the two properties is, or holds, the other.

@@ -21,12 +21,12 @@ pub struct Spot {
 }
 
 /// The keys that the entity written with `copies` keeps for itself. All others are its copies'.
-pub const HOLDER_KEYS: [&str; 6] = ["name", "prefab", "parent", "position", "copies", "children"];
+pub const HOLDER_KEYS: [&str; 7] = ["name", "prefab", "parent", "cuts", "position", "copies", "children"];
 
 /// What stands for all the copies: it has their name and their place, and is nothing to see or touch.
 pub fn holder_of(whole: &EntityDef) -> EntityDef {
-    let EntityDef { name, prefab, parent, on, lift, upright, position, rotation, copies, .. } = whole.clone();
-    EntityDef { name, prefab, parent, on, lift, upright, position, rotation, copies, ..EntityDef::default() }
+    let EntityDef { name, prefab, parent, on, cuts, lift, upright, position, rotation, copies, .. } = whole.clone();
+    EntityDef { name, prefab, parent, on, cuts, lift, upright, position, rotation, copies, ..EntityDef::default() }
 }
 
 /// A spot for each copy. `others` gives the points of `ground` that something else has taken.
@@ -88,7 +88,10 @@ pub fn lay(
 /// What a scatter keeps clear of: all else that is on its ground or attached to it, but for copies that come later.
 pub fn taken_ground(list: &[Placement], holder: usize, ground: &Geometry) -> Vec<Vec3> {
     let is_there = |it: &&Placement| {
-        it.parent == list[holder].parent && it.def.copies.is_none() && !(it.is_copy() && it.owner >= Some(holder))
+        it.parent == list[holder].parent
+            && it.def.copies.is_none()
+            && it.def.cuts.is_none()
+            && !(it.is_copy() && it.owner >= Some(holder))
     };
     list.iter().filter(is_there).map(|it| Footing::nearest(ground, it.def.position).point).collect()
 }
@@ -142,6 +145,8 @@ fn scatter(
     mut taken: Crowd,
     others: &Crowd,
 ) -> Result<Vec<(Vec3, f32)>, Problem> {
+    // A cut only takes places away, so that moving one does not shuffle all that stands on the ground.
+    let (cut, ground) = (ground.cut.as_deref(), ground.cut.as_ref().map_or(ground, |cut| &cut.whole));
     let (skin, mut state) = (Skin::of(ground), u64::from(seed));
     let is_inside = ground.build == Build::Hollow && ground.contains(side);
     let (mut places, mut misses) = (Vec::with_capacity(count), 0);
@@ -149,7 +154,7 @@ fn scatter(
         misses += 1;
         let [piece, across, along, own] = [(); 4].map(|()| next_random(&mut state));
         let Footing { point, normal } = skin.footing(ground, piece, across, along);
-        if taken.has_room(point) && others.has_room(point) {
+        if taken.has_room(point) && others.has_room(point) && cut.is_none_or(|cut| !cut.removes(point)) {
             misses = 0;
             taken.add(point);
             places.push((point + normal * if is_inside { -OFF_THE_GROUND } else { OFF_THE_GROUND }, own as f32));

@@ -127,20 +127,20 @@ fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut 
         };
         let mut followed = None;
         let mut follow = |path: &str, name: &str| match (resolve(name), path) {
-            (Some(parent), "parent" | "on") => {
-                parents[index] = Some((parent, if path == "on" { "on" } else { "parent" }));
+            (Some(parent), "parent" | "on" | "cuts") => {
+                parents[index] = entity.def.attachment().map(|(key, _)| (parent, key));
             }
             (Some(owner), "follow.owner") => followed = Some((owner, "follow.owner")),
             (None, _) if is_level => report.add(|| entity.locate(unknown(name, names).about(path))),
             _ => {}
         };
         if entity.names_only_parent {
-            for (key, name) in [("parent", &entity.def.parent), ("on", &entity.def.on)] {
-                name.iter().for_each(|name| follow(key, &name.0));
+            if let Some((key, name)) = entity.def.attachment() {
+                follow(key, &name.0);
             }
         } else {
             names::mentions(&*entity.def, |path, name| {
-                names_only_parent[index] &= matches!(path, "parent" | "on");
+                names_only_parent[index] &= matches!(path, "parent" | "on" | "cuts");
                 follow(path, name);
             });
         }
@@ -209,20 +209,25 @@ fn finish_list(
         (entity.parent, entity.names_only_parent) = (parent.map(|(parent, _)| parent), is_all);
         load_meshes(assets, entity, is_new(index), &mut last, report);
     }
-    let mut grounds = vec![None; list.len()];
-    for (index, (link, _)) in parents.into_iter().enumerate() {
-        let Some((ground, "on")) = link else { continue };
-        grounds[index] = Some(ground);
-        if list[ground].def.shape.is_none() && list[ground].def.character.is_none() {
+    let linked_by = |index: usize, wanted: &str| parents[index].0.filter(|(_, key)| *key == wanted).map(|(to, _)| to);
+    let lay = |list: &mut [Placement], index: usize, is_ground_new: bool, report: &mut Report| {
+        let Some(copies) = &list[index].def.copies else { return };
+        if is_ground_new || is_new(index) || matches!(copies, Copies::Scatter { clear, .. } if *clear > 0.0) {
+            lay_copies(list, index, linked_by(index, "on"), report);
+        }
+    };
+    // Cutters are laid out first, since all else may stand on what they leave.
+    let cutters: Vec<usize> = (0..list.len()).filter(|index| linked_by(*index, "cuts").is_some()).collect();
+    for &index in &cutters {
+        lay(list, index, false, report);
+    }
+    let recut = super::cuts::apply(list, &cutters, report);
+    for index in 0..list.len() {
+        let ground = linked_by(index, "on");
+        if let Some(ground) = ground.filter(|at| list[*at].def.shape.is_none() && list[*at].def.character.is_none()) {
             report.add(|| list[index].locate(shapeless(&list[index], &list[ground]).about("on")));
         }
-    }
-    for index in 0..list.len() {
-        let Some(copies) = &list[index].def.copies else { continue };
-        let minds_others = matches!(copies, Copies::Scatter { clear, .. } if *clear > 0.0);
-        if minds_others || is_new(index) || grounds[index].is_some_and(is_new) {
-            lay_copies(list, index, grounds[index], report);
-        }
+        lay(list, index, ground.is_some_and(|ground| is_new(ground) || recut.contains(&ground)), report);
     }
     warn_of_twin_scatters(list, report);
 }

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod copies;
+pub mod cuts;
 mod link;
 mod locate;
 pub mod placement;

@@ -56,6 +56,9 @@ pub fn reach_below(shape: Option<&Geometry>, rotation: Quat) -> f32 {
     match geometry.shape {
         Shape::Sphere { radius } => radius,
         Shape::Box { size } => size.dot(down.abs()) / 2.0,
+        Shape::Ramp { .. } | Shape::Stairs { .. } => {
+            farthest(&crate::geometry::Mesh::of_shape(&geometry.shape).positions)
+        }
         Shape::Capsule { radius, height } => radius + (height / 2.0 - radius).max(0.0) * along,
         Shape::Cylinder { radius, height } => height / 2.0 * along + radius * across,
         Shape::Cone { radius, height } => (height / 2.0 * down.y).max(radius * across - height / 2.0 * down.y),

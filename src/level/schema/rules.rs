@@ -42,6 +42,16 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
     unless(def.name.as_deref() != Some(""), "name", "a name cannot be empty", "leave `name` out, or write one");
     let one_frame = "`on` attaches it already: remove `parent`";
     unless(def.on.is_none() || def.parent.is_none(), "on", "an entity cannot have both `on` and `parent`", one_frame);
+    if def.cuts.is_some() {
+        let key = if def.on.is_some() { "on" } else { "parent" };
+        let is_attached = def.on.is_some() || def.parent.is_some();
+        let hint = format!("`cuts` attaches it already: remove `{key}`");
+        unless(!is_attached, "cuts", &format!("an entity cannot have both `cuts` and `{key}`"), &hint);
+        unless(def.shape.is_some() || def.copies.is_some(), "cuts", "a cut needs a shape", add_shape);
+        let moves_itself = has_body || has_character || def.follow.is_some();
+        let hint = "move it with `path`, `spin` or a script";
+        unless(!moves_itself, "cuts", "a cut goes with what it cuts, so it cannot fall, walk or follow", hint);
+    }
     if let Some(character) = &def.character {
         let fits = character.height >= character.radius * 2.0;
         unless(

@@ -6,10 +6,10 @@ mod record;
 mod water;
 
 use super::deform::Deforms;
-use super::scene::{Geometry, Instance, Scene};
+use super::scene::{Geometry, Instance, Kind, Scene};
 use super::view::{SHADOW_REACH, View};
 use crate::geometry::Vec3;
-use models::{Kind, Models};
+use models::Models;
 use particles::Particles;
 pub use record::Record;
 use record::is_mirrored;
@@ -151,15 +151,16 @@ impl Batches {
         view: &View,
         visible: &mut usize,
     ) -> Option<(usize, List)> {
-        let kind = Kind::of(&instance.geometry);
+        let (kind, mesh) = (instance.geometry.kind(), instance.geometry.mesh());
         let (mut middle, mut size) = (Vec3::ZERO, instance.scale.map(f32::abs));
         let (mut model, mut clear_parts) = (models::BOX, false);
-        if let Geometry::Mesh(mesh) = &instance.geometry {
+        if let Some(mesh) = mesh {
+            let scale = if let Geometry::Fitted(..) = instance.geometry { Vec3::ONE } else { instance.scale };
             let own;
             (model, own) = self.models.find(mesh, instance.texture.as_ref());
             let posed = instance.deform.and_then(|deform| deforms.posed_box(deform));
             let (own_centre, own_size) = posed.unwrap_or((own.centre, own.size));
-            (middle, size) = (instance.pose.rotation * (own_centre * instance.scale), size * own_size);
+            (middle, size) = (instance.pose.rotation * (own_centre * scale), scale.abs() * own_size);
             clear_parts = own.parts.clear > 0;
         }
         if let Some(deform) = instance.deform {
@@ -167,14 +168,19 @@ impl Batches {
         }
         let centre = instance.pose.translation - view.position + middle;
         if instance.glow > 0.0 || instance.atmosphere > 0.0 {
-            self.add_halos(instance, view, centre, size);
+            // What is left of a round shape keeps the halo of the whole, and the walls of its cuts add none.
+            match instance.geometry {
+                Geometry::Fitted(_, Kind::Box) => {}
+                Geometry::Fitted(..) => self.add_halos(instance, view, centre - middle, instance.scale),
+                _ => self.add_halos(instance, view, centre, size),
+            }
         }
         let radius = 0.5 * length(size);
-        if !matches!(kind, Kind::Box | Kind::Mesh) {
+        if kind != Kind::Box && mesh.is_none() {
             let round = 0.5 * if size.x > size.z { size.x } else { size.z };
             model = models::round(kind, round, (length(centre) - radius) * view.pixel * OUTLINE_ERROR);
         }
-        if let Some(texture) = instance.texture.as_ref().filter(|_| kind != Kind::Mesh) {
+        if let (Some(texture), None) = (&instance.texture, mesh) {
             model = self.models.find_textured_shape(model, texture);
         }
         if model == self.opaque.len() {
@@ -225,7 +231,7 @@ impl Batches {
                 list.push(Record::halo(centre, diameter, solid, color * instance.opacity.clamp(0.0, 1.0)));
             }
         };
-        let kind = Kind::of(&instance.geometry);
+        let kind = instance.geometry.kind();
         let middle = size.element_sum() - longest - size.min_element();
         let compact = longest < LARGEST_HALO && longest < 2.5 * middle && kind != Kind::Torus;
         if instance.glow > 0.0 && (compact || kind == Kind::Sphere) {

@@ -4,7 +4,7 @@
 use crate::geometry::mesh::{Alpha, Material};
 use crate::geometry::{Mesh, Shape, Vec3};
 use crate::media::Image;
-use crate::render::scene::Geometry;
+use crate::render::scene::Kind;
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::{Arc, Weak};
@@ -17,33 +17,6 @@ pub const BOX: usize = Kind::Box as usize * SIDES.len();
 const SHARED: usize = BOX + 1;
 /// A mesh that its owner keeps but no scene names is dropped after this many frames.
 const IDLE_FRAMES: u64 = 600;
-
-/// The same numbers as in `instance.wgsl`.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Sphere,
-    Cylinder,
-    Cone,
-    Capsule,
-    Torus,
-    Box,
-    Mesh,
-}
-
-impl Kind {
-    #[inline]
-    pub fn of(geometry: &Geometry) -> Self {
-        match geometry {
-            Geometry::Sphere => Self::Sphere,
-            Geometry::Cylinder => Self::Cylinder,
-            Geometry::Cone => Self::Cone,
-            Geometry::Capsule => Self::Capsule,
-            Geometry::Torus => Self::Torus,
-            Geometry::Box => Self::Box,
-            Geometry::Mesh(_) => Self::Mesh,
-        }
-    }
-}
 
 /// The coarsest model of a round shape whose outline strays by no more than `error`.
 #[inline]

@@ -1,8 +1,7 @@
 //! An instance, packed for the GPU.
 
-use super::models::Kind;
 use crate::geometry::Vec3;
-use crate::render::scene::Instance;
+use crate::render::scene::{Geometry, Instance, Kind};
 use crate::render::view::View;
 use bytemuck::{Pod, Zeroable};
 
@@ -10,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 const MIRRORED: u32 = 8;
 const TAKES_DROP_SHADOWS: u32 = 16;
 const INSIDE_OUT: u32 = 32;
+const FITTED: u32 = 128;
 const DEFORM_SHIFT: u32 = 8;
 
 /// One instance as the shaders read it.
@@ -31,7 +31,7 @@ pub struct Record {
 impl Record {
     #[inline(always)]
     pub fn new(instance: &Instance, view: &View) -> Self {
-        let kind = Kind::of(&instance.geometry);
+        let kind = instance.geometry.kind();
         Self {
             offset: (instance.pose.translation - view.position).into(),
             glow: instance.glow,
@@ -44,6 +44,7 @@ impl Record {
                 | (u32::from(is_mirrored(instance)) * MIRRORED)
                 | (u32::from(instance.takes_drop_shadows) * TAKES_DROP_SHADOWS)
                 | (u32::from(instance.inside_out) * INSIDE_OUT)
+                | (u32::from(matches!(instance.geometry, Geometry::Fitted(..))) * FITTED)
                 | instance.deform.map_or(0, |deform| deform.start() << DEFORM_SHIFT),
         }
     }
@@ -57,5 +58,5 @@ impl Record {
 /// The shared shapes are symmetrical, so only a mesh can be mirrored.
 #[inline(always)]
 pub fn is_mirrored(instance: &Instance) -> bool {
-    Kind::of(&instance.geometry) == Kind::Mesh && instance.scale.element_product() < 0.0
+    instance.geometry.kind() == Kind::Mesh && instance.scale.element_product() < 0.0
 }

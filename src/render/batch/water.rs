@@ -16,6 +16,7 @@ pub fn contains(instance: &Instance, point: Vec3) -> bool {
         Geometry::Capsule => at.with_y((at.y.abs() - (half.y - half.x)).max(0.0)).length() < half.x,
         Geometry::Torus => (at.x.hypot(at.z) - (half.x - half.y)).hypot(at.y) < half.y,
         Geometry::Mesh(mesh) => encloses(mesh, at / instance.scale),
+        Geometry::Fitted(mesh, _) => encloses(mesh, at),
     }
 }
 

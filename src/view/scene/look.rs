@@ -4,7 +4,7 @@ use super::linear;
 use crate::geometry::mesh::Rig;
 use crate::geometry::{Mesh, Pose, Shape, Vec3, frame};
 use crate::level::{Assets, EntityDef, Model};
-use crate::render::{Geometry, Instance};
+use crate::render::{Geometry, Instance, Kind};
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
@@ -39,11 +39,11 @@ pub enum Drawn {
     Model(Instance, Option<Arc<Rig>>),
 }
 
-/// The meshes of tubes, by their shape, so that copies share a draw and a reload makes none again.
+/// The meshes of tubes, ramps and stairs, by their shape, so that copies share a draw and a reload makes none again.
 #[derive(Default)]
-pub struct Tubes(HashMap<String, Weak<Mesh>>);
+pub struct ShapeMeshes(HashMap<String, Weak<Mesh>>);
 
-impl Tubes {
+impl ShapeMeshes {
     fn mesh(&mut self, shape: &Shape) -> Arc<Mesh> {
         let key = format!("{shape:?}");
         self.0.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
@@ -69,13 +69,13 @@ pub fn is_drawn(def: &EntityDef) -> bool {
     let is_small =
         || def.shape.as_ref().and_then(Geometry::of_shape).is_some_and(|it| it.1.max_element() <= LARGEST_PICKUP);
     let has_form = def.shape.is_some() || def.model.is_some() || def.character.is_some();
-    def.visible && def.opacity > 0.0 && has_form && (!is_bare_trigger(def) || is_small())
+    def.visible && def.opacity > 0.0 && def.cuts.is_none() && has_form && (!is_bare_trigger(def) || is_small())
 }
 
 impl Look {
-    pub fn of(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Self {
+    pub fn of(def: &EntityDef, assets: &Assets, meshes: &mut ShapeMeshes) -> Self {
         let is_actor = def.player || def.character.is_some() || def.magnet.is_some();
-        let drawn = is_drawn(def).then(|| drawn(def, assets, tubes)).flatten();
+        let drawn = is_drawn(def).then(|| drawn(def, assets, meshes)).flatten();
         let has_extras = def.light.is_some() || def.emitter.is_some() || def.sound.is_some() || def.scale != Vec3::ONE;
         Self { drawn: drawn.unwrap_or(Drawn::Nothing), is_actor, has_extras }
     }
@@ -84,7 +84,7 @@ impl Look {
         match &self.drawn {
             Drawn::Model(_, Some(rig)) if Arc::as_ptr(&rig.mesh) == mesh => true,
             Drawn::Shape(it) | Drawn::Shell(it) | Drawn::Model(it, _) => {
-                matches!(&it.geometry, Geometry::Mesh(own) if Arc::as_ptr(own) == mesh)
+                it.geometry.mesh().is_some_and(|own| Arc::as_ptr(own) == mesh)
             }
             Drawn::Nothing | Drawn::Figure(_) => false,
         }
@@ -92,13 +92,16 @@ impl Look {
 }
 
 /// `None` for a mesh that cannot be read, which has been reported where it was named.
-fn drawn(def: &EntityDef, assets: &Assets, tubes: &mut Tubes) -> Option<Drawn> {
+fn drawn(def: &EntityDef, assets: &Assets, meshes: &mut ShapeMeshes) -> Option<Drawn> {
     let (geometry, scale) = match (&def.model, &def.shape) {
         (Some(model), _) => (Geometry::Mesh(assets.model(model).mesh.clone().ok()?), model.scale),
         (_, Some(Shape::Mesh { file, scale, node })) => {
             (Geometry::Mesh(assets.mesh(file, node.as_deref()).ok()?), *scale)
         }
-        (_, Some(shape)) => Geometry::of_shape(shape).unwrap_or_else(|| (Geometry::Mesh(tubes.mesh(shape)), Vec3::ONE)),
+        (_, Some(shape)) => Geometry::of_shape(shape).unwrap_or_else(|| match shape.box_size() {
+            Some(size) => (Geometry::Fitted(meshes.mesh(shape), Kind::Box), size),
+            None => (Geometry::Mesh(meshes.mesh(shape)), Vec3::ONE),
+        }),
         (None, None) => return Some(Drawn::Figure(color(def))),
     };
     let texture = def.texture.as_ref().and_then(|path| assets.image(path).ok());

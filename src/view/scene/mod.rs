@@ -1,6 +1,7 @@
 //! Turns a world into a `Scene`. It needs no window and no GPU.
 
 mod actors;
+mod cut;
 mod joints;
 mod look;
 mod magnet_window;
@@ -29,7 +30,8 @@ pub struct SceneBuilder {
     art: Arc<()>,
     /// Counts changes of `art`. A mesh file can change while the keys that name it do not.
     version: u32,
-    tubes: look::Tubes,
+    meshes: look::ShapeMeshes,
+    cuts: cut::CutMeshes,
     gaits: actors::Gaits,
     stretches: stretch::Stretches,
     posture: Posture,
@@ -79,6 +81,7 @@ impl SceneBuilder {
         scene.time = (time % 3600.0) as f32;
         self.gaits.begin_frame(time);
         self.stretches.clear();
+        self.cuts.begin_frame();
         self.emitters.clear();
         self.sounding.clear();
 
@@ -92,7 +95,7 @@ impl SceneBuilder {
             let look = match &mut self.known[slot] {
                 Some(known) if Arc::ptr_eq(&known.def, &entity.def) && known.version == self.version => &known.look,
                 stale => {
-                    let look = Look::of(&entity.def, &world.level.assets, &mut self.tubes);
+                    let look = Look::of(&entity.def, &world.level.assets, &mut self.meshes);
                     &stale.insert(Known { def: entity.def.clone(), version: self.version, look }).look
                 }
             };
@@ -128,10 +131,10 @@ impl SceneBuilder {
                     }
                     scene.instances.push(instance);
                 }
-                Drawn::Shape(instance) => scene.instances.push(Instance { pose, ..instance.clone() }),
+                Drawn::Shape(instance) => self.cuts.add(world, object, Instance { pose, ..instance.clone() }, scene),
                 Drawn::Shell(instance) => {
                     let inside_out = [Some(eye), player].into_iter().flatten().any(|point| holds(object, point));
-                    scene.instances.push(Instance { pose, inside_out, ..instance.clone() });
+                    self.cuts.add(world, object, Instance { pose, inside_out, ..instance.clone() }, scene);
                 }
             }
             if look.has_extras || entity.is_attached {

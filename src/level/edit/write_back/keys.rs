@@ -11,8 +11,8 @@ use crate::level::{Kind, Record, Value, paths};
 use std::ops::Range;
 
 /// The keys that say what and where an entity is. People write them first, and in about this order.
-pub const LEADING_KEYS: [&str; 10] =
-    ["prefab", "name", "tags", "parent", "on", "lift", "upright", "position", "rotation", "copies"];
+pub const LEADING_KEYS: [&str; 11] =
+    ["prefab", "name", "tags", "parent", "on", "cuts", "lift", "upright", "position", "rotation", "copies"];
 /// Lists that come after all else.
 const LAST_KEYS: [&str; 3] = ["prefabs", "entities", "children"];
 /// New text is broken into lines of this many letters, unless its neighbours are longer.

@@ -10,7 +10,7 @@ use crate::level::names::{self, Names};
 use crate::level::{Level, Placement, Value};
 
 /// What stays with an entity when the rest of it becomes a prefab.
-const OWN_KEYS: [&str; 7] = ["name", "parent", "on", "position", "rotation", "copies", "velocity"];
+const OWN_KEYS: [&str; 8] = ["name", "parent", "on", "cuts", "position", "rotation", "copies", "velocity"];
 
 impl Rewrite {
     /// Moves the text of entities that are attached to `root` in among its `children`. Returns its new index.

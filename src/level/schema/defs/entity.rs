@@ -14,6 +14,8 @@ record! {
         parent: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
         /// Stands it on that entity's shape, at the point nearest to `position`, and attaches it as `parent` does.
         on: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
+        /// Takes its shape out of that entity's, and attaches it as `parent` does. It is itself neither drawn nor solid.
+        cuts: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
         /// With `on`, the gap between the ground and its lowest point.
         lift: f32 = 0.0, NUMBER, "m";
         /// With `on`, stands it against gravity, and not square to the ground.
@@ -124,6 +126,10 @@ describe_choice!(Shape, "a shape" {
     Sphere "Sphere(radius: 1)" { radius: POSITIVE, "m"; }
     /// A box of that whole size.
     Box "Box(size: (1, 1, 1))" { size: Kind::Triple(SIZE), "m"; }
+    /// A wedge that fills half of that box, and rises toward -Z.
+    Ramp "Ramp(size: (2, 1, 4))" { size: Kind::Triple(SIZE), "m"; }
+    /// Equal steps in that box, solid beneath, that rise toward -Z. The last is level with its top.
+    Stairs "Stairs(size: (2, 2, 4), steps: 8)" { size: Kind::Triple(SIZE), "m"; steps: Kind::Whole(between(1.0, 1000.0)), ""; }
     /// A cylinder with round caps, which `height` includes.
     Capsule "Capsule(radius: 0.5, height: 2)" { radius: POSITIVE, "m"; height: POSITIVE, "m"; }
     /// A cylinder or a disk, about Y.
@@ -142,7 +148,13 @@ describe_choice!(Shape, "a shape" {
 
 impl EntityDef {
     pub fn is_solid(&self) -> bool {
-        self.solid && self.water.is_none()
+        self.solid && self.water.is_none() && self.cuts.is_none()
+    }
+
+    /// The entity in whose frame it is placed, and the key that names it.
+    pub fn attachment(&self) -> Option<(&'static str, &EntityName)> {
+        let keys = [("on", &self.on), ("cuts", &self.cuts), ("parent", &self.parent)];
+        keys.into_iter().find_map(|(key, name)| Some((key, name.as_ref()?)))
     }
 
     pub fn has_tag(&self, tag: &str) -> bool {

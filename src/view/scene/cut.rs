@@ -1,0 +1,120 @@
+//! Draws what cuts leave of a shape: its own faces as before, and the cutters' faces in their colours.
+
+use super::linear;
+use crate::geometry::mesh::{Detail, Part};
+use crate::geometry::{self, Cut, Face, Mesh, Pose, Vec3};
+use crate::physics::Object;
+use crate::render::{Geometry, Instance, Kind, Scene};
+use crate::world::World;
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
+
+#[derive(Default)]
+pub struct CutMeshes {
+    /// By the geometry's address, which the weak pointer keeps from being used again.
+    made: HashMap<usize, (Weak<geometry::Geometry>, Meshes)>,
+    frame: u64,
+}
+
+struct Meshes {
+    own: Arc<Mesh>,
+    /// For each cutter.
+    walls: Vec<Arc<Mesh>>,
+    last_drawn: u64,
+}
+
+impl CutMeshes {
+    /// History keeps every shape that a drag went through, so what is no longer drawn is dropped at once.
+    pub fn begin_frame(&mut self) {
+        self.made.retain(|_, (_, meshes)| meshes.last_drawn == self.frame);
+        self.frame += 1;
+    }
+
+    /// `whole` is how the entity would be drawn with no cut.
+    #[inline]
+    pub fn add(&mut self, world: &World, object: &Object, whole: Instance, scene: &mut Scene) {
+        let Some((geometry, cut)) = object.geometry.as_ref().and_then(|it| Some((it, it.cut.as_deref()?))) else {
+            return scene.instances.push(whole);
+        };
+        let made = || (Arc::downgrade(geometry), Meshes::of(cut));
+        let (_, meshes) = self.made.entry(Arc::as_ptr(geometry).addr()).or_insert_with(made);
+        meshes.last_drawn = self.frame;
+        let (kind, size) = (whole.geometry.kind(), cut.whole.bounds.extents());
+        // An artist's colours end at the cut, so its walls take the first of them.
+        let first_color = whole.geometry.mesh().and_then(|mesh| mesh.parts.first()).map(|part| part.material.color);
+        let color = whole.color * first_color.map_or(Vec3::ONE, |color| Vec3::from_slice(&color));
+        let mut colors = world.cutters_of(object.id).map(|id| world[id].def.color.map(linear));
+        for wall in &meshes.walls {
+            let (geometry, color) =
+                (Geometry::Fitted(wall.clone(), Kind::Box), colors.next().flatten().unwrap_or(color));
+            if !wall.triangles.is_empty() {
+                scene.instances.push(Instance { geometry, scale: size, color, atmosphere: 0.0, ..whole.clone() });
+            }
+        }
+        let scale = if kind == Kind::Mesh { Vec3::ONE } else { whole.scale };
+        scene.instances.push(Instance { geometry: Geometry::Fitted(meshes.own.clone(), kind), scale, ..whole });
+    }
+}
+
+impl Meshes {
+    fn of(cut: &Cut) -> Self {
+        let mut faces = vec![Vec::new(); cut.cutters.len() + 1];
+        for face in cut.faces() {
+            faces[face.cutter.map_or(0, |index| index as usize + 1)].push(face);
+        }
+        let sources =
+            [(&Pose::IDENTITY, &cut.whole)].into_iter().chain(cut.cutters.iter().map(|(pose, it)| (pose, it)));
+        let mut meshes = sources.zip(faces).map(|((pose, source), faces)| {
+            Arc::new(source.closed().map(|closed| mesh_of(faces, &closed.mesh, pose)).unwrap_or_default())
+        });
+        Self { own: meshes.next().unwrap_or_default(), walls: meshes.collect(), last_drawn: 0 }
+    }
+}
+
+/// Faces that all lie on `source`, which is at `pose`, with its normals. Only the whole's keep its materials.
+fn mesh_of(mut faces: Vec<Face>, source: &Mesh, pose: &Pose) -> Mesh {
+    let (is_wall, mut mesh) = (faces.first().is_none_or(|face| face.cutter.is_some()), Mesh::default());
+    if is_wall {
+        mesh.parts = vec![Part { triangles: 0..faces.len(), ..Part::default() }];
+    } else {
+        if source.parts.len() > 1 {
+            faces.sort_by_key(|face| face.triangle);
+        }
+        let count_before = |triangle: usize| faces.partition_point(|face| (face.triangle as usize) < triangle);
+        let kept = |Part { triangles, material }: &Part| Part {
+            triangles: count_before(triangles.start)..count_before(triangles.end),
+            material: material.clone(),
+        };
+        mesh.parts = source.parts.iter().map(kept).collect();
+    }
+    for face in faces {
+        let corners = source.triangles[face.triangle as usize].map(|corner| corner as usize);
+        let triangle = corners.map(|at| *pose * source.positions[at]);
+        mesh.triangles.push([0, 1, 2].map(|corner| mesh.positions.len() as u32 + corner));
+        for position in face.corners {
+            let shares = barycentric(triangle, position);
+            let mix = |value: &dyn Fn(usize) -> f32| Vec3::from(corners.map(value)).dot(shares);
+            let normal = pose.rotation * (0..3).map(|at| source.normals[corners[at]] * shares[at]).sum::<Vec3>();
+            mesh.positions.push(position);
+            mesh.normals.push(if is_wall { -normal } else { normal });
+            mesh.uvs.push([0, 1].map(|axis| mix(&|at| source.uvs[at][axis])));
+            if !is_wall && !source.details.is_empty() {
+                mesh.details.push(Detail {
+                    color: [0, 1, 2, 3].map(|part| mix(&|at| source.details[at].color[part].into()) as u16),
+                    second_uv: [0, 1].map(|axis| mix(&|at| source.details[at].second_uv[axis])),
+                    tangent: source.details[corners[shares.max_position()]].tangent,
+                    ..Detail::default()
+                });
+            }
+        }
+    }
+    mesh
+}
+
+/// Each corner's share in a point of a triangle.
+fn barycentric([a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
+    let face = (b - a).cross(c - a);
+    let areas = Vec3::from([[b, c], [c, a], [a, b]].map(|[from, to]| (to - from).cross(point - from).dot(face)));
+    let areas = areas.max(Vec3::splat(1e-30));
+    areas / areas.element_sum()
+}

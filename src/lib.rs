@@ -34,6 +34,7 @@ mod open_line;
 mod output;
 mod physics;
 mod project;
+mod random;
 mod reference;
 #[cfg(feature = "window")]
 mod render;

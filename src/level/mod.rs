@@ -12,6 +12,8 @@ pub use load::placement::{DEEPEST, Level, MOST_ENTITIES, Placement};
 pub use load::{check, copies, standing, syntax};
 pub use schema::bindings::Bindings;
 pub use schema::defs::*;
+pub use schema::keys::Keys;
+pub(crate) use schema::keys::keys;
 pub use schema::typing::EntityName;
 pub use schema::value::{Text, Value};
 pub use schema::{Kind, Record, Typed, controls, names, rules, spell, value};

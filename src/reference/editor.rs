@@ -6,7 +6,7 @@ use crate::level::schema::{Choice, Property, Schema};
 use crate::level::value::snake_case;
 use crate::level::{EntityDef, Record, Settings};
 use crate::script::api;
-use crate::world::{LEVEL_READINGS, READINGS, World};
+use crate::world::World;
 
 /// Where a project keeps them.
 pub const DEFINITIONS_FILE: &str = ".luals/plumb.lua";
@@ -100,7 +100,7 @@ impl Definitions {
 
     /// The live properties that lie directly under `prefix`.
     fn readings(&mut self, id: EntityId, prefix: &str) {
-        for reading in if id == EntityId::LEVEL { &LEVEL_READINGS[..] } else { &READINGS[..] } {
+        for reading in World::readings(id) {
             if let Some(name) = reading.property.name.strip_prefix(prefix).filter(|name| !name.contains('.')) {
                 self.field(name, &reading.property, if reading.is_writable { "" } else { " Read only." });
             }

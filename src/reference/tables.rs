@@ -2,10 +2,11 @@
 
 use super::words::{default_of, kind_text};
 use super::{Function, Group, callbacks, library, lua_type, meaning, methods};
+use crate::id::EntityId;
 use crate::level::Value;
 use crate::level::schema::{Choice, Property, Schema};
 use crate::script::api;
-use crate::world::{LEVEL_READINGS, READINGS};
+use crate::world::World;
 use std::collections::BTreeMap;
 
 /// Every table but the commands', by name.
@@ -14,14 +15,16 @@ pub fn all() -> BTreeMap<String, String> {
         Group::Keys(schema) => (group.class(), keys(schema)),
         Group::Variants(choice) => (group.class(), variants(choice)),
     });
-    let readings = [("entity readings", &READINGS[..]), ("level readings", &LEVEL_READINGS[..])].map(|(name, list)| {
-        let rows = list.iter().map(|reading| {
-            let Property { name, kind, .. } = reading.property;
-            let access = if reading.is_writable { "yes" } else { "no" };
-            [code(name), code(&lua_type(kind).replace("|nil", "?")), access.into(), meaning(&reading.property)]
-        });
-        (name, table(["Property", "Type", "Can be set", "Meaning"], rows))
-    });
+    let readings = [("entity readings", EntityId { serial: 1, slot: 0 }), ("level readings", EntityId::LEVEL)].map(
+        |(name, id)| {
+            let rows = World::readings(id).map(|reading| {
+                let Property { name, kind, .. } = reading.property;
+                let access = if reading.is_writable { "yes" } else { "no" };
+                [code(name), code(&lua_type(kind).replace("|nil", "?")), access.into(), meaning(&reading.property)]
+            });
+            (name, table(["Property", "Type", "Can be set", "Meaning"], rows))
+        },
+    );
     let lua = [
         ("callbacks", functions("", &callbacks())),
         ("entity methods", functions("e:", &methods(api::ENTITY))),

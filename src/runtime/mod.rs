@@ -225,7 +225,8 @@ impl Runtime {
         let profile = self.profile.as_ref().inspect(|profile| profile.begin_tick());
         let lap = |stage| profile.into_iter().for_each(|profile| profile.lap(stage));
 
-        let actions = self.world.borrow_mut().begin_tick();
+        self.world.borrow_mut().begin_tick();
+        let actions = self.world.borrow_mut().input.take_pending();
         self.scripts.begin_tick(&actions);
         lap(Stage::Scripts);
         self.scripts.step_with_fields(|scripted| World::step(&self.world, scripted, &lap));

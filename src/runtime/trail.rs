@@ -83,6 +83,6 @@ impl Runtime {
 
     /// For asking what would have happened had the player not touched something. It is not journalled.
     pub fn make_untouchable(&mut self, id: EntityId) {
-        self.world.borrow_mut().write(id, &["collide", "actors"], Value::Bool(false)).ok();
+        self.world.borrow_mut().write(id, &["collide", "actors"], &Value::Bool(false)).ok();
     }
 }

@@ -95,38 +95,33 @@ pub fn notify(host: &Host, id: EntityId, callback: Which, arguments: impl IntoLu
     module.callback(callback).map_or(Some(()), |function| call(host, id, &module, function, arguments))
 }
 
-/// Runs `on_start`, unless it has already run to its end.
-pub fn start(host: &Host, id: EntityId) {
-    let set_started = |has_started: bool| {
+/// Runs `on_start` for all that wait for it, whatever has made them or given them their script.
+#[inline]
+pub fn start_waiting(host: &Host) {
+    if !host.world.borrow().scripted.has_waiting() || !host.state.borrow().has_begun {
+        return;
+    }
+    let set_started = |id: EntityId, has_started: bool| {
         if host.is_present(id) {
             host.world.borrow_mut().scripted.set_started(id, has_started);
         }
     };
-    if !host.world.borrow().scripted.has_started(id) && host.module_of(id).is_some() {
-        set_started(true);
-        if notify(host, id, ON_START, handle(id)).is_none() {
-            set_started(false);
+    let waiting = crate::world::components::scripted::take_waiting(&mut host.world.borrow_mut());
+    for id in waiting {
+        if !host.world.borrow().scripted.has_started(id) && host.module_of(id).is_some() {
+            set_started(id, true);
+            if notify(host, id, ON_START, handle(id)).is_none() {
+                set_started(id, false);
+            }
         }
     }
 }
 
-/// Starts a script that has just been given to an entity or the level. The level's starts again even if it had it.
-pub fn start_anew(host: &Host, id: EntityId) {
-    if id == EntityId::LEVEL {
-        host.world.borrow_mut().scripted.set_started(id, false);
-    }
-    start(host, id);
-}
-
+/// As a level begins or is reloaded, with the work of several ticks.
 pub fn start_all(host: &Host) {
-    let world = host.world.borrow();
-    let spawned = world.scripted.users().flat_map(|(_, users)| users).filter(|id| world.is_spawned(**id));
-    let ids: Vec<EntityId> = world.placed().iter().chain(spawned).copied().collect();
-    drop(world);
-    host.budget.begin_tick(ids.len() * 10);
-    for id in [EntityId::LEVEL].into_iter().chain(ids) {
-        start(host, id);
-    }
+    host.budget.begin_tick(host.world.borrow().count() * 10);
+    host.world.borrow_mut().scripted.retry_starts();
+    start_waiting(host);
 }
 
 /// Everything that has a callback, the level first.

@@ -42,21 +42,20 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
         check_locals(host, lua);
         let Some(request) = host.turn.request.take() else { break };
         host.turn.changes_of_level.set(round + 1);
-        let (mut world, modules, arrival) = match request {
+        let (world, modules, arrival) = match request {
             Request::Restart(state) => (host.world.borrow().restarted(), host.vm.modules(), state),
             Request::Load(level, modules, state) => (host.world.borrow().followed_by(level), modules, state),
         };
-        world.carry_on_from(&host.world.borrow());
         replace_world(host, world, modules);
         arrive_with(host, lua, arrival);
         start_all(host);
     }
     host.turn.changes_of_level.set(0);
-    // A test may hold any handle.
-    if host.vm.test_modules.borrow().is_none() {
-        let state = host.state.borrow();
-        let held = || state.iter().flat_map(|(_, kept)| &kept.stored().entities).copied().collect();
-        host.world.borrow_mut().forget_the_dead(held);
+    let state = host.state.borrow();
+    let held = || state.iter().flat_map(|(_, kept)| &kept.stored().entities).copied().collect();
+    let forgotten = host.world.borrow_mut().forget_despawned(held);
+    if let (Some(forgotten), Some(kept)) = (forgotten, &mut *host.outbox.forgotten.borrow_mut()) {
+        kept.extend(forgotten);
     }
 }
 

@@ -14,7 +14,7 @@ use super::write::WRITE_WORK;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::Value;
-use crate::world::Glance;
+use crate::world::Answer;
 use mlua::ffi::{self, lua_CFunction, lua_State, lua_upvalueindex};
 use mlua::{Function, LightUserData, Lua, Table};
 use std::cell::Cell;
@@ -135,9 +135,13 @@ unsafe fn push_property(state: *mut lua_State, host: &Host, id: EntityId, path: 
         Vec3::ZERO
     };
     let world = host.world.try_borrow().ok()?;
-    let value = match world.glance(id, path, &scripted).filter(|_| !needs_lua.get())? {
-        Glance::Value(value) => value,
-        Glance::Entity(other) => {
+    let value = match world
+        .read_to_depth(id, path, &scripted, crate::level::schema::Depth::Outline)
+        .ok()
+        .filter(|_| !needs_lua.get())?
+    {
+        Answer::Value(value) => value,
+        Answer::Entity(other) => {
             // SAFETY: a C function has room for one value.
             unsafe { ffi::lua_pushlightuserdata(state, pointer(other)) };
             return Some(());
@@ -194,7 +198,10 @@ unsafe fn assign(state: *mut lua_State, host: &Host, id: EntityId, path: &[&str]
     let mut world = host.world.try_borrow_mut().ok().filter(|_| host.caller() == Caller::Script)?;
     // A refused write changes nothing, so the ordinary binding can try it again for its error.
     let is_allowed = world.plainly_takes(id, path, &value) && host.budget.spend(WRITE_WORK).is_ok();
-    is_allowed.then(|| world.write(id, path, value).ok())?
+    is_allowed.then(|| world.write(id, path, &value).ok())??;
+    drop(world);
+    super::calls::start_waiting(host);
+    Some(())
 }
 
 /// `vec`. Luau's own constructor would take a missing number for zero.

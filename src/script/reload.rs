@@ -1,13 +1,12 @@
 //! Edits, and what they mean for running scripts.
 
 use super::callback::ON_RELOAD;
-use super::calls::{listeners, notify, start_all, start_anew};
+use super::calls::{listeners, notify, start_all, start_waiting};
 use super::finish::finish_turn;
 use super::handle::handle;
 use super::host::Host;
 use super::loading::{load_into, load_script, prepare};
 use super::module::{Module, Modules};
-use super::placing::start_copies;
 use super::tables::open_those_with_constants;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
@@ -73,12 +72,10 @@ pub fn tune(host: &Host, lua: &Lua, id: EntityId, change: Change) -> Result<(), 
     }
     host.world.borrow_mut().tune(id, change)?;
     if host.state.borrow().has_begun {
-        match &*key {
-            "params" => drop(notify(host, id, ON_RELOAD, handle(id))),
-            "script" => start_anew(host, id),
-            _ => {}
+        if key == "params" {
+            notify(host, id, ON_RELOAD, handle(id));
         }
-        start_copies(host, id);
+        start_waiting(host);
         finish_turn(host, lua);
     }
     Ok(())

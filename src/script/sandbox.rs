@@ -131,7 +131,7 @@ fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
                 seed.set(seed.get() + 1);
                 (crate::digest::Digest::default().word(seed.get()).word(0).finish() >> 11) as f64 / (1u64 << 53) as f64
             } else {
-                own.world_mut()?.random()
+                own.world_mut()?.random.unit()
             };
             Ok(random_between(unit, low, high)?)
         })?,
@@ -143,7 +143,7 @@ fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
             if is_test(&own) {
                 test_seed.set((seed as u64) << 32)
             } else {
-                own.world_mut()?.seed_random(seed as u64)
+                own.world_mut()?.random.0 = seed as u64
             }
             Ok(())
         })?,

@@ -81,6 +81,8 @@ impl Scripts {
             host.budget.begin_tick(world.level.entities.len());
             (world.time(), 1.0 / f64::from(world.settings.tick_rate))
         };
+        // A tween may have made copies.
+        super::calls::start_waiting(host);
         super::input::deliver(host, actions);
         while let Some((id, name)) = { host.world.borrow_mut().timers.next_due(now) } {
             // An edit may have removed the method, and the reload has then said so.

@@ -106,11 +106,16 @@ impl Test {
     pub fn resume(&mut self, scripts: &mut Scripts, case: usize, requests: &mut Vec<TestRequest>) -> TestStatus {
         let (host, body) = (&scripts.host, self.shared.borrow().cases[case].1.clone());
         host.budget.begin_call();
+        let mut lent = host.outbox.forgotten.replace(Some(Default::default())).unwrap_or_default();
+        host.world.borrow_mut().swap_forgotten(&mut lent);
         let resumed = host.turn.as_caller(Caller::Test, || {
             let thread = self.running.take().map_or_else(|| scripts.lua.create_thread(body), Ok)?;
             let wanted: mlua::Value = thread.resume(&self.t)?;
             Ok((thread, wanted))
         });
+        host.world.borrow_mut().swap_forgotten(&mut lent);
+        lent.extend(host.outbox.forgotten.take().into_iter().flatten());
+        host.outbox.forgotten.replace(Some(lent));
         note_acts(host, &mut self.shared.borrow_mut());
         requests.append(&mut self.shared.borrow_mut().requests);
         match resumed {

@@ -101,6 +101,8 @@ pub struct Outbox {
     pub output: RefCell<Vec<Output>>,
     pub cues: RefCell<super::cues::Cues>,
     pub acts: RefCell<Vec<Act>>,
+    /// The despawned entities that the world has forgotten, while there is a test that may hold any.
+    pub forgotten: RefCell<Option<crate::world::Forgotten>>,
     /// Seconds by script, while somebody wants to know.
     pub timings: RefCell<Option<BTreeMap<String, f64>>>,
 }

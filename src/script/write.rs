@@ -1,6 +1,6 @@
 //! A script's write to a property.
 
-use super::calls::start_anew;
+use super::calls::start_waiting;
 use super::convert;
 use super::data::Data;
 use super::host::Host;
@@ -32,10 +32,7 @@ pub fn write_data(host: &Host, lua: &Lua, id: EntityId, path: &[&str], data: &Da
     if let (["script"], Value::File(file)) = (path, &value) {
         load_script(host, lua, file)?;
     }
-    host.world_mut()?.write(id, path, value)?;
-    if path == ["script"] {
-        start_anew(host, id);
-    }
-    super::placing::start_copies(host, id);
+    host.world_mut()?.write(id, path, &value)?;
+    start_waiting(host);
     Ok(())
 }

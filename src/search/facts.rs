@@ -201,7 +201,7 @@ impl Reader {
 
 fn of_changes(id: EntityId, changes: Vec<Change>, sort: Sort) -> Vec<Fact> {
     // What is only drawn makes no difference to where the player can go.
-    let counts = |change: &Change| change.path[0] == "params" || !World::is_passive(&change.path[0]);
+    let counts = |change: &Change| !World::is_only_drawn(&change.path[0]);
     let fact = |Change { path, value }: Change| {
         let mut digest = Digest::default();
         match value {

@@ -228,12 +228,11 @@ impl Speck {
 
 /// Seeded, so that a screenshot comes out the same each time.
 #[derive(Default)]
-struct Dice(u64);
+struct Dice(crate::random::Random);
 
 impl Dice {
     fn unit(&mut self) -> f32 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 40) as f32 / (1 << 24) as f32
+        self.0.unit() as f32
     }
 
     fn signed(&mut self) -> f32 {

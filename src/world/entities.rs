@@ -5,9 +5,9 @@ use crate::geometry::Pose;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::value::Key;
-use crate::level::{EntityDef, Mode, Text, Typed};
+use crate::level::{EntityDef, Mode, Text, Typed, Value};
 use crate::store::{Group, Scratch, Shared, Slots};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -121,14 +121,7 @@ impl Entity {
         matches!(self.mode, Mode::Interpolating | Mode::MovingBrush)
     }
 
-    /// For a change that no component needs to hear of.
-    pub(super) fn def_mut(&mut self) -> &mut EntityDef {
-        self.def_hash.forget();
-        *self.spare_def = None;
-        Arc::make_mut(&mut self.def)
-    }
-
-    /// For keys with the same name and tags. Returns those that it had.
+    /// Returns the old keys. A new name or new tags must be relisted.
     #[inline]
     pub(super) fn swap_def(&mut self, def: Arc<EntityDef>) -> Arc<EntityDef> {
         self.def_hash.forget();
@@ -173,6 +166,22 @@ pub struct Despawned {
     pub pose: Pose,
 }
 
+pub type Forgotten = BTreeMap<EntityId, Despawned>;
+
+/// A name for any entity, even one that has none.
+pub fn id_reference(id: EntityId) -> Text {
+    format!("#{}.{}", id.serial, id.slot).into()
+}
+
+pub(super) fn referenced_id(name: &str) -> Option<EntityId> {
+    let (serial, slot) = name.strip_prefix('#')?.split_once('.')?;
+    Some(EntityId { serial: serial.parse().ok()?, slot: slot.parse().ok()? })
+}
+
+pub(super) fn referenced(value: &Value) -> Option<EntityId> {
+    if let Value::Entity(name) = value { referenced_id(name) } else { None }
+}
+
 #[derive(Clone, Default)]
 pub struct Entities {
     living: Slots<Entity>,
@@ -182,11 +191,13 @@ pub struct Entities {
     next_serial: u32,
     names: Shared<BTreeMap<Text, EntityId>>,
     tags: Shared<BTreeMap<Text, Group>>,
-    remains: Shared<BTreeMap<EntityId, Despawned>>,
-    /// How many remains were kept when they were last sorted through.
-    remains_kept: usize,
-    /// Of all remains so far, so that forgetting some does not change the state's hash.
-    remains_digest: Digest,
+    despawned: Shared<BTreeMap<EntityId, Despawned>>,
+    /// Those that a test lends back while it runs.
+    pub(super) forgotten: Scratch<Forgotten>,
+    /// How many despawned entities were kept when they were last sorted through.
+    despawned_kept: usize,
+    /// Of all that have despawned so far, so that forgetting some does not change the state's hash.
+    despawned_digest: Digest,
 }
 
 impl std::ops::Index<EntityId> for Entities {
@@ -278,26 +289,15 @@ impl Entities {
     pub fn remove(&mut self, id: EntityId, pose: Pose) -> Vec<EntityId> {
         let Entity { def, attached, .. } = self.living.remove(id.index()).expect("a live entity");
         self.relist(id, Some(&def), None);
-        self.remains.insert(id, Despawned { def, pose });
-        self.remains_digest.id(id).pose(&pose);
+        self.despawned.insert(id, Despawned { def, pose });
+        self.despawned_digest.id(id).pose(&pose);
         self.free_slots.push(id.slot);
         self.count -= 1;
         attached
     }
 
-    /// Returns the keys that it had.
-    pub fn replace_def(&mut self, id: EntityId, def: Arc<EntityDef>) -> Arc<EntityDef> {
-        let entity = &mut self[id];
-        let is_relisted = entity.def.name != def.name || entity.def.tags != def.tags;
-        let new = is_relisted.then(|| def.clone());
-        let old = entity.swap_def(def);
-        if let Some(new) = new {
-            self.relist(id, Some(&old), Some(&new));
-        }
-        old
-    }
-
-    fn relist(&mut self, id: EntityId, old: Option<&EntityDef>, new: Option<&EntityDef>) {
+    /// Brings the lists of names and tags in step with a change of keys.
+    pub fn relist(&mut self, id: EntityId, old: Option<&EntityDef>, new: Option<&EntityDef>) {
         let [old_name, new_name] = [old, new].map(|def| def?.name.as_ref());
         if old_name != new_name {
             if let Some(name) = old_name.filter(|name| self.find(name) == Some(id)) {
@@ -341,35 +341,58 @@ impl Entities {
         self[id].attached.iter().map(|child| 1 + self.height_below(*child)).max().unwrap_or(0)
     }
 
-    pub fn remains(&self, id: EntityId) -> Option<&Despawned> {
-        self.remains.get(&id)
+    pub fn despawned(&self, id: EntityId) -> Option<&Despawned> {
+        self.despawned.get(&id).or_else(|| self.forgotten.get(&id))
     }
 
-    pub fn has_many_remains(&self) -> bool {
-        self.remains.len() >= self.remains_kept * 2 + 256
+    /// Sorting through them costs by the size of the world, so it waits until there are as many.
+    pub fn has_many_despawned(&self) -> bool {
+        self.despawned.len() >= self.despawned_kept * 2 + self.count + 256
     }
 
-    pub fn keep_remains_of(&mut self, held: &BTreeSet<EntityId>) {
-        self.remains.retain(|id, _| held.contains(id));
-        self.remains_kept = self.remains.len();
+    /// Keeps what is `held`, and what the keys of a living entity, of `others` or of a kept one name.
+    pub fn forget_all_but<'a>(
+        &mut self,
+        mut held: Vec<EntityId>,
+        others: impl Iterator<Item = &'a Arc<EntityDef>>,
+    ) -> Forgotten {
+        let add_named = |def: &EntityDef, held: &mut Vec<EntityId>| {
+            def.visit_references(&mut Vec::new(), &mut |_, value| held.extend(referenced(value)));
+        };
+        for entity in self.living.iter() {
+            add_named(&entity.def, &mut held);
+        }
+        for def in others {
+            add_named(def, &mut held);
+        }
+        let mut forgotten = std::mem::take(&mut *self.despawned);
+        while let Some(id) = held.pop() {
+            if let Some(kept) = forgotten.remove(&id) {
+                add_named(&kept.def, &mut held);
+                self.despawned.insert(id, kept);
+            }
+        }
+        self.despawned_kept = self.despawned.len();
+        forgotten
     }
 
     pub fn digest(&self, hashes: &mut Hashes) {
         let Self {
             living,
             next_serial,
-            remains_digest,
+            despawned_digest,
             // No script can tell a slot, and the rest follows from the above.
             count: _,
             slots_used: _,
             free_slots: _,
             names: _,
             tags: _,
-            remains: _,
-            remains_kept: _,
+            despawned: _,
+            despawned_kept: _,
+            forgotten: _,
         } = self;
         hashes.slots(living, |entity| entity.id, Entity::digest);
-        hashes.level.word((*next_serial).into()).word(remains_digest.finish());
+        hashes.level.word((*next_serial).into()).word(despawned_digest.finish());
     }
 
     pub fn unshared_bytes(&self, other: &Self) -> usize {
@@ -380,6 +403,6 @@ impl Entities {
         self.living.unshared_bytes(&other.living, heap)
             + self.names.unshared_bytes(&other.names, self.names.len() * 48)
             + self.tags.unshared_bytes(&other.tags, self.tags.values().map(|group| 48 + size_of_val(&group[..])).sum())
-            + self.remains.unshared_bytes(&other.remains, self.remains.len() * 96)
+            + self.despawned.unshared_bytes(&other.despawned, self.despawned.len() * 96)
     }
 }

@@ -121,10 +121,4 @@ impl World {
         let other = move |&(a, b): &(EntityId, EntityId)| (a == id).then_some(b).or((b == id).then_some(a));
         self.physics.touch_pairs().iter().filter_map(other).filter(|other| self.get(*other).is_some())
     }
-
-    /// The despawned entities that an event still to come will name.
-    pub(super) fn still_mentioned(&self) -> impl Iterator<Item = EntityId> {
-        let in_pairs = self.physics.touch_pairs().iter().flat_map(|(a, b)| [*a, *b]);
-        in_pairs.chain(self.actors.all_holders()).chain(self.events.iter().filter_map(Event::other))
-    }
 }

@@ -11,6 +11,7 @@ impl World {
             physics,
             tick,
             entities,
+            changed_holders,
             events,
             random,
             epoch: (epoch_tick, epoch_time),
@@ -21,11 +22,12 @@ impl World {
             tuning: _,
         } = self.core();
         settings.to_value().digest(&mut hashes.level);
-        hashes.level.word(*tick).word(*random).word(*epoch_tick).number(*epoch_time);
+        hashes.level.word(*tick).word(random.0).word(*epoch_tick).number(*epoch_time);
         for event in events {
             hashes.level.id(event.target).word(event.kind as u64).id(event.other());
         }
         entities.digest(hashes);
+        hashes.table(changed_holders, |whole, digest| whole.to_value().digest(digest));
         physics.digest(hashes);
         self.digest_components(hashes);
     }
@@ -34,6 +36,7 @@ impl World {
     pub fn unshared_bytes(&self, other: &Self) -> usize {
         size_of::<Self>()
             + self.entities.unshared_bytes(&other.entities)
+            + self.changed_holders.unshared_bytes(&other.changed_holders)
             + self.physics.unshared_bytes(&other.physics)
             + self.unshared_component_bytes(other)
     }

@@ -1,42 +1,39 @@
 //! Entities and all simulated state. A copy of a [`World`] is a snapshot of it, and a step returns events.
 
+mod change;
 mod component;
-mod components;
-mod define;
-mod edit;
-mod edit_spawned;
+pub mod components;
 mod entities;
 mod events;
+mod frames;
 mod hash;
-mod place;
 mod properties;
-mod spawn;
 mod tick;
-mod tuning;
-mod write_key;
 
+pub use change::reload::ReloadReport;
+pub use change::tuning::Tuning;
+pub use component::Answer;
 pub use components::input::Action;
 pub use components::menu::{Menu, Stepper};
 pub use components::screen::{Anchor, Label, Line, Style};
-pub use edit::{ReloadReport, Tuning};
-pub use entities::Entity;
+pub use entities::{Entity, Forgotten, id_reference};
 pub use events::{Detail, Event, EventKind};
-pub use properties::{Glance, LEVEL_READINGS, READINGS, id_reference};
 pub use tick::Stage;
 
 use crate::diagnostic::{Diagnostic, Problem, Span, suggest};
 use crate::hashes::Hashes;
 use crate::id::EntityId;
-use crate::level::{EntityDef, Level, Placement, Settings};
+use crate::level::{EntityDef, Keys, Level, Placement, Settings, Typed, Value};
 use crate::physics::{Physics, Vicinity};
-use crate::store::Scratch;
-use component::{Component, Move, Phase, Transition, world};
+use crate::random::Random;
+use crate::store::{ById, Scratch};
+use component::{Component, Move, Phase, Proposal, Query, Reading, Settle, Transition, last_first, world};
 use components::*;
 use entities::{Entities, Origin};
 use std::sync::Arc;
 
 world! {
-    core [name, tags, prefab, parent, children, position, rotation, velocity, mode, texture, emitter, sound] {
+    core {
         pub level: Arc<Level>,
         /// The level's settings as scripts and tuning have left them.
         pub settings: Arc<Settings>,
@@ -47,42 +44,42 @@ world! {
         entities: Entities,
         /// The id given to each of the level's entities, whether or not it still lives.
         placed: Arc<Vec<EntityId>>,
+        /// All the keys of each holder of copies that a script or `--set` has changed or made.
+        changed_holders: ById<Arc<EntityDef>>,
         events: Vec<Event>,
-        random: u64,
+        pub random: Random,
         /// The tick and the time at which the tick rate was last set.
         epoch: (u64, f64),
         vicinity: Scratch<Vicinity>,
     }
     // The tick: in each of its phases, these act in this order.
     components {
-        pub flow: flow::Flow [],
-        pub menu: menu::Menus [],
-        pub input: input::Input [controlled] tuned by [controlled],
-        tweens: tweens::Tweens [],
-        pub screen: screen::Screen [],
-        pub timers: timers::Timers [],
-        pub scripted: scripted::Scripted [script],
-        actors: actor::Actors [player, gravity_scale] tuned by [gravity_scale],
-        colliders: collider::Colliders [shape, hollow, solid, collide, friction, bounce, grip, surface_velocity]
-            tuned by [solid, collide, friction, bounce, grip, surface_velocity, body, character],
-        compounds: compound::Compounds [] tuned by [solid, collide, body],
-        joints: joint::Joints [joints],
-        cargo: cargo::Cargo [],
-        pub fields: field::FieldSet [field] tuned by [field],
-        magnets: magnet::Magnets [magnet, magnetic, magnetic_cycle] tuned by [magnet, magnetic, magnetic_cycle],
-        waters: water::Waters [water] tuned by [water],
-        carriers: carrier::Carriers [],
-        characters: character::Characters [character] tuned by [character, gravity_scale],
-        projectiles: projectile::Projectiles [],
-        bodies: body::Bodies [body],
-        trailers: trailer::Trailers [follow] tuned by [follow],
-        movers: mover::Movers [path, spin] tuned by [path, spin],
-        animations: animation::Animations [model],
-        placing: placing::Placing [on, lift, upright],
-        holders: copies::CopySets [copies],
+        poses: pose::Poses,
+        modes: mode::Modes,
+        pub flow: flow::Flow,
+        pub menu: menu::Menus,
+        pub input: input::Input,
+        tweens: tweens::Tweens,
+        pub screen: screen::Screen,
+        pub timers: timers::Timers,
+        pub scripted: scripted::Scripted,
+        actors: actor::Actors,
+        colliders: collider::Colliders,
+        compounds: compound::Compounds,
+        joints: joint::Joints,
+        cargo: cargo::Cargo,
+        pub fields: field::FieldSet,
+        magnets: magnet::Magnets,
+        waters: water::Waters,
+        carriers: carrier::Carriers,
+        characters: character::Characters,
+        projectiles: projectile::Projectiles,
+        bodies: body::Bodies,
+        trailers: trailer::Trailers,
+        movers: mover::Movers,
+        animations: animation::Animations,
+        placing: placing::Placing,
     }
-    // Keys that are only read when they are needed, and that no rule ties to another. Writing one syncs nothing.
-    passive [cuts, color, opacity, glow, pattern, visible, params, scale, light, texture_size]
 }
 
 impl std::ops::Index<EntityId> for World {
@@ -115,14 +112,14 @@ impl World {
             // A tuning of something that was spawned has nothing to apply to.
             world.tune(tuning.target, tuning.change.clone()).ok();
         }
-        world.input = self.input.carried_over(&world.settings);
+        world.carry_over(self);
         world
     }
 
     /// Another level. No handle into this one finds anything in it.
     pub fn followed_by(&self, level: Arc<Level>) -> Self {
         let mut world = Self::with_ids(level, &[], self.next_serial());
-        world.input = self.input.carried_over(&world.settings);
+        world.carry_over(self);
         world
     }
 
@@ -130,7 +127,8 @@ impl World {
         let settings = level.settings.clone();
         let mut world = Self::around(Core {
             physics: Physics::new(1.0 / settings.tick_rate as f32),
-            random: settings.seed.into(),
+            random: Random(settings.seed.into()),
+            changed_holders: ById::default(),
             level: level.clone(),
             settings,
             tick: 0,
@@ -187,16 +185,26 @@ impl World {
 
     /// An entity's keys, or the last that it had if it has been despawned and something may still name it.
     pub fn last_def(&self, id: EntityId) -> Option<&Arc<EntityDef>> {
-        self.get(id).map(|entity| &entity.def).or_else(|| Some(&self.entities.remains(id)?.def))
+        self.get(id).map(|entity| &entity.def).or_else(|| Some(&self.entities.despawned(id)?.def))
     }
 
-    /// Forgets the despawned entities that nothing can name any more, once there are enough of them to matter.
-    /// `held` gives those that are named outside the world.
-    pub fn forget_the_dead(&mut self, held: impl FnOnce() -> Vec<EntityId>) {
-        if self.entities.has_many_remains() {
-            let held = self.still_mentioned().chain(self.placed.iter().copied()).chain(held()).collect();
-            self.entities.keep_remains_of(&held);
+    /// Forgets the despawned entities that nothing can name any more, once there are enough of them to matter, and
+    /// returns them. `held` gives those that scripts hold.
+    pub fn forget_despawned(&mut self, held: impl FnOnce() -> Vec<EntityId>) -> Option<Forgotten> {
+        if !self.entities.has_many_despawned() {
+            return None;
         }
+        let mut held = [held(), self.placed.to_vec()].concat();
+        held.extend(self.physics.touch_pairs().iter().flat_map(|(a, b)| [*a, *b]));
+        held.extend(self.events.iter().filter_map(Event::other));
+        self.component_mentions(&mut held);
+        self.settings.visit_references(&mut Vec::new(), &mut |_, value| held.extend(entities::referenced(value)));
+        Some(self.entities.forget_all_but(held, self.changed_holders.iter().map(|(_, def)| def)))
+    }
+
+    /// Trades the forgotten entities that this world answers for. A test, which may hold any, lends it those.
+    pub fn swap_forgotten(&mut self, forgotten: &mut Forgotten) {
+        std::mem::swap(&mut *self.entities.forgotten, forgotten);
     }
 
     pub fn find_or_suggest(&self, name: &str) -> Result<EntityId, Problem> {
@@ -210,7 +218,7 @@ impl World {
         let mut owners = std::iter::successors(self.get(from), |inner| self.get(inner.owner?));
         let nearby = owners.find_map(|owner| owner.member(name));
         let owner = || self.written_under(from).filter(|_| name == crate::level::names::OWNER);
-        nearby.or_else(|| self.find(name)).or_else(owner).or_else(|| properties::referenced_id(name))
+        nearby.or_else(|| self.find(name)).or_else(owner).or_else(|| entities::referenced_id(name))
     }
 
     /// The entity among whose `children` this one, or the one that it is a copy of, was written.
@@ -247,18 +255,6 @@ impl World {
 
     pub fn time(&self) -> f64 {
         self.epoch.1 + (self.tick - self.epoch.0) as f64 / f64::from(self.settings.tick_rate)
-    }
-
-    /// Evenly spread over 0 up to, but not including, 1.
-    pub fn random(&mut self) -> f64 {
-        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.random ^ (self.random >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ (mixed >> 31)) >> 11) as f64 / (1u64 << 53) as f64
-    }
-
-    pub fn seed_random(&mut self, seed: u64) {
-        self.random = seed;
     }
 
     /// The id of each of the level's own entities, in the order of `level.entities`.

@@ -1,7 +1,7 @@
 //! The phases of a tick, around the scripts' turns.
 
 use super::World;
-use super::component::Phase;
+use super::component::{Phase, Settle};
 use super::events::{Detail, Event, EventKind};
 use crate::gravity::Scripted;
 use std::cell::RefCell;
@@ -27,13 +27,12 @@ impl Stage {
 pub type Stopwatch<'a> = &'a dyn Fn(Stage);
 
 impl World {
-    /// Starts the next tick, ahead of its timers and `on_tick`. Returns the actions pressed and released for it.
-    pub fn begin_tick(&mut self) -> Vec<super::Action> {
+    /// Starts the next tick, ahead of its timers and `on_tick`.
+    pub fn begin_tick(&mut self) {
         // The window after a touch is measured up to the press, which came before this tick.
         self.run_phase(Phase::Input);
         self.tick += 1;
         self.run_phase(Phase::Begin);
-        self.input.take_pending()
     }
 
     /// Moves everything. The world is lent out while gravity is sensed, so that a scripted field can read it.
@@ -43,10 +42,11 @@ impl World {
             // Not before the scripts, which must still see how fast each mover went in the last tick.
             world.physics.begin_tick();
             world.run_phase(Phase::Movers);
+            world.settle(Settle::Done);
             world.run_phase(Phase::Wake);
         }
         lap(Stage::Movers);
-        World::sense_all(cell, scripted);
+        World::run_senses(cell, scripted);
 
         let world = &mut *cell.borrow_mut();
         world.run_phase(Phase::Pull);

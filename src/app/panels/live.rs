@@ -6,7 +6,7 @@ use crate::id::EntityId;
 use crate::level::Value;
 use crate::runtime::Runtime;
 use crate::script::Data;
-use crate::world::{LEVEL_READINGS, READINGS, World, id_reference};
+use crate::world::{World, id_reference};
 use egui::{Label, RichText, Ui};
 
 const MOST_FIELDS: usize = 6;
@@ -92,9 +92,8 @@ pub fn readings(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
     let world = runtime.world();
     let now = [("position", "m"), ("velocity", "m/s"), ("rotation", "°"), ("mode", "")];
     let now = now.iter().filter(|_| id != EntityId::LEVEL).map(|(name, unit)| (*name, *unit, "As it is now."));
-    let readings = if id == EntityId::LEVEL { &LEVEL_READINGS[..] } else { &READINGS };
     let is_telling = |name: &str| !name.starts_with("local_") && name != "alive" && name != "gravity";
-    let readings = readings.iter().map(|it| &it.property).filter(|it| is_telling(it.name));
+    let readings = World::readings(id).map(|it| &it.property).filter(|it| is_telling(it.name));
     widgets::section(ui, "Live values", true, |ui| {
         for (name, unit, doc) in now.chain(readings.map(|it| (it.name, it.unit, it.doc))) {
             let path: Vec<&str> = name.split('.').collect();

@@ -5,6 +5,7 @@ use super::standing::{Footing, tilt};
 use crate::diagnostic::Problem;
 use crate::geometry::{Build, Geometry, Mesh, Quat, Shape, Spline, Vec3, frame};
 use crate::level::schema::defs::{Copies, EntityDef};
+use crate::random::Random;
 use std::collections::HashMap;
 use std::f64::consts::TAU;
 
@@ -147,12 +148,12 @@ fn scatter(
 ) -> Result<Vec<(Vec3, f32)>, Problem> {
     // A cut only takes places away, so that moving one does not shuffle all that stands on the ground.
     let (cut, ground) = (ground.cut.as_deref(), ground.cut.as_ref().map_or(ground, |cut| &cut.whole));
-    let (skin, mut state) = (Skin::of(ground), u64::from(seed));
+    let (skin, mut random) = (Skin::of(ground), Random(seed.into()));
     let is_inside = ground.build == Build::Hollow && ground.contains(side);
     let (mut places, mut misses) = (Vec::with_capacity(count), 0);
     while misses < MOST_MISSES {
         misses += 1;
-        let [piece, across, along, own] = [(); 4].map(|()| next_random(&mut state));
+        let [piece, across, along, own] = [(); 4].map(|()| random.unit());
         let Footing { point, normal } = skin.footing(ground, piece, across, along);
         if taken.has_room(point) && others.has_room(point) && cut.is_none_or(|cut| !cut.removes(point)) {
             misses = 0;
@@ -166,14 +167,6 @@ fn scatter(
     let keys = if others.room > 0.0 { "`count`, `spacing` or `clear`" } else { "`count` or `spacing`" };
     let message = format!("only {} of these {count} copies fit on their ground", places.len());
     Err(Problem::new(message, format!("use a smaller {keys}, or a larger ground")).about("copies"))
-}
-
-/// SplitMix64, from 0 up to 1. Levels depend on its sequence, so it must never change.
-fn next_random(state: &mut u64) -> f64 {
-    *state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let mixed = (*state ^ (*state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((mixed ^ (mixed >> 31)) >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// A surface, to take points from evenly.

@@ -3,6 +3,7 @@
 pub mod bindings;
 pub mod controls;
 pub mod defs;
+pub mod keys;
 pub mod names;
 pub mod rules;
 pub mod spell;
@@ -247,7 +248,11 @@ pub fn set_through_whole<T: Typed>(target: &mut T, path: &[&str], value: &Value)
 
 /// A struct whose fields are properties, addressed by path.
 pub trait Record: Typed {
+    const KEYS: &'static [&'static str];
+
     fn schema() -> &'static Schema;
+    /// The set of that one key, which is empty if there is no such key.
+    fn key(name: &str) -> keys::Keys;
     fn kind_of_key(key: &str) -> Result<Kind, Problem>;
     fn get(&self, key: &str) -> Option<Value>;
     fn set(&mut self, key: &str, value: &Value) -> Result<(), Problem>;
@@ -341,6 +346,16 @@ macro_rules! record {
         }
 
         impl Record for $name {
+            const KEYS: &'static [&'static str] = &[$(stringify!($key),)+];
+
+            #[inline]
+            fn key(name: &str) -> $crate::level::Keys {
+                match name {
+                    $(stringify!($key) => const { $crate::level::Keys::among(Self::KEYS, &[stringify!($key)]) },)+
+                    _ => $crate::level::Keys::NONE,
+                }
+            }
+
             fn schema() -> &'static Schema {
                 static SCHEMA: Schema = Schema {
                     noun: $noun,

@@ -4,12 +4,39 @@ use super::Typed;
 use super::defs::{Copies, EntityDef, Falloff, Field, FieldSource, Joint, Mode, Path};
 use crate::diagnostic::Problem;
 use crate::geometry::{Shape, Vec3};
+use crate::level::{Keys, keys};
 
 /// Nearest points visit every span of a curve, and a tube has hundreds of triangles for each.
 const MOST_CURVE_POINTS: usize = 2000;
 
 /// Each problem's path names the key at fault.
 pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
+    problems_under(def, Keys::ALL)
+}
+
+/// The problems that a change of these keys can have brought.
+#[inline]
+pub fn problems_under(def: &EntityDef, keys: Keys) -> Vec<Problem> {
+    let mut found = Vec::new();
+    let mut rule = |reads: Keys, problem: fn(&EntityDef) -> Option<Problem>| {
+        if keys.meets(reads) {
+            found.extend(problem(def));
+        }
+    };
+    rule(keys![shape], |def| shape_problem(def.shape.as_ref()?, "shape"));
+    rule(keys![field, shape, script], |def| field_problem(def, def.field.as_ref()?));
+    rule(keys![joints, body, name], EntityDef::joint_problem);
+    rule(keys![copies, on], copies_problem);
+    rule(keys![path], |def| path_problem(def.path.as_ref()?));
+    rule(keys![mode, character, body, spin, path, follow], |def| mode_problem(def, def.mode?));
+    if keys.meets(keys![body, character, shape, water, hollow, magnet, name, on, parent, model, cuts, follow]) {
+        found.splice(..0, clashes(def));
+    }
+    found
+}
+
+/// Keys that need each other, or rule each other out.
+fn clashes(def: &EntityDef) -> Vec<Problem> {
     let mut found = Vec::new();
     let mut unless = |holds: bool, path: &str, message: &str, hint: &str| {
         if !holds {
@@ -64,23 +91,7 @@ pub fn entity_problems(def: &EntityDef) -> Vec<Problem> {
     if let Some(model) = &def.model {
         unless(is_scale(model.scale), "model.scale", "a scale cannot be zero", "use 1 for the file's own size");
     }
-    found.extend(def.shape.as_ref().and_then(|shape| shape_problem(shape, "shape")));
-    found.extend(def.field.as_ref().and_then(|field| field_problem(def, field)));
-    found.extend(def.joint_problem());
-    found.extend(copies_problem(def));
-    found.extend(def.path.as_ref().and_then(path_problem));
-    found.extend(def.mode.and_then(|mode| mode_problem(def, mode)));
     found
-}
-
-/// As `entity_problems`, for an entity that had none until one number, flag or triple under a tunable key changed.
-pub fn problem_under(def: &EntityDef, key: &str) -> Option<Problem> {
-    match key {
-        "field" => field_problem(def, def.field.as_ref()?),
-        "path" => path_problem(def.path.as_ref()?),
-        "body" | "character" => entity_problems(def).into_iter().next(),
-        _ => None,
-    }
 }
 
 /// Keys that do nothing as they stand. A script may yet put them to use, so an entity that has one is left alone.

@@ -7,6 +7,7 @@ use crate::level::{Kind, PlayOptions, Record, SoundOptions, Typed, paths};
 use crate::script::cues::{Burst, Cue, SoundCue};
 use crate::script::handle::handle;
 use crate::script::host::Host;
+use crate::world::components::animation;
 use mlua::{Lua, MultiValue, Table};
 
 const PLAY_SOUND: Method = Method {
@@ -29,7 +30,7 @@ pub const ENTITY_METHODS: &[Method] = &[
             let clip = call.optional(0, Call::text)?;
             let options =
                 PlayOptions::from_value(&call.checked(1, Kind::Optional(&Kind::Record(PlayOptions::schema)))?);
-            call.world_mut()?.animate(call.id, clip.as_deref(), &options)?;
+            animation::animate(&mut *call.world_mut()?, call.id, clip.as_deref(), &options)?;
             call.give(())
         },
     },

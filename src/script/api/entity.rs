@@ -2,6 +2,7 @@
 
 use super::call::{Call, Method};
 use crate::script::handle::{handle, to_vector};
+use crate::world::components::{actor, magnet, mover, pose};
 
 pub const METHODS: &[Method] = &[
     Method {
@@ -45,7 +46,7 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Changes its velocity by this many kg·m/s, divided by its mass.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.impulse(call.id, call.vector(0)?)?),
+        run: |call| call.give(actor::impulse(&mut *call.world_mut()?, call.id, call.vector(0)?)?),
     },
     Method {
         name: "move_by",
@@ -53,7 +54,7 @@ pub const METHODS: &[Method] = &[
         returns: "Vector",
         doc: "Moves it at once by a sweep, and returns how far it got. It keeps its ground and its velocity, and stops at walls.",
         changes: true,
-        run: |call| call.give(to_vector(call.world_mut()?.move_by(call.id, call.vector(0)?))),
+        run: |call| call.give(to_vector(pose::move_by(&mut *call.world_mut()?, call.id, call.vector(0)?))),
     },
     Method {
         name: "despawn",
@@ -73,7 +74,7 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Steers a character or a ball along a world direction up to 1 long, until it is changed. Zero stops it, or hands a player back to the stick.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.steer(call.id, call.vector(0)?)?),
+        run: |call| call.give(actor::steer(&mut *call.world_mut()?, call.id, call.vector(0)?)?),
     },
     Method {
         name: "jump",
@@ -81,7 +82,7 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Jumps to full height, if it stands on something or is about to.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.jump(call.id)?),
+        run: |call| call.give(actor::jump(&mut *call.world_mut()?, call.id)?),
     },
     Method {
         name: "crouch",
@@ -91,7 +92,7 @@ pub const METHODS: &[Method] = &[
         changes: true,
         run: |call| {
             let is_crouching = call.argument(0).as_boolean().ok_or_else(|| call.refuse(0, "true or false"))?;
-            call.give(call.world_mut()?.crouch(call.id, is_crouching)?)
+            call.give(actor::crouch(&mut *call.world_mut()?, call.id, is_crouching)?)
         },
     },
     Method {
@@ -100,7 +101,7 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Plays its path to that key, forward or back, and stops there.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.move_to_key(call.id, call.amount(0)?)?),
+        run: |call| call.give(mover::move_to_key(&mut *call.world_mut()?, call.id, call.amount(0)?)?),
     },
     Method {
         name: "engage_magnet",
@@ -108,7 +109,7 @@ pub const METHODS: &[Method] = &[
         returns: "boolean",
         doc: "Engages its magnet, if it is within the window after a touch. Returns whether it is engaged.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.engage_magnet(call.id)?),
+        run: |call| call.give(magnet::engage_magnet(&mut *call.world_mut()?, call.id)?),
     },
     Method {
         name: "release_magnet",
@@ -117,7 +118,7 @@ pub const METHODS: &[Method] = &[
         doc: "Lets go.",
         changes: true,
         run: |call| {
-            call.world_mut()?.release_magnet(call.id);
+            magnet::release_magnet(&mut *call.world_mut()?, call.id);
             call.give(())
         },
     },
@@ -127,7 +128,9 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Sets where `respawn` puts it: that position, or else where it is now, which moves with what it stands on.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.set_checkpoint(call.id, call.optional(0, Call::vector)?)?),
+        run: |call| {
+            call.give(actor::set_checkpoint(&mut *call.world_mut()?, call.id, call.optional(0, Call::vector)?)?)
+        },
     },
     Method {
         name: "respawn",
@@ -135,6 +138,6 @@ pub const METHODS: &[Method] = &[
         returns: "",
         doc: "Puts a body or a character at rest at its checkpoint, or where it started.",
         changes: true,
-        run: |call| call.give(call.world_mut()?.respawn(call.id)?),
+        run: |call| call.give(actor::respawn(&mut *call.world_mut()?, call.id)?),
     },
 ];

@@ -4,6 +4,7 @@ use super::call::{Call, Method};
 use crate::diagnostic::Problem;
 use crate::level::{Ease, Kind, Typed};
 use crate::script::convert;
+use crate::world::components::tweens;
 use mlua::MultiValue;
 
 pub const LEVEL_METHODS: &[Method] = &[
@@ -48,9 +49,10 @@ pub const METHODS: &[Method] = &[Method {
 fn tween(call: &Call) -> mlua::Result<MultiValue> {
     let (path, seconds) = (call.text(0)?, call.amount(2)?);
     let steps: Vec<&str> = path.split('.').collect();
-    let (kind, name) = (call.world()?.tween_kind(call.id, &steps), steps[steps.len() - 1]);
+    let (kind, name) = (tweens::tween_kind(&*call.world()?, call.id, &steps), steps[steps.len() - 1]);
     let to = convert::to_value(&call.data(1)?, kind.map_err(|problem| problem.about(name))?, name, "")?;
     let ease = Option::from_value(&call.checked(3, Kind::Optional(&Kind::Choice(Ease::choice)))?)?;
-    call.world_mut()?.tween(call.id, &steps, to, seconds, ease.unwrap_or(Ease::Linear))?;
+    tweens::tween(&mut *call.world_mut()?, call.id, &steps, to, seconds, ease.unwrap_or(Ease::Linear))?;
+    crate::script::calls::start_waiting(call.host);
     call.give(())
 }

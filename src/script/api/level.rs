@@ -6,7 +6,7 @@ use crate::geometry::{Build, Pose, Shape, frame};
 use crate::id::EntityId;
 use crate::level::{EntityDef, Kind, Level, Record, Typed, Value, paths, rules};
 use crate::physics::Object;
-use crate::script::calls::{check_depth, field_direction, start};
+use crate::script::calls::{check_depth, field_direction, start_waiting};
 use crate::script::convert;
 use crate::script::data::Data;
 use crate::script::errors::Located;
@@ -149,9 +149,7 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
     }
     let ids = call.world_mut()?.spawn(&prefab, &overrides, EntityId::LEVEL)?;
     host.budget.spend(SPAWN_WORK * (ids.len() as u64 - 1)).ok();
-    for id in &ids {
-        start(host, *id);
-    }
+    start_waiting(host);
     call.give(handle(ids[0]))
 }
 

@@ -6,6 +6,7 @@ use crate::geometry::Vec3;
 use crate::level::schema::{AMOUNT, FRACTION, Property, Schema, TRIPLE, between};
 use crate::level::{Kind, Text, Value, check, fonts};
 use crate::script::data::Data;
+use crate::world::components::menu;
 use crate::world::{Anchor, Label, Line, Menu, Style};
 use mlua::MultiValue;
 
@@ -203,6 +204,6 @@ fn menu(call: &Call) -> mlua::Result<MultiValue> {
     }
     let title = if let Some(Value::Text(title)) = options.part("title") { title.clone() } else { Text::default() };
     let (key, style) = (call.text(0)?.into(), style(call, &options, Style::menu())?);
-    call.world_mut()?.open_menu(Menu { key, title, items: items.into(), style, selected: 0 }, selected);
+    menu::open_menu(&mut *call.world_mut()?, Menu { key, title, items: items.into(), style, selected: 0 }, selected);
     call.give(())
 }

@@ -123,6 +123,15 @@ fn has_gaits(def: &EntityDef) -> bool {
 }
 
 impl Component for Animations {
+    const KEYS: Keys = keys![model, character];
+    const READINGS: &[Reading] =
+        &[Reading::new("playing", Kind::Optional(&Kind::Text), "", "The clip that its model shows now.")];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, .. }: &Query) -> Option<Answer> {
+        matches!(path, ["playing"]).then(|| Answer::Value(world.playing(entity.id).cloned().to_value()))
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let (id, [old, new]) = (change.id, change.both(|def| def.model.as_deref()));
         if old.is_none() && new.is_none() {
@@ -138,15 +147,15 @@ impl Component for Animations {
         }
         let is_scripted = world.animations.animators.get(id).is_some_and(|animator| animator.gait.is_none());
         if let Some(model) = new.filter(|_| !is_scripted) {
-            world.release_clip(id, model, if is_new_file { 0.0 } else { GAIT_BLEND });
+            release_clip(world, id, model, if is_new_file { 0.0 } else { GAIT_BLEND });
         }
-        world.watch_clip(id, change.new);
+        watch_clip(world, id, change.new);
     }
 
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Report {
             for id in world.animations.watched.members() {
-                world.step_clip(id);
+                step_clip(world, id);
             }
         }
     }
@@ -180,95 +189,93 @@ impl World {
         let covered = plays.iter().rposition(|play| play.share(time) >= 1.0).unwrap_or(0);
         plays[covered..].iter().map(layer).collect()
     }
+}
 
-    /// Plays a clip over whatever the model's keys would. `None` hands back to them.
-    pub fn animate(&mut self, id: EntityId, clip: Option<&str>, options: &PlayOptions) -> Result<(), Problem> {
-        let (def, now) = (self[id].def.clone(), self.time());
-        let model = def.model.as_deref().ok_or_else(|| {
-            let hint = "give it one that has clips, as in `model: (file: \"hero.glb\")`";
-            Problem::new(format!("`{}` has no `model` to animate", self.label(id)), hint)
-        })?;
-        match clip {
-            Some(name) => {
-                let file = self.level.assets.model(model);
-                let index = Rig::find_clip(file.rig.as_deref(), name)?;
-                if let Some(clip) = file.rig.as_ref().map(|rig| &rig.clips[index]) {
-                    self.animations.animators.get_or_default(id).take_over(&clip.name, clip.seconds, now, options);
-                }
-            }
-            None => self.release_clip(id, model, options.blend),
-        }
-        self.watch_clip(id, Some(&def));
-        Ok(())
-    }
-
-    /// Lets the model's keys choose. If they name no clip, it goes back to rest.
-    fn release_clip(&mut self, id: EntityId, model: &Model, blend: f32) {
-        let (now, has_clip) = (self.time(), model.clip_for(Gait::Idle).is_some());
-        if has_clip || self.animations.animators.contains(id) {
-            let animator = self.animations.animators.get_or_default(id);
-            animator.follow(model, animator.gait.unwrap_or(Gait::Idle), now, blend);
-            if !has_clip {
-                animator.begin(Play::new(None, now, blend, false));
+/// Plays a clip over whatever the model's keys would. `None` hands back to them.
+pub fn animate(world: &mut World, id: EntityId, clip: Option<&str>, options: &PlayOptions) -> Result<(), Problem> {
+    let (def, now) = (world[id].def.clone(), world.time());
+    let model = def.model.as_deref().ok_or_else(|| {
+        let hint = "give it one that has clips, as in `model: (file: \"hero.glb\")`";
+        Problem::new(format!("`{}` has no `model` to animate", world.label(id)), hint)
+    })?;
+    match clip {
+        Some(name) => {
+            let file = world.level.assets.model(model);
+            let index = Rig::find_clip(file.rig.as_deref(), name)?;
+            if let Some(clip) = file.rig.as_ref().map(|rig| &rig.clips[index]) {
+                world.animations.animators.get_or_default(id).take_over(&clip.name, clip.seconds, now, options);
             }
         }
+        None => release_clip(world, id, model, options.blend),
     }
+    watch_clip(world, id, Some(&def));
+    Ok(())
+}
 
-    fn watch_clip(&mut self, id: EntityId, def: Option<&EntityDef>) {
-        let will_end = self.animations.animators.get(id).is_some_and(|animator| animator.ends_at.is_some());
-        self.animations.watched.set(id, will_end || def.is_some_and(has_gaits));
-    }
-
-    fn step_clip(&mut self, id: EntityId) {
-        let (animator, now) = (&self.animations.animators[id], self.time());
-        // Half of a tick at the highest rate, so that a clip as long as some number of ticks takes no more.
-        let has_ended = animator.ends_at.is_some_and(|end| now >= end - 5e-4);
-        let Some(play) = animator.plays.last().filter(|_| has_ended || animator.gait.is_some()) else { return };
-        let (gait, pace) = self.gait(id, animator.gait);
-        if animator.gait == Some(gait) && (play.speed == pace || !play.loops) {
-            return;
-        }
-        let (def, ended) = (self[id].def.clone(), play.clip.clone().filter(|_| has_ended));
-        let (Some(model), animator) = (&def.model, &mut self.animations.animators[id]) else { return };
-        if animator.gait != Some(gait) {
-            animator.follow(model, gait, now, GAIT_BLEND);
-        }
-        if let Some(play) = animator.plays.last_mut().filter(|play| play.loops) {
-            play.set_speed(pace, now);
-        }
-        if let Some(clip) = ended {
-            self.emit(id, EventKind::AnimationEnd, Detail::Name("clip", clip));
-            self.watch_clip(id, Some(&def));
+/// Lets the model's keys choose. If they name no clip, it goes back to rest.
+fn release_clip(world: &mut World, id: EntityId, model: &Model, blend: f32) {
+    let (now, has_clip) = (world.time(), model.clip_for(Gait::Idle).is_some());
+    if has_clip || world.animations.animators.contains(id) {
+        let animator = world.animations.animators.get_or_default(id);
+        animator.follow(model, animator.gait.unwrap_or(Gait::Idle), now, blend);
+        if !has_clip {
+            animator.begin(Play::new(None, now, blend, false));
         }
     }
+}
 
-    /// What it is doing, and the pace for that clip, which keeps a run's feet in step with the ground.
-    fn gait(&self, id: EntityId, last: Option<Gait>) -> (Gait, f32) {
-        let entity = &self[id];
-        let (Some(settings), Some(walker), true) = (&entity.def.character, self.walker(id), has_gaits(&entity.def))
-        else {
-            return (Gait::Idle, 1.0);
+fn watch_clip(world: &mut World, id: EntityId, def: Option<&EntityDef>) {
+    let will_end = world.animations.animators.get(id).is_some_and(|animator| animator.ends_at.is_some());
+    world.animations.watched.set(id, will_end || def.is_some_and(has_gaits));
+}
+
+fn step_clip(world: &mut World, id: EntityId) {
+    let (animator, now) = (&world.animations.animators[id], world.time());
+    // Half of a tick at the highest rate, so that a clip as long as some number of ticks takes no more.
+    let has_ended = animator.ends_at.is_some_and(|end| now >= end - 5e-4);
+    let Some(play) = animator.plays.last().filter(|_| has_ended || animator.gait.is_some()) else { return };
+    let (gait, pace) = gait(world, id, animator.gait);
+    if animator.gait == Some(gait) && (play.speed == pace || !play.loops) {
+        return;
+    }
+    let (def, ended) = (world[id].def.clone(), play.clip.clone().filter(|_| has_ended));
+    let (Some(model), animator) = (&def.model, &mut world.animations.animators[id]) else { return };
+    if animator.gait != Some(gait) {
+        animator.follow(model, gait, now, GAIT_BLEND);
+    }
+    if let Some(play) = animator.plays.last_mut().filter(|play| play.loops) {
+        play.set_speed(pace, now);
+    }
+    if let Some(clip) = ended {
+        world.emit(id, EventKind::AnimationEnd, Detail::Name("clip", clip));
+        watch_clip(world, id, Some(&def));
+    }
+}
+
+/// What it is doing, and the pace for that clip, which keeps a run's feet in step with the ground.
+fn gait(world: &World, id: EntityId, last: Option<Gait>) -> (Gait, f32) {
+    let entity = &world[id];
+    let (Some(settings), Some(walker), true) = (&entity.def.character, world.walker(id), has_gaits(&entity.def)) else {
+        return (Gait::Idle, 1.0);
+    };
+    let object = &world.physics[id];
+    if entity.is_striding() && object.base.is_none() {
+        let (rise, was_aloft) = (object.velocity.dot(walker.vertical), matches!(last, Some(Gait::Jump | Gait::Fall)));
+        let gait = match entity.mode {
+            Mode::Swimming => Gait::Swim,
+            Mode::Flying => Gait::Fall,
+            _ if rise > JUMP_SPEED || (rise > 0.0 && last == Some(Gait::Jump)) => Gait::Jump,
+            _ if rise < -FALL_SPEED || was_aloft => Gait::Fall,
+            _ => last.unwrap_or(Gait::Fall),
         };
-        let object = &self.physics[id];
-        if entity.is_striding() && object.base.is_none() {
-            let (rise, was_aloft) =
-                (object.velocity.dot(walker.vertical), matches!(last, Some(Gait::Jump | Gait::Fall)));
-            let gait = match entity.mode {
-                Mode::Swimming => Gait::Swim,
-                Mode::Flying => Gait::Fall,
-                _ if rise > JUMP_SPEED || (rise > 0.0 && last == Some(Gait::Jump)) => Gait::Jump,
-                _ if rise < -FALL_SPEED || was_aloft => Gait::Fall,
-                _ => last.unwrap_or(Gait::Fall),
-            };
-            return (gait, 1.0);
-        }
-        let speed = if entity.is_striding() { walker.walk.length() } else { self.velocity(id).length() };
-        if walker.is_crouching {
-            (Gait::Crouch, 1.0)
-        } else if speed > RUN_SPEEDS[usize::from(last == Some(Gait::Run))] {
-            (Gait::Run, ((speed / settings.ground_speed.max(0.1)).clamp(0.5, 1.5) / PACE_STEP).round() * PACE_STEP)
-        } else {
-            (Gait::Idle, 1.0)
-        }
+        return (gait, 1.0);
+    }
+    let speed = if entity.is_striding() { walker.walk.length() } else { world.velocity(id).length() };
+    if walker.is_crouching {
+        (Gait::Crouch, 1.0)
+    } else if speed > RUN_SPEEDS[usize::from(last == Some(Gait::Run))] {
+        (Gait::Run, ((speed / settings.ground_speed.max(0.1)).clamp(0.5, 1.5) / PACE_STEP).round() * PACE_STEP)
+    } else {
+        (Gait::Idle, 1.0)
     }
 }

@@ -16,6 +16,23 @@ pub struct Bodies {
 }
 
 impl Component for Bodies {
+    const KEYS: Keys = keys![player, body, character];
+    const READINGS: &[Reading] = &[
+        Reading::new("grounded", Kind::Bool, "", "Whether it stands or rests on something."),
+        Reading::new("base", Kind::Optional(&Kind::Entity), "", "What it stands or rests on."),
+        Reading::new("asleep", Kind::Bool, "", "Whether a body has come to rest and stopped being simulated."),
+    ];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, .. }: &Query) -> Option<Answer> {
+        match path {
+            ["grounded"] => Some(world.base(entity.id).is_some().into()),
+            ["base"] => Some(world.base(entity.id).into()),
+            ["asleep"] => Some(world.physics[entity.id].is_asleep().into()),
+            _ => None,
+        }
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let entity = &world.entities[change.id];
         let is_steered = entity.is_simulated() && (entity.mode != Mode::Falling || entity.def.player);
@@ -24,18 +41,18 @@ impl Component for Bodies {
 
     fn step(world: &mut World, phase: Phase) {
         match phase {
-            Phase::Wake => world.wake_steered_bodies(),
+            Phase::Wake => wake_steered_bodies(world),
             Phase::Pull => {
                 let sensed = std::mem::take(&mut world.actors.sensed);
                 for sensed in sensed.iter() {
                     if world.physics[sensed.id].traits.role == Role::Body {
-                        world.pull_body(sensed.id, &sensed.surroundings);
+                        pull_body(world, sensed.id, &sensed.surroundings);
                     }
                 }
                 world.actors.sensed = sensed;
             }
             Phase::Bodies => world.physics.step(&mut world.vicinity),
-            Phase::Report => world.report_bumps(),
+            Phase::Report => report_bumps(world),
             _ => {}
         }
     }
@@ -50,96 +67,95 @@ impl Component for Bodies {
 }
 
 impl World {
-    fn pull_body(&mut self, id: EntityId, surroundings: &Surroundings) {
-        let Surroundings { gravity, wind, water, source: _ } = *surroundings;
-        let (object, dt) = (&self.physics[id], self.dt());
-        let felt = gravity * water.map_or(1.0, |water| 1.0 - water.water.buoyancy * water.share) + wind;
-        let mut acceleration = water.map_or(gravity, |water| water.acceleration(object.velocity, gravity, dt)) + wind;
-        let mut torque = water.map_or(Vec3::ZERO, |water| {
-            let inertia = self.physics.inertia(id, object.angular.normalize_or_zero());
-            -object.angular * inertia * (water.water.drag * water.share).min(0.5 / dt)
-                + self.righting_torque(id, &water, gravity)
-        });
-        if object.is_asleep() {
-            let before = self.actors[id].felt;
-            if felt.distance(before) <= before.length() * NOTICEABLE.0 + NOTICEABLE.1 {
-                return;
-            }
-            self.physics.wake(id);
-        }
-        self.actors[id].felt = felt;
-        let entity = &self[id];
-        if entity.mode != Mode::Falling || entity.def.player {
-            let effort = self.steer_body(id, surroundings);
-            acceleration = effort.acceleration + if self[id].mode == Mode::Flying { wind } else { acceleration };
-            torque += effort.torque;
-            if let Some(velocity) = effort.jump {
-                self.physics.set_velocity(id, velocity);
-                self.jumped(id);
-            }
-        }
-        self.physics.accelerate(id, acceleration, torque);
-    }
-
-    fn steer_body(&mut self, id: EntityId, surroundings: &Surroundings) -> Effort {
-        let (dt, settings, mode) = (self.dt(), self[id].def.body.unwrap_or_default(), self[id].mode);
-        let vertical = surroundings.vertical().unwrap_or(self.actors[id].pilot.up);
-        self.keep_course(id, self.actors[id].pilot.up, surroundings);
-        let intent = self.intent(id, vertical);
-        let pilot = &mut self.actors[id].pilot;
-        rolling::align(pilot, vertical, dt);
-        let ball = Ball { physics: &self.physics, id, settings: &settings, vertical, dt };
-        match mode {
-            Mode::Rolling => ball.roll(pilot, &intent),
-            Mode::Flying => ball.fly(&intent),
-            _ => Effort::default(),
-        }
-    }
-
-    fn wake_steered_bodies(&mut self) {
-        for id in self.bodies.steered.members() {
-            let pilot = &self.actors[id].pilot;
-            if pilot.jump_asked.is_some() || self.intent(id, pilot.up).through_space != Vec3::ZERO {
-                self.physics.wake(id);
-            }
-        }
-    }
-
-    pub(in crate::world) fn vertical_of_body(&self, id: EntityId) -> Vec3 {
-        -self.actors[id].felt.normalize_or_zero()
-    }
-
     /// What a character stands on, or a body rests on.
     pub fn base(&self, id: EntityId) -> Option<EntityId> {
         match self[id].is_simulated() {
-            true => rolling::floor(&self.physics, id, self.vertical_of_body(id)).map(|floor| floor.other),
+            true => rolling::floor(&self.physics, id, vertical_of_body(self, id)).map(|floor| floor.other),
             false => self.physics[id].base,
         }
     }
+}
 
-    fn report_bumps(&mut self) {
-        let mut bumps = std::mem::take(&mut self.physics.bumps);
-        for Bump { id, contact } in bumps.drain(..) {
-            for (id, contact) in
-                [(id, contact), (contact.other, Contact { other: id, normal: -contact.normal, ..contact })]
-            {
-                self.emit(id, EventKind::Bump, Detail::Contact(contact));
-                if self.physics.get(id).is_some_and(|object| object.traits.role == Role::Body) {
-                    self.report_arrival(id, contact);
-                }
+fn pull_body(world: &mut World, id: EntityId, surroundings: &Surroundings) {
+    let Surroundings { gravity, wind, water, source: _ } = *surroundings;
+    let (object, dt) = (&world.physics[id], world.dt());
+    let felt = gravity * water.map_or(1.0, |water| 1.0 - water.water.buoyancy * water.share) + wind;
+    let mut acceleration = water.map_or(gravity, |water| water.acceleration(object.velocity, gravity, dt)) + wind;
+    let mut torque = water.map_or(Vec3::ZERO, |water| {
+        let inertia = world.physics.inertia(id, object.angular.normalize_or_zero());
+        -object.angular * inertia * (water.water.drag * water.share).min(0.5 / dt)
+            + water::righting_torque(world, id, &water, gravity)
+    });
+    if object.is_asleep() {
+        let before = world.actors[id].felt;
+        if felt.distance(before) <= before.length() * NOTICEABLE.0 + NOTICEABLE.1 {
+            return;
+        }
+        world.physics.wake(id);
+    }
+    world.actors[id].felt = felt;
+    let entity = &world[id];
+    if entity.mode != Mode::Falling || entity.def.player {
+        let effort = steer_body(world, id, surroundings);
+        acceleration = effort.acceleration + if world[id].mode == Mode::Flying { wind } else { acceleration };
+        torque += effort.torque;
+        if let Some(velocity) = effort.jump {
+            world.physics.set_velocity(id, velocity);
+            magnet::jumped(world, id);
+        }
+    }
+    world.physics.accelerate(id, acceleration, torque);
+}
+
+fn steer_body(world: &mut World, id: EntityId, surroundings: &Surroundings) -> Effort {
+    let (dt, settings, mode) = (world.dt(), world[id].def.body.unwrap_or_default(), world[id].mode);
+    let vertical = surroundings.vertical().unwrap_or(world.actors[id].pilot.up);
+    actor::keep_course(world, id, world.actors[id].pilot.up, surroundings);
+    let intent = actor::intent(world, id, vertical);
+    let pilot = &mut world.actors[id].pilot;
+    rolling::align(pilot, vertical, dt);
+    let ball = Ball { physics: &world.physics, id, settings: &settings, vertical, dt };
+    match mode {
+        Mode::Rolling => ball.roll(pilot, &intent),
+        Mode::Flying => ball.fly(&intent),
+        _ => Effort::default(),
+    }
+}
+
+fn wake_steered_bodies(world: &mut World) {
+    for id in world.bodies.steered.members() {
+        let pilot = &world.actors[id].pilot;
+        if pilot.jump_asked.is_some() || actor::intent(world, id, pilot.up).through_space != Vec3::ZERO {
+            world.physics.wake(id);
+        }
+    }
+}
+
+pub fn vertical_of_body(world: &World, id: EntityId) -> Vec3 {
+    -world.actors[id].felt.normalize_or_zero()
+}
+
+fn report_bumps(world: &mut World) {
+    let mut bumps = std::mem::take(&mut world.physics.bumps);
+    for Bump { id, contact } in bumps.drain(..) {
+        for (id, contact) in [(id, contact), (contact.other, Contact { other: id, normal: -contact.normal, ..contact })]
+        {
+            world.emit(id, EventKind::Bump, Detail::Contact(contact));
+            if world.physics.get(id).is_some_and(|object| object.traits.role == Role::Body) {
+                report_arrival(world, id, contact);
             }
         }
-        self.physics.bumps = bumps;
     }
+    world.physics.bumps = bumps;
+}
 
-    fn report_arrival(&mut self, id: EntityId, contact: Contact) {
-        let vertical = self.vertical_of_body(id);
-        if contact.normal.dot(vertical) < rolling::FLOOR {
-            return self.emit(id, EventKind::HitWall, Detail::Contact(contact));
-        }
-        // Rolling from one tile to the next is no landing, and coming down on two at once is one.
-        if self.physics.is_first_floor(id, contact.other, |normal| normal.dot(vertical) >= rolling::FLOOR) {
-            self.emit(id, EventKind::Landed, Detail::Contact(contact));
-        }
+fn report_arrival(world: &mut World, id: EntityId, contact: Contact) {
+    let vertical = vertical_of_body(world, id);
+    if contact.normal.dot(vertical) < rolling::FLOOR {
+        return world.emit(id, EventKind::HitWall, Detail::Contact(contact));
+    }
+    // Rolling from one tile to the next is no landing, and coming down on two at once is one.
+    if world.physics.is_first_floor(id, contact.other, |normal| normal.dot(vertical) >= rolling::FLOOR) {
+        world.emit(id, EventKind::Landed, Detail::Contact(contact));
     }
 }

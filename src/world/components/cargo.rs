@@ -1,10 +1,10 @@
 //! Bodies go along with what they rest on or hang from: when it is teleported, and from the moment that they start.
 
+use super::pose::NUDGE;
 use super::prelude::*;
 use crate::geometry::{BoundingVolume, frame};
 use crate::movement::rolling;
 use crate::physics::{Capsule, Relation, Role, SKIN};
-use crate::world::place::NUDGE;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A body that is placed within this many metres above something starts on it.
@@ -17,11 +17,9 @@ pub struct Cargo {
 }
 
 impl Component for Cargo {
-    fn sync(_: &mut World, _: &Transition) {}
-
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Wake && !world.cargo.fresh.is_empty() {
-            world.start_with_bases();
+            start_with_bases(world);
         }
     }
 
@@ -37,159 +35,150 @@ impl Component for Cargo {
     }
 }
 
-impl World {
-    fn bodies_resting_on(&self, id: EntityId) -> Vec<EntityId> {
-        let mut resting = Vec::new();
-        self.physics.contacts_of(id, |contact| resting.push(contact.other));
-        resting.retain(|body| self.get(*body).is_some_and(|it| it.is_simulated()) && self.base(*body) == Some(id));
-        resting.sort_unstable();
-        resting.dedup();
-        resting
-    }
+fn bodies_resting_on(world: &World, id: EntityId) -> Vec<EntityId> {
+    let mut resting = Vec::new();
+    world.physics.contacts_of(id, |contact| resting.push(contact.other));
+    resting.retain(|body| world.get(*body).is_some_and(|it| it.is_simulated()) && world.base(*body) == Some(id));
+    resting.sort_unstable();
+    resting.dedup();
+    resting
+}
 
-    /// `first`, and every body that rests on one of them or, with `by_joints`, is joined to one.
-    fn with_their_cargo(&self, mut bodies: Vec<EntityId>, base: EntityId, by_joints: bool) -> Vec<EntityId> {
-        let mut known: BTreeSet<EntityId> = bodies.iter().copied().chain([base]).collect();
-        let mut next = 0;
-        while let Some(&body) = bodies.get(next) {
-            let joined = self.joints.partners_of(body).filter(|it| by_joints && self[*it].is_simulated());
-            bodies.extend(self.bodies_resting_on(body).into_iter().chain(joined).filter(|it| known.insert(*it)));
-            next += 1;
-        }
-        bodies
+/// `first`, and every body that rests on one of them or, with `by_joints`, is joined to one.
+fn with_their_cargo(world: &World, mut bodies: Vec<EntityId>, base: EntityId, by_joints: bool) -> Vec<EntityId> {
+    let mut known: BTreeSet<EntityId> = bodies.iter().copied().chain([base]).collect();
+    let mut next = 0;
+    while let Some(&body) = bodies.get(next) {
+        let joined = world.joints.partners_of(body).filter(|it| by_joints && world[*it].is_simulated());
+        bodies.extend(bodies_resting_on(world, body).into_iter().chain(joined).filter(|it| known.insert(*it)));
+        next += 1;
     }
+    bodies
+}
 
-    /// Takes along the bodies on something that has just been teleported from `before`.
-    pub(in crate::world) fn bring_cargo(&mut self, id: EntityId, before: Pose, riders: Riders) {
-        let object = || &self.physics[id];
-        if self.physics.body_count() == 0
-            || !(object().traits.is_obstacle() || object().has_joints())
-            || object().pose == before
-        {
-            return;
+/// Takes along the bodies on something that has just been teleported from `before`.
+pub fn bring_cargo(world: &mut World, id: EntityId, before: Pose, riders: Riders) {
+    let object = || &world.physics[id];
+    if world.physics.body_count() == 0
+        || !(object().traits.is_obstacle() || object().has_joints())
+        || object().pose == before
+    {
+        return;
+    }
+    let change = world.pose(id) * before.inverse();
+    let (is_edit, mut moved) = (riders == Riders::Carried, bring_what_hangs(world, id, before, riders));
+    for first in bodies_resting_on(world, id) {
+        let motion = change.transform_point(world.pose(first).translation) - world.pose(first).translation;
+        let is_carried = is_edit || motion.length() <= NUDGE;
+        // One that is left behind must not be left inside its floor.
+        if !is_carried && !world.physics.is_sunk_in(first, id) {
+            continue;
         }
-        let change = self.pose(id) * before.inverse();
-        let (is_edit, mut moved) = (riders == Riders::Carried, self.bring_what_hangs(id, before, riders));
-        for first in self.bodies_resting_on(id) {
-            let motion = change.transform_point(self.pose(first).translation) - self.pose(first).translation;
-            let is_carried = is_edit || motion.length() <= NUDGE;
-            // One that is left behind must not be left inside its floor.
-            if !is_carried && !self.physics.is_sunk_in(first, id) {
-                continue;
+        let vertical = body::vertical_of_body(world, first);
+        let change = if is_carried { change } else { Pose::from_translation(motion.project_onto_normalized(vertical)) };
+        for body in with_their_cargo(world, vec![first], id, false).into_iter().filter(|body| moved.insert(*body)) {
+            let mut pose = change * world.pose(body);
+            if !is_edit && is_carried {
+                pose.translation = stopped_by_walls(world, body, id, pose.translation);
             }
-            let vertical = self.vertical_of_body(first);
-            let change =
-                if is_carried { change } else { Pose::from_translation(motion.project_onto_normalized(vertical)) };
-            for body in self.with_their_cargo(vec![first], id, false).into_iter().filter(|body| moved.insert(*body)) {
-                let mut pose = change * self.pose(body);
-                if !is_edit && is_carried {
-                    pose.translation = self.stopped_by_walls(body, id, pose.translation);
-                }
-                self.carry_body(body, pose, riders);
+            carry_body(world, body, pose, riders);
+        }
+    }
+}
+
+/// Takes along the bodies that are joined to something that has jumped from `before`, and returns them.
+///
+/// A nudge only tugs at them. After an edit, only those that are placed in its frame come along.
+pub fn bring_what_hangs(world: &mut World, id: EntityId, before: Pose, riders: Riders) -> BTreeSet<EntityId> {
+    // A new trailer has no place until it has found its leader.
+    let is_arriving = world[id].mode == Mode::Trailer && world[id].untouched_since == Some(world.tick);
+    if world[id].is_simulated() || is_arriving || !world.physics[id].has_joints() {
+        return BTreeSet::new();
+    }
+    let change = world.pose(id) * before.inverse();
+    let mut hanging = world.joints.holders_of(id);
+    hanging.retain(|body| {
+        let position = world.pose(*body).translation;
+        world[*body].is_simulated()
+            && match riders {
+                Riders::Carried => world[*body].parent == Some(id),
+                Riders::CarriedIfNear => change.transform_point(position).distance(position) > NUDGE,
             }
+    });
+    let all = with_their_cargo(world, hanging, id, true);
+    for &body in &all {
+        carry_body(world, body, change * world.pose(body), riders);
+    }
+    all.into_iter().collect()
+}
+
+fn carry_body(world: &mut World, body: EntityId, pose: Pose, riders: Riders) {
+    pose::jump_alone(world, body, Pose::from_parts(pose.translation, pose.rotation.normalize()), riders);
+}
+
+fn stopped_by_walls(world: &mut World, body: EntityId, base: EntityId, goal: Vec3) -> Vec3 {
+    let (object, motion) = (&world.physics[body], goal - world.pose(body).translation);
+    let Some(core) = object.core() else { return goal };
+    let core = Capsule { radius: (core.radius - SKIN).max(0.0), ..core };
+    let region = core.swept_bounds(motion);
+    world.vicinity.clear();
+    for other in world.physics.fixtures_within(&region).filter(|it| it.id != base && it.traits.role != Role::Swept) {
+        if object.relation(other) == Relation::Block {
+            world.vicinity.add(other, &region);
         }
     }
+    let Some(hit) = world.vicinity.sweep(&core, motion) else { return goal };
+    object.position() + motion * hit.share + frame::flatten(motion * (1.0 - hit.share), hit.normal)
+}
 
-    /// Takes along the bodies that are joined to something that has jumped from `before`, and returns them.
-    ///
-    /// A nudge only tugs at them. After an edit, only those that are placed in its frame come along.
-    pub(in crate::world) fn bring_what_hangs(
-        &mut self,
-        id: EntityId,
-        before: Pose,
-        riders: Riders,
-    ) -> BTreeSet<EntityId> {
-        // A new trailer has no place until it has found its leader.
-        let is_arriving = self[id].mode == Mode::Trailer && self[id].untouched_since == Some(self.tick);
-        if self[id].is_simulated() || is_arriving || !self.physics[id].has_joints() {
-            return BTreeSet::new();
-        }
-        let change = self.pose(id) * before.inverse();
-        let mut hanging = self.joints.holders_of(id);
-        hanging.retain(|body| {
-            let position = self.pose(*body).translation;
-            self[*body].is_simulated()
-                && match riders {
-                    Riders::Carried => self[*body].parent == Some(id),
-                    Riders::CarriedIfNear => change.transform_point(position).distance(position) > NUDGE,
-                }
-        });
-        let all = self.with_their_cargo(hanging, id, true);
-        for &body in &all {
-            self.carry_body(body, change * self.pose(body), riders);
-        }
-        all.into_iter().collect()
-    }
-
-    fn carry_body(&mut self, body: EntityId, pose: Pose, riders: Riders) {
-        self.jump_alone(body, Pose::from_parts(pose.translation, pose.rotation.normalize()), riders);
-    }
-
-    fn stopped_by_walls(&mut self, body: EntityId, base: EntityId, goal: Vec3) -> Vec3 {
-        let (object, motion) = (&self.physics[body], goal - self.pose(body).translation);
-        let Some(core) = object.core() else { return goal };
-        let core = Capsule { radius: (core.radius - SKIN).max(0.0), ..core };
-        let region = core.swept_bounds(motion);
-        self.vicinity.clear();
-        for other in self.physics.fixtures_within(&region).filter(|it| it.id != base && it.traits.role != Role::Swept) {
-            if object.relation(other) == Relation::Block {
-                self.vicinity.add(other, &region);
-            }
-        }
-        let Some(hit) = self.vicinity.sweep(&core, motion) else { return goal };
-        object.position() + motion * hit.share + frame::flatten(motion * (1.0 - hit.share), hit.normal)
-    }
-
-    /// Gives each fresh body the motion of what it starts on, once movers have shown what that is.
-    fn start_with_bases(&mut self) {
-        let mut fresh = std::mem::take(&mut self.cargo.fresh).to_vec();
-        fresh
-            .retain(|id| self.get(*id).is_some_and(|it| it.is_simulated()) && self.physics[*id].velocity == Vec3::ZERO);
-        let mut bases: BTreeMap<EntityId, EntityId> =
-            fresh.iter().filter_map(|id| Some((*id, self.moving_base_under(*id)?))).collect();
-        let mut waiting: Vec<(EntityId, EntityId)> = bases.iter().map(|(id, base)| (*id, *base)).collect();
-        while let Some((id, base)) = waiting.pop() {
-            let mut beside: Vec<EntityId> = self.joints.partners_of(id).collect();
-            self.physics.bodies_within(&self.physics[id].bounds().loosened(SKIN * 5.0), |other| beside.push(other.id));
-            beside.retain(|other| fresh.binary_search(other).is_ok() && !bases.contains_key(other));
-            for other in beside {
-                bases.insert(other, base);
-                waiting.push((other, base));
-            }
-        }
-        for (id, base) in bases {
-            let (base, centre) = (&self.physics[base], self.physics[id].pivot());
-            let (velocity, angular) = match base.traits.role {
-                Role::Mover => ((base.carry(centre) - centre) / self.dt(), base.angular),
-                _ => (base.velocity_at(centre), base.angular),
-            };
-            self.physics.set_velocity(id, velocity);
-            self.physics.set_angular(id, angular);
+/// Gives each fresh body the motion of what it starts on, once movers have shown what that is.
+fn start_with_bases(world: &mut World) {
+    let mut fresh = std::mem::take(&mut world.cargo.fresh).to_vec();
+    fresh.retain(|id| world.get(*id).is_some_and(|it| it.is_simulated()) && world.physics[*id].velocity == Vec3::ZERO);
+    let mut bases: BTreeMap<EntityId, EntityId> =
+        fresh.iter().filter_map(|id| Some((*id, moving_base_under(world, *id)?))).collect();
+    let mut waiting: Vec<(EntityId, EntityId)> = bases.iter().map(|(id, base)| (*id, *base)).collect();
+    while let Some((id, base)) = waiting.pop() {
+        let mut beside: Vec<EntityId> = world.joints.partners_of(id).collect();
+        world.physics.bodies_within(&world.physics[id].bounds().loosened(SKIN * 5.0), |other| beside.push(other.id));
+        beside.retain(|other| fresh.binary_search(other).is_ok() && !bases.contains_key(other));
+        for other in beside {
+            bases.insert(other, base);
+            waiting.push((other, base));
         }
     }
-
-    /// The mover, or the heavier body, that a body starts on or joined to, if that is under way.
-    fn moving_base_under(&self, id: EntityId) -> Option<EntityId> {
-        let own = &self.physics[id];
-        let is_under_way = |other: &crate::physics::Object| match other.traits.role {
-            Role::Mover => other.has_moved(),
-            Role::Body => {
-                other.traits.mass > own.traits.mass && (other.velocity, other.angular) != (Vec3::ZERO, Vec3::ZERO)
-            }
-            Role::Scenery | Role::Swept => false,
+    for (id, base) in bases {
+        let (base, centre) = (&world.physics[base], world.physics[id].pivot());
+        let (velocity, angular) = match base.traits.role {
+            Role::Mover => ((base.carry(centre) - centre) / world.dt(), base.angular),
+            _ => (base.velocity_at(centre), base.angular),
         };
-        let mut nearest = self.joints.partners_of(id).find(|it| is_under_way(&self.physics[*it])).map(|it| (0.0, it));
-        let vertical = std::cell::LazyCell::new(|| self.surroundings_now(id).vertical().unwrap_or_default());
-        self.physics.obstacles_within(&own.bounds().loosened(STARTS_ON), |other| {
-            if is_under_way(other)
-                && own.relation(other) == Relation::Block
-                && let Some((gap, normal)) = own.gap_to_start_of(other, STARTS_ON)
-                && normal.dot(*vertical) > rolling::FLOOR
-                && nearest.is_none_or(|(least, _)| gap < least)
-            {
-                nearest = Some((gap, other.id));
-            }
-        });
-        nearest.map(|(_, base)| base)
+        world.physics.set_velocity(id, velocity);
+        world.physics.set_angular(id, angular);
     }
+}
+
+/// The mover, or the heavier body, that a body starts on or joined to, if that is under way.
+fn moving_base_under(world: &World, id: EntityId) -> Option<EntityId> {
+    let own = &world.physics[id];
+    let is_under_way = |other: &crate::physics::Object| match other.traits.role {
+        Role::Mover => other.has_moved(),
+        Role::Body => {
+            other.traits.mass > own.traits.mass && (other.velocity, other.angular) != (Vec3::ZERO, Vec3::ZERO)
+        }
+        Role::Scenery | Role::Swept => false,
+    };
+    let mut nearest = world.joints.partners_of(id).find(|it| is_under_way(&world.physics[*it])).map(|it| (0.0, it));
+    let vertical = std::cell::LazyCell::new(|| actor::surroundings_now(world, id).vertical().unwrap_or_default());
+    world.physics.obstacles_within(&own.bounds().loosened(STARTS_ON), |other| {
+        if is_under_way(other)
+            && own.relation(other) == Relation::Block
+            && let Some((gap, normal)) = own.gap_to_start_of(other, STARTS_ON)
+            && normal.dot(*vertical) > rolling::FLOOR
+            && nearest.is_none_or(|(least, _)| gap < least)
+        {
+            nearest = Some((gap, other.id));
+        }
+    });
+    nearest.map(|(_, base)| base)
 }

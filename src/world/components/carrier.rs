@@ -8,16 +8,18 @@ pub struct Carriers {
 }
 
 impl Component for Carriers {
+    const KEYS: Keys = keys![children, field, water];
+
     fn sync(world: &mut World, change: &Transition) {
         match change.new {
-            Some(_) => world.note_what_is_carried(change.id),
+            Some(_) => note_what_is_carried(world, change.id),
             None => world.carriers.members.set(change.id, false),
         }
     }
 
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Follow {
-            world.bring_along_what_is_carried();
+            bring_along_what_is_carried(world);
         }
     }
 
@@ -30,18 +32,16 @@ impl Component for Carriers {
     }
 }
 
-impl World {
-    pub(in crate::world) fn note_what_is_carried(&mut self, id: EntityId) {
-        let entity = &self[id];
-        let carries = entity.is_free() && (!entity.attached.is_empty() || World::is_followed(&entity.def));
-        self.carriers.members.set(id, carries);
-    }
+fn note_what_is_carried(world: &mut World, id: EntityId) {
+    let entity = &world[id];
+    let carries = entity.is_free() && (!entity.attached.is_empty() || World::is_followed(&entity.def));
+    world.carriers.members.set(id, carries);
+}
 
-    pub(super) fn bring_along_what_is_carried(&mut self) {
-        for id in self.carriers.members.members() {
-            if !self.physics[id].is_asleep() {
-                self.follow_up(id);
-            }
+pub fn bring_along_what_is_carried(world: &mut World) {
+    for id in world.carriers.members.members() {
+        if !world.physics[id].is_asleep() {
+            pose::follow_up(world, id);
         }
     }
 }

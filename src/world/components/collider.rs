@@ -9,6 +9,17 @@ use crate::physics::{Role, Traits};
 pub struct Colliders;
 
 impl Component for Colliders {
+    const KEYS: Keys =
+        keys![solid, collide, friction, bounce, grip, surface_velocity, body, character, player, water, follow];
+    const READINGS: &[Reading] =
+        &[Reading::new("touching", Kind::List(&Kind::Entity), "", "What it overlaps without blocking.")];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, .. }: &Query) -> Option<Answer> {
+        let others = || world.touching(entity.id).map(|other| Answer::Entity(other).into());
+        matches!(path, ["touching"]).then(|| Answer::Value(Value::List(others().collect())))
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let Some(def) = change.new else { return };
         let id = change.id;
@@ -24,8 +35,6 @@ impl Component for Colliders {
             }
         }
     }
-
-    fn step(_: &mut World, _: Phase) {}
 
     fn digest(&self, _: &mut Hashes) {}
 
@@ -46,7 +55,7 @@ fn traits(world: &World, id: EntityId, def: &EntityDef) -> Traits {
         _ => Role::Scenery,
     };
     let carrier = match (entity.mode, parent) {
-        (Mode::Trailer, _) => world.leader(id).or(Some(id)),
+        (Mode::Trailer, _) => trailer::leader(world, id).or(Some(id)),
         (Mode::Projectile, _) => entity.parent.filter(|shooter| world.actor(*shooter).is_some()),
         (_, Some((parent, _))) if parent.is_free() => Some(parent.id),
         (_, parent) => parent.and_then(|(_, traits)| traits.carrier),

@@ -33,6 +33,14 @@ impl std::ops::DerefMut for FieldSet {
 }
 
 impl Component for FieldSet {
+    const KEYS: Keys = keys![field];
+
+    fn settle(world: &mut World, stage: Settle) {
+        if let Settle::Loaded = stage {
+            world.fields.build();
+        }
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let (id, [old, new]) = (change.id, change.both(|def| def.field.as_ref()));
         if old.is_none() && new.is_none() {

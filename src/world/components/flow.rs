@@ -27,22 +27,30 @@ impl World {
             self.input.take_while_still();
             return Vec::new();
         }
-        self.work_menu();
+        menu::work_menu(self);
         self.screen.fade.advance(self.dt());
         self.input.take_while_still()
-    }
-
-    /// Takes over what goes on from one level to the next.
-    pub fn carry_on_from(&mut self, old: &World) {
-        self.flow.is_quitting = old.flow.is_quitting;
-        self.screen.fade = old.screen.fade.clearing();
     }
 }
 
 impl Component for Flow {
-    fn sync(_: &mut World, _: &Transition) {}
+    const LEVEL_READINGS: &[Reading] =
+        &[Reading::new("paused", Kind::Bool, "", "While it is true, the world and its time stand still.").writable()];
 
-    fn step(_: &mut World, _: Phase) {}
+    fn read_level(world: &World, key: &str) -> Option<Answer> {
+        (key == "paused").then(|| world.flow.is_paused.into())
+    }
+
+    #[inline(always)]
+    fn write(world: &mut World, id: EntityId, path: &[&str], value: &Value) -> Option<Result<(), Problem>> {
+        let (EntityId::LEVEL, ["paused"]) = (id, path) else { return None };
+        world.flow.is_paused = *value == Value::Bool(true);
+        Some(Ok(()))
+    }
+
+    fn carry_over(world: &mut World, old: &World) {
+        world.flow.is_quitting = old.flow.is_quitting;
+    }
 
     fn digest(&self, hashes: &mut Hashes) {
         let Self { is_paused, is_quitting, has_quit } = *self;

@@ -59,7 +59,8 @@ impl Input {
         true
     }
 
-    pub(in crate::world) fn take_pending(&mut self) -> Vec<Action> {
+    /// The actions pressed and released for this tick.
+    pub fn take_pending(&mut self) -> Vec<Action> {
         let owed = |name| Action { name, is_pressed: false, is_for_level: false, is_for_entities: true };
         let mut actions: Vec<Action> = self.owed.drain(..).map(owed).collect();
         for (name, is_pressed) in self.pending.drain(..) {
@@ -84,14 +85,6 @@ impl Input {
             actions.push(Action { name, is_pressed, is_for_level: true, is_for_entities: false });
         }
         actions
-    }
-
-    /// What the hand is still doing when another level begins.
-    pub(in crate::world) fn carried_over(&self, settings: &Settings) -> Self {
-        let known = |list: &[Text]| {
-            list.iter().filter(|it| settings.action_names().any(|known| known == &***it)).cloned().collect()
-        };
-        Self { stick: self.stick, held: known(&self.held), taken: known(&self.taken), ..Self::default() }
     }
 }
 
@@ -140,7 +133,18 @@ impl World {
 }
 
 impl Component for Input {
-    fn sync(_: &mut World, _: &Transition) {}
+    const LEVEL_READINGS: &[Reading] =
+        &[Reading::new("stick", crate::level::schema::TRIPLE, "", "The player's stick, as `vec(right, forward, 0)`.")];
+
+    fn read_level(world: &World, key: &str) -> Option<Answer> {
+        (key == "stick").then(|| glamx::Vec2::from(world.stick()).extend(0.0).into())
+    }
+
+    /// What the hand is still doing when another level begins.
+    fn carry_over(world: &mut World, World { input: old, .. }: &World) {
+        let known = |list: &[Text]| list.iter().filter(|it| world.check_action(it).is_ok()).cloned().collect();
+        world.input = Self { stick: old.stick, held: known(&old.held), taken: known(&old.taken), ..Self::default() };
+    }
 
     fn step(world: &mut World, phase: Phase) {
         if phase != Phase::Input {
@@ -153,7 +157,7 @@ impl Component for Input {
                     "jump" if world[id].is_striding() || world[id].mode == Mode::Rolling => {
                         world.actors[id].pilot.ask_jump(false)
                     }
-                    "magnet" => world.toggle_magnet(id),
+                    "magnet" => magnet::toggle_magnet(world, id),
                     _ => {}
                 }
             }

@@ -29,6 +29,15 @@ pub struct Magnets {
 }
 
 impl Component for Magnets {
+    const KEYS: Keys = keys![magnet, magnetic_cycle, body, character, player];
+    const READINGS: &[Reading] =
+        &[Reading::new("magnet.attached_to", Kind::Optional(&Kind::Entity), "", "The source of its engaged magnet.")];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, .. }: &Query) -> Option<Answer> {
+        matches!(path, ["magnet", "attached_to"]).then(|| world.attached_to(entity.id).into())
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let id = change.id;
         let [old_cycle, cycle] = change.both(|def| def.magnetic_cycle.as_ref());
@@ -42,7 +51,7 @@ impl Component for Magnets {
         let has_magnet = change.new.is_some_and(|def| def.magnet.is_some() && world[id].is_actor());
         if has_magnet != world.magnets.clings.contains(id) {
             if change.new.is_some() {
-                world.release_magnet(id);
+                release_magnet(world, id);
             }
             world.magnets.members.set(id, has_magnet);
             match has_magnet {
@@ -53,7 +62,7 @@ impl Component for Magnets {
         if change.new.is_none() {
             for holder in world.magnets.members.members() {
                 if world.attached_to(holder) == Some(id) {
-                    world.release_magnet(holder);
+                    release_magnet(world, holder);
                 }
             }
         }
@@ -61,7 +70,7 @@ impl Component for Magnets {
 
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Report {
-            world.update_magnets();
+            update_magnets(world);
         }
     }
 
@@ -91,11 +100,6 @@ impl World {
         self.magnets.clings.get(id)
     }
 
-    /// Those whose magnet is engaged.
-    pub(super) fn clinging(&self) -> impl Iterator<Item = EntityId> {
-        self.magnets.members.iter().copied().filter(|id| self.attached_to(*id).is_some())
-    }
-
     pub fn is_magnetic(&self, id: EntityId) -> bool {
         self.get(id).is_some_and(|Entity { def, .. }| {
             def.magnetic
@@ -111,55 +115,8 @@ impl World {
         (left.is_none_or(|left| left > -1e-6) && self.is_magnetic(other)).then_some((other, left))
     }
 
-    /// Returns whether it is now engaged.
-    pub fn engage_magnet(&mut self, id: EntityId) -> Result<bool, Problem> {
-        if self[id].def.magnet.is_none() {
-            return Err(Problem::new(format!("{} has no magnet", self.describe(id)), "give it `magnet: ()`"));
-        }
-        if let Some((source, _)) =
-            self.magnet_window(id).filter(|(source, _)| self.attached_to(id).is_none() && self.is_in_range(id, *source))
-        {
-            self.cling_to(id, source);
-        }
-        Ok(self.attached_to(id).is_some())
-    }
-
     pub fn attached_to(&self, id: EntityId) -> Option<EntityId> {
         self.cling(id)?.source
-    }
-
-    fn cling_to(&mut self, id: EntityId, source: EntityId) {
-        let cling = &mut self.magnets.clings[id];
-        (cling.source, cling.target) = (Some(source), None);
-        self.physics.wake(id);
-        self.emit(id, EventKind::MagnetOn, Detail::Other(source));
-    }
-
-    pub fn release_magnet(&mut self, id: EntityId) {
-        if let Some(source) = self.attached_to(id) {
-            self.magnets.clings[id] = Cling::default();
-            self.physics.wake(id);
-            self.emit(id, EventKind::MagnetOff, Detail::Other(source));
-        }
-    }
-
-    pub(super) fn toggle_magnet(&mut self, id: EntityId) {
-        match self.attached_to(id) {
-            Some(_) => self.release_magnet(id),
-            // A player with no magnet has nothing to toggle.
-            None => drop(self.engage_magnet(id)),
-        }
-    }
-
-    pub(super) fn jumped(&mut self, id: EntityId) {
-        if self[id].def.magnet.is_some_and(|magnet| magnet.release_on_jump) {
-            self.release_magnet(id);
-        }
-    }
-
-    fn is_in_range(&self, id: EntityId, source: EntityId) -> bool {
-        let gap = nearest_on(&self.physics[source], self.physics[id].position(), self.actors[id].hint);
-        gap.zip(self[id].def.magnet).is_some_and(|(gap, magnet)| gap.distance.abs() <= magnet.range)
     }
 
     /// The point that an engaged magnet pulls to, the direction, and whether that took a new search.
@@ -175,62 +132,114 @@ impl World {
             _ => None,
         };
         known.map(|point| (point, (point - position).normalize_or_zero(), false)).or_else(|| {
-            let gap = self.clinger(entity.id, cling.last_pull).choose(|point| nearest_on(source, point, hint))?;
+            let gap =
+                actor::clinger(self, entity.id, cling.last_pull).choose(|point| nearest_on(source, point, hint))?;
             Some((gap.point, toward(&gap), true))
         })
     }
+}
 
-    pub(super) fn magnet_pull(&self, entity: &Entity) -> Option<(EntityId, Vec3)> {
-        let source = self.attached_to(entity.id)?;
-        Some((source, self.magnet_target(entity)?.1 * entity.def.magnet?.strength))
+/// Those whose magnet is engaged.
+pub fn clinging(world: &World) -> impl Iterator<Item = EntityId> {
+    world.magnets.members.iter().copied().filter(|id| world.attached_to(*id).is_some())
+}
+
+/// Returns whether it is now engaged.
+pub fn engage_magnet(world: &mut World, id: EntityId) -> Result<bool, Problem> {
+    if world[id].def.magnet.is_none() {
+        return Err(Problem::new(format!("{} has no magnet", world.describe(id)), "give it `magnet: ()`"));
     }
+    if let Some((source, _)) =
+        world.magnet_window(id).filter(|(source, _)| world.attached_to(id).is_none() && is_in_range(world, id, *source))
+    {
+        cling_to(world, id, source);
+    }
+    Ok(world.attached_to(id).is_some())
+}
 
-    /// Notes what an actor with a magnet is touching.
-    ///
-    /// An engaged magnet passes to a new source when it is steered into it, or has left the old one for it.
-    /// That is what takes it over tiles and round inner corners made of separate entities.
-    pub(super) fn note_magnetic_touches(&mut self, id: EntityId, contacts: &[Contact]) {
-        if self[id].def.magnet.is_none() {
-            return;
+fn cling_to(world: &mut World, id: EntityId, source: EntityId) {
+    let cling = &mut world.magnets.clings[id];
+    (cling.source, cling.target) = (Some(source), None);
+    world.physics.wake(id);
+    world.emit(id, EventKind::MagnetOn, Detail::Other(source));
+}
+
+pub fn release_magnet(world: &mut World, id: EntityId) {
+    if let Some(source) = world.attached_to(id) {
+        world.magnets.clings[id] = Cling::default();
+        world.physics.wake(id);
+        world.emit(id, EventKind::MagnetOff, Detail::Other(source));
+    }
+}
+
+pub fn toggle_magnet(world: &mut World, id: EntityId) {
+    match world.attached_to(id) {
+        Some(_) => release_magnet(world, id),
+        // A player with no magnet has nothing to toggle.
+        None => drop(engage_magnet(world, id)),
+    }
+}
+
+pub fn jumped(world: &mut World, id: EntityId) {
+    if world[id].def.magnet.is_some_and(|magnet| magnet.release_on_jump) {
+        release_magnet(world, id);
+    }
+}
+
+fn is_in_range(world: &World, id: EntityId, source: EntityId) -> bool {
+    let gap = nearest_on(&world.physics[source], world.physics[id].position(), world.actors[id].hint);
+    gap.zip(world[id].def.magnet).is_some_and(|(gap, magnet)| gap.distance.abs() <= magnet.range)
+}
+
+pub fn magnet_pull(world: &World, entity: &Entity) -> Option<(EntityId, Vec3)> {
+    let source = world.attached_to(entity.id)?;
+    Some((source, world.magnet_target(entity)?.1 * entity.def.magnet?.strength))
+}
+
+/// Notes what an actor with a magnet is touching.
+///
+/// An engaged magnet passes to a new source when it is steered into it, or has left the old one for it.
+/// That is what takes it over tiles and round inner corners made of separate entities.
+pub fn note_magnetic_touches(world: &mut World, id: EntityId, contacts: &[Contact]) {
+    if world[id].def.magnet.is_none() {
+        return;
+    }
+    let (source, last_pull) = (world.attached_to(id), world.magnets.clings[id].last_pull);
+    let steering = actor::clinger(world, id, last_pull).steering;
+    let is_on_source = contacts.iter().any(|contact| Some(contact.other) == source);
+    // A loose crate does not take a clinging ball off its wall.
+    let is_firm = |other: EntityId| matches!(world.physics[other].traits.role, Role::Scenery | Role::Mover);
+    let can_hold =
+        |contact: &&Contact| world.is_magnetic(contact.other) && (source.is_none() || is_firm(contact.other));
+    let appeal = |contact: &Contact| {
+        -contact.normal.dot(steering.normalize_or_zero()) + if is_firm(contact.other) { 0.0 } else { -2.0 }
+    };
+    let others = contacts.iter().filter(|contact| Some(contact.other) != source).filter(can_hold);
+    let best = others.max_by(|a, b| appeal(a).total_cmp(&appeal(b))).filter(|best| !is_on_source || appeal(best) > 0.3);
+    let Some(other) = best.map(|contact| contact.other).or(source.filter(|_| is_on_source)) else { return };
+    world.magnets.clings[id].touched = Some((other, world.time()));
+    if let Some(old) = source.filter(|old| *old != other) {
+        world.emit(id, EventKind::MagnetOff, Detail::Other(old));
+        cling_to(world, id, other);
+    }
+}
+
+fn update_magnets(world: &mut World) {
+    for id in world.magnets.members.members() {
+        if world[id].is_simulated() {
+            let mut contacts: SmallVec<[Contact; 8]> = SmallVec::new();
+            world.physics.contacts_of(id, |contact| contacts.push(contact));
+            note_magnetic_touches(world, id, &contacts);
         }
-        let (source, last_pull) = (self.attached_to(id), self.magnets.clings[id].last_pull);
-        let steering = self.clinger(id, last_pull).steering;
-        let is_on_source = contacts.iter().any(|contact| Some(contact.other) == source);
-        // A loose crate does not take a clinging ball off its wall.
-        let is_firm = |other: EntityId| matches!(self.physics[other].traits.role, Role::Scenery | Role::Mover);
-        let can_hold =
-            |contact: &&Contact| self.is_magnetic(contact.other) && (source.is_none() || is_firm(contact.other));
-        let appeal = |contact: &Contact| {
-            -contact.normal.dot(steering.normalize_or_zero()) + if is_firm(contact.other) { 0.0 } else { -2.0 }
+        let Some(source) = world.attached_to(id) else { continue };
+        let holds = world.is_magnetic(source) && is_in_range(world, id, source);
+        let Some((point, direction, is_new)) = world.magnet_target(&world[id]).filter(|_| holds) else {
+            release_magnet(world, id);
+            continue;
         };
-        let others = contacts.iter().filter(|contact| Some(contact.other) != source).filter(can_hold);
-        let best =
-            others.max_by(|a, b| appeal(a).total_cmp(&appeal(b))).filter(|best| !is_on_source || appeal(best) > 0.3);
-        let Some(other) = best.map(|contact| contact.other).or(source.filter(|_| is_on_source)) else { return };
-        self.magnets.clings[id].touched = Some((other, self.time()));
-        if let Some(old) = source.filter(|old| *old != other) {
-            self.emit(id, EventKind::MagnetOff, Detail::Other(old));
-            self.cling_to(id, other);
-        }
-    }
-
-    fn update_magnets(&mut self) {
-        for id in self.magnets.members.members() {
-            if self[id].is_simulated() {
-                let mut contacts: SmallVec<[Contact; 8]> = SmallVec::new();
-                self.physics.contacts_of(id, |contact| contacts.push(contact));
-                self.note_magnetic_touches(id, &contacts);
-            }
-            let Some(source) = self.attached_to(id) else { continue };
-            let holds = self.is_magnetic(source) && self.is_in_range(id, source);
-            let Some((point, direction, is_new)) = self.magnet_target(&self[id]).filter(|_| holds) else {
-                self.release_magnet(id);
-                continue;
-            };
-            let target = (self.pose(source).inverse_transform_point(point), self.time());
-            let cling = &mut self.magnets.clings[id];
-            cling.last_pull = direction;
-            cling.target = Some(target).filter(|_| is_new).or(cling.target);
-        }
+        let target = (world.pose(source).inverse_transform_point(point), world.time());
+        let cling = &mut world.magnets.clings[id];
+        cling.last_pull = direction;
+        cling.target = Some(target).filter(|_| is_new).or(cling.target);
     }
 }

@@ -90,35 +90,31 @@ impl Menus {
     }
 }
 
-impl World {
-    /// A script may show the same menu in every tick, so that does not undo what the player has selected.
-    pub fn open_menu(&mut self, mut menu: Menu, selected: Option<usize>) {
-        match self.menu.open().filter(|old| old.key == menu.key && old.items == menu.items) {
-            Some(same) => menu.selected = same.selected,
-            None => (self.menu.stepper, self.menu.is_chosen) = (Stepper::ignoring(-self.input.stick[1]), false),
-        }
-        menu.selected = selected.unwrap_or(menu.selected);
-        self.menu.open = Some(Shared::new(menu));
+/// A script may show the same menu in every tick, so that does not undo what the player has selected.
+pub fn open_menu(world: &mut World, mut menu: Menu, selected: Option<usize>) {
+    match world.menu.open().filter(|old| old.key == menu.key && old.items == menu.items) {
+        Some(same) => menu.selected = same.selected,
+        None => (world.menu.stepper, world.menu.is_chosen) = (Stepper::ignoring(-world.input.stick[1]), false),
     }
+    menu.selected = selected.unwrap_or(menu.selected);
+    world.menu.open = Some(Shared::new(menu));
+}
 
-    pub(super) fn work_menu(&mut self) {
-        let (dt, Menus { open, stepper, is_chosen, closed }) = (self.dt(), &mut self.menu);
-        let Some(menu) = open else { return };
-        if let Some(step) = stepper.step(-self.input.stick[1], dt).filter(|_| !*is_chosen) {
-            menu.selected = menu.beside(menu.selected, step);
-        }
-        if self.input.take_press("jump") | std::mem::take(is_chosen) {
-            *closed = open.take();
-        }
+pub fn work_menu(world: &mut World) {
+    let (dt, Menus { open, stepper, is_chosen, closed }) = (world.dt(), &mut world.menu);
+    let Some(menu) = open else { return };
+    if let Some(step) = stepper.step(-world.input.stick[1], dt).filter(|_| !*is_chosen) {
+        menu.selected = menu.beside(menu.selected, step);
+    }
+    if world.input.take_press("jump") | std::mem::take(is_chosen) {
+        *closed = open.take();
     }
 }
 
 impl Component for Menus {
-    fn sync(_: &mut World, _: &Transition) {}
-
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Input {
-            world.work_menu();
+            work_menu(world);
         }
     }
 

@@ -8,15 +8,16 @@ pub mod carrier;
 pub mod character;
 pub mod collider;
 pub mod compound;
-pub mod copies;
 pub mod field;
 pub mod flow;
 pub mod input;
 pub mod joint;
 pub mod magnet;
 pub mod menu;
+pub mod mode;
 pub mod mover;
 pub mod placing;
+pub mod pose;
 pub mod projectile;
 pub mod screen;
 pub mod scripted;
@@ -27,13 +28,17 @@ pub mod water;
 
 /// What nearly every component needs.
 mod prelude {
+    pub use super::*;
     pub use crate::diagnostic::Problem;
     pub use crate::geometry::{Pose, Vec3};
     pub use crate::hashes::Hashes;
     pub use crate::id::EntityId;
-    pub use crate::level::{EntityDef, Mode, Settings};
+    pub(crate) use crate::level::keys;
+    pub use crate::level::{EntityDef, Keys, Kind, Mode, Settings, Typed, Value};
     pub use crate::store::{ById, Group, Shared};
     pub use crate::world::World;
-    pub use crate::world::component::{Cause, Component, Move, Phase, Riders, Transition};
+    pub use crate::world::component::{
+        Answer, Cause, Component, Move, Phase, Proposal, Query, Reading, Riders, Settle, Transition,
+    };
     pub use crate::world::events::{Detail, EventKind};
 }

@@ -5,6 +5,7 @@ use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
 use crate::level::Blocked;
+use crate::level::schema::Depth;
 use crate::movement::path::{self, Progress, Travel};
 use crate::movement::ride;
 use crate::physics::Role;
@@ -61,10 +62,34 @@ impl Movers {
 }
 
 impl Component for Movers {
+    const KEYS: Keys = keys![path, spin];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, depth, .. }: &Query) -> Option<Answer> {
+        let time = || Value::Number(world.travel(entity.id).time);
+        match path {
+            ["path", "time"] if entity.def.path.is_some() => Some(Answer::Value(time())),
+            ["path"] if depth == Depth::Whole && entity.def.path.is_some() => {
+                let mut path = entity.def.path.to_value();
+                path.put(&["time"], time());
+                Some(Answer::Value(path))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn write(world: &mut World, id: EntityId, path: &[&str], value: &Value) -> Option<Result<(), Problem>> {
+        let (["path", "time"], Value::Number(time)) = (path, value) else { return None };
+        set_path_time(world, id, *time);
+        Some(Ok(()))
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let id = change.id;
         world.movers.drivers.set(id, change.new.is_some() && world.is_driver(&world[id]));
         let (old, new) = match (change.old, change.new) {
+            _ if change.cause == Cause::Simulation => return,
             (Some(old), Some(new)) => (old, new),
             (_, None) => {
                 world.movers.motions.remove(id);
@@ -72,23 +97,23 @@ impl Component for Movers {
             }
             (None, _) => return,
         };
-        let has_new_course = world.change_course(id, [old, new], change.cause);
-        if let Some(left) = change.left_mode {
+        let has_new_course = change_course(world, id, [old, new], change.cause);
+        if let Some((left, _)) = change.left_mode {
             if world[id].is_at_home() && !is_at_home(left) {
-                world.rehome(id);
+                pose::rehome(world, id);
             }
             if change.cause == Cause::Edit && old.spin.is_some() && new.spin.is_none() && !world[id].is_free() {
-                world[id].home.rotation = world.start_pose(id).rotation;
+                world[id].home.rotation = placing::start_pose(world, id).rotation;
             }
         }
         if has_new_course && !world[id].is_free() {
-            world.put_home(id, Riders::Carried);
+            pose::put_home(world, id, Riders::Carried);
         }
     }
 
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Movers {
-            world.step_movers();
+            step_movers(world);
         }
     }
 
@@ -121,191 +146,187 @@ impl World {
             || (entity.mode == Mode::Still
                 && (self.movers.drift(entity.id) != Vec3::ZERO || self.tweens.glides(entity.id)))
     }
+}
 
-    /// Where its path and spin put it from its home. `None` if it has neither.
-    #[inline]
-    pub(in crate::world) fn offset_from_home(&self, entity: &Entity) -> Option<Pose> {
-        let (travel, path) = (&self.movers.motions.get(entity.id)?.travel, entity.def.path.as_ref());
-        (path.is_some() || travel.spun != Quat::IDENTITY).then(|| travel.offset(path))
+/// Where its path and spin put it from its home. `None` if it has neither.
+#[inline]
+pub fn offset_from_home(world: &World, entity: &Entity) -> Option<Pose> {
+    let (travel, path) = (&world.movers.motions.get(entity.id)?.travel, entity.def.path.as_ref());
+    (path.is_some() || travel.spun != Quat::IDENTITY).then(|| travel.offset(path))
+}
+
+fn set_path_time(world: &mut World, id: EntityId, time: f64) {
+    world.movers.travel_mut(id).time = time.min(world[id].def.path.as_ref().map_or(0.0, path::duration));
+    if !world[id].is_free() {
+        pose::put_home(world, id, Riders::CarriedIfNear);
     }
+}
 
-    pub(in crate::world) fn set_path_time(&mut self, id: EntityId, time: f64) {
-        self.movers.travel_mut(id).time = time.min(self[id].def.path.as_ref().map_or(0.0, path::duration));
-        if !self[id].is_free() {
-            self.put_home(id, Riders::CarriedIfNear);
-        }
+/// Adjusts the clock of a changed path or spin. Returns whether that may have moved the entity.
+fn change_course(world: &mut World, id: EntityId, [old, def]: [&EntityDef; 2], cause: Cause) -> bool {
+    let is_stopped = || def.path.as_ref().is_some_and(|path| !path.playing);
+    if matches!(cause, Cause::Script(["path", "playing" | "speed"])) && is_stopped() {
+        world.movers.travel_mut(id).goal = None;
     }
-
-    /// Adjusts the clock of a changed path or spin. Returns whether that may have moved the entity.
-    fn change_course(&mut self, id: EntityId, [old, def]: [&EntityDef; 2], cause: Cause) -> bool {
-        let is_stopped = || def.path.as_ref().is_some_and(|path| !path.playing);
-        if matches!(cause, Cause::Script(["path", "playing" | "speed"])) && is_stopped() {
-            self.movers.travel_mut(id).goal = None;
-        }
-        if old.path == def.path && old.spin.is_some() == def.spin.is_some() {
-            return false;
-        }
-        let (is_untouched, travel) = (self[id].untouched_since.is_some(), self.movers.travel_mut(id));
-        match (&old.path, &def.path) {
-            (Some(old), Some(new)) if old.time != new.time => travel.time = new.time,
-            (Some(_), Some(new)) if is_untouched && travel.time == new.time => {}
-            (Some(old), Some(new)) => travel.retime(old, new),
-            (_, new) => {
-                *travel =
-                    Travel { time: new.as_ref().map_or(0.0, |path| path.time), spun: travel.spun, ..Travel::default() }
-            }
-        }
-        if def.spin.is_none() && cause == Cause::Edit {
-            travel.spun = Quat::IDENTITY;
-        }
-        match (&old.path, &def.path, cause) {
-            (Some(old), Some(new), _) => {
-                old.keys != new.keys
-                    || old.time != new.time
-                    || old.curve != new.curve
-                    || old.repeat != new.repeat
-                    || cause == Cause::Edit
-            }
-            (None, Some(_), _) | (_, _, Cause::Edit) => true,
-            (_, None, Cause::Script(_)) => {
-                self.rehome(id);
-                false
-            }
+    if old.path == def.path && old.spin.is_some() == def.spin.is_some() {
+        return false;
+    }
+    let (is_untouched, travel) = (world[id].untouched_since.is_some(), world.movers.travel_mut(id));
+    match (&old.path, &def.path) {
+        (Some(old), Some(new)) if old.time != new.time => travel.time = new.time,
+        (Some(_), Some(new)) if is_untouched && travel.time == new.time => {}
+        (Some(old), Some(new)) => travel.retime(old, new),
+        (_, new) => {
+            *travel =
+                Travel { time: new.as_ref().map_or(0.0, |path| path.time), spun: travel.spun, ..Travel::default() }
         }
     }
-
-    fn step_movers(&mut self) {
-        let mut moves = std::mem::take(&mut self.movers.advances);
-        for id in self.movers.drivers.members() {
-            moves.extend(self.advance(id));
+    if def.spin.is_none() && cause == Cause::Edit {
+        travel.spun = Quat::IDENTITY;
+    }
+    match (&old.path, &def.path, cause) {
+        (Some(old), Some(new), _) => {
+            old.keys != new.keys
+                || old.time != new.time
+                || old.curve != new.curve
+                || old.repeat != new.repeat
+                || cause == Cause::Edit
         }
-        for step in moves.iter() {
+        (None, Some(_), _) | (_, _, Cause::Edit) => true,
+        (_, None, _) => {
+            pose::rehome(world, id);
+            false
+        }
+    }
+}
+
+fn step_movers(world: &mut World) {
+    let mut moves = std::mem::take(&mut world.movers.advances);
+    for id in world.movers.drivers.members() {
+        moves.extend(advance(world, id));
+    }
+    for step in moves.iter() {
+        if step.progress.has_jumped {
+            jump_back(world, step.id, pose_before_loop(world, step.id));
+        }
+        pose::drive_home(world, step.id);
+    }
+    // Each round stops a mover or lets one crush, so there is an end to them.
+    while let Some(blockage) = character::find_rides(world, ride::Phase::Movers) {
+        resolve_squeeze(world, &blockage, &mut moves);
+    }
+    character::commit_rides(world);
+    for Advance { id, progress, .. } in moves.drain(..).filter(|step| !step.is_undone) {
+        for key in &progress.keys {
+            world.emit(id, EventKind::PathKey, Detail::Key(key + 1));
+        }
+        if progress.has_ended {
+            set_playing(world, id, false);
+        }
+    }
+    world.movers.advances = moves;
+}
+
+/// Where a loop that has just begun again would have been a tick ago, had it run on before its start.
+fn pose_before_loop(world: &World, id: EntityId) -> Pose {
+    let (entity, now) = (&world[id], world.travel(id));
+    let (path, mut next) = (entity.def.path.as_ref(), now);
+    next.spin(entity.def.spin.unwrap_or_default(), world.dt());
+    if path.is_some_and(|path| next.advance(path, f64::from(world.dt())).has_jumped) {
+        next = now;
+    }
+    let local = entity.home * now.offset(path) * next.offset(path).inverse() * now.offset(path);
+    let pose =
+        entity.parent.filter(|_| entity.is_attached).map_or(local, |parent| world.physics[parent].previous * local);
+    Pose::from_parts(pose.translation, pose.rotation.normalize())
+}
+
+/// Teleports a loop, and what is attached to it, out from under its riders.
+fn jump_back(world: &mut World, id: EntityId, pose: Pose) {
+    let before = world.physics[id].previous;
+    world.physics.teleport(id, pose);
+    character::leave_riders_in_place(world, id);
+    world.report_move(id, Move::Teleported(Riders::CarriedIfNear));
+    cargo::bring_what_hangs(world, id, before, Riders::CarriedIfNear);
+    for child in world[id].attached.clone() {
+        jump_back(world, child, pose::pose_at_home(world, child));
+    }
+}
+
+fn advance(world: &mut World, id: EntityId) -> Option<Advance> {
+    let (dt, seconds) = (world.dt(), 1.0 / f64::from(world.settings.tick_rate));
+    if world[id].mode == Mode::Still {
+        let frame = if world[id].is_attached { world.frame_of(id) } else { Pose::IDENTITY };
+        world.entities[id].home.translation += frame.inverse_transform_vector(world.movers.drift(id)) * dt;
+    }
+    let (entity, before) = (&world.entities[id], world.travel(id));
+    let (mut travel, mut progress) = (before, Progress::default());
+    if let Some(spin) = entity.def.spin.filter(|spin| *spin != Vec3::ZERO && entity.mode != Mode::Still) {
+        travel.spin(spin, dt);
+    }
+    if let Some(path) = entity.def.path.as_ref().filter(|path| path.playing && entity.follows_path()) {
+        progress = travel.advance(path, seconds);
+    }
+    if travel != before {
+        *world.movers.travel_mut(id) = travel;
+    }
+    (travel != before || progress.has_ended || entity.mode == Mode::Still).then_some(Advance {
+        id,
+        before,
+        progress,
+        is_undone: false,
+    })
+}
+
+/// Sets a blocked mover back, or lets it go on. A body alone stops nothing.
+fn resolve_squeeze(world: &mut World, blockage: &Blockage, moves: &mut [Advance]) {
+    let (mover, jam) = (blockage.mover(), if let Blockage::Chain(jam) = blockage { Some(jam) } else { None });
+    let place_of = |driver: EntityId| moves.binary_search_by_key(&driver, |step| step.id).ok();
+    let driver =
+        world.entities.ancestors(mover).filter_map(place_of).find(|at| !moves[*at].is_undone).map(|at| &mut moves[at]);
+    let response = driver.as_ref().map(|step| &world[step.id]).map(|driver| match (&driver.def.path, driver.mode) {
+        _ if jam.is_some_and(|jam| world.physics.victim(jam).is_none()) => Blocked::Crush,
+        (_, Mode::Still) => Blocked::Crush,
+        (Some(path), Mode::MovingBrush) => path.blocked,
+        _ => Blocked::Stop,
+    });
+    match (driver, response) {
+        (Some(step), Some(response @ (Blocked::Stop | Blocked::Reverse))) => {
+            step.is_undone = true;
+            // Or else the bodies in between would coast on.
+            for shove in jam.iter().flat_map(|jam| &jam.chain[..jam.chain.len() - 1]) {
+                let body = &world.physics[shove.id];
+                if body.traits.role == Role::Body && body.velocity.dot(shove.direction) > 0.0 {
+                    world.physics.set_velocity(shove.id, frame::flatten(body.velocity, shove.direction));
+                }
+            }
+            *world.movers.travel_mut(step.id) =
+                Travel { is_reversed: step.before.is_reversed != (response == Blocked::Reverse), ..step.before };
             if step.progress.has_jumped {
-                self.jump_back(step.id, self.pose_before_loop(step.id));
+                jump_back(world, step.id, pose::pose_at_home(world, step.id));
             }
-            self.drive_home(step.id);
+            pose::drive_home(world, step.id);
         }
-        // Each round stops a mover or lets one crush, so there is an end to them.
-        while let Some(blockage) = self.find_rides(ride::Phase::Movers) {
-            self.resolve_squeeze(&blockage, &mut moves);
-        }
-        self.commit_rides();
-        for Advance { id, progress, .. } in moves.drain(..).filter(|step| !step.is_undone) {
-            for key in &progress.keys {
-                self.emit(id, EventKind::PathKey, Detail::Key(key + 1));
-            }
-            if progress.has_ended
-                && let Some(path) = &mut self[id].def_mut().path
-            {
-                path.playing = false;
-            }
-        }
-        self.movers.advances = moves;
+        (_, response) => character::crush(world, blockage, response.is_some()),
     }
+}
 
-    /// Where a loop that has just begun again would have been a tick ago, had it run on before its start.
-    fn pose_before_loop(&self, id: EntityId) -> Pose {
-        let (entity, now) = (&self[id], self.travel(id));
-        let (path, mut next) = (entity.def.path.as_ref(), now);
-        next.spin(entity.def.spin.unwrap_or_default(), self.dt());
-        if path.is_some_and(|path| next.advance(path, f64::from(self.dt())).has_jumped) {
-            next = now;
-        }
-        let local = entity.home * now.offset(path) * next.offset(path).inverse() * now.offset(path);
-        let pose =
-            entity.parent.filter(|_| entity.is_attached).map_or(local, |parent| self.physics[parent].previous * local);
-        Pose::from_parts(pose.translation, pose.rotation.normalize())
+pub fn move_to_key(world: &mut World, id: EntityId, key: f64) -> Result<(), Problem> {
+    let Some(path) = &world[id].def.path else {
+        let problem = Problem::new(format!("{} has no path", world.describe(id)), "give it one in the level");
+        return Err(world.explain_for_copies(id, problem));
+    };
+    if key.fract() != 0.0 || key < 1.0 || key > path.keys.len() as f64 {
+        return Err(Problem::new(
+            format!("there is no key {key}"),
+            format!("this path's keys count from 1 to {}", path.keys.len()),
+        ));
     }
+    world.movers.travel_mut(id).goal = Some(key as usize - 1);
+    set_playing(world, id, true);
+    Ok(())
+}
 
-    /// Teleports a loop, and what is attached to it, out from under its riders.
-    fn jump_back(&mut self, id: EntityId, pose: Pose) {
-        let before = self.physics[id].previous;
-        self.physics.teleport(id, pose);
-        self.leave_riders_in_place(id);
-        self.report_move(id, Move::Teleported(Riders::CarriedIfNear));
-        self.bring_what_hangs(id, before, Riders::CarriedIfNear);
-        for child in self[id].attached.clone() {
-            self.jump_back(child, self.pose_at_home(child));
-        }
-    }
-
-    fn advance(&mut self, id: EntityId) -> Option<Advance> {
-        let (dt, seconds) = (self.dt(), 1.0 / f64::from(self.settings.tick_rate));
-        if self[id].mode == Mode::Still {
-            let frame = if self[id].is_attached { self.frame_of(id) } else { Pose::IDENTITY };
-            self.entities[id].home.translation += frame.inverse_transform_vector(self.movers.drift(id)) * dt;
-        }
-        let (entity, before) = (&self.entities[id], self.travel(id));
-        let (mut travel, mut progress) = (before, Progress::default());
-        if let Some(spin) = entity.def.spin.filter(|spin| *spin != Vec3::ZERO && entity.mode != Mode::Still) {
-            travel.spin(spin, dt);
-        }
-        if let Some(path) = entity.def.path.as_ref().filter(|path| path.playing && entity.follows_path()) {
-            progress = travel.advance(path, seconds);
-        }
-        if travel != before {
-            *self.movers.travel_mut(id) = travel;
-        }
-        (travel != before || progress.has_ended || entity.mode == Mode::Still).then_some(Advance {
-            id,
-            before,
-            progress,
-            is_undone: false,
-        })
-    }
-
-    /// Sets a blocked mover back, or lets it go on. A body alone stops nothing.
-    fn resolve_squeeze(&mut self, blockage: &Blockage, moves: &mut [Advance]) {
-        let (mover, jam) = (blockage.mover(), if let Blockage::Chain(jam) = blockage { Some(jam) } else { None });
-        let place_of = |driver: EntityId| moves.binary_search_by_key(&driver, |step| step.id).ok();
-        let driver = self
-            .entities
-            .ancestors(mover)
-            .filter_map(place_of)
-            .find(|at| !moves[*at].is_undone)
-            .map(|at| &mut moves[at]);
-        let response = driver.as_ref().map(|step| &self[step.id]).map(|driver| match (&driver.def.path, driver.mode) {
-            _ if jam.is_some_and(|jam| self.physics.victim(jam).is_none()) => Blocked::Crush,
-            (_, Mode::Still) => Blocked::Crush,
-            (Some(path), Mode::MovingBrush) => path.blocked,
-            _ => Blocked::Stop,
-        });
-        match (driver, response) {
-            (Some(step), Some(response @ (Blocked::Stop | Blocked::Reverse))) => {
-                step.is_undone = true;
-                // Or else the bodies in between would coast on.
-                for shove in jam.iter().flat_map(|jam| &jam.chain[..jam.chain.len() - 1]) {
-                    let body = &self.physics[shove.id];
-                    if body.traits.role == Role::Body && body.velocity.dot(shove.direction) > 0.0 {
-                        self.physics.set_velocity(shove.id, frame::flatten(body.velocity, shove.direction));
-                    }
-                }
-                *self.movers.travel_mut(step.id) =
-                    Travel { is_reversed: step.before.is_reversed != (response == Blocked::Reverse), ..step.before };
-                if step.progress.has_jumped {
-                    self.jump_back(step.id, self.pose_at_home(step.id));
-                }
-                self.drive_home(step.id);
-            }
-            (_, response) => self.crush(blockage, response.is_some()),
-        }
-    }
-
-    pub fn move_to_key(&mut self, id: EntityId, key: f64) -> Result<(), Problem> {
-        let Some(path) = &self[id].def.path else {
-            let problem = Problem::new(format!("{} has no path", self.describe(id)), "give it one in the level");
-            return Err(self.explain_for_copies(id, problem));
-        };
-        if key.fract() != 0.0 || key < 1.0 || key > path.keys.len() as f64 {
-            return Err(Problem::new(
-                format!("there is no key {key}"),
-                format!("this path's keys count from 1 to {}", path.keys.len()),
-            ));
-        }
-        self.movers.travel_mut(id).goal = Some(key as usize - 1);
-        if let Some(path) = &mut self[id].def_mut().path {
-            path.playing = true;
-        }
-        Ok(())
-    }
+fn set_playing(world: &mut World, id: EntityId, is_playing: bool) {
+    world.write_key(id, &["path", "playing"], &Value::Bool(is_playing), Cause::Simulation).ok();
 }

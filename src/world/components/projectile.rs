@@ -19,7 +19,7 @@ impl Component for Projectiles {
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Sweeps {
             for id in world.projectiles.members.members() {
-                world.step_projectile(id);
+                step_projectile(world, id);
             }
         }
     }
@@ -33,20 +33,18 @@ impl Component for Projectiles {
     }
 }
 
-impl World {
-    fn step_projectile(&mut self, id: EntityId) {
-        let pushed = std::mem::take(&mut self.characters[id].pushed);
-        let (dt, object) = (self.dt(), &self.physics[id]);
-        let (position, velocity, hit) =
-            projectile::fly(&self.physics, object, object.velocity * dt - pushed, &mut self.vicinity);
-        let (momentum, mass, rotation) = (object.velocity - velocity, object.traits.mass, object.pose.rotation);
-        self.physics.place(id, Pose::from_parts(position, rotation), velocity);
-        self.physics.report_contacts(id, hit.map(|hit| hit.contact()).as_slice());
-        let Some(hit) = hit else { return };
-        self.emit(id, EventKind::HitWall, Detail::Contact(hit.contact()));
-        if hit.role == Role::Body {
-            let body = &self.physics[hit.other];
-            self.physics.set_velocity(hit.other, body.velocity + momentum * (mass / (mass + body.traits.mass)));
-        }
+fn step_projectile(world: &mut World, id: EntityId) {
+    let pushed = std::mem::take(&mut world.characters[id].pushed);
+    let (dt, object) = (world.dt(), &world.physics[id]);
+    let (position, velocity, hit) =
+        projectile::fly(&world.physics, object, object.velocity * dt - pushed, &mut world.vicinity);
+    let (momentum, mass, rotation) = (object.velocity - velocity, object.traits.mass, object.pose.rotation);
+    world.physics.place(id, Pose::from_parts(position, rotation), velocity);
+    world.physics.report_contacts(id, hit.map(|hit| hit.contact()).as_slice());
+    let Some(hit) = hit else { return };
+    world.emit(id, EventKind::HitWall, Detail::Contact(hit.contact()));
+    if hit.role == Role::Body {
+        let body = &world.physics[hit.other];
+        world.physics.set_velocity(hit.other, body.velocity + momentum * (mass / (mass + body.traits.mass)));
     }
 }

@@ -182,6 +182,10 @@ impl Screen {
 }
 
 impl Component for Screen {
+    fn carry_over(world: &mut World, old: &World) {
+        world.screen.fade = old.screen.fade.clearing();
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         if change.new.is_none() {
             world.screen.remove(|label| label.over == Some(change.id));

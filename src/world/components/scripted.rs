@@ -10,6 +10,8 @@ pub struct Scripted {
     version: u64,
     /// Those whose `on_start` has run to its end.
     started: ById<()>,
+    /// Those that have been given a script, and wait for its `on_start`.
+    waiting: Vec<EntityId>,
     /// Those whose `state` has yet to be thrown away. Any entity can have one.
     despawned: Vec<EntityId>,
 }
@@ -31,6 +33,17 @@ impl Scripted {
 
     pub fn take_despawned(&mut self) -> impl Iterator<Item = EntityId> {
         self.despawned.drain(..)
+    }
+
+    #[inline]
+    pub fn has_waiting(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Has those whose `on_start` failed wait for it again.
+    pub fn retry_starts(&mut self) {
+        let unstarted = self.users.values().flat_map(|users| users.iter()).filter(|id| !self.started.contains(**id));
+        self.waiting.extend(unstarted);
     }
 
     /// Goes up whenever `users` changes.
@@ -60,11 +73,23 @@ impl Scripted {
             self.users.entry(new.into()).or_default().set(id, true);
         }
         self.started.remove(id);
+        self.waiting.extend(new.map(|_| id));
         self.version += 1;
     }
 }
 
+/// Those that wait for `on_start`: the level, its own entities in file order, and then the spawned.
+pub fn take_waiting(world: &mut World) -> Vec<EntityId> {
+    let mut ids = std::mem::take(&mut world.scripted.waiting);
+    ids.retain(|id| *id == EntityId::LEVEL || world.get(*id).is_some());
+    ids.sort_by_key(|id| (world.get(*id).map(|_| world.place_in_file(*id)), *id));
+    ids.dedup();
+    ids
+}
+
 impl Component for Scripted {
+    const KEYS: Keys = keys![script];
+
     fn sync(world: &mut World, change: &Transition) {
         world.scripted.replace(change.id, change.both(|def| def.script.as_deref()));
         if change.new.is_none() {
@@ -72,10 +97,8 @@ impl Component for Scripted {
         }
     }
 
-    fn step(_: &mut World, _: Phase) {}
-
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { users: _, version: _, started, despawned: _ } = self;
+        let Self { users: _, version: _, started, waiting: _, despawned: _ } = self;
         hashes.table(started, |(), digest| _ = digest.flag(true));
     }
 

@@ -86,14 +86,13 @@ impl Timers {
 }
 
 impl Component for Timers {
+    const KEYS: Keys = keys![script];
+
     fn sync(world: &mut World, change: &Transition) {
         if change.old.is_some() && change.changes(|def| &def.script) {
             world.timers.cancel_all(change.id);
         }
     }
-
-    /// The scripts ask for those that are due.
-    fn step(_: &mut World, _: Phase) {}
 
     fn digest(&self, hashes: &mut Hashes) {
         let Self { queue, slots: _, set_so_far: _ } = self;

@@ -7,7 +7,7 @@ use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
 use crate::level::value::{as_typed, axis};
-use crate::level::{Ease, Kind, Record, Text, Value};
+use crate::level::{Ease, Record, Text};
 use crate::movement::path::eased;
 
 /// Absorbs the rounding of adding up ticks, in seconds.
@@ -76,168 +76,178 @@ fn plainest(angles: Vec3) -> Vec3 {
     if over.abs().element_sum() < angles.abs().element_sum() { over } else { angles }
 }
 
-impl World {
-    /// What `rotation` or `local_rotation` reads as: the angles that a tween left it at, until it is turned otherwise.
-    #[inline]
-    pub(in crate::world) fn angles_of(&self, id: EntityId, key: &str, rotation: Quat) -> Vec3 {
-        let is_current =
-            |angles: &Vec3| frame::scaled_axis(frame::from_degrees(*angles) * rotation.inverse()).length() < 1e-4;
-        self.tweened_angles(id, key).filter(is_current).unwrap_or_else(|| frame::to_degrees(rotation))
-    }
+/// What `rotation` or `local_rotation` reads as: the angles that a tween left it at, until it is turned otherwise.
+#[inline]
+pub fn angles_of(world: &World, id: EntityId, key: &str, rotation: Quat) -> Vec3 {
+    let is_current =
+        |angles: &Vec3| frame::scaled_axis(frame::from_degrees(*angles) * rotation.inverse()).length() < 1e-4;
+    tweened_angles(world, id, key).filter(is_current).unwrap_or_else(|| frame::to_degrees(rotation))
+}
 
-    #[inline]
-    fn tweened_angles(&self, id: EntityId, key: &str) -> Option<Vec3> {
-        self.tweens.angles.get(id).filter(|(own, _)| **own == *key).map(|(_, angles)| *angles)
-    }
+#[inline]
+fn tweened_angles(world: &World, id: EntityId, key: &str) -> Option<Vec3> {
+    world.tweens.angles.get(id).filter(|(own, _)| **own == *key).map(|(_, angles)| *angles)
+}
 
-    /// A property with all that tweens have done to it so far in this tick.
-    fn peek(&self, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
-        let whole = match path[0] {
-            key @ ("rotation" | "local_rotation") => match self.tweened_angles(id, key) {
-                Some(angles) if self.tweens.runs(id, key) || self.tweens.glides(id) => Some(angles),
-                tweened => {
-                    let angles = self.read(id, &[key], &|_, _| Vec3::ZERO)?.triple();
-                    if angles == tweened { angles } else { angles.map(plainest) }
-                }
-            },
-            "position" if self.tweens.glides(id) => Some(self.pose_at_home(id).translation),
-            "local_position" if self.tweens.glides(id) => {
-                Some(self.frame_of(id).inv_mul(&self.pose_at_home(id)).translation)
+/// A property with all that tweens have done to it so far in this tick.
+fn peek(world: &World, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
+    let whole = match path[0] {
+        key @ ("rotation" | "local_rotation") => match tweened_angles(world, id, key) {
+            Some(angles) if world.tweens.runs(id, key) || world.tweens.glides(id) => Some(angles),
+            tweened => {
+                let angles = world.read(id, &[key], &|_, _| Vec3::ZERO)?.triple();
+                if angles == tweened { angles } else { angles.map(plainest) }
             }
-            _ => None,
+        },
+        "position" if world.tweens.glides(id) => Some(pose::pose_at_home(world, id).translation),
+        "local_position" if world.tweens.glides(id) => {
+            Some(world.frame_of(id).inv_mul(&pose::pose_at_home(world, id)).translation)
+        }
+        _ => None,
+    };
+    let known = whole.and_then(|whole| Value::Triple(whole).at(&path[1..]));
+    known.map_or_else(|| world.read(id, path, &|_, _| Vec3::ZERO), Ok)
+}
+
+/// Returns false, having done nothing, for anything but the pose of what only stands or spins.
+fn glide(world: &mut World, id: EntityId, key: &str, triple: Vec3) -> bool {
+    let spins = |entity: &crate::world::Entity| entity.def.spin.is_some_and(|spin| spin != Vec3::ZERO);
+    let single = world.get(id).filter(|it| it.def.copies.is_none());
+    if !single.is_some_and(|it| it.mode == Mode::Still || (it.mode == Mode::Rotating && spins(it))) {
+        return false;
+    }
+    let (mut pose, parent) = (pose::pose_at_home(world, id), world.frame_of(id));
+    match key {
+        "position" => pose.translation = triple,
+        "local_position" => pose.translation = parent.transform_point(triple),
+        "rotation" => pose.rotation = frame::from_degrees(triple),
+        "local_rotation" => pose.rotation = parent.rotation * frame::from_degrees(triple),
+        _ => return false,
+    }
+    placing::note_scripted_move(world, id, key.ends_with("position"));
+    let is_new = !world.tweens.glides(id);
+    world.tweens.glided.insert(id, world.tick);
+    if is_new {
+        world.tweens.gliders.set(id, true);
+        world.refresh(id);
+    }
+    pose::rehome_at(world, id, pose);
+    true
+}
+
+fn end_glides(world: &mut World) {
+    for id in world.tweens.gliders.members().filter(|id| world.tweens.glided[*id] < world.tick).collect::<Vec<_>>() {
+        world.tweens.glided.remove(id);
+        world.tweens.gliders.set(id, false);
+        world.refresh(id);
+    }
+}
+
+/// The path of the triple and the axis, if `path` is that of one of a triple's numbers.
+fn as_axis<'a>(world: &World, id: EntityId, path: &'a [&'a str]) -> Option<(&'a [&'a str], Vec3, usize)> {
+    let (last, whole) = path.split_last().filter(|(_, whole)| !whole.is_empty())?;
+    let axis = axis(last)?;
+    Some((whole, peek(world, id, whole).ok()?.triple()?, axis))
+}
+
+/// What a tween of this property can end at.
+pub fn tween_kind(world: &World, id: EntityId, path: &[&str]) -> Result<Kind, Problem> {
+    let kind = match as_axis(world, id, path) {
+        Some((whole, triple, _)) => world.kind_of(id, whole)?.part("", &Value::Triple(triple), "x")?,
+        None => world.kind_of(id, path)?.required(),
+    };
+    let name = path.join(".");
+    match peek(world, id, path)? {
+        Value::Number(_) if matches!(kind, Kind::Any) => Ok(crate::level::schema::NUMBER),
+        Value::Triple(_) if matches!(kind, Kind::Any) => Ok(crate::level::schema::TRIPLE),
+        Value::Number(_) | Value::Triple(_) => Ok(kind),
+        Value::None => Err(Problem::new(format!("`{name}` has no value to tween from"), "set it first")),
+        _ => Err(Problem::new(
+            format!("`{name}` is not a number, a vector or a colour"),
+            "tween one of its parts, as in \"field.strength\", or else set it",
+        )),
+    }
+}
+
+/// `to` must have been checked against `tween_kind`.
+pub fn tween(
+    world: &mut World,
+    id: EntityId,
+    path: &[&str],
+    to: Value,
+    seconds: f64,
+    ease: Ease,
+) -> Result<(), Problem> {
+    let (from, is_whole) = (peek(world, id, path)?, matches!(tween_kind(world, id, path)?, Kind::Whole(_)));
+    if id != EntityId::LEVEL && world[id].def.get(path[0]).is_some() {
+        world.check_key(id, path, &to)?;
+    }
+    let tween = Tween { path: path.join(".").into(), ends: [from, to], is_whole, began: world.time(), seconds, ease };
+    // Some properties cannot be set in some modes, and this is the time to say so.
+    let written = write_tweened(world, id, &tween.path, tween.value_at(tween.began), false);
+    if written.is_ok() {
+        let is_within = |old: &Tween| {
+            old.path.strip_prefix(&*tween.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        let known = whole.and_then(|whole| Value::Triple(whole).at(&path[1..]));
-        known.map_or_else(|| self.read(id, path, &|_, _| Vec3::ZERO), Ok)
+        let running = world.tweens.of.get_or_default(id);
+        running.retain(|old| !is_within(old));
+        running.push(tween);
+        end_tweens(world, id);
     }
+    written
+}
 
-    /// Returns false, having done nothing, for anything but the pose of what only stands or spins.
-    fn glide(&mut self, id: EntityId, key: &str, triple: Vec3) -> bool {
-        let spins = |entity: &crate::world::Entity| entity.def.spin.is_some_and(|spin| spin != Vec3::ZERO);
-        let single = self.get(id).filter(|it| it.def.copies.is_none());
-        if !single.is_some_and(|it| it.mode == Mode::Still || (it.mode == Mode::Rotating && spins(it))) {
-            return false;
-        }
-        let (mut pose, parent) = (self.pose_at_home(id), self.frame_of(id));
-        match key {
-            "position" => pose.translation = triple,
-            "local_position" => pose.translation = parent.transform_point(triple),
-            "rotation" => pose.rotation = frame::from_degrees(triple),
-            "local_rotation" => pose.rotation = parent.rotation * frame::from_degrees(triple),
-            _ => return false,
-        }
-        self.note_scripted_move(id, key.ends_with("position"));
-        let is_new = !self.tweens.glides(id);
-        self.tweens.glided.insert(id, self.tick);
-        if is_new {
-            self.tweens.gliders.set(id, true);
-            self.refresh(id);
-        }
-        self.rehome_at(id, pose);
-        true
+fn write_tweened(
+    world: &mut World,
+    id: EntityId,
+    path: &str,
+    mut value: Value,
+    may_glide: bool,
+) -> Result<(), Problem> {
+    let steps: Vec<&str> = path.split('.').collect();
+    let (mut steps, mut axes) = (&steps[..], Vec3::ONE);
+    if let Some((whole, mut triple, axis)) = as_axis(world, id, steps) {
+        triple[axis] = value.number().unwrap_or(as_typed(triple[axis])) as f32;
+        (steps, value, axes) = (whole, Value::Triple(triple), Vec3::AXES[axis]);
     }
-
-    fn end_glides(&mut self) {
-        for id in self.tweens.gliders.members().filter(|id| self.tweens.glided[*id] < self.tick).collect::<Vec<_>>() {
-            self.tweens.glided.remove(id);
-            self.tweens.gliders.set(id, false);
-            self.refresh(id);
-        }
+    let angles = value.triple().filter(|_| matches!(steps, ["rotation" | "local_rotation"]));
+    if !value.triple().is_some_and(|triple| may_glide && glide(world, id, steps[0], triple)) {
+        world.write(id, steps, &value)?;
     }
-
-    /// The path of the triple and the axis, if `path` is that of one of a triple's numbers.
-    fn as_axis<'a>(&self, id: EntityId, path: &'a [&'a str]) -> Option<(&'a [&'a str], Vec3, usize)> {
-        let (last, whole) = path.split_last().filter(|(_, whole)| !whole.is_empty())?;
-        let axis = axis(last)?;
-        Some((whole, self.peek(id, whole).ok()?.triple()?, axis))
+    if let Some(angles) = angles {
+        world.tweens.angles.insert(id, (steps[0].into(), angles));
     }
-
-    /// What a tween of this property can end at.
-    pub fn tween_kind(&self, id: EntityId, path: &[&str]) -> Result<Kind, Problem> {
-        let kind = match self.as_axis(id, path) {
-            Some((whole, triple, _)) => self.kind_of(id, whole)?.part("", &Value::Triple(triple), "x")?,
-            None => self.kind_of(id, path)?.required(),
-        };
-        let name = path.join(".");
-        match self.peek(id, path)? {
-            Value::Number(_) if matches!(kind, Kind::Any) => Ok(crate::level::schema::NUMBER),
-            Value::Triple(_) if matches!(kind, Kind::Any) => Ok(crate::level::schema::TRIPLE),
-            Value::Number(_) | Value::Triple(_) => Ok(kind),
-            Value::None => Err(Problem::new(format!("`{name}` has no value to tween from"), "set it first")),
-            _ => Err(Problem::new(
-                format!("`{name}` is not a number, a vector or a colour"),
-                "tween one of its parts, as in \"field.strength\", or else set it",
-            )),
-        }
+    // Or else it would gather speed all the way, as if falling.
+    if may_glide && matches!(steps, ["position" | "local_position"]) && world[id].is_free() {
+        let turn = if steps == ["position"] { Quat::IDENTITY } else { world.frame_of(id).rotation };
+        pose::set_velocity(world, id, turn * (turn.inverse() * world.velocity(id) * (1.0 - axes)));
     }
+    Ok(())
+}
 
-    /// `to` must have been checked against `tween_kind`.
-    pub fn tween(&mut self, id: EntityId, path: &[&str], to: Value, seconds: f64, ease: Ease) -> Result<(), Problem> {
-        let (from, is_whole) = (self.peek(id, path)?, matches!(self.tween_kind(id, path)?, Kind::Whole(_)));
-        if id != EntityId::LEVEL && self[id].def.get(path[0]).is_some() {
-            self.checked_def(id, path, to.clone())?;
-        }
-        let tween =
-            Tween { path: path.join(".").into(), ends: [from, to], is_whole, began: self.time(), seconds, ease };
-        // Some properties cannot be set in some modes, and this is the time to say so.
-        let written = self.write_tweened(id, &tween.path, tween.value_at(tween.began), false);
-        if written.is_ok() {
-            let is_within = |old: &Tween| {
-                old.path.strip_prefix(&*tween.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            let running = self.tweens.of.get_or_default(id);
-            running.retain(|old| !is_within(old));
-            running.push(tween);
-            self.end_tweens(id);
-        }
-        written
-    }
-
-    fn write_tweened(&mut self, id: EntityId, path: &str, mut value: Value, may_glide: bool) -> Result<(), Problem> {
-        let steps: Vec<&str> = path.split('.').collect();
-        let (mut steps, mut axes) = (&steps[..], Vec3::ONE);
-        if let Some((whole, mut triple, axis)) = self.as_axis(id, steps) {
-            triple[axis] = value.number().unwrap_or(as_typed(triple[axis])) as f32;
-            (steps, value, axes) = (whole, Value::Triple(triple), Vec3::AXES[axis]);
-        }
-        let angles = value.triple().filter(|_| matches!(steps, ["rotation" | "local_rotation"]));
-        if !value.triple().is_some_and(|triple| may_glide && self.glide(id, steps[0], triple)) {
-            self.write(id, steps, value)?;
-        }
-        if let Some(angles) = angles {
-            self.tweens.angles.insert(id, (steps[0].into(), angles));
-        }
-        // Or else it would gather speed all the way, as if falling.
-        if may_glide && matches!(steps, ["position" | "local_position"]) && self[id].is_free() {
-            let turn = if steps == ["position"] { Quat::IDENTITY } else { self.frame_of(id).rotation };
-            self.set_velocity(id, turn * (turn.inverse() * self.velocity(id) * (1.0 - axes)));
-        }
-        Ok(())
-    }
-
-    fn step_tweens(&mut self) {
-        for id in self.tweens.members.members() {
-            let now = self.time();
-            for tween in self.tweens.of.get(id).cloned().unwrap_or_default() {
-                // The property may have gone, or a value on the way may break a rule that both ends keep.
-                if self.peek(id, &tween.path.split('.').collect::<Vec<_>>()).is_ok_and(|now| now != Value::None) {
-                    self.write_tweened(id, &tween.path, tween.value_at(now), true).ok();
-                }
-            }
-            if self.tweens.of.get(id).is_some_and(|running| running.iter().any(|tween| tween.is_over(now))) {
-                self.end_tweens(id);
+fn step_tweens(world: &mut World) {
+    for id in world.tweens.members.members() {
+        let now = world.time();
+        for tween in world.tweens.of.get(id).cloned().unwrap_or_default() {
+            // The property may have gone, or a value on the way may break a rule that both ends keep.
+            if peek(world, id, &tween.path.split('.').collect::<Vec<_>>()).is_ok_and(|now| now != Value::None) {
+                write_tweened(world, id, &tween.path, tween.value_at(now), true).ok();
             }
         }
-    }
-
-    /// Lets go of those that are over.
-    fn end_tweens(&mut self, id: EntityId) {
-        let (now, Some(running)) = (self.time(), self.tweens.of.get_mut(id)) else { return };
-        running.retain(|tween| !tween.is_over(now));
-        let is_member = !running.is_empty();
-        self.tweens.members.set(id, is_member);
-        if !is_member {
-            self.tweens.of.remove(id);
+        if world.tweens.of.get(id).is_some_and(|running| running.iter().any(|tween| tween.is_over(now))) {
+            end_tweens(world, id);
         }
+    }
+}
+
+/// Lets go of those that are over.
+fn end_tweens(world: &mut World, id: EntityId) {
+    let (now, Some(running)) = (world.time(), world.tweens.of.get_mut(id)) else { return };
+    running.retain(|tween| !tween.is_over(now));
+    let is_member = !running.is_empty();
+    world.tweens.members.set(id, is_member);
+    if !is_member {
+        world.tweens.of.remove(id);
     }
 }
 
@@ -255,8 +265,8 @@ impl Component for Tweens {
 
     fn step(world: &mut World, phase: Phase) {
         match phase {
-            Phase::Begin => world.step_tweens(),
-            Phase::Report => world.end_glides(),
+            Phase::Begin => step_tweens(world),
+            Phase::Report => end_glides(world),
             _ => {}
         }
     }
@@ -268,7 +278,9 @@ impl Component for Tweens {
         hashes.table(of, |running, digest: &mut Digest| {
             for Tween { path, ends, is_whole, began, seconds, ease } in running {
                 digest.text(path).flag(*is_whole).number(*began).number(*seconds).word(*ease as u64);
-                ends.iter().for_each(|end| end.digest(digest));
+                for end in ends {
+                    end.digest(digest);
+                }
             }
         });
     }

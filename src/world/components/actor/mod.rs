@@ -6,10 +6,15 @@ mod stick;
 
 pub use pull::nearest_on;
 
+pub use pull::{clinger, surroundings_now};
+
+pub use steering::{intent, keep_course};
+
 use super::prelude::*;
 use crate::digest::Digest;
 use crate::geometry::{Quat, frame};
-use crate::gravity::{EnclosingFields, Nearby};
+use crate::gravity::{EnclosingFields, Nearby, Scripted};
+use crate::level::schema::TRIPLE;
 use crate::movement::Pilot;
 use crate::store::Scratch;
 use pull::Sensed;
@@ -17,7 +22,7 @@ use pull::Sensed;
 #[derive(Clone)]
 pub struct Actor {
     /// The fields that hold it.
-    pub holders: EnclosingFields,
+    pub enclosing: EnclosingFields,
     /// What last pulled it, less buoyancy. A sleeping body wakes when this changes.
     pub felt: Vec3,
     /// Where the next search of a mesh starts.
@@ -61,21 +66,69 @@ impl std::ops::IndexMut<EntityId> for Actors {
     }
 }
 
-impl Actors {
-    pub fn all_holders(&self) -> impl Iterator<Item = EntityId> {
-        self.states.iter().flat_map(|(_, actor)| actor.holders.iter().copied())
-    }
-}
-
 impl Component for Actors {
+    const KEYS: Keys = keys![player, gravity_scale, tags, body, character];
+    const READINGS: &[Reading] = &[
+        Reading::new(
+            "heading",
+            TRIPLE,
+            "",
+            "Where the stick's forward takes it. A character's or a body's can be set.",
+        )
+        .writable(),
+        Reading::new("gravity", TRIPLE, "m/s²", "What pulls it here, with wind, `gravity_scale` and its magnet."),
+    ];
+    const LEVEL_READINGS: &[Reading] =
+        &[Reading::new("player", Kind::Optional(&Kind::Entity), "", "The first entity with `player: true`.")];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, scripted, .. }: &Query) -> Option<Answer> {
+        let (id, pilot) = (entity.id, || world.actor(entity.id).map(|actor| &actor.pilot));
+        let triple = match path {
+            ["up"] if entity.mode == Mode::Rolling => pilot()?.up,
+            ["forward"] if entity.mode == Mode::Rolling => pilot()?.heading,
+            ["heading"] => pilot().map_or(world.pose(id).rotation * Vec3::NEG_Z, |pilot| pilot.heading),
+            ["gravity"] => world.pull_on(id, scripted).total(),
+            _ => return None,
+        };
+        Some(triple.into())
+    }
+
+    fn read_level(world: &World, key: &str) -> Option<Answer> {
+        (key == "player").then(|| world.player().into())
+    }
+
+    #[inline(always)]
+    fn write(world: &mut World, id: EntityId, path: &[&str], value: &Value) -> Option<Result<(), Problem>> {
+        matches!(path, ["heading"]).then(|| steering::set_heading(world, id, value.triple().unwrap_or_default()))
+    }
+
+    fn settle(world: &mut World, stage: Settle) {
+        if let Settle::Rest(ids) = stage {
+            for &id in ids {
+                if world.actor(id).is_some() {
+                    come_to_rest(world, id);
+                }
+            }
+        }
+    }
+
+    fn sense(world: &std::cell::RefCell<World>, scripted: Scripted) {
+        pull::sense_all(world, scripted);
+    }
+
+    fn mentions(&self, found: &mut Vec<EntityId>) {
+        found.extend(self.states.iter().flat_map(|(_, actor)| &actor.enclosing));
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let (id, entity, actors) = (change.id, &world.entities[change.id], &mut world.actors);
         let is_actor = change.new.is_some() && entity.is_actor();
         match (actors.states.contains(id), is_actor) {
             (false, false) => return,
             (false, true) => {
-                let (holders, pilot) = (EnclosingFields::new(), Pilot::new(world.physics[id].pose.rotation));
-                actors.states.insert(id, Actor { holders, felt: Vec3::ZERO, hint: 0, pilot, checkpoint: None });
+                let (enclosing, pilot) = (EnclosingFields::new(), Pilot::new(world.physics[id].pose.rotation));
+                actors.states.insert(id, Actor { enclosing, felt: Vec3::ZERO, hint: 0, pilot, checkpoint: None });
             }
             (true, false) => drop(actors.states.remove(id)),
             (true, true) => {}
@@ -92,7 +145,7 @@ impl Component for Actors {
             Phase::Pull => {
                 let sensed = std::mem::take(&mut world.actors.sensed);
                 for sensed in sensed.iter() {
-                    world.remember(sensed);
+                    pull::remember(world, sensed);
                 }
                 world.actors.sensed = sensed;
             }
@@ -115,9 +168,9 @@ impl Component for Actors {
     }
 }
 
-fn digest_actor(Actor { holders, felt, hint: _, pilot, checkpoint }: &Actor, digest: &mut Digest) {
+fn digest_actor(Actor { enclosing, felt, hint: _, pilot, checkpoint }: &Actor, digest: &mut Digest) {
     pilot.digest(digest.vector(*felt));
-    for field in holders {
+    for field in enclosing {
         digest.id(*field);
     }
     if let Some(Checkpoint { pose, base }) = checkpoint {
@@ -133,105 +186,104 @@ impl World {
     pub fn player(&self) -> Option<EntityId> {
         self.actors.players.iter().copied().min_by_key(|id| self.place_in_file(*id))
     }
+}
 
-    pub fn impulse(&mut self, id: EntityId, impulse: Vec3) -> Result<(), Problem> {
-        if !self[id].is_free() {
-            let message = format!("{} is not moved by impulses", self.describe(id));
-            let hint = "only a body, a character or a projectile is; set `velocity` instead";
-            return Err(self.explain_for_copies(id, Problem::new(message, hint)));
-        }
-        self.set_velocity(id, self.velocity(id) + impulse / self.physics[id].traits.mass);
-        Ok(())
+pub fn impulse(world: &mut World, id: EntityId, impulse: Vec3) -> Result<(), Problem> {
+    if !world[id].is_free() {
+        let message = format!("{} is not moved by impulses", world.describe(id));
+        let hint = "only a body, a character or a projectile is; set `velocity` instead";
+        return Err(world.explain_for_copies(id, Problem::new(message, hint)));
     }
+    pose::set_velocity(world, id, world.velocity(id) + impulse / world.physics[id].traits.mass);
+    Ok(())
+}
 
-    pub fn steer(&mut self, id: EntityId, direction: Vec3) -> Result<(), Problem> {
-        self.steerable(id, "be steered")?.steering = direction.clamp_length_max(1.0);
-        Ok(())
-    }
+pub fn steer(world: &mut World, id: EntityId, direction: Vec3) -> Result<(), Problem> {
+    steerable(world, id, "be steered")?.steering = direction.clamp_length_max(1.0);
+    Ok(())
+}
 
-    pub fn jump(&mut self, id: EntityId) -> Result<(), Problem> {
-        self.steerable(id, "jump")?.ask_jump(true);
-        Ok(())
-    }
+pub fn jump(world: &mut World, id: EntityId) -> Result<(), Problem> {
+    steerable(world, id, "jump")?.ask_jump(true);
+    Ok(())
+}
 
-    pub fn crouch(&mut self, id: EntityId, is_crouching: bool) -> Result<(), Problem> {
-        self.steerable(id, "crouch")?.is_told_to_crouch = is_crouching;
-        Ok(())
-    }
+pub fn crouch(world: &mut World, id: EntityId, is_crouching: bool) -> Result<(), Problem> {
+    steerable(world, id, "crouch")?.is_told_to_crouch = is_crouching;
+    Ok(())
+}
 
-    fn steerable(&mut self, id: EntityId, action: &str) -> Result<&mut Pilot, Problem> {
-        if self[id].is_simulated() && self[id].mode == Mode::Falling {
-            return Err(Problem::new(
-                format!("{} cannot {action} while it only falls", self.describe(id)),
-                "set its `mode` to \"rolling\"",
-            ));
-        }
-        Ok(&mut self.actor_or_problem(id, action)?.pilot)
+fn steerable<'a>(world: &'a mut World, id: EntityId, action: &str) -> Result<&'a mut Pilot, Problem> {
+    if world[id].is_simulated() && world[id].mode == Mode::Falling {
+        return Err(Problem::new(
+            format!("{} cannot {action} while it only falls", world.describe(id)),
+            "set its `mode` to \"rolling\"",
+        ));
     }
+    Ok(&mut actor_or_problem(world, id, action)?.pilot)
+}
 
-    pub(in crate::world) fn face_as(&mut self, id: EntityId, rotation: Quat) {
-        if let Some(actor) = self.actors.states.get_mut(id) {
-            let Pilot { up, heading, .. } = Pilot::new(rotation);
-            (actor.pilot.up, actor.pilot.heading) = (up.normalize(), frame::level(heading, up.normalize()));
-            actor.pilot.goal = None;
-            self.characters.face_as(id, &actor.pilot);
-        }
+pub fn face_as(world: &mut World, id: EntityId, rotation: Quat) {
+    if let Some(actor) = world.actors.states.get_mut(id) {
+        let Pilot { up, heading, .. } = Pilot::new(rotation);
+        (actor.pilot.up, actor.pilot.heading) = (up.normalize(), frame::level(heading, up.normalize()));
+        actor.pilot.goal = None;
+        world.characters.face_as(id, &actor.pilot);
     }
+}
 
-    /// Stands a newly placed actor upright, and a character on the ground. Scripted fields have no say yet.
-    pub(in crate::world) fn settle(&mut self, id: EntityId) {
-        self.build_compounds();
-        self.link_joints();
-        let (untouched, is_body) = (self[id].untouched_since, self[id].is_simulated());
-        self.cargo.fresh.set(id, is_body);
-        if self[id].is_striding() {
-            self.settle_character(id);
-        } else if let Some(vertical) = self.surroundings_now(id).vertical().filter(|_| self[id].is_simulated()) {
-            let pilot = &mut self.actors[id].pilot;
-            pilot.turn(frame::turn_toward(pilot.up, vertical, f32::MAX, pilot.heading));
-        }
-        self[id].untouched_since = untouched;
+/// Stands a newly placed actor upright, and a character on the ground. Scripted fields have no say yet.
+fn come_to_rest(world: &mut World, id: EntityId) {
+    compound::build_compounds(world);
+    joint::link_joints(world);
+    let (untouched, is_body) = (world[id].untouched_since, world[id].is_simulated());
+    world.cargo.fresh.set(id, is_body);
+    if world[id].is_striding() {
+        character::settle_character(world, id);
+    } else if let Some(vertical) = pull::surroundings_now(world, id).vertical().filter(|_| world[id].is_simulated()) {
+        let pilot = &mut world.actors[id].pilot;
+        pilot.turn(frame::turn_toward(pilot.up, vertical, f32::MAX, pilot.heading));
     }
+    world[id].untouched_since = untouched;
+}
 
-    pub fn set_checkpoint(&mut self, id: EntityId, position: Option<Vec3>) -> Result<(), Problem> {
-        let Pilot { up, heading, .. } = self.actor_or_problem(id, "have a checkpoint")?.pilot;
-        let pose = Pose::from_parts(position.unwrap_or(self.pose(id).translation), frame::standing(up, heading));
-        let base = self.base(id).filter(|_| position.is_none()).map(|base| (base, self.pose(base)));
-        self.actors[id].checkpoint = Some(Checkpoint { pose, base });
-        Ok(())
-    }
+pub fn set_checkpoint(world: &mut World, id: EntityId, position: Option<Vec3>) -> Result<(), Problem> {
+    let Pilot { up, heading, .. } = actor_or_problem(world, id, "have a checkpoint")?.pilot;
+    let pose = Pose::from_parts(position.unwrap_or(world.pose(id).translation), frame::standing(up, heading));
+    let base = world.base(id).filter(|_| position.is_none()).map(|base| (base, world.pose(base)));
+    world.actors[id].checkpoint = Some(Checkpoint { pose, base });
+    Ok(())
+}
 
-    /// Puts it at rest at its checkpoint, or where it started.
-    pub fn respawn(&mut self, id: EntityId) -> Result<(), Problem> {
-        let checkpoint = self.actor_or_problem(id, "respawn")?.checkpoint.map(|Checkpoint { pose, base }| {
-            let moved = base
-                .and_then(|(base, then)| Some((self.physics.get(base)?.pose, then)))
-                .filter(|(now, then)| now != then);
-            moved.map_or(pose, |(now, then)| now * then.inv_mul(&pose))
-        });
-        let pose = checkpoint.unwrap_or_else(|| self.in_frame(self[id].parent, self.start_pose(id)));
-        self.release_magnet(id);
-        self.teleport(id, pose, Riders::CarriedIfNear);
-        self.move_scripted_plane(id);
-        self.face_as(id, pose.rotation);
-        self.set_velocity(id, Vec3::ZERO);
-        self.physics.set_angular(id, Vec3::ZERO);
-        let before = self[id].mode;
-        if self[id].is_striding() && matches!(before, Mode::Falling | Mode::Swimming) {
-            self[id].mode = Mode::Walking;
-        }
-        self.settle(id);
-        if self[id].mode != before {
-            self.emit(id, EventKind::ModeChanged, Detail::Modes(self[id].mode, before));
-        }
-        Ok(())
+/// Puts it at rest at its checkpoint, or where it started.
+pub fn respawn(world: &mut World, id: EntityId) -> Result<(), Problem> {
+    let checkpoint = actor_or_problem(world, id, "respawn")?.checkpoint.map(|Checkpoint { pose, base }| {
+        let moved =
+            base.and_then(|(base, then)| Some((world.physics.get(base)?.pose, then))).filter(|(now, then)| now != then);
+        moved.map_or(pose, |(now, then)| now * then.inv_mul(&pose))
+    });
+    let pose = checkpoint.unwrap_or_else(|| world.in_frame(world[id].parent, placing::start_pose(world, id)));
+    magnet::release_magnet(world, id);
+    pose::teleport(world, id, pose, Riders::CarriedIfNear);
+    character::move_scripted_plane(world, id);
+    face_as(world, id, pose.rotation);
+    pose::set_velocity(world, id, Vec3::ZERO);
+    world.physics.set_angular(id, Vec3::ZERO);
+    let before = world[id].mode;
+    if world[id].is_striding() && matches!(before, Mode::Falling | Mode::Swimming) {
+        world[id].mode = Mode::Walking;
     }
+    come_to_rest(world, id);
+    if world[id].mode != before {
+        world.emit(id, EventKind::ModeChanged, Detail::Modes(world[id].mode, before));
+    }
+    Ok(())
+}
 
-    fn actor_or_problem(&mut self, id: EntityId, action: &str) -> Result<&mut Actor, Problem> {
-        if self.actor(id).is_none() {
-            let message = format!("{} cannot {action}", self.describe(id));
-            return Err(self.explain_for_copies(id, Problem::new(message, "only a body or a character can")));
-        }
-        Ok(&mut self.actors[id])
+fn actor_or_problem<'a>(world: &'a mut World, id: EntityId, action: &str) -> Result<&'a mut Actor, Problem> {
+    if world.actor(id).is_none() {
+        let message = format!("{} cannot {action}", world.describe(id));
+        return Err(world.explain_for_copies(id, Problem::new(message, "only a body or a character can")));
     }
+    Ok(&mut world.actors[id])
 }

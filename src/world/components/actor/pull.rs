@@ -21,7 +21,7 @@ pub struct Sensed {
     pub id: EntityId,
     pub surroundings: Surroundings,
     hint: u32,
-    holders: EnclosingFields,
+    enclosing: EnclosingFields,
 }
 
 impl World {
@@ -29,156 +29,156 @@ impl World {
         self.fields.sample(point, &mut Subject::default(), scripted, None)
     }
 
-    fn subject<'a>(&'a self, id: EntityId, nearby: Option<&'a mut Nearby>) -> Subject<'a> {
-        Subject { id: Some(id), tags: &self[id].def.tags, hint: self.actor(id).map_or(0, |actor| actor.hint), nearby }
-    }
-
     /// What pulls an entity where it is now.
     pub fn pull_on(&self, id: EntityId, scripted: Scripted) -> Pull {
-        self.pull_at(
+        pull_at(
+            self,
             id,
             self.above_ground(id, self.physics[id].position()),
-            &mut self.subject(id, None),
+            &mut subject(self, id, None),
             scripted,
             None,
         )
     }
 
     pub fn explain_pull(&self, id: EntityId, scripted: Scripted) -> Vec<Verdict> {
-        self.fields.explain(self.above_ground(id, self.physics[id].position()), &self.subject(id, None), scripted)
+        self.fields.explain(self.above_ground(id, self.physics[id].position()), &subject(self, id, None), scripted)
     }
+}
 
-    fn pull_at(
-        &self,
-        id: EntityId,
-        point: Vec3,
-        subject: &mut Subject,
-        scripted: Scripted,
-        holders: Option<&mut EnclosingFields>,
-    ) -> Pull {
-        let entity = &self[id];
-        let pull = self.fields.sample(point, subject, scripted, holders).scaled(entity.def.gravity_scale);
-        if let Some((source, acceleration)) = self.magnet_pull(entity) {
-            return Pull { gravity: acceleration, wind: Vec3::ZERO, winner: Some(source) };
-        }
-        let surface = (entity.mode == Mode::Spider).then(|| self.spider_surface(id)).flatten();
-        surface.map_or(pull, |gap| Pull {
-            gravity: toward(&gap) * pull.gravity.length().max(SPIDER_PULL),
-            winner: None,
-            ..pull
-        })
+fn subject<'a>(world: &'a World, id: EntityId, nearby: Option<&'a mut Nearby>) -> Subject<'a> {
+    Subject { id: Some(id), tags: &world[id].def.tags, hint: world.actor(id).map_or(0, |actor| actor.hint), nearby }
+}
+
+fn pull_at(
+    world: &World,
+    id: EntityId,
+    point: Vec3,
+    subject: &mut Subject,
+    scripted: Scripted,
+    enclosing: Option<&mut EnclosingFields>,
+) -> Pull {
+    let entity = &world[id];
+    let pull = world.fields.sample(point, subject, scripted, enclosing).scaled(entity.def.gravity_scale);
+    if let Some((source, acceleration)) = magnet::magnet_pull(world, entity) {
+        return Pull { gravity: acceleration, wind: Vec3::ZERO, winner: Some(source) };
     }
+    let surface = (entity.mode == Mode::Spider).then(|| spider_surface(world, id)).flatten();
+    surface.map_or(pull, |gap| Pull {
+        gravity: toward(&gap) * pull.gravity.length().max(SPIDER_PULL),
+        winner: None,
+        ..pull
+    })
+}
 
-    pub(in crate::world) fn clinger(&self, id: EntityId, last_pull: Vec3) -> Clinger {
-        let (capsule, actor) = (self.capsule(id), &self.actors[id]);
-        let vertical = if last_pull == Vec3::ZERO { actor.pilot.up } else { -last_pull };
-        let steering = self.intent(id, vertical).along_ground;
-        Clinger { position: capsule.centre, size: capsule.half.length() + capsule.radius, steering, last_pull }
-    }
+pub fn clinger(world: &World, id: EntityId, last_pull: Vec3) -> Clinger {
+    let (capsule, actor) = (world.capsule(id), &world.actors[id]);
+    let vertical = if last_pull == Vec3::ZERO { actor.pilot.up } else { -last_pull };
+    let steering = super::steering::intent(world, id, vertical).along_ground;
+    Clinger { position: capsule.centre, size: capsule.half.length() + capsule.radius, steering, last_pull }
+}
 
-    fn spider_surface(&self, id: EntityId) -> Option<Gap> {
-        let (own, actor) = (&self.physics[id], &self.actors[id]);
-        let clinger = self.clinger(id, -self.characters[id].vertical);
-        let reach = clinger.size + SPIDER_REACH;
-        clinger.choose(|point| {
-            let mut best: Option<Gap> = None;
-            self.physics.obstacles_within(&Aabb::from_half_extents(point, Vec3::splat(reach)), |other| {
-                let is_ground = match other.traits.role {
-                    Role::Scenery | Role::Mover => true,
-                    Role::Body => other.traits.mass > own.traits.mass,
-                    Role::Swept => false,
-                };
-                let gap = (is_ground && own.relation(other) == Relation::Block)
-                    .then(|| nearest_on(other, point, actor.hint))
-                    .flatten();
-                best = gap.filter(|gap| gap.distance.abs() < best.map_or(reach, |best| best.distance.abs())).or(best);
-            });
-            best
-        })
-    }
-
-    fn sense(&self, id: EntityId, scripted: Scripted, nearby: Option<&mut Nearby>) -> Sensed {
-        let object = &self.physics[id];
-        let lead = match object.traits.role {
-            Role::Body => BODY_LEAD,
-            _ if object.base.is_none() => CHARACTER_LEAD,
-            _ => 0.0,
-        };
-        let (mut subject, mut holders) = (self.subject(id, nearby), EnclosingFields::new());
-        let ahead = object.position() + object.velocity * (lead * self.dt());
-        let mut pull = self.pull_at(id, ahead, &mut subject, scripted, Some(&mut holders));
-        // A field on a mover is already where it will be when the step ends, and a body is not.
-        let winner = pull.winner.filter(|_| object.traits.role == Role::Body).map(|winner| &self.physics[winner]);
-        if let Some(mover) = winner.filter(|it| it.traits.role == Role::Mover && it.velocity != Vec3::ZERO) {
-            holders.clear();
-            let point = ahead + mover.velocity * ((1.0 - lead) * self.dt());
-            pull = self.pull_at(id, point, &mut subject, scripted, Some(&mut holders));
-        }
-        let mut surroundings =
-            Surroundings { gravity: pull.gravity, wind: pull.wind, water: None, source: pull.winner };
-        if self.has_water() {
-            surroundings.water = self.immersion(id, surroundings.vertical().unwrap_or(self.actors[id].pilot.up));
-        }
-        Sensed { id, surroundings, hint: subject.hint, holders }
-    }
-
-    pub(in crate::world) fn surroundings_now(&self, id: EntityId) -> Surroundings {
-        self.sense(id, &|_, _| Vec3::ZERO, None).surroundings
-    }
-
-    /// Senses for every actor that is awake, and for each sleeper whose gravity may have changed.
-    pub(in crate::world) fn sense_all(cell: &RefCell<World>, scripted: Scripted) {
-        let (disturbed, mut sensed, mut nearby) = {
-            let World { fields, actors, .. } = &mut *cell.borrow_mut();
-            (fields.take_disturbed(), std::mem::take(&mut actors.sensed), std::mem::take(&mut actors.nearby))
-        };
-        sensed.clear();
-        let world = cell.borrow();
-        let has_many_fields = world.fields.are_many();
-        world.visit_those_who_sense(disturbed, |id| {
-            if has_many_fields && nearby.len() <= id.index() {
-                nearby.resize(id.index() + 1, Nearby::default());
-            }
-            sensed.push(world.sense(id, scripted, nearby.get_mut(id.index())));
+fn spider_surface(world: &World, id: EntityId) -> Option<Gap> {
+    let (own, actor) = (&world.physics[id], &world.actors[id]);
+    let clinger = clinger(world, id, -world.characters[id].vertical);
+    let reach = clinger.size + SPIDER_REACH;
+    clinger.choose(|point| {
+        let mut best: Option<Gap> = None;
+        world.physics.obstacles_within(&Aabb::from_half_extents(point, Vec3::splat(reach)), |other| {
+            let is_ground = match other.traits.role {
+                Role::Scenery | Role::Mover => true,
+                Role::Body => other.traits.mass > own.traits.mass,
+                Role::Swept => false,
+            };
+            let gap = (is_ground && own.relation(other) == Relation::Block)
+                .then(|| nearest_on(other, point, actor.hint))
+                .flatten();
+            best = gap.filter(|gap| gap.distance.abs() < best.map_or(reach, |best| best.distance.abs())).or(best);
         });
-        drop(world);
-        let actors = &mut cell.borrow_mut().actors;
-        (actors.sensed, actors.nearby) = (sensed, nearby);
-    }
+        best
+    })
+}
 
-    fn visit_those_who_sense(&self, disturbed: Option<Aabb>, mut visit: impl FnMut(EntityId)) {
-        let physics = &self.physics;
-        let awake = (0..physics.awake_count()).map(|index| physics.awake_body(index).id);
-        for id in self.characters.striding.iter().chain(self.actors.others.iter()).copied().chain(awake) {
-            visit(id);
-        }
-        if physics.awake_count() == physics.body_count() {
-            return;
-        }
-        for id in self.clinging().filter(|id| physics[*id].is_asleep()) {
-            visit(id);
-        }
-        if let Some(region) = disturbed {
-            physics.bodies_within(&region, |body| {
-                if body.is_asleep() && self.attached_to(body.id).is_none() {
-                    visit(body.id);
-                }
-            });
-        }
+fn sense(world: &World, id: EntityId, scripted: Scripted, nearby: Option<&mut Nearby>) -> Sensed {
+    let object = &world.physics[id];
+    let lead = match object.traits.role {
+        Role::Body => BODY_LEAD,
+        _ if object.base.is_none() => CHARACTER_LEAD,
+        _ => 0.0,
+    };
+    let (mut subject, mut enclosing) = (subject(world, id, nearby), EnclosingFields::new());
+    let ahead = object.position() + object.velocity * (lead * world.dt());
+    let mut pull = pull_at(world, id, ahead, &mut subject, scripted, Some(&mut enclosing));
+    // A field on a mover is already where it will be when the step ends, and a body is not.
+    let winner = pull.winner.filter(|_| object.traits.role == Role::Body).map(|winner| &world.physics[winner]);
+    if let Some(mover) = winner.filter(|it| it.traits.role == Role::Mover && it.velocity != Vec3::ZERO) {
+        enclosing.clear();
+        let point = ahead + mover.velocity * ((1.0 - lead) * world.dt());
+        pull = pull_at(world, id, point, &mut subject, scripted, Some(&mut enclosing));
     }
+    let mut surroundings = Surroundings { gravity: pull.gravity, wind: pull.wind, water: None, source: pull.winner };
+    if water::has_water(world) {
+        surroundings.water = water::immersion(world, id, surroundings.vertical().unwrap_or(world.actors[id].pilot.up));
+    }
+    Sensed { id, surroundings, hint: subject.hint, enclosing }
+}
 
-    /// Keeps what was sensed, and reports the fields that were entered and left.
-    pub(super) fn remember(&mut self, sensed: &Sensed) {
-        let actor = &mut self.actors[sensed.id];
-        actor.hint = sensed.hint;
-        if actor.holders != sensed.holders {
-            let before = std::mem::replace(&mut actor.holders, sensed.holders.clone());
-            for (kind, from, to) in
-                [(EventKind::FieldExit, &before, &sensed.holders), (EventKind::FieldEnter, &sensed.holders, &before)]
-            {
-                for field in from.iter().filter(|field| !to.contains(field)) {
-                    self.emit(sensed.id, kind, Detail::Other(*field));
-                }
+pub fn surroundings_now(world: &World, id: EntityId) -> Surroundings {
+    sense(world, id, &|_, _| Vec3::ZERO, None).surroundings
+}
+
+/// Senses for every actor that is awake, and for each sleeper whose gravity may have changed.
+pub fn sense_all(cell: &RefCell<World>, scripted: Scripted) {
+    let (disturbed, mut sensed, mut nearby) = {
+        let World { fields, actors, .. } = &mut *cell.borrow_mut();
+        (fields.take_disturbed(), std::mem::take(&mut actors.sensed), std::mem::take(&mut actors.nearby))
+    };
+    sensed.clear();
+    let world = cell.borrow();
+    let has_many_fields = world.fields.are_many();
+    visit_those_who_sense(&world, disturbed, |id| {
+        if has_many_fields && nearby.len() <= id.index() {
+            nearby.resize(id.index() + 1, Nearby::default());
+        }
+        sensed.push(sense(&world, id, scripted, nearby.get_mut(id.index())));
+    });
+    drop(world);
+    let actors = &mut cell.borrow_mut().actors;
+    (actors.sensed, actors.nearby) = (sensed, nearby);
+}
+
+fn visit_those_who_sense(world: &World, disturbed: Option<Aabb>, mut visit: impl FnMut(EntityId)) {
+    let physics = &world.physics;
+    let awake = (0..physics.awake_count()).map(|index| physics.awake_body(index).id);
+    for id in world.characters.striding.iter().chain(world.actors.others.iter()).copied().chain(awake) {
+        visit(id);
+    }
+    if physics.awake_count() == physics.body_count() {
+        return;
+    }
+    for id in magnet::clinging(world).filter(|id| physics[*id].is_asleep()) {
+        visit(id);
+    }
+    if let Some(region) = disturbed {
+        physics.bodies_within(&region, |body| {
+            if body.is_asleep() && world.attached_to(body.id).is_none() {
+                visit(body.id);
+            }
+        });
+    }
+}
+
+/// Keeps what was sensed, and reports the fields that were entered and left.
+pub(super) fn remember(world: &mut World, sensed: &Sensed) {
+    let actor = &mut world.actors[sensed.id];
+    actor.hint = sensed.hint;
+    if actor.enclosing != sensed.enclosing {
+        let before = std::mem::replace(&mut actor.enclosing, sensed.enclosing.clone());
+        for (kind, from, to) in
+            [(EventKind::FieldExit, &before, &sensed.enclosing), (EventKind::FieldEnter, &sensed.enclosing, &before)]
+        {
+            for field in from.iter().filter(|field| !to.contains(field)) {
+                world.emit(sensed.id, kind, Detail::Other(*field));
             }
         }
     }

@@ -5,8 +5,10 @@ mod riding;
 
 pub use riding::Blockage;
 
+pub use riding::{commit_rides, crush, find_rides, leave_riders_in_place};
+
 use super::prelude::*;
-use crate::geometry::{BoundingVolume, Build, Shape, frame};
+use crate::geometry::{Aabb, BoundingVolume, Build, Shape, frame};
 use crate::level::Character;
 use crate::movement::{Footing, Outcome, Pilot, Plane, Stride, Surroundings, Walker, projectile, recover, ride};
 use crate::physics::Capsule;
@@ -21,6 +23,8 @@ pub struct Characters {
     walkers: ById<Walker>,
     pub(in crate::world) striding: Group,
     rides: Scratch<riding::Rides>,
+    /// The `enclosures` from before an edit.
+    enclosed: Scratch<Vec<(EntityId, EntityId)>>,
 }
 
 impl std::ops::Index<EntityId> for Characters {
@@ -38,10 +42,6 @@ impl std::ops::IndexMut<EntityId> for Characters {
 }
 
 impl Characters {
-    pub fn is_striding(&self, id: EntityId) -> bool {
-        self.striding.binary_search(&id).is_ok()
-    }
-
     pub(super) fn face_as(&mut self, id: EntityId, pilot: &Pilot) {
         let Some(walker) = self.walkers.get_mut(id) else { return };
         walker.facing = pilot.heading;
@@ -58,11 +58,27 @@ impl Characters {
 }
 
 impl Component for Characters {
+    const KEYS: Keys = keys![character, gravity_scale];
+    const READINGS: &[Reading] = &[Reading::new("crouching", Kind::Bool, "", "Whether a character is crouching.")];
+
+    #[inline(always)]
+    fn read(world: &World, &Query { entity, path, .. }: &Query) -> Option<Answer> {
+        matches!(path, ["crouching"]).then(|| world.walker(entity.id).is_some_and(|it| it.is_crouching).into())
+    }
+
+    fn settle(world: &mut World, stage: Settle) {
+        match stage {
+            Settle::BeforeEdit => *world.characters.enclosed = enclosures(world),
+            Settle::AfterEdit => free_the_buried(world),
+            _ => {}
+        }
+    }
+
     fn sync(world: &mut World, change: &Transition) {
         let id = change.id;
         if change.new.is_none() {
             for rider in world.physics.riders(id) {
-                world.leave_base(rider);
+                leave_base(world, rider);
             }
         }
         let is_swept = change.new.is_some_and(|def| def.character.is_some() || world[id].mode == Mode::Projectile);
@@ -70,18 +86,18 @@ impl Component for Characters {
             (false, false) => return,
             (false, true) => world.characters.walkers.insert(id, Walker::new(&world.actors[id].pilot)),
             (true, false) => {
-                world.wake_base(world.physics[id].base);
+                momentum::wake_base(world, world.physics[id].base);
                 world.characters.walkers.remove(id);
                 world.physics.set_base(id, None);
             }
-            (true, true) if change.is_reshaped() && world.characters[id].is_crouching => world.fit_capsule(id),
+            (true, true) if change.is_reshaped() && world.characters[id].is_crouching => fit_capsule(world, id),
             (true, true) => {}
         }
         if is_swept && change.changes(|def| def.character.map(|it| it.plane)) {
             world.characters[id].plane_point = world.pose(id).translation;
         }
         if change.changes(|def| (def.gravity_scale, def.character.map(|it| (it.mass, it.weight)))) {
-            world.wake_base(world.physics[id].base);
+            momentum::wake_base(world, world.physics[id].base);
         }
         world.characters.striding.set(id, is_swept && world.entities[id].is_striding());
     }
@@ -91,15 +107,15 @@ impl Component for Characters {
             Phase::Sweeps => {
                 for index in 0..world.characters.striding.len() {
                     let sensed = &world.actors.sensed[index];
-                    world.step_character(sensed.id, sensed.surroundings);
+                    step_character(world, sensed.id, sensed.surroundings);
                 }
             }
             Phase::Follow => {
                 if world.physics.awake_count() > 0 {
-                    world.characters.striding.members().for_each(|id| world.take_knocks(id));
+                    world.characters.striding.members().for_each(|id| momentum::take_knocks(world, id));
                 }
-                if world.find_rides(ride::Phase::Bodies).is_none() && world.commit_rides() {
-                    world.bring_along_what_is_carried();
+                if riding::find_rides(world, ride::Phase::Bodies).is_none() && riding::commit_rides(world) {
+                    carrier::bring_along_what_is_carried(world);
                 }
             }
             _ => {}
@@ -107,7 +123,7 @@ impl Component for Characters {
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { walkers, striding: _, rides: _ } = self;
+        let Self { walkers, striding: _, rides: _, enclosed: _ } = self;
         hashes.table(walkers, Walker::digest);
     }
 
@@ -120,7 +136,7 @@ impl Component for Characters {
         let Move::Teleported(riders) = how else { return };
         if world.physics[id].traits.is_obstacle() {
             for rider in world.physics.riders(id) {
-                world.bring_rider(rider, &world.pose(id), riders);
+                riding::bring_rider(world, rider, &world.pose(id), riders);
             }
         }
         // An edit moves its start, and so its plane.
@@ -137,40 +153,6 @@ impl World {
         self.characters.walkers.get(id)
     }
 
-    /// Gives a character the capsule of its present stance.
-    fn fit_capsule(&mut self, id: EntityId) {
-        let Some(settings) = self[id].def.character else { return };
-        let shape = Shape::Capsule { radius: settings.radius, height: self.characters[id].height(&settings) };
-        if let Ok(geometry) = self.level.assets.geometry(&shape, Build::Scenery) {
-            self.physics.configure(id, self.physics[id].traits, Some(geometry));
-        }
-    }
-
-    /// Takes a newly placed character out of whatever it is in, and stands it on the ground.
-    pub(super) fn settle_character(&mut self, id: EntityId) {
-        self.unbury(id, &[]);
-        let (_, pose, velocity) = self.stride(id, self.surroundings_now(id), 0.0, |stride| stride.settle());
-        self.jump_to(id, pose, Riders::CarriedIfNear);
-        self.physics.set_velocity(id, velocity);
-    }
-
-    fn settings_of(&self, id: EntityId) -> Character {
-        self[id].def.character.unwrap_or_default()
-    }
-
-    fn plane_of(&self, id: EntityId) -> Option<Plane> {
-        let normal = self[id].def.character.as_ref()?.plane?.normalize();
-        Some(Plane { point: self.characters[id].plane_point, normal })
-    }
-
-    /// Puts a plane that a script has given through where its character now is. It is a section's, and not the level's.
-    pub(in crate::world) fn move_scripted_plane(&mut self, id: EntityId) {
-        let plane = |def: &EntityDef| def.character?.plane;
-        if plane(&self[id].def).is_some() && self.placement(id).is_some_and(|it| plane(&it.def).is_none()) {
-            self.characters[id].plane_point = self.pose(id).translation;
-        }
-    }
-
     pub fn capsule(&self, id: EntityId) -> Capsule {
         match (&self[id].def.character, self.walker(id)) {
             (Some(settings), Some(walker)) => {
@@ -179,153 +161,212 @@ impl World {
             _ => projectile::capsule(&self.physics[id], Vec3::ZERO),
         }
     }
+}
 
-    /// Lets `act` move a character, and keeps the result. It may go `farther` than one tick would take it.
-    fn stride(
-        &mut self,
-        id: EntityId,
-        surroundings: Surroundings,
-        farther: f32,
-        act: impl FnOnce(&mut Stride),
-    ) -> (Outcome, Pose, Vec3) {
-        let (settings, dt, capsule, plane) = (self.settings_of(id), self.dt(), self.capsule(id), self.plane_of(id));
-        let (object, mode) = (&self.physics[id], self.entities[id].mode);
-        let (mut position, mut velocity, mut surroundings) = (object.position(), object.velocity, surroundings);
-        if let Some(plane) = plane {
-            (position, velocity) = (plane.nearest(position), plane.flatten(velocity));
-            (surroundings.gravity, surroundings.wind) =
-                (plane.flatten(surroundings.gravity), plane.flatten(surroundings.wind));
-        }
-        let intent = self.intent(id, surroundings.vertical().unwrap_or(self.characters[id].vertical));
-        let (walker, pilot, base) = (&mut self.characters[id], &mut self.actors[id].pilot, object.base);
-        let belt = base.map_or(0.0, |base| self.physics[base].traits.surface_velocity.length());
-        let region = walker.reach(&settings, &capsule.at(position), velocity, &surroundings, dt);
-        self.vicinity.gather(&self.physics, object, &region.loosened(belt * dt + farther * 2.5));
-        let mut stride = Stride {
-            walker,
-            pilot,
-            settings: &settings,
-            around: &self.vicinity,
-            surroundings,
-            intent,
-            mode,
-            plane,
-            position,
-            velocity,
-            dt,
-            outcome: Outcome::default(),
-            flat_enough: libm::cosf(settings.max_slope.to_radians()) - 1e-5,
-        };
-        act(&mut stride);
-        let Stride { outcome, mode, position, velocity, .. } = stride;
-        let velocity = plane.map_or(velocity, |plane| plane.flatten(velocity));
-        walker.walk = plane.map_or(walker.walk, |plane| plane.flatten(walker.walk));
-        if !outcome.is_idle {
-            walker.footing = outcome.ground.map(|ground| {
-                let base_pose = self.physics[ground.other].pose;
-                Footing { base: ground.other, anchor: base_pose.inverse_transform_point(position), base_pose }
-            });
-        }
-        let pose = Pose::from_parts(position, walker.rotation(pilot));
-        if self[id].mode != mode {
-            self[id].mode = mode;
-        }
-        self.physics.set_base(id, outcome.ground.map(|ground| ground.other));
-        if base != self.physics[id].base {
-            self.wake_base(base);
-        }
-        (outcome, pose, velocity)
+/// Gives a character the capsule of its present stance.
+fn fit_capsule(world: &mut World, id: EntityId) {
+    let Some(settings) = world[id].def.character else { return };
+    let shape = Shape::Capsule { radius: settings.radius, height: world.characters[id].height(&settings) };
+    if let Ok(geometry) = world.level.assets.geometry(&shape, Build::Scenery) {
+        world.physics.configure(id, world.physics[id].traits, Some(geometry));
     }
+}
 
-    fn step_character(&mut self, id: EntityId, surroundings: Surroundings) {
-        let (mode, was_crouching) = (self[id].mode, self.characters[id].is_crouching);
-        if self.characters[id].is_pinned {
-            self.characters[id].is_pinned = false;
-            self.leave_base(id);
-        }
-        self.keep_course(id, self.characters[id].vertical, &surroundings);
-        let (outcome, pose, mut velocity) = self.stride(id, surroundings, 0.0, |stride| stride.run());
-        velocity += self.push_bodies(id, &outcome);
-        self.weigh_on_base(id, &outcome, &surroundings);
-        self.physics.place(id, pose, velocity);
-        self.physics.check_touches_of(id);
-        self.physics.report_contacts(id, &outcome.contacts);
-        if was_crouching != self.characters[id].is_crouching {
-            self.fit_capsule(id);
-        }
-        if outcome.is_buried {
-            self.unbury(id, &[]);
-        }
-        self.note_magnetic_touches(id, &outcome.contacts);
-        if outcome.has_jumped {
-            self.jumped(id);
-        }
+/// Takes a newly placed character out of whatever it is in, and stands it on the ground.
+pub fn settle_character(world: &mut World, id: EntityId) {
+    unbury(world, id, &[]);
+    let (_, pose, velocity) = stride(world, id, actor::surroundings_now(world, id), 0.0, |stride| stride.settle());
+    pose::jump_to(world, id, pose, Riders::CarriedIfNear);
+    world.physics.set_velocity(id, velocity);
+}
+
+fn settings_of(world: &World, id: EntityId) -> Character {
+    world[id].def.character.unwrap_or_default()
+}
+
+fn plane_of(world: &World, id: EntityId) -> Option<Plane> {
+    let normal = world[id].def.character.as_ref()?.plane?.normalize();
+    Some(Plane { point: world.characters[id].plane_point, normal })
+}
+
+/// Puts a plane that a script has given through where its character now is. It is a section's, and not the level's.
+pub fn move_scripted_plane(world: &mut World, id: EntityId) {
+    let plane = |def: &EntityDef| def.character?.plane;
+    if plane(&world[id].def).is_some() && world.placement(id).is_some_and(|it| plane(&it.def).is_none()) {
+        world.characters[id].plane_point = world.pose(id).translation;
+    }
+}
+
+/// Lets `act` move a character, and keeps the result. It may go `farther` than one tick would take it.
+fn stride(
+    world: &mut World,
+    id: EntityId,
+    surroundings: Surroundings,
+    farther: f32,
+    act: impl FnOnce(&mut Stride),
+) -> (Outcome, Pose, Vec3) {
+    let (settings, dt, capsule, plane) = (settings_of(world, id), world.dt(), world.capsule(id), plane_of(world, id));
+    let (object, mode) = (&world.physics[id], world.entities[id].mode);
+    let (mut position, mut velocity, mut surroundings) = (object.position(), object.velocity, surroundings);
+    if let Some(plane) = plane {
+        (position, velocity) = (plane.nearest(position), plane.flatten(velocity));
+        (surroundings.gravity, surroundings.wind) =
+            (plane.flatten(surroundings.gravity), plane.flatten(surroundings.wind));
+    }
+    let intent = actor::intent(world, id, surroundings.vertical().unwrap_or(world.characters[id].vertical));
+    let (walker, pilot, base) = (&mut world.characters[id], &mut world.actors[id].pilot, object.base);
+    let belt = base.map_or(0.0, |base| world.physics[base].traits.surface_velocity.length());
+    let region = walker.reach(&settings, &capsule.at(position), velocity, &surroundings, dt);
+    world.vicinity.gather(&world.physics, object, &region.loosened(belt * dt + farther * 2.5));
+    let mut stride = Stride {
+        walker,
+        pilot,
+        settings: &settings,
+        around: &world.vicinity,
+        surroundings,
+        intent,
+        mode,
+        plane,
+        position,
+        velocity,
+        dt,
+        outcome: Outcome::default(),
+        flat_enough: libm::cosf(settings.max_slope.to_radians()) - 1e-5,
+    };
+    act(&mut stride);
+    let Stride { outcome, mode, position, velocity, .. } = stride;
+    let velocity = plane.map_or(velocity, |plane| plane.flatten(velocity));
+    walker.walk = plane.map_or(walker.walk, |plane| plane.flatten(walker.walk));
+    if !outcome.is_idle {
+        walker.footing = outcome.ground.map(|ground| {
+            let base_pose = world.physics[ground.other].pose;
+            Footing { base: ground.other, anchor: base_pose.inverse_transform_point(position), base_pose }
+        });
+    }
+    let pose = Pose::from_parts(position, walker.rotation(pilot));
+    if world[id].mode != mode {
+        world[id].mode = mode;
+    }
+    world.physics.set_base(id, outcome.ground.map(|ground| ground.other));
+    if base != world.physics[id].base {
+        momentum::wake_base(world, base);
+    }
+    (outcome, pose, velocity)
+}
+
+fn step_character(world: &mut World, id: EntityId, surroundings: Surroundings) {
+    let (mode, was_crouching) = (world[id].mode, world.characters[id].is_crouching);
+    if world.characters[id].is_pinned {
+        world.characters[id].is_pinned = false;
+        leave_base(world, id);
+    }
+    actor::keep_course(world, id, world.characters[id].vertical, &surroundings);
+    let (outcome, pose, mut velocity) = stride(world, id, surroundings, 0.0, |stride| stride.run());
+    velocity += momentum::push_bodies(world, id, &outcome);
+    momentum::weigh_on_base(world, id, &outcome, &surroundings);
+    world.physics.place(id, pose, velocity);
+    world.physics.check_touches_of(id);
+    world.physics.report_contacts(id, &outcome.contacts);
+    if was_crouching != world.characters[id].is_crouching {
+        fit_capsule(world, id);
+    }
+    if outcome.is_buried {
+        unbury(world, id, &[]);
+    }
+    magnet::note_magnetic_touches(world, id, &outcome.contacts);
+    if outcome.has_jumped {
+        magnet::jumped(world, id);
+    }
+    for wall in &outcome.new_walls {
+        world.emit(id, EventKind::HitWall, Detail::Contact(*wall));
+    }
+    if let Some(ground) = outcome.ground.filter(|_| outcome.has_landed) {
+        world.emit(id, EventKind::Landed, Detail::Contact(ground));
+    }
+    if world[id].mode != mode {
+        world.emit(id, EventKind::ModeChanged, Detail::Modes(world[id].mode, mode));
+    }
+}
+
+/// Sweeps a character by `offset`, in strides short enough to take stairs.
+pub fn shift_character(world: &mut World, id: EntityId, offset: Vec3) {
+    let strides = (offset.length() / (settings_of(world, id).radius / 2.0)).ceil().min(MOST_STRIDES);
+    world[id].untouched_since = None;
+    for _ in 0..strides as u32 {
+        let part = offset / strides;
+        let (outcome, pose, _) = stride(world, id, Surroundings::default(), part.length(), |stride| stride.shift(part));
+        world.physics.shift(id, pose);
         for wall in &outcome.new_walls {
-            self.emit(id, EventKind::HitWall, Detail::Contact(*wall));
-        }
-        if let Some(ground) = outcome.ground.filter(|_| outcome.has_landed) {
-            self.emit(id, EventKind::Landed, Detail::Contact(ground));
-        }
-        if self[id].mode != mode {
-            self.emit(id, EventKind::ModeChanged, Detail::Modes(self[id].mode, mode));
+            world.emit(id, EventKind::HitWall, Detail::Contact(*wall));
         }
     }
+    pose::follow_up(world, id);
+}
 
-    /// Sweeps a character by `offset`, in strides short enough to take stairs.
-    pub(in crate::world) fn shift_character(&mut self, id: EntityId, offset: Vec3) {
-        let strides = (offset.length() / (self.settings_of(id).radius / 2.0)).ceil().min(MOST_STRIDES);
-        self[id].untouched_since = None;
-        for _ in 0..strides as u32 {
-            let part = offset / strides;
-            let (outcome, pose, _) =
-                self.stride(id, Surroundings::default(), part.length(), |stride| stride.shift(part));
-            self.physics.shift(id, pose);
-            for wall in &outcome.new_walls {
-                self.emit(id, EventKind::HitWall, Detail::Contact(*wall));
-            }
-        }
-        self.follow_up(id);
+/// Puts a character that is told to walk on the ground if there is any, or else lets it fall.
+pub fn stand(world: &mut World, id: EntityId) {
+    if world.physics[id].base.is_none() {
+        let (_, pose, velocity) = stride(world, id, actor::surroundings_now(world, id), 0.0, |stride| stride.stand());
+        world.physics.teleport(id, pose);
+        world.physics.set_velocity(id, velocity);
     }
+}
 
-    /// Puts a character that is told to walk on the ground if there is any, or else lets it fall.
-    pub(in crate::world) fn stand(&mut self, id: EntityId) {
-        if self.physics[id].base.is_none() {
-            let (_, pose, velocity) = self.stride(id, self.surroundings_now(id), 0.0, |stride| stride.stand());
-            self.physics.teleport(id, pose);
-            self.physics.set_velocity(id, velocity);
-        }
+fn unbury(world: &mut World, id: EntityId, volumes: &[EntityId]) {
+    let (capsule, pose) = (world.capsule(id), world.pose(id));
+    let up = world.actors[id].pilot.up;
+    let place = recover::free_place(&world.physics, &world.physics[id], capsule, up, volumes, &mut world.vicinity);
+    if let Some(position) = place.filter(|place| *place != pose.translation) {
+        pose::teleport(world, id, Pose::from_parts(position, pose.rotation), Riders::CarriedIfNear);
     }
+}
 
-    pub(in crate::world) fn unbury(&mut self, id: EntityId, volumes: &[EntityId]) {
-        let (capsule, pose) = (self.capsule(id), self.pose(id));
-        let up = self.actors[id].pilot.up;
-        let place = recover::free_place(&self.physics, &self.physics[id], capsule, up, volumes, &mut self.vicinity);
-        if let Some(position) = place.filter(|place| *place != pose.translation) {
-            self.teleport(id, Pose::from_parts(position, pose.rotation), Riders::CarriedIfNear);
-        }
+/// Each steered actor with each solid mesh that it is inside. Being inside one is allowed; being engulfed is not.
+fn enclosures(world: &World) -> Vec<(EntityId, EntityId)> {
+    let mut found = Vec::new();
+    for &id in world.characters.striding.iter().chain(world.bodies.steered.iter()) {
+        let centre = world.physics[id].position();
+        let region = Aabb::new(centre, centre);
+        let meshes = world.physics.fixtures_within(&region).filter(|other| {
+            let shell = other.geometry.as_ref().filter(|it| it.is_shell() && it.build != Build::Hollow);
+            shell.is_some_and(|shell| shell.contains(other.pose.inverse_transform_point(centre)))
+        });
+        found.extend(meshes.map(|other| (id, other.id)));
     }
+    found
+}
 
-    pub(in crate::world) fn leave_base(&mut self, id: EntityId) {
-        if self.characters.walkers.get_mut(id).and_then(|walker| walker.footing.take()).is_some() {
-            self.actors[id].pilot.airborne_for = f32::MAX;
-            self.wake_base(self.physics[id].base);
-            self.physics.set_base(id, None);
+/// Takes whoever an edit has buried to the nearest room.
+fn free_the_buried(world: &mut World) {
+    let (before, now) = (std::mem::take(&mut *world.characters.enclosed), enclosures(world));
+    for id in world.characters.striding.members().chain(world.bodies.steered.members()) {
+        let newly = now.iter().filter(|pair| pair.0 == id && !before.contains(pair));
+        if world[id].untouched_since != Some(world.tick) {
+            unbury(world, id, &newly.map(|(_, mesh)| *mesh).collect::<Vec<_>>());
         }
     }
+}
 
-    /// Sets a character's velocity. It stays on the ground unless that lifts it.
-    pub(in crate::world) fn launch(&mut self, id: EntityId, velocity: Vec3) {
-        let (object, vertical) = (&self.physics[id], self.characters[id].vertical);
-        let base = object.base.and_then(|base| self.physics.get(base));
-        let relative = velocity
-            - base.map_or(Vec3::ZERO, |base| base.velocity_at(object.position()) + base.belt_velocity(vertical));
-        // Walking up a slope has some upward speed of its own, and scaling that is no jump.
-        let is_lifted = relative.dot(vertical) > 1e-3 && (velocity - object.velocity).dot(vertical) > 1e-3;
-        let walker = &mut self.characters[id];
-        (walker.walk, walker.is_rising) = (frame::flatten(relative, vertical), false);
-        if is_lifted {
-            self.leave_base(id);
-        }
-        self.physics.set_velocity(id, velocity);
+pub fn leave_base(world: &mut World, id: EntityId) {
+    if world.characters.walkers.get_mut(id).and_then(|walker| walker.footing.take()).is_some() {
+        world.actors[id].pilot.airborne_for = f32::MAX;
+        momentum::wake_base(world, world.physics[id].base);
+        world.physics.set_base(id, None);
     }
+}
+
+/// Sets a character's velocity. It stays on the ground unless that lifts it.
+pub fn launch(world: &mut World, id: EntityId, velocity: Vec3) {
+    let (object, vertical) = (&world.physics[id], world.characters[id].vertical);
+    let base = object.base.and_then(|base| world.physics.get(base));
+    let relative =
+        velocity - base.map_or(Vec3::ZERO, |base| base.velocity_at(object.position()) + base.belt_velocity(vertical));
+    // Walking up a slope has some upward speed of its own, and scaling that is no jump.
+    let is_lifted = relative.dot(vertical) > 1e-3 && (velocity - object.velocity).dot(vertical) > 1e-3;
+    let walker = &mut world.characters[id];
+    (walker.walk, walker.is_rising) = (frame::flatten(relative, vertical), false);
+    if is_lifted {
+        leave_base(world, id);
+    }
+    world.physics.set_velocity(id, velocity);
 }

@@ -2,8 +2,8 @@
 
 use crate::level::JointKind;
 use crate::physics::Coupling;
+use crate::world::components::pose::NUDGE;
 use crate::world::components::prelude::*;
-use crate::world::place::NUDGE;
 use std::collections::BTreeSet;
 
 /// A joint, as one of its two ends sees it.
@@ -16,93 +16,91 @@ struct End {
     can_break: bool,
 }
 
-impl World {
-    /// Mends the joints of the bodies that have been teleported since the last step. It waits for the step, so that a
-    /// script can move several of them, or let one go, in any order.
-    pub(super) fn mend_joints(&mut self) {
-        if self.joints.jumped.is_empty() {
-            return;
-        }
-        let mut jumped = self.joints.jumped.to_vec();
-        jumped.retain(|id| self.get(*id).is_some_and(|it| it.is_simulated()));
-        jumped.retain(|id| self.ends_of(*id).iter().any(|end| end.is_torn));
-        let mut mended = BTreeSet::new();
-        for id in jumped {
-            if mended.contains(&id) {
-                continue;
-            }
-            // What is fastened down comes away where it can break, and otherwise cannot leave.
-            let is_fastened = self.is_fastened(id);
-            let moved = self.bring_joined(id, is_fastened);
-            let holds = |end: &End| end.is_torn && !end.can_break && !self.is_loose(end.other);
-            let held = moved.iter().find_map(|body| Some((*body, self.ends_of(*body).into_iter().find(holds)?)));
-            mended.extend(moved);
-            if let Some((body, End { other, placed, .. })) = held {
-                self.put_beside(body, other, placed.inverse());
-                mended.extend(self.bring_joined(body, true));
-            }
-        }
-        self.joints.jumped = Group::default();
+/// Mends the joints of the bodies that have been teleported since the last step. It waits for the step, so that a
+/// script can move several of them, or let one go, in any order.
+pub(super) fn mend_joints(world: &mut World) {
+    if world.joints.jumped.is_empty() {
+        return;
     }
+    let mut jumped = world.joints.jumped.to_vec();
+    jumped.retain(|id| world.get(*id).is_some_and(|it| it.is_simulated()));
+    jumped.retain(|id| ends_of(world, *id).iter().any(|end| end.is_torn));
+    let mut mended = BTreeSet::new();
+    for id in jumped {
+        if mended.contains(&id) {
+            continue;
+        }
+        // What is fastened down comes away where it can break, and otherwise cannot leave.
+        let is_fastened = is_fastened(world, id);
+        let moved = bring_joined(world, id, is_fastened);
+        let holds = |end: &End| end.is_torn && !end.can_break && !is_loose(world, end.other);
+        let held = moved.iter().find_map(|body| Some((*body, ends_of(world, *body).into_iter().find(holds)?)));
+        mended.extend(moved);
+        if let Some((body, End { other, placed, .. })) = held {
+            put_beside(world, body, other, placed.inverse());
+            mended.extend(bring_joined(world, body, true));
+        }
+    }
+    world.joints.jumped = Group::default();
+}
 
-    /// Puts each body whose joint to `first` is torn as it was placed, and so on from those. Returns them, and `first`.
-    fn bring_joined(&mut self, first: EntityId, lets_break: bool) -> BTreeSet<EntityId> {
-        let (mut moved, mut waiting) = (BTreeSet::from([first]), vec![first]);
-        while let Some(id) = waiting.pop() {
-            for End { other, placed, is_torn, can_break } in self.ends_of(id) {
-                if let Some(other) = other.filter(|_| is_torn && !(can_break && lets_break) && self.is_loose(other))
-                    && moved.insert(other)
-                {
-                    self.put_beside(other, Some(id), placed);
-                    waiting.push(other);
-                }
+/// Puts each body whose joint to `first` is torn as it was placed, and so on from those. Returns them, and `first`.
+fn bring_joined(world: &mut World, first: EntityId, lets_break: bool) -> BTreeSet<EntityId> {
+    let (mut moved, mut waiting) = (BTreeSet::from([first]), vec![first]);
+    while let Some(id) = waiting.pop() {
+        for End { other, placed, is_torn, can_break } in ends_of(world, id) {
+            if let Some(other) = other.filter(|_| is_torn && !(can_break && lets_break) && is_loose(world, other))
+                && moved.insert(other)
+            {
+                put_beside(world, other, Some(id), placed);
+                waiting.push(other);
             }
         }
-        moved
     }
+    moved
+}
 
-    /// Gives a body a pose in another's frame, and the motion that the other has there.
-    pub(super) fn put_beside(&mut self, body: EntityId, other: Option<EntityId>, local: Pose) {
-        self.jump_to(body, self.in_frame(other, local), Riders::CarriedIfNear);
-        let other = other.filter(|_| self.is_loose(other)).map(|other| &self.physics[other]);
-        let (velocity, angular) =
-            other.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity_at(self.physics[body].pivot()), it.angular));
-        self.physics.set_velocity(body, velocity);
-        self.physics.set_angular(body, angular);
-    }
+/// Gives a body a pose in another's frame, and the motion that the other has there.
+pub(super) fn put_beside(world: &mut World, body: EntityId, other: Option<EntityId>, local: Pose) {
+    pose::jump_to(world, body, world.in_frame(other, local), Riders::CarriedIfNear);
+    let other = other.filter(|_| is_loose(world, other)).map(|other| &world.physics[other]);
+    let (velocity, angular) =
+        other.map_or((Vec3::ZERO, Vec3::ZERO), |it| (it.velocity_at(world.physics[body].pivot()), it.angular));
+    world.physics.set_velocity(body, velocity);
+    world.physics.set_angular(body, angular);
+}
 
-    fn is_loose(&self, id: Option<EntityId>) -> bool {
-        id.is_some_and(|id| self[id].is_simulated())
-    }
+fn is_loose(world: &World, id: Option<EntityId>) -> bool {
+    id.is_some_and(|id| world[id].is_simulated())
+}
 
-    /// Whether any chain of joints but springs leads from it to something that they cannot move.
-    fn is_fastened(&self, first: EntityId) -> bool {
-        let (mut known, mut waiting) = (BTreeSet::from([first]), vec![first]);
-        while let Some(id) = waiting.pop() {
-            for End { other, .. } in self.ends_of(id) {
-                if !self.is_loose(other) {
-                    return true;
-                }
-                waiting.extend(other.filter(|other| known.insert(*other)));
+/// Whether any chain of joints but springs leads from it to something that they cannot move.
+fn is_fastened(world: &World, first: EntityId) -> bool {
+    let (mut known, mut waiting) = (BTreeSet::from([first]), vec![first]);
+    while let Some(id) = waiting.pop() {
+        for End { other, .. } in ends_of(world, id) {
+            if !is_loose(world, other) {
+                return true;
             }
+            waiting.extend(other.filter(|other| known.insert(*other)));
         }
-        false
     }
+    false
+}
 
-    /// Springs are left out, since they take any stretch.
-    fn ends_of(&self, id: EntityId) -> Vec<End> {
-        let mut ends = Vec::new();
-        for body in [id].into_iter().chain(self.joints.holders_of(id)) {
-            let own = self.physics.joints_of(body).filter(|it| body == id || it.to == Some(id));
-            ends.extend(own.filter(|it| it.kind != JointKind::Spring).map(|it| {
-                let (other, placed) = if body == id { (it.to, it.placed.inverse()) } else { (Some(body), it.placed) };
-                End { other, placed, is_torn: self.is_torn(body, it), can_break: it.keys.breaks_at.is_some() }
-            }));
-        }
-        ends
+/// Springs are left out, since they take any stretch.
+fn ends_of(world: &World, id: EntityId) -> Vec<End> {
+    let mut ends = Vec::new();
+    for body in [id].into_iter().chain(world.joints.holders_of(id)) {
+        let own = world.physics.joints_of(body).filter(|it| body == id || it.to == Some(id));
+        ends.extend(own.filter(|it| it.kind != JointKind::Spring).map(|it| {
+            let (other, placed) = if body == id { (it.to, it.placed.inverse()) } else { (Some(body), it.placed) };
+            End { other, placed, is_torn: is_torn(world, body, it), can_break: it.keys.breaks_at.is_some() }
+        }));
     }
+    ends
+}
 
-    pub(super) fn is_torn(&self, body: EntityId, coupling: &Coupling) -> bool {
-        coupling.gap(self.in_frame(coupling.to, Pose::IDENTITY).inv_mul(&self.pose(body))) > NUDGE
-    }
+pub(super) fn is_torn(world: &World, body: EntityId, coupling: &Coupling) -> bool {
+    coupling.gap(world.in_frame(coupling.to, Pose::IDENTITY).inv_mul(&world.pose(body))) > NUDGE
 }

@@ -1,16 +1,16 @@
 //! Bringing entities into the world, and taking them out.
 
-use super::World;
-use super::component::Transition;
-use super::define::{is_shaped_alike, unchanged};
-use super::entities::{Entity, Origin};
+use super::is_shaped_alike;
 use crate::diagnostic::{Problem, suggest};
-use crate::geometry::Vec3;
+use crate::geometry::Pose;
 use crate::id::EntityId;
 use crate::level::copies::holder_of;
 use crate::level::load::placement::family;
 use crate::level::value::Key;
-use crate::level::{EntityDef, Kind, Placement, Record, Value, rules};
+use crate::level::{EntityDef, Keys, Kind, Placement, Record, Value};
+use crate::world::World;
+use crate::world::component::{Proposal, Settle, Transition};
+use crate::world::entities::{Entity, Origin};
 use std::sync::Arc;
 
 /// How many more entities than its level has a world may hold. Past this, spawning has run away.
@@ -41,11 +41,11 @@ pub fn name_members(members: &mut [Placement]) {
 
 impl World {
     /// Makes the level's own entities, under the ids that they had before where it can.
-    pub(super) fn populate(&mut self, list: &[Placement], former_ids: &[EntityId]) {
+    pub(in crate::world) fn populate(&mut self, list: &[Placement], former_ids: &[EntityId]) {
         let ids = self.entities.allocate_again(former_ids, list.len());
         self.create_all(list, &ids, Origin::Placed, None);
         self.physics.finish_loading();
-        self.fields.build();
+        self.settle(Settle::Loaded);
         self.settle_all(&ids);
         self.placed = Arc::new(ids);
     }
@@ -64,7 +64,7 @@ impl World {
         self.link_owners(list, ids);
     }
 
-    /// Tells children and their owners of each other, and trailers of what they follow.
+    /// Tells children and their owners of each other.
     pub(super) fn link_owners(&mut self, list: &[Placement], ids: &[EntityId]) {
         for (placement, &id) in list.iter().zip(ids) {
             let Some(owner) = placement.owner.map(|owner| ids[owner]).filter(|owner| self.get(*owner).is_some()) else {
@@ -75,40 +75,29 @@ impl World {
                 self[id].owner = Some(owner);
             }
         }
-        self.find_leaders(ids);
+        self.settle(Settle::Linked(ids));
     }
 
-    /// Stands new actors and upright things up, and puts new trailers at their leaders.
+    /// Puts new entities where they start, now that all of them exist.
     pub(super) fn settle_all(&mut self, ids: &[EntityId]) {
-        self.straighten_upright(Some(ids));
-        for &id in ids {
-            if self.actor(id).is_some() {
-                self.settle(id);
-            }
-        }
         let living: Vec<EntityId> = ids.iter().copied().filter(|id| self.get(*id).is_some()).collect();
-        self.place_trailers(living.into_iter(), true);
-        self.link_joints();
+        let ids = &living[..];
+        for stage in
+            [Settle::Done, Settle::Stand(Some(ids)), Settle::Rest(ids), Settle::Follow(Some(ids)), Settle::Placed]
+        {
+            self.settle(stage);
+        }
     }
 
     pub(super) fn create(&mut self, id: EntityId, placement: &Placement, parent: Option<EntityId>, origin: Origin) {
-        let def = &placement.def;
-        let parent = parent.filter(|parent| self.get(*parent).is_some());
-        let start = self.pose_from_keys(id, def, placement.geometry.as_deref(), parent, &|_, _| Vec3::ZERO);
-        let mut entity = Entity::new(id, def.clone(), start, origin);
-        entity.parent = parent;
-        self.movers.start(id, def);
-        self.physics.insert(id, self.in_frame(entity.parent, self.local_pose(&entity)));
-        let holder = entity.parent.filter(|_| entity.is_at_home());
-        self.entities.insert(entity);
-        if let Some(parent) = holder {
-            self.attach(id, parent);
-        }
-        let new_geometry = Some(placement.geometry.clone());
-        self.sync_components(&Transition { old: None, new_geometry, ..unchanged(id, def) });
-        if def.velocity != Vec3::ZERO {
-            self.set_velocity(id, def.velocity);
-        }
+        self.entities.insert(Entity::new(id, placement.def.clone(), Pose::IDENTITY, origin));
+        self.sync_components(Transition {
+            old: None,
+            keys: Keys::ALL,
+            new_geometry: Some(placement.geometry.clone()),
+            new_parent: Some(parent),
+            ..Transition::structural(id, &placement.def)
+        });
         self[id].untouched_since = Some(self.tick);
     }
 
@@ -143,22 +132,19 @@ impl World {
             given_paths(over, &mut vec![key.clone()], &mut overridden);
         }
         name_members(&mut members);
-        for member in &members {
-            rules::entity_problems(&member.def).into_iter().next().map_or(Ok(()), Err)?;
-            member.def.name.as_deref().map_or(Ok(()), |name| self.check_name_is_free(name))?;
-        }
-        if !is_shaped_alike(&self.level.prefabs[prefab][0].def, &members[0].def) {
-            members[0].geometry = self.load_meshes(&members[0].def)?;
-        }
         let root = &members[0].def;
         let known = |name: &str| {
             self.resolve(by, name).filter(|id| self.get(*id).is_some()).map_or_else(|| self.find_or_suggest(name), Ok)
         };
         let parent = root.on.as_ref().or(root.parent.as_ref()).map(|parent| known(&parent.0)).transpose()?;
-        parent.map_or(Ok(()), |parent| self.check_depth(parent, None))?;
-        self.check_spawned_joints(&members)?;
-        parent.filter(|_| root.on.is_some()).map_or(Ok(()), |ground| self.check_ground(ground))?;
+        for (index, Placement { def, .. }) in members.iter().enumerate() {
+            let (parent, members) = if index == 0 { (parent, &members[..]) } else { (None, &[][..]) };
+            self.check(&Proposal { id: None, def, keys: Keys::ALL, parent, members })?;
+        }
         let (whole, mut spots) = (root.clone(), Vec::new());
+        if !is_shaped_alike(&self.level.prefabs[prefab][0].def, &whole) {
+            members[0].geometry = self.load_meshes(&whole)?;
+        }
         if has_copies {
             spots = self.check_copies(None, &whole, parent, 0)?;
             self.check_room(
@@ -204,6 +190,13 @@ impl World {
 
     /// Takes along what is attached and a holder's copies, and returns all that went. Touches end in the next step.
     pub fn despawn(&mut self, id: EntityId) -> Vec<EntityId> {
+        let gone = self.remove(id);
+        self.settle(Settle::Done);
+        gone
+    }
+
+    /// As `despawn`, within a larger change.
+    pub(super) fn remove(&mut self, id: EntityId) -> Vec<EntityId> {
         let mut gone: Vec<EntityId> = self.get(id).map(|_| id).into_iter().collect();
         if !gone.is_empty() {
             self.detach(id);
@@ -212,14 +205,15 @@ impl World {
         while let Some(&id) = gone.get(next) {
             next += 1;
             let Some(def) = self.get(id).map(|entity| entity.def.clone()) else { continue };
-            for (_, copy) in def.copies.iter().flat_map(|_| self.copies_of(id)).collect::<Vec<_>>() {
+            for (_, copy) in if def.copies.is_some() { self.copies_of(id) } else { Vec::new() } {
                 // One whose parent has gone is on its way already.
                 if !self[copy].is_attached || self[copy].parent.is_some_and(|parent| self.get(parent).is_some()) {
                     self.detach(copy);
                     gone.push(copy);
                 }
             }
-            self.sync_components(&Transition { new: None, ..unchanged(id, &def) });
+            self.sync_components(Transition { new: None, keys: Keys::ALL, ..Transition::structural(id, &def) });
+            self.changed_holders.remove(id);
             gone.extend(self.entities.remove(id, self.pose(id)));
             self.physics.remove(id);
         }

@@ -1,23 +1,18 @@
 //! Applies a new version of the level as a difference to the running world.
 
-use super::World;
-use super::component::{Cause, Riders};
-use super::entities::Origin;
+use super::Update;
 use super::spawn::{depth_in, parents_first};
-use crate::geometry::{Aabb, Build, Geometry, Pose, Shape};
+use super::tuning::Tuning;
+use crate::geometry::Shape;
 use crate::id::EntityId;
 use crate::level::diff::{self, Change};
 use crate::level::load::placement::family;
 use crate::level::patch::Patch;
-use crate::level::{EntityDef, Level, Placement, Settings, Text};
+use crate::level::{EntityDef, Keys, Level, Placement, Settings, Text};
+use crate::world::World;
+use crate::world::component::Settle;
+use crate::world::entities::Origin;
 use std::sync::Arc;
-
-/// A value that differs from the level's text.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tuning {
-    pub target: EntityId,
-    pub change: Change,
-}
 
 /// What a reload did.
 #[derive(Default)]
@@ -27,14 +22,10 @@ pub struct ReloadReport {
     pub changed: Vec<(EntityId, Vec<Change>)>,
 }
 
-/// One entity's new keys.
-pub(super) struct Redefinition {
-    pub id: EntityId,
-    pub def: Arc<EntityDef>,
-    pub geometry: Option<Arc<Geometry>>,
-    pub changes: Vec<Change>,
-    /// Its new parent, if that changes.
-    pub parent: Option<Option<EntityId>>,
+impl ReloadReport {
+    fn changed_ids(&self) -> Vec<EntityId> {
+        self.changed.iter().map(|(id, _)| *id).collect()
+    }
 }
 
 /// Whether two entities, each with all that it owns, have the same keys.
@@ -59,7 +50,8 @@ impl World {
 
     /// With the `patch` that made the level from the running one, it is known which entity is which.
     pub fn reload(&mut self, level: Arc<Level>, patch: Option<&Patch>) -> ReloadReport {
-        let (enclosed, old, old_ids) = (self.enclosures(), self.level.clone(), self.placed.clone());
+        self.settle(Settle::BeforeEdit);
+        let (old, old_ids) = (self.level.clone(), self.placed.clone());
         let matches = match patch {
             Some(patch) => diff::follow_entities(&old.entities, &level.entities, patch),
             None => diff::match_entities(&old.entities, &level.entities),
@@ -107,7 +99,7 @@ impl World {
             }
         }
         for (id, _) in old_ids.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
-            report.removed.extend(self.despawn(*id));
+            report.removed.extend(self.remove(*id));
             self.tuning.retain(|tuning| tuning.target != *id);
         }
 
@@ -137,7 +129,7 @@ impl World {
             self.merge_changes(id, changes, &placement.def, is_reparented(index, was).then_some(parent), &mut report);
         }
         if is_same_list {
-            self.find_leaders(&report.changed.iter().map(|(id, _)| *id).collect::<Vec<_>>());
+            self.settle(Settle::Linked(&report.changed_ids()));
         } else {
             self.link_owners(&level.entities, &ids);
             self.placed = Arc::new(ids);
@@ -153,9 +145,9 @@ impl World {
                 .any(|id| self.get(*id).is_none_or(|it| it.def.field.is_some() || !it.attached.is_empty()))
                 || report.changed.iter().flat_map(|(_, changes)| changes).any(|it| it.path[0] == "field");
             if !bends_gravity {
-                self.straighten_upright(Some(&report.changed.iter().map(|(id, _)| *id).collect::<Vec<_>>()));
+                self.settle(Settle::Stand(Some(&report.changed_ids())));
             }
-            self.finish_edit(&report.added, &enclosed, bends_gravity);
+            self.finish_edit(&report.added, bends_gravity);
         }
         report
     }
@@ -194,131 +186,33 @@ impl World {
         }
         // Sharing the level's own copy lets the old version of the level be freed.
         let def = if def == *text { text.clone() } else { def };
-        let current = self.physics[id].geometry.clone();
         let is_mesh = def.character.is_none() && matches!(def.shape, Some(Shape::Mesh { .. }));
         // What a script has set may name a file that is now gone. It then keeps the shape that it has.
-        let geometry = if is_mesh { self.load_meshes(&def) } else { self.geometry_for(id, &def) }.unwrap_or(current);
-        if changes.is_empty() && parent.is_none() && !self.physics.is_reshaped_by(id, geometry.as_ref()) {
-            self.entities.replace_def(id, def);
+        let geometry = if is_mesh { self.load_meshes(&def).map(Some) } else { self.geometry_for(id, &def, Keys::ALL) };
+        let geometry = geometry.unwrap_or_default().filter(|it| self.physics.is_reshaped_by(id, it.as_ref()));
+        if changes.is_empty() && parent.is_none() && geometry.is_none() {
+            self[id].swap_def(def);
             return;
         }
-        report.changed.push((id, changes.clone()));
-        self.apply_keys(Redefinition { id, def, geometry, changes, parent });
+        self.apply(Update { geometry, parent, ..Update::edit(id, def, &changes) });
+        report.changed.push((id, changes));
     }
 
-    pub(super) fn apply_keys(&mut self, Redefinition { id, def, geometry, changes, parent }: Redefinition) {
-        let names = |key: &str| changes.iter().any(|change| change.path[0] == key);
-        let untouched = self[id].untouched_since;
-        let (was_free, was_standing) = (!self[id].is_at_home(), self[id].def.on.is_some());
-        let is_reshaped = self.physics[id].geometry.as_ref().map(Arc::as_ptr) != geometry.as_ref().map(Arc::as_ptr);
-        if names("position") || names("rotation") || parent.is_some() {
-            self.placing.forget_moves(id);
-        }
-        self.redefine(id, def.clone(), geometry, Cause::Edit);
-        if let Some(parent) = parent {
-            self.detach(id);
-            self[id].parent =
-                parent.filter(|parent| self.get(*parent).is_some() && self.check_depth(*parent, Some(id)).is_ok());
-        }
-        let is_free = !self[id].is_at_home();
-        if let Some(parent) =
-            self[id].parent.filter(|it| !is_free && (was_free || parent.is_some()) && self.get(*it).is_some())
-            && self.check_depth(parent, Some(id)).is_ok()
-        {
-            self.attach(id, parent);
-            self.rehome(id);
-        }
-        self.refresh(id);
-
-        let authored = self.start_pose(id);
-        let stands_anew = def.on.is_some()
-            && (["position", "rotation", "lift", "upright"].into_iter().any(names) || (is_reshaped && !is_free));
-        // A ground that is only renamed moves nothing.
-        let has_new_footing = stands_anew || parent.is_some() || was_standing != def.on.is_some();
-        let [moves, turns] = ["position", "rotation"].map(|key| names(key) || has_new_footing);
-        let pick = |own: Pose, written: Pose| {
-            Pose::from_parts(
-                if moves { written.translation } else { own.translation },
-                if turns { written.rotation } else { own.rotation },
-            )
-        };
-        if !is_free && (moves || turns) {
-            self[id].home = pick(self[id].home, authored);
-            self.put_home(id, Riders::Carried);
-        } else if moves || turns {
-            let pose = pick(self.pose(id), self.in_frame(self[id].parent, authored));
-            self.teleport(id, pose, Riders::Carried);
-            if turns {
-                self.face_as(id, pose.rotation);
-            }
-        }
-        if names("velocity") {
-            self.set_velocity(id, def.velocity);
-        }
-        self[id].untouched_since = untouched;
-    }
-
-    pub(super) fn finish_edit(
-        &mut self,
-        added: &[EntityId],
-        enclosed_before: &[(EntityId, EntityId)],
-        bends_gravity: bool,
-    ) {
+    pub(super) fn finish_edit(&mut self, added: &[EntityId], bends_gravity: bool) {
         // What has not yet had a tick has no place of its own to keep, so it starts where the new text starts it.
         let is_fresh = |id: &EntityId| self.get(*id).is_some_and(|entity| entity.untouched_since == Some(self.tick));
         let order = if self.tick == 0 { parents_first(&self.level.entities) } else { Vec::new() };
         let mut fresh: Vec<EntityId> = order.into_iter().map(|index| self.placed[index]).filter(is_fresh).collect();
-        for id in &fresh {
-            self.start_afresh(*id);
-        }
+        self.settle(Settle::Restart(&fresh));
         fresh.extend(added);
         fresh.sort_unstable_by_key(|id| self.place_in_file(*id));
         fresh.dedup();
         if bends_gravity {
-            self.straighten_upright(None);
+            self.settle(Settle::Stand(None));
         }
         self.settle_all(&fresh);
-        self.teleport_all_trailers();
-        self.link_joints();
-
-        let enclosed = self.enclosures();
-        for id in self.characters.striding.iter().chain(self.bodies.steered.iter()).copied().collect::<Vec<_>>() {
-            let newly = enclosed.iter().filter(|pair| pair.0 == id && !enclosed_before.contains(pair));
-            if self[id].untouched_since != Some(self.tick) {
-                self.unbury(id, &newly.map(|(_, mesh)| *mesh).collect::<Vec<_>>());
-            }
+        for stage in [Settle::Follow(None), Settle::Placed, Settle::AfterEdit, Settle::Done] {
+            self.settle(stage);
         }
-    }
-
-    fn start_afresh(&mut self, id: EntityId) {
-        let def = self[id].def.clone();
-        if self[id].is_striding() {
-            self.leave_base(id);
-            self[id].mode = def.first_mode();
-        }
-        self[id].home = self.start_pose(id);
-        let pose = self.in_frame(self[id].parent, self.local_pose(&self[id]));
-        if pose != self.pose(id) {
-            self.jump_to(id, pose, Riders::CarriedIfNear);
-        }
-        self.characters.stop_walking(id);
-        self.face_as(id, pose.rotation);
-        self.set_velocity(id, def.velocity);
-        self[id].untouched_since = Some(self.tick);
-    }
-
-    /// Each steered actor with each solid mesh that it is inside. Being inside one is allowed; being engulfed is not.
-    pub(super) fn enclosures(&self) -> Vec<(EntityId, EntityId)> {
-        let mut found = Vec::new();
-        for &id in self.characters.striding.iter().chain(self.bodies.steered.iter()) {
-            let centre = self.physics[id].position();
-            let region = Aabb::new(centre, centre);
-            let holders = self.physics.fixtures_within(&region).filter(|other| {
-                let shell = other.geometry.as_ref().filter(|it| it.is_shell() && it.build != Build::Hollow);
-                shell.is_some_and(|shell| shell.contains(other.pose.inverse_transform_point(centre)))
-            });
-            found.extend(holders.map(|other| (id, other.id)));
-        }
-        found
     }
 }

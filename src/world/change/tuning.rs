@@ -1,82 +1,37 @@
-//! One key given a value as an edit of the text would give it, with no text: `--set`, and the keys that place an entity.
+//! One key given a value as an edit of the text would give it, with no text: `--set` and sweeps.
 
-use super::World;
-use super::edit::{Redefinition, Tuning};
+use super::Update;
 use crate::diagnostic::Problem;
-use crate::geometry::frame;
 use crate::id::EntityId;
 use crate::level::diff::Change;
-use crate::level::{Copies, EntityDef, Record, Value};
+use crate::level::{EntityDef, Keys, Record, Value};
+use crate::world::World;
+use crate::world::component::{Proposal, Settle};
 use std::sync::Arc;
 
+/// A value that differs from the level's text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuning {
+    pub target: EntityId,
+    pub change: Change,
+}
+
 impl World {
-    /// Whether a script's write to this key needs `write_placing`.
-    #[inline]
-    pub(super) fn is_placing_key(&self, id: EntityId, key: &str) -> bool {
-        let def = &self[id].def;
-        (def.copies.is_some() && key != "prefab")
-            || key == "on"
-            || key == "copies"
-            || (key == "parent" && def.on.is_some())
-    }
-
-    /// A script speaks of places in the world, and the keys are in the parent's frame.
-    pub(super) fn write_placing(&mut self, id: EntityId, path: &[&str], value: Value) -> Result<(), Problem> {
-        let (mut def, triple) = (EntityDef::clone(self.whole_def(&self[id])), value.triple().unwrap_or_default());
-        let (before, to_frame, mut parent) = (def.position, self.frame_of(id).inverse(), None);
-        match path {
-            ["on" | "parent"] => {
-                let new = self.living(id, &value)?;
-                if def.copies.is_none() && (path == ["parent"] || new.is_none()) {
-                    if def.on.is_some() && (new.is_some() || self[id].is_at_home()) {
-                        self.set_parent(id, new)?;
-                    }
-                    def.on = None;
-                    self.redefine(
-                        id,
-                        Arc::new(def),
-                        self.physics[id].geometry.clone(),
-                        super::component::Cause::Script(path),
-                    );
-                    return Ok(());
-                }
-                (def.on, def.parent, parent) = (None, None, Some(new));
-                def.position =
-                    self.in_frame(new, Default::default()).inverse_transform_point(self.pose(id).translation);
-                def.put(path, value)?;
-            }
-            ["position"] => def.position = to_frame * triple,
-            ["local_position"] => def.position = triple,
-            ["rotation"] if def.on.is_none() => {
-                def.rotation = frame::to_degrees(to_frame.rotation * frame::from_degrees(triple))
-            }
-            ["local_rotation"] => def.rotation = triple,
-            _ => def.put(path, value)?,
-        }
-        if let Some(Copies::Line { to, .. }) = &mut def.copies {
-            *to += def.position - before;
-        }
-        self.change_keys(id, def, Change { path: vec![path[0].to_owned().into()], value: Value::None }, parent)
-    }
-
-    /// `parent` is the new one, if that changes. A refusal changes nothing.
-    fn change_keys(
+    /// Gives an entity, or a holder and its copies, the keys that `change` has led to. `parent` is the new one, if that
+    /// changes. A refusal changes nothing.
+    pub(in crate::world) fn edit_keys(
         &mut self,
         id: EntityId,
         def: EntityDef,
         change: Change,
         parent: Option<Option<EntityId>>,
     ) -> Result<(), Problem> {
-        self.check_def(id, &def)?;
-        if let Some(parent) = parent.flatten() {
-            self.check_depth(parent, Some(id))?;
-            def.on.as_ref().map_or(Ok(()), |_| self.check_ground(parent))?;
-        }
+        self.check(&Proposal { parent: parent.flatten(), ..Proposal::of(id, &def, Keys::ALL) })?;
         if def.copies.is_some() || self[id].def.copies.is_some() {
             return self.change_copies(id, def, parent);
         }
-        let geometry = self.geometry_for(id, &def)?;
-        self.apply_keys(Redefinition { id, def: Arc::new(def), geometry, changes: vec![change], parent });
+        let geometry = self.geometry_for(id, &def, Keys::ALL)?;
+        self.apply(Update { geometry, parent, ..Update::edit(id, Arc::new(def), &[change]) });
         Ok(())
     }
 
@@ -95,7 +50,7 @@ impl World {
         let path = change.steps();
         self.kind_of(id, &path)?;
         if id == EntityId::LEVEL {
-            self.write(id, &path, change.value.clone())?;
+            self.write(id, &path, &change.value)?;
         } else {
             self.get(id).ok_or_else(|| self.despawned(id))?;
             if path == ["prefab"] {
@@ -104,18 +59,20 @@ impl World {
             let mut def = EntityDef::clone(self.whole_def(&self[id]));
             def.put(&path, change.value.clone())?;
             let parent = matches!(path[..], ["parent" | "on"]).then(|| self.living(id, &change.value)).transpose()?;
-            let enclosed = self.enclosures();
-            self.change_keys(id, def, change.clone(), parent)?;
+            self.settle(Settle::BeforeEdit);
+            self.edit_keys(id, def, change.clone(), parent)?;
             // As a save would, a scatter covers the new shape afresh. One that no longer fits stays as it stands.
-            for holder in self[id].attached.clone().into_iter().filter(|_| path[0] == "shape") {
+            let attached = if path[0] == "shape" { self[id].attached.clone() } else { Vec::new() };
+            for holder in attached {
                 if self.get(holder).is_some_and(|it| it.def.copies.is_some() && it.def.on.is_some()) {
                     self.change_copies(holder, EntityDef::clone(self.whole_def(&self[holder])), None).ok();
                 }
             }
-            self.finish_edit(&[], &enclosed, true);
+            self.finish_edit(&[], true);
         }
         if self.tick == 0 && id == EntityId::LEVEL {
-            self.finish_edit(&[], &self.enclosures(), true);
+            self.settle(Settle::BeforeEdit);
+            self.finish_edit(&[], true);
         }
         // One entry covers a property and all its parts, and a triple is kept whole.
         let covering = self

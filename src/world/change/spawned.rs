@@ -1,12 +1,12 @@
 //! A changed prefab changes what has been spawned from it too, but not where that is or what the spawn overrode.
 
-use super::World;
-use super::edit::ReloadReport;
-use super::entities::Origin;
+use super::reload::ReloadReport;
 use super::spawn::parents_first;
 use crate::id::EntityId;
 use crate::level::diff::{self, Change};
 use crate::level::{Level, Placement, Text};
+use crate::world::World;
+use crate::world::entities::Origin;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -68,7 +68,7 @@ impl World {
             return;
         }
         for (_, id) in members.iter().filter(|(member, _)| !matches.contains(&Some(**member))) {
-            report.removed.extend(self.despawn(*id));
+            report.removed.extend(self.remove(*id));
         }
         let living = |was: &Option<usize>| members.get(&(*was)?).copied().filter(|id| self.get(*id).is_some());
         let mut ids: Vec<Option<EntityId>> = matches.iter().map(living).collect();

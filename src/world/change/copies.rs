@@ -1,51 +1,26 @@
 //! Copies, when their holder is changed while the level runs. Those that the text asks for are the level's own entities.
 
-use super::prelude::*;
-use crate::digest::Digest;
+use super::spawn::parents_first;
+use crate::diagnostic::Problem;
+use crate::id::EntityId;
 use crate::level::copies::{self, HOLDER_KEYS, Spot};
 use crate::level::diff::{self, Change};
 use crate::level::load::placement::{Role, family};
 use crate::level::standing::Footing;
-use crate::level::{Placement, Record, Text, Typed, Value, rules};
+use crate::level::{EntityDef, Placement, Record, Text, Value, rules};
 use crate::world::entities::Origin;
-use crate::world::spawn::parents_first;
-use crate::world::{Entity, ReloadReport};
+use crate::world::{Entity, ReloadReport, World};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-#[derive(Clone, Default)]
-pub struct CopySets {
-    /// All the keys of those that a script or `--set` has changed or made.
-    changed: ById<Arc<EntityDef>>,
-}
-
 /// A holder, from before a reload.
-pub(in crate::world) struct Renewal {
+pub(super) struct Renewal {
     holder: EntityId,
     /// What its text was.
     before: Arc<EntityDef>,
     /// The numbers of the copies that had been despawned.
     gone: BTreeSet<usize>,
     starts_afresh: bool,
-}
-
-impl Component for CopySets {
-    fn sync(world: &mut World, change: &Transition) {
-        if change.new.is_none() && world.holders.changed.contains(change.id) {
-            world.holders.changed.remove(change.id);
-        }
-    }
-
-    fn step(_: &mut World, _: Phase) {}
-
-    fn digest(&self, hashes: &mut Hashes) {
-        let Self { changed } = self;
-        hashes.table(changed, |whole, digest: &mut Digest| whole.to_value().digest(digest));
-    }
-
-    fn unshared_bytes(&self, other: &Self) -> usize {
-        self.changed.unshared_bytes(&other.changed)
-    }
 }
 
 impl World {
@@ -56,14 +31,15 @@ impl World {
             return &entity.def;
         }
         let written = || self.placement(entity.id).map(Placement::written);
-        self.holders.changed.get(entity.id).or_else(written).unwrap_or(&entity.def)
+        self.changed_holders.get(entity.id).or_else(written).unwrap_or(&entity.def)
     }
 
     /// An entity, and all living that were written inside it or are its copies and have a name there.
     pub fn with_copies(&self, id: EntityId) -> Vec<EntityId> {
-        let is_holder = self.get(id).is_some_and(|it| it.def.copies.is_some());
         let mut found = vec![id];
-        found.extend(self.copies_of(id).into_iter().filter(|_| is_holder).map(|(_, copy)| copy));
+        if self.get(id).is_some_and(|it| it.def.copies.is_some()) {
+            found.extend(self.copies_of(id).into_iter().map(|(_, copy)| copy));
+        }
         for next in 1.. {
             let Some(&inner) = found.get(next) else { break };
             found.extend(self[inner].attached.iter().filter(|part| self[**part].owner == Some(inner)));
@@ -72,7 +48,7 @@ impl World {
     }
 
     /// The living ones, each with its number.
-    pub(in crate::world) fn copies_of(&self, id: EntityId) -> Vec<(usize, EntityId)> {
+    pub(super) fn copies_of(&self, id: EntityId) -> Vec<(usize, EntityId)> {
         let members = self.get(id).into_iter().flat_map(|holder| &holder.members);
         members
             .filter(|(_, copy)| self.get(*copy).is_some())
@@ -81,7 +57,7 @@ impl World {
     }
 
     /// Gives a holder new keys, or makes an entity one. The copies that stay keep their state.
-    pub(in crate::world) fn change_copies(
+    pub(super) fn change_copies(
         &mut self,
         id: EntityId,
         whole: EntityDef,
@@ -98,19 +74,19 @@ impl World {
         let spots = self.check_copies(Some(id), &whole, parent.unwrap_or(self[id].parent), had)?;
         if had == 0 {
             for part in self.entities().filter(|it| it.owner == Some(id)).map(|it| it.id).collect::<Vec<_>>() {
-                self.despawn(part);
+                self.remove(part);
             }
             self[id].members.clear();
         }
         let (whole, holder, mut report) = (Arc::new(whole), self[id].def.clone(), ReloadReport::default());
         let own = Arc::new(copies::holder_of(&whole));
         self.merge_changes(id, diff::changes(&*holder, &*own), &own, parent, &mut report);
-        self.holders.changed.insert(id, whole.clone());
+        self.changed_holders.insert(id, whole.clone());
         let mut shared = diff::changes(&*old, &*whole);
         shared.retain(|it| !HOLDER_KEYS.contains(&&*it.path[0]) && it.path[0] != "rotation");
         for (number, copy) in self.copies_of(id) {
             let Some(spot) = spots.get(number - 1) else {
-                self.despawn(copy);
+                self.remove(copy);
                 continue;
             };
             let (def, wanted) = (self[copy].def.clone(), Arc::new(copy_def(&whole, number, spot)));
@@ -123,7 +99,7 @@ impl World {
     }
 
     /// All that could refuse these copies. Returns their spots.
-    pub(in crate::world) fn check_copies(
+    pub(super) fn check_copies(
         &self,
         id: Option<EntityId>,
         whole: &EntityDef,
@@ -166,13 +142,8 @@ impl World {
     }
 
     /// For a holder that has just been spawned. Returns the new entities.
-    pub(in crate::world) fn spawn_copies(
-        &mut self,
-        id: EntityId,
-        whole: Arc<EntityDef>,
-        spots: &[Spot],
-    ) -> Vec<EntityId> {
-        self.holders.changed.insert(id, whole);
+    pub(super) fn spawn_copies(&mut self, id: EntityId, whole: Arc<EntityDef>, spots: &[Spot]) -> Vec<EntityId> {
+        self.changed_holders.insert(id, whole);
         self.add_copies(id, spots, (1..=spots.len()).collect())
     }
 
@@ -189,7 +160,7 @@ impl World {
         let (order, mut added) = (parents_first(&pattern), Vec::new());
         for number in numbers {
             pattern[0].def = Arc::new(copy_def(&whole, number, &spots[number - 1]));
-            crate::world::spawn::name_members(&mut pattern);
+            super::spawn::name_members(&mut pattern);
             let ids: Vec<EntityId> = pattern.iter().map(|_| self.entities.allocate()).collect();
             for &index in &order {
                 let other = if index == 0 { self[id].parent } else { outside[index] };
@@ -210,7 +181,7 @@ impl World {
 
     /// Before a reload: finds the holders that scripts have changed or spawned, and whose text has changed too.
     /// `revision_of` says whether it has, and if so whether the copies that were added to the text's must be made again.
-    pub(in crate::world) fn begin_renewals(
+    pub(super) fn begin_renewals(
         &mut self,
         revision_of: impl Fn(&Self, EntityId) -> Option<bool>,
         report: &mut ReloadReport,
@@ -218,23 +189,25 @@ impl World {
         let renewal = |(holder, whole): (EntityId, &Arc<EntityDef>)| {
             let (starts_afresh, before) = (revision_of(self, holder)?, self.placement(holder)?.written().clone());
             let mut gone: BTreeSet<usize> = (1..=whole.copies.as_ref()?.count()).collect();
-            self.copies_of(holder).iter().for_each(|(number, _)| _ = gone.remove(number));
+            for (number, _) in self.copies_of(holder) {
+                gone.remove(&number);
+            }
             Some(Renewal { holder, before, gone, starts_afresh })
         };
-        let renewals: Vec<Renewal> = self.holders.changed.iter().filter_map(renewal).collect();
+        let renewals: Vec<Renewal> = self.changed_holders.iter().filter_map(renewal).collect();
         let afresh = renewals.iter().filter(|it| it.starts_afresh);
         for (_, copy) in afresh.flat_map(|it| self.copies_of(it.holder)).collect::<Vec<_>>() {
             if self.get(copy).is_some_and(|it| matches!(it.origin, Origin::Copied(_))) {
-                report.removed.extend(self.despawn(copy));
+                report.removed.extend(self.remove(copy));
             }
         }
         renewals
     }
 
     /// After it: such a holder takes what its text has changed. The copies that were gone stay gone.
-    pub(in crate::world) fn renew_copies(&mut self, renewal: Renewal, report: &mut ReloadReport) {
+    pub(super) fn renew_copies(&mut self, renewal: Renewal, report: &mut ReloadReport) {
         let Renewal { holder: id, before, gone, starts_afresh } = renewal;
-        let Some((mut whole, text)) = self.holders.changed.get(id).cloned().zip(self.placement(id).cloned()) else {
+        let Some((mut whole, text)) = self.changed_holders.get(id).cloned().zip(self.placement(id).cloned()) else {
             return;
         };
         let is_placed = self.placed_index(id).is_some();
@@ -245,7 +218,7 @@ impl World {
         diff::apply(Arc::make_mut(&mut whole), &changes, text.written());
         let earlier: BTreeSet<EntityId> = self.with_copies(id).into_iter().collect();
         if starts_afresh {
-            self.holders.changed.remove(id);
+            self.changed_holders.remove(id);
             let in_text = text.def.copies.as_ref().filter(|_| is_placed).map_or(0, |it| it.count());
             whole.copies.is_some().then(|| self.change_copies_from(id, whole, in_text, &gone).ok());
         } else {
@@ -263,7 +236,7 @@ impl World {
         gone: &BTreeSet<usize>,
     ) -> Result<(), Problem> {
         let spots = self.check_copies(Some(id), &whole, self[id].parent, had)?;
-        self.holders.changed.insert(id, whole.clone());
+        self.changed_holders.insert(id, whole.clone());
         self.change_copies(id, EntityDef::clone(&whole), None)?;
         self.add_copies(id, &spots, (had + 1..=spots.len()).filter(|number| !gone.contains(number)).collect());
         Ok(())

@@ -6,7 +6,7 @@ use crate::gravity::lint;
 use crate::level::{Assets, Level, art, paths};
 use crate::physics::Role;
 use crate::runtime::{Runtime, Setting};
-use crate::script::{Test, TestLevel};
+use crate::testing::harness::{Test, TestLevel};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

@@ -1,11 +1,11 @@
 //! A test's writes and calls. A test runs once, so they are kept in a form that the journal can do again.
 
 use super::api;
-use super::convert::data_of;
 use super::finish::finish_turn;
 use super::host::Host;
+use super::properties::convert::data_of;
+use super::properties::write::write_data;
 use super::turn::{Act, Caller};
-use super::write::write_data;
 use crate::id::EntityId;
 use mlua::{Lua, MultiValue};
 

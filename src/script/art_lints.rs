@@ -1,6 +1,6 @@
 //! Checks the sounds and clips that scripts name, before the line that names one is reached.
 
-use super::module::{Module, Modules};
+use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem, closest, suggest};
 use crate::level::{EntityDef, Level, paths};
 use crate::lua_text::{self, Call, Value, Word};

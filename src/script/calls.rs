@@ -1,11 +1,11 @@
 //! Calling into scripts, and what happens when one fails.
 
 use super::callback::{ON_START, Which};
-use super::handle::{handle, to_vec3, to_vector};
 use super::host::Host;
-use super::module::Module;
 use super::turn::{Caller, Output};
 use super::vm::Listeners;
+use super::vm::handle::{handle, to_vec3, to_vector};
+use super::vm::module::Module;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::geometry::Vec3;
 use crate::id::EntityId;

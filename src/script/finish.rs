@@ -1,13 +1,13 @@
 //! The end of a turn: what scripts kept is stored and checked, and the level changes if one asked it to.
 
 use super::calls::{fail, start_all};
-use super::data::Data;
 use super::host::Host;
 use super::lints;
-use super::module::{Module, Modules};
-use super::saved_table::close_saved;
-use super::tables::{close_states, replace_state};
+use super::state::data::Data;
+use super::state::saved_table::close_saved;
+use super::state::tables::{close_states, replace_state};
 use super::turn::Request;
+use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::store::Shared;

@@ -1,10 +1,10 @@
 //! What every binding shares.
 
-use super::budget::Budget;
-use super::module::Module;
 use super::state::ScriptState;
 use super::turn::{Caller, Outbox, Turn};
 use super::vm::Vm;
+use super::vm::budget::Budget;
+use super::vm::module::Module;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
 use crate::level::paths;

@@ -2,8 +2,8 @@
 
 use super::callback::{ON_ACTION, ON_MENU};
 use super::calls::{listeners, notify};
-use super::handle::handle;
 use super::host::Host;
+use super::vm::handle::handle;
 use crate::id::EntityId;
 use crate::world::Action;
 

@@ -1,7 +1,7 @@
 //! Slips that show once a script is loaded, before any callback runs.
 
 use super::callback::CALLBACKS;
-use super::module::{Module, Modules};
+use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem, Span, closest, suggest};
 use crate::level::{FieldSource, Placement};
 use crate::lua_text;

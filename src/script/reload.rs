@@ -3,11 +3,11 @@
 use super::callback::ON_RELOAD;
 use super::calls::{listeners, notify, start_all, start_waiting};
 use super::finish::finish_turn;
-use super::handle::handle;
 use super::host::Host;
-use super::loading::{load_into, load_script, prepare};
-use super::module::{Module, Modules};
-use super::tables::open_those_with_constants;
+use super::state::tables::open_those_with_constants;
+use super::vm::handle::handle;
+use super::vm::loading::{load_into, load_script, prepare};
+use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::level::diff::Change;

@@ -3,20 +3,21 @@
 use super::acts::perform;
 use super::callback::ON_TICK;
 use super::calls::{call, call_nested, field_direction, listeners, method, notify, start_all};
-use super::compile::compile;
-use super::convert::data_of;
 use super::cues::{Cue, Cues};
-use super::data::Data;
 use super::finish::{check_locals, finish_turn, replace_world, request};
-use super::handle::{handle, to_vector};
 use super::host::Host;
-use super::loading::{load_for_world, prepare};
-use super::module::Module;
-use super::saved::Saved;
+use super::properties::convert::data_of;
+use super::reload;
 use super::state::ScriptState;
-use super::tables::state_of;
+use super::state::data::Data;
+use super::state::saved::Saved;
+use super::state::tables::state_of;
 use super::turn::{Act, Caller, Output, Request};
-use super::{reload, sandbox};
+use super::vm::compile::compile;
+use super::vm::handle::{handle, to_vector};
+use super::vm::loading::{load_for_world, prepare};
+use super::vm::module::Module;
+use super::vm::sandbox;
 use crate::diagnostic::{Diagnostic, Source};
 use crate::gravity::Scripted;
 use crate::hashes::Hashes;
@@ -33,8 +34,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub struct Scripts {
-    pub(super) host: Rc<Host>,
-    pub(super) lua: Lua,
+    pub host: Rc<Host>,
+    pub lua: Lua,
 }
 
 /// Output, timings and cues that have been set aside.

@@ -1,8 +1,8 @@
 //! What lasts only while scripts are running: who is calling, and what they have reached and asked for.
 
-use super::data::Data;
-use super::module::Modules;
-use super::stored::Encoder;
+use super::state::data::Data;
+use super::state::stored::Encoder;
+use super::vm::module::Modules;
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
 use crate::level::Level;

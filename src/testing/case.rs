@@ -1,10 +1,11 @@
 //! One test, run a tick at a time, so that the window can show it as well as the command line run it.
 
+use super::harness::{Case, Test, TestCommand, TestLevel, TestRequest, TestStatus};
 use super::reach::{self, Sequel};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
-use crate::script::{Case, Output, Test, TestCommand, TestLevel, TestRequest, TestStatus};
+use crate::script::Output;
 use std::sync::Arc;
 
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.

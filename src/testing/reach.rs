@@ -1,8 +1,8 @@
 //! `t:reach` and `t:cannot_reach`: a search from where a test stands, and what the test makes of it.
 
+use super::harness::{ReachArguments, Sought};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::runtime::{Entry, Runtime};
-use crate::script::{ReachArguments, Sought};
 use crate::search::{self, Condition, Finding, Kind, Oracle, Question, Route};
 use std::collections::VecDeque;
 

@@ -1,10 +1,11 @@
 //! Many tests, on every core, reported in order.
 
+use super::harness::Test;
 use super::{Failure, Options, TestRun};
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::level::Assets;
 use crate::runtime::Runtime;
-use crate::script::{Output, Test};
+use crate::script::Output;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};

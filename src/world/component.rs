@@ -7,7 +7,6 @@ use crate::geometry::{Geometry, Vec3};
 use crate::gravity::Scripted;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
-use crate::level::diff::Change;
 use crate::level::schema::{Depth, Property};
 use crate::level::{EntityDef, Keys, Kind, Mode, Placement, Settings, Value};
 use std::cell::RefCell;
@@ -195,8 +194,6 @@ pub struct Transition<'a> {
     /// Those that have been written, though perhaps with the values that they had.
     pub keys: Keys,
     pub cause: Cause<'a>,
-    /// What an edit has written.
-    pub edits: &'a [Change],
     /// The mode that it has just left, or started afresh, and the velocity that it had there.
     pub left_mode: Option<(Mode, Vec3)>,
     /// What it now collides as, if that changes.
@@ -214,7 +211,6 @@ impl<'a> Transition<'a> {
             new: Some(def),
             keys: Keys::STRUCTURE,
             cause: Cause::Script(&[]),
-            edits: &[],
             left_mode: None,
             new_geometry: None,
             new_parent: None,

@@ -271,10 +271,6 @@ impl World {
         }
     }
 
-    pub fn is_spawned(&self, id: EntityId) -> bool {
-        self.get(id).is_some_and(|entity| !matches!(entity.origin, Origin::Placed(_)))
-    }
-
     /// Points a problem with an entity's key, or the level's, at its text.
     pub fn locate(&self, id: EntityId, problem: Problem) -> Diagnostic {
         self.placement(id)

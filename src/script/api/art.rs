@@ -5,8 +5,8 @@ use crate::diagnostic::Problem;
 use crate::id::EntityId;
 use crate::level::{Kind, PlayOptions, Record, SoundOptions, Typed, paths};
 use crate::script::cues::{Burst, Cue, SoundCue};
-use crate::script::handle::handle;
 use crate::script::host::Host;
+use crate::script::vm::handle::handle;
 use crate::world::components::animation;
 use mlua::{Lua, MultiValue, Table};
 
@@ -78,7 +78,7 @@ fn add(host: &Host, cue: Cue) {
 }
 
 /// For `t:sounds()`. Paths are as the calling file would write them.
-pub(in crate::script) fn sounds_heard(lua: &Lua, host: &Host) -> mlua::Result<Table> {
+pub fn sounds_heard(lua: &Lua, host: &Host) -> mlua::Result<Table> {
     let (list, folder) = (lua.create_table()?, host.folder(lua));
     for cue in &host.outbox.cues.borrow().heard {
         let sound = lua.create_table_from([("file", paths::relative(&folder, &cue.sound.path))])?;

@@ -1,7 +1,7 @@
 //! What an entity can be told to do.
 
 use super::call::{Call, Method};
-use crate::script::handle::{handle, to_vector};
+use crate::script::vm::handle::{handle, to_vector};
 use crate::world::components::{actor, magnet, mover, pose};
 
 pub const METHODS: &[Method] = &[

@@ -3,7 +3,7 @@
 use super::call::{Call, Method};
 use crate::diagnostic::Problem;
 use crate::level::{Ease, Kind, Typed};
-use crate::script::convert;
+use crate::script::properties::convert;
 use crate::world::components::tweens;
 use mlua::MultiValue;
 

@@ -7,13 +7,13 @@ use crate::id::EntityId;
 use crate::level::{EntityDef, Kind, Level, Record, Typed, Value, paths, rules};
 use crate::physics::Object;
 use crate::script::calls::{check_depth, field_direction, start_waiting};
-use crate::script::convert;
-use crate::script::data::Data;
-use crate::script::errors::Located;
 use crate::script::finish::request;
-use crate::script::handle::{handle, to_vector};
-use crate::script::loading::{load_script, prepare};
+use crate::script::properties::convert;
+use crate::script::state::data::Data;
 use crate::script::turn::Request;
+use crate::script::vm::errors::Located;
+use crate::script::vm::handle::{handle, to_vector};
+use crate::script::vm::loading::{load_script, prepare};
 use mlua::MultiValue;
 
 /// What these count for in the budget: about their cost in empty loop rounds.

@@ -2,7 +2,7 @@
 
 use super::call::{Call, Method};
 use crate::script::calls::{call_nested, method};
-use crate::script::handle::handle;
+use crate::script::vm::handle::handle;
 use mlua::MultiValue;
 
 pub const METHODS: &[Method] = &[

@@ -8,12 +8,12 @@ mod level;
 mod messages;
 mod screen;
 
-pub(super) use art::sounds_heard;
+pub use art::sounds_heard;
 pub use call::Method;
 pub use screen::{MENU_OPTIONS, TEXT_OPTIONS};
 
-use super::data::Data;
 use super::host::Host;
+use super::state::data::Data;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
 use call::Call;
@@ -28,17 +28,11 @@ pub fn methods_of(id: EntityId) -> impl Iterator<Item = &'static Method> {
     if id == EntityId::LEVEL { LEVEL } else { ENTITY }.iter().flat_map(|list| list.iter())
 }
 
-pub(super) fn run(
-    lua: &Lua,
-    host: &Host,
-    id: EntityId,
-    method: &Method,
-    arguments: &MultiValue,
-) -> mlua::Result<MultiValue> {
+pub fn run(lua: &Lua, host: &Host, id: EntityId, method: &Method, arguments: &MultiValue) -> mlua::Result<MultiValue> {
     (method.run)(&Call { lua, host, id, method, arguments })
 }
 
-pub(super) fn call_with_data(
+pub fn call_with_data(
     lua: &Lua,
     host: &Host,
     id: EntityId,

@@ -5,7 +5,7 @@ use crate::diagnostic::{Problem, suggest};
 use crate::geometry::Vec3;
 use crate::level::schema::{AMOUNT, FRACTION, Property, Schema, TRIPLE, between};
 use crate::level::{Kind, Text, Value, check, fonts};
-use crate::script::data::Data;
+use crate::script::state::data::Data;
 use crate::world::components::menu;
 use crate::world::{Anchor, Label, Line, Menu, Style};
 use mlua::MultiValue;

@@ -28,7 +28,6 @@ pub(super) struct Update<'a> {
     /// Those that may differ from the entity's.
     pub keys: Keys,
     pub cause: Cause<'a>,
-    pub edits: &'a [Change],
     /// What it is to collide as, if that may differ.
     pub geometry: Option<Option<Arc<Geometry>>>,
     /// Its new parent, if that changes.
@@ -37,9 +36,9 @@ pub(super) struct Update<'a> {
 
 impl<'a> Update<'a> {
     /// As a change to the text.
-    pub fn edit(id: EntityId, def: Arc<EntityDef>, edits: &'a [Change]) -> Self {
+    pub fn edit(id: EntityId, def: Arc<EntityDef>, edits: &[Change]) -> Self {
         let keys = edits.iter().fold(Keys::STRUCTURE, |keys, edit| keys.and(EntityDef::key(&edit.path[0])));
-        Self { id, def, keys, cause: Cause::Edit, edits, geometry: None, parent: None }
+        Self { id, def, keys, cause: Cause::Edit, geometry: None, parent: None }
     }
 }
 
@@ -62,7 +61,7 @@ impl World {
     /// Gives an entity its new keys, and returns the old ones.
     #[inline]
     pub(super) fn apply(&mut self, update: Update) -> Arc<EntityDef> {
-        let Update { id, def, mut keys, cause, edits, geometry, parent: new_parent } = update;
+        let Update { id, def, mut keys, cause, geometry, parent: new_parent } = update;
         let entity = &mut self[id];
         let (untouched, old) = (entity.untouched_since, entity.swap_def(def.clone()));
         if keys.meets(keys![name, tags]) {
@@ -74,17 +73,7 @@ impl World {
         }
         let (old_keys, new) = (Some(&*old), Some(&*def));
         let left_mode = None;
-        self.sync_components(Transition {
-            id,
-            old: old_keys,
-            new,
-            keys,
-            cause,
-            edits,
-            left_mode,
-            new_geometry,
-            new_parent,
-        });
+        self.sync_components(Transition { id, old: old_keys, new, keys, cause, left_mode, new_geometry, new_parent });
         if cause == Cause::Edit {
             self[id].untouched_since = untouched;
         }

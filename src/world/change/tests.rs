@@ -158,7 +158,7 @@ proptest! {
                 let geometry = checked.and_then(|()| world.geometry_for(id, &def, Keys::ALL));
                 prop_assert_eq!(some.borrow_mut().write_key(id, &path, value, cause).is_ok(), geometry.is_ok());
                 if let Ok(geometry) = geometry {
-                    world.apply(super::Update { id, def: def.into(), keys: Keys::ALL, cause, edits: &[], geometry, parent: None });
+                    world.apply(super::Update { id, def: def.into(), keys: Keys::ALL, cause, geometry, parent: None });
                     writes += 1;
                 }
                 let all = RefCell::new(world.clone());

@@ -57,7 +57,7 @@ impl World {
         Arc::make_mut(&mut def).set_at(path, value)?;
         self.check(&Proposal::of(id, &def, keys))?;
         let (address, geometry) = (Arc::as_ptr(&def), self.geometry_for(id, &def, keys)?);
-        let mut old = self.apply(Update { id, def, keys, cause, edits: &[], geometry, parent: None });
+        let mut old = self.apply(Update { id, def, keys, cause, geometry, parent: None });
         // The old keys become the spare, unless a snapshot shares them or a component has written again.
         let entity = &mut self[id];
         if Arc::as_ptr(&entity.def) == address

@@ -1,16 +1,16 @@
 //! Loading scripts and what they require.
 
-use super::callback::CALLBACKS;
 use super::compile::compile;
-use super::host::Host;
-use super::lints::{misnamed_callbacks, missing_field_function, untouchable};
 use super::module::{Module, Modules};
-use super::turn::Caller;
 use super::{errors, frozen};
 use crate::diagnostic::{Diagnostic, Problem, Source};
 use crate::id::EntityId;
 use crate::level::{DEEPEST, Level, paths};
 use crate::lua_text;
+use crate::script::callback::CALLBACKS;
+use crate::script::host::Host;
+use crate::script::lints::{misnamed_callbacks, missing_field_function, untouchable};
+use crate::script::turn::Caller;
 use crate::world::World;
 use mlua::{Lua, Table};
 use std::cell::LazyCell;
@@ -141,7 +141,7 @@ pub fn prepare(host: &Host, lua: &Lua, level: &Level) -> Result<(Rc<Modules>, Ve
     for module in scripts.values().flatten() {
         found.extend(misnamed_callbacks(module, &modules));
     }
-    found.extend(super::art_lints::art_findings(level, &modules));
+    found.extend(crate::script::art_lints::art_findings(level, &modules));
     if found.iter().any(|diagnostic| diagnostic.is_error) { Err(found) } else { Ok((modules, found)) }
 }
 

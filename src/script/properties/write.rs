@@ -1,15 +1,15 @@
 //! A script's write to a property.
 
-use super::calls::start_waiting;
 use super::convert;
-use super::data::Data;
-use super::host::Host;
-use super::loading::load_script;
-use super::saved::Saved;
-use super::saved_table::replace_saved;
-use super::tables::replace_state;
 use crate::id::EntityId;
 use crate::level::Value;
+use crate::script::calls::start_waiting;
+use crate::script::host::Host;
+use crate::script::state::data::Data;
+use crate::script::state::saved::Saved;
+use crate::script::state::saved_table::replace_saved;
+use crate::script::state::tables::replace_state;
+use crate::script::vm::loading::load_script;
 use mlua::Lua;
 
 /// What a write counts for in the budget.

@@ -1,10 +1,10 @@
 //! `level.saved` while a turn uses it: a Lua table.
 
 use super::data::Data;
-use super::host::Host;
 use super::saved::{KEY, Saved};
-use super::turn::Caller;
 use crate::diagnostic::Problem;
+use crate::script::host::Host;
+use crate::script::turn::Caller;
 use mlua::{Lua, Table};
 
 /// The table that a script may change, or a read-only copy for anybody else.

@@ -1,15 +1,15 @@
 //! The arguments of `t:reach` and `t:cannot_reach`, and asking the test's functions during the search.
 
-use super::convert::{self, data_of};
-use super::data::Data;
-use super::handle::id_of;
-use super::host::Host;
-use super::scripts::Scripts;
-use super::turn::Caller;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
 use crate::id::EntityId;
 use crate::level::schema::{TEXTS, between};
 use crate::level::{Kind, Text, Typed};
+use crate::script::Data;
+use crate::script::Scripts;
+use crate::script::host::Host;
+use crate::script::properties::convert::{self, data_of};
+use crate::script::turn::Caller;
+use crate::script::vm::handle::id_of;
 use mlua::{Function, Lua, Value};
 
 const OPTIONS: [&str; 5] = ["ticks", "without", "avoid", "progress", "seed"];

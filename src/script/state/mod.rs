@@ -1,14 +1,21 @@
 //! What the scripts keep from one turn to the next. It is plain data, and a clone of it is its snapshot.
 
-use super::data::Data;
-use super::saved::Saved;
-use super::stored::Stored;
+pub mod data;
+pub mod saved;
+pub mod saved_json;
+pub mod saved_table;
+pub mod stored;
+pub mod tables;
+
 use crate::digest::{Digest, Memo};
 use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::store::{ById, Shared};
+use data::Data;
+use saved::Saved;
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use stored::Stored;
 
 #[derive(Clone)]
 pub enum Kept {

@@ -1,22 +1,25 @@
 //! Tests, as Lua sees them. A test is a coroutine that asks for ticks and input, and whoever runs it supplies them.
 
-use super::compile::own_chunk;
-use super::convert::{self, data_of};
-use super::data::Data;
-use super::errors::Located;
-use super::event_log::EventLog;
-use super::handle::{handle, id_of, to_vector};
-use super::host::Host;
-use super::loading::load_into;
-use super::module::Modules;
-use super::quest::ReachArguments;
-use super::saved::Saved;
-use super::scripts::Scripts;
-use super::turn::{Act, Caller};
+mod event_log;
+mod reach_arguments;
+
 use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
 use crate::level::{Assets, Text, Typed, paths};
+use crate::script::Data;
+use crate::script::Saved;
+use crate::script::Scripts;
+use crate::script::host::Host;
+use crate::script::properties::convert::{self, data_of};
+use crate::script::turn::{Act, Caller};
+use crate::script::vm::compile::own_chunk;
+use crate::script::vm::errors::Located;
+use crate::script::vm::handle::{handle, id_of, to_vector};
+use crate::script::vm::loading::load_into;
+use crate::script::vm::module::Modules;
 use crate::world::{Detail, Event, EventKind, World};
+use event_log::EventLog;
 use mlua::{Function, Lua, Table, Thread};
+pub use reach_arguments::{ReachArguments, Sought};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -89,7 +92,7 @@ impl Test {
         let load = || {
             let arguments = (natives(lua, host, &shared)?, &host.vm.helpers().environment);
             let (environment, t): (Table, Table) =
-                own_chunk(lua, include_str!("tester.lua"), &COMPILED)?.call(arguments)?;
+                own_chunk(lua, include_str!("harness.lua"), &COMPILED)?.call(arguments)?;
             let modules = Rc::new(Modules::for_tests(assets.clone(), environment));
             host.vm.test_modules.replace(Some(modules.clone()));
             load_into(host, lua, &modules, path).map(|_| t)
@@ -213,7 +216,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         &kind,
         &entity
     ));
-    bind!("sounds", |lua, host, _, (): ()| super::api::sounds_heard(lua, host));
+    bind!("sounds", |lua, host, _, (): ()| crate::script::api::sounds_heard(lua, host));
     bind!("move", |_, host, shared, (right, forward): (Any, Any)| {
         let stick = [
             number(&right, "the stick's `right`", -1e6, 1e6)? as f32,

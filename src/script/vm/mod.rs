@@ -1,11 +1,21 @@
 //! The code that is loaded, and what is remembered to save time. None of it is state.
 
-use super::errors::Sources;
-use super::module::{Module, Modules};
+pub mod budget;
+pub mod compile;
+pub mod errors;
+pub mod fingerprint;
+pub mod frozen;
+pub mod handle;
+pub mod loading;
+pub mod module;
+pub mod sandbox;
+
 use crate::diagnostic::{Diagnostic, Source};
 use crate::id::EntityId;
 use crate::level::Assets;
+use errors::Sources;
 use mlua::{Function, Lua, LuaString, Table};
+use module::{Module, Modules};
 use rustc_hash::FxHashSet;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;

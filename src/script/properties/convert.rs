@@ -1,7 +1,5 @@
 //! Between Lua's data and properties' values. What Lua writes is checked by the same code as a level file.
 
-use super::data::Data;
-use super::host::Host;
 use super::part::Part;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
@@ -9,6 +7,8 @@ use crate::level::check::check_value;
 use crate::level::syntax::{Entry, Form, Node};
 use crate::level::value::{as_typed, snake_case};
 use crate::level::{Kind, Value, paths};
+use crate::script::host::Host;
+use crate::script::state::data::Data;
 use crate::world::{World, id_reference};
 use mlua::Lua;
 

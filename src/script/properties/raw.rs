@@ -5,15 +5,15 @@
 //! to the ordinary binding.
 
 use super::convert::VARIANT;
-use super::handle::pointer;
-use super::host::Host;
 use super::part;
-use super::tables::push_state;
-use super::turn::Caller;
 use super::write::WRITE_WORK;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::Value;
+use crate::script::host::Host;
+use crate::script::state::tables::push_state;
+use crate::script::turn::Caller;
+use crate::script::vm::handle::pointer;
 use crate::world::Answer;
 use mlua::ffi::{self, lua_CFunction, lua_State, lua_upvalueindex};
 use mlua::{Function, LightUserData, Lua, Table};
@@ -200,7 +200,7 @@ unsafe fn assign(state: *mut lua_State, host: &Host, id: EntityId, path: &[&str]
     let is_allowed = world.plainly_takes(id, path, &value) && host.budget.spend(WRITE_WORK).is_ok();
     is_allowed.then(|| world.write(id, path, &value).ok())??;
     drop(world);
-    super::calls::start_waiting(host);
+    crate::script::calls::start_waiting(host);
     Some(())
 }
 

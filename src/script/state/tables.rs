@@ -1,14 +1,14 @@
 //! `self.state` and `level.state` as tables: rebuilt when a turn first reaches them, and stored when it ends.
 
 use super::data::Data;
-use super::handle::{handle, pointer};
-use super::host::Host;
-use super::loading::load_into;
-use super::state::{Joint, Kept};
 use super::stored::{Encoder, Flaw};
-use super::turn::Caller;
+use super::{Joint, Kept};
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
+use crate::script::host::Host;
+use crate::script::turn::Caller;
+use crate::script::vm::handle::{handle, pointer};
+use crate::script::vm::loading::load_into;
 use mlua::ffi::{self, lua_State};
 use mlua::{Lua, Table};
 use std::collections::BTreeSet;
@@ -172,7 +172,7 @@ pub fn close_states(host: &Host, lua: &Lua) -> Vec<(EntityId, Flaw)> {
     lua.set_memory_limit(0).ok();
     // SAFETY: see within.
     unsafe { lua.exec_raw::<()>(&host.turn.open_tables, close) }.expect("storing raises no error");
-    lua.set_memory_limit(super::budget::HARD_MEMORY).ok();
+    lua.set_memory_limit(crate::script::vm::budget::HARD_MEMORY).ok();
     open.clear();
     host.turn.open_bytes.set(0);
     flaws

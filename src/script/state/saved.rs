@@ -6,7 +6,7 @@ use crate::digest::Digest;
 use std::sync::Arc;
 
 /// Its key among the turn's open tables.
-pub(super) const KEY: &str = "saved";
+pub const KEY: &str = "saved";
 /// Within what JSON readers take, with three brackets to a table.
 const DEEPEST: usize = 32;
 /// It is copied in each turn that uses it. A text counts once more for each 64 bytes.
@@ -16,7 +16,7 @@ const MOST_VALUES: usize = 100_000;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Saved {
     data: Arc<Data>,
-    pub(super) hash: u64,
+    pub hash: u64,
     values: usize,
 }
 
@@ -49,7 +49,7 @@ impl Saved {
         self.values == 0
     }
 
-    pub(super) fn unshared_bytes(&self, other: &Self) -> usize {
+    pub fn unshared_bytes(&self, other: &Self) -> usize {
         if Arc::ptr_eq(&self.data, &other.data) { 0 } else { self.values * 2 * size_of::<Data>() }
     }
 }

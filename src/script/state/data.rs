@@ -1,10 +1,10 @@
 //! Plain Lua data, outside Lua: for the journal, the inspector, and carrying state to the next level.
 
-use super::handle::{handle, id_of, to_vec3, to_vector};
 use crate::diagnostic::Problem;
 use crate::digest::Digest;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
+use crate::script::vm::handle::{handle, id_of, to_vec3, to_vector};
 use mlua::{AnyUserData, Lua};
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ type CopyPart<'a> = &'a dyn Fn(&AnyUserData) -> mlua::Result<Data>;
 
 impl Data {
     /// Returns how many values it has, too.
-    pub(super) fn from_lua(value: &mlua::Value, parts: CopyPart) -> mlua::Result<(Self, usize)> {
+    pub fn from_lua(value: &mlua::Value, parts: CopyPart) -> mlua::Result<(Self, usize)> {
         let mut room = MOST_VALUES;
         Self::convert(parts, value, 0, &mut room).map(|data| (data, MOST_VALUES - room))
     }
@@ -75,7 +75,7 @@ impl Data {
         })
     }
 
-    pub(super) fn key_order(&self) -> (u8, f64, &str) {
+    pub fn key_order(&self) -> (u8, f64, &str) {
         match self {
             Self::Number(number) => (0, *number, ""),
             Self::Text(text) => (1, 0.0, text),
@@ -84,7 +84,7 @@ impl Data {
         }
     }
 
-    pub(super) fn to_lua(&self, lua: &Lua, is_read_only: bool) -> mlua::Result<mlua::Value> {
+    pub fn to_lua(&self, lua: &Lua, is_read_only: bool) -> mlua::Result<mlua::Value> {
         Ok(match self {
             Self::Nil => mlua::Value::Nil,
             Self::Bool(flag) => mlua::Value::Boolean(*flag),

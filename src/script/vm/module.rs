@@ -1,9 +1,9 @@
 //! Loaded code. One [`Modules`] is one version of it all, to which files are only ever added.
 
-use super::callback::Which;
 use super::frozen::{Constants, Watched};
 use crate::diagnostic::{Source, Span};
 use crate::level::Assets;
+use crate::script::callback::Which;
 use mlua::{Function, Table};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};

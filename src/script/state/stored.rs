@@ -3,13 +3,13 @@
 //! A Lua table's order depends on all that has ever been done to it. So each turn rebuilds the tables that it needs
 //! from their sorted contents, and stores them again when it ends. Any machine then iterates them alike.
 
-use super::budget::{HARD_MEMORY, out_of_memory};
 use super::data::DEEPEST_TABLE;
-use super::handle::pointer;
 use crate::diagnostic::Problem;
 use crate::digest::Digest;
 use crate::id::EntityId;
 use crate::level::paths;
+use crate::script::vm::budget::{HARD_MEMORY, out_of_memory};
+use crate::script::vm::handle::pointer;
 use mlua::ffi::{self, lua_State};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ffi::c_int;

@@ -1,23 +1,28 @@
 //! `entity.key`, `entity.key = value` and `entity:method()`.
 
+pub mod convert;
+pub mod part;
+pub mod raw;
+pub mod write;
+
 use super::acts::{act, call_from_test};
+use super::api;
 use super::calls::field_direction;
-use super::convert::{self, VARIANT, data_of};
-use super::handle::id_of;
 use super::host::Host;
-use super::part::{self, Part};
-use super::saved_table::saved_table;
-use super::tables::state_of;
+use super::state::saved_table::saved_table;
+use super::state::tables::state_of;
 use super::turn::{Act, Caller};
-use super::write::{WRITE_WORK, write_data};
-use super::{api, raw};
+use super::vm::handle::id_of;
 use crate::diagnostic::{Problem, suggest};
 use crate::id::EntityId;
 use crate::level::Value;
 use crate::level::value::snake_case;
 use crate::world::World;
+use convert::{VARIANT, data_of};
 use mlua::{AnyUserData, IntoLua, LightUserData, Lua, LuaString, MultiValue, Table};
+use part::Part;
 use std::rc::Rc;
+use write::{WRITE_WORK, write_data};
 
 /// What a call, and each item of a list that is read, count for in the budget: about their cost in empty loop rounds.
 const CALL_WORK: u64 = 20;

@@ -1,16 +1,17 @@
 //! Builds a Lua machine that can reach nothing but the world, and computes alike on every platform.
 
+use super::Helpers;
 use super::compile::{PORTABLE_MATHS, own_chunk};
 use super::handle::handle;
-use super::host::Host;
 use super::loading::require;
-use super::turn::{Caller, Output};
-use super::vm::Helpers;
-use super::{access, budget, errors, raw};
+use super::{budget, errors};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::{Shape, Vec3};
 use crate::id::EntityId;
 use crate::level::{Falloff, FieldSource, Value};
+use crate::script::host::Host;
+use crate::script::properties::{self, raw};
+use crate::script::turn::{Caller, Output};
 use crate::world::World;
 use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Vector, VmState};
 use std::cell::RefCell;
@@ -32,7 +33,7 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     // Never the real globals as well: Luau would then bind a script's names to them as it loads.
     environment.set_safeenv(true);
     lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
-    let [entity_methods, level_methods] = access::install(&lua, &host)?;
+    let [entity_methods, level_methods] = properties::install(&lua, &host)?;
     host.vm.helpers.get_or_init(|| Helpers { environment, copy, entity_methods, level_methods });
 
     let metered = host.clone();
@@ -73,7 +74,7 @@ fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
         })?,
     )?;
     let own = host.clone();
-    native.set("unwrap", lua.create_function(move |lua, value| access::unwrap(lua, &own, value))?)?;
+    native.set("unwrap", lua.create_function(move |lua, value| properties::unwrap(lua, &own, value))?)?;
     native.set(
         "error_text",
         lua.create_function(|lua, value: mlua::Value| match value {

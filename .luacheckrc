@@ -24,4 +24,5 @@ files["**/*.test.lua"] = { read_globals = { "test" } }
 -- These hold levels as text, an entity to a line.
 files["tests"] = { read_globals = { "test" }, max_line_length = false }
 -- The sandbox is built from outside, with all of Luau.
-files["src/{script,testing}"] = { read_globals = { "vector", table = { fields = { "freeze", "isfrozen" } } } }
+files["src/script"] = { read_globals = { "vector", table = { fields = { "freeze", "isfrozen" } } } }
+files["src/testing"] = files["src/script"]

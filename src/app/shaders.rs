@@ -37,7 +37,7 @@ impl ShaderWatch {
                 }
                 known.extend(changes);
                 let read = |(path, (name, _)): (&String, (&'static str, _))| {
-                    Some((name, path.clone(), text::decode(known[path].as_ref().ok()?).0))
+                    Some((name, path.clone(), text::decode(known[path].as_ref().ok()?).into_owned()))
                 };
                 if sender.send(paths.iter().zip(SHADERS).filter_map(read).collect()).is_err() {
                     return;

@@ -24,6 +24,20 @@ impl Source {
         Arc::new(Self { path: path.into(), text: text.into(), first_line: 1 })
     }
 
+    /// Refuses a file that is neither UTF-8 nor what its byte-order mark says, at the first byte that is not.
+    pub fn decode(path: &str, bytes: &[u8]) -> Result<Arc<Self>, Problem> {
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+        let source = Self::new(path, text);
+        let (at, cause, from) = match (source.text.find('\0'), is_malformed) {
+            (Some(at), _) => (at, "a zero byte, as UTF-16 with no byte-order mark does", "UTF-16LE"),
+            (None, true) => (source.text.find('\u{fffd}').unwrap_or(0), "a byte that is not UTF-8", "WINDOWS-1252"),
+            (None, false) => return Ok(source),
+        };
+        let hint = format!("save the file as UTF-8 from an editor, or convert it with `iconv -f {from} -t UTF-8`");
+        let span = Some(Box::new(source.span(at..at + 1)));
+        Err(Problem { span, ..Problem::new(format!("this line holds {cause}"), hint) })
+    }
+
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
         let start = self.text.floor_char_boundary(range.start);
         Span { source: self.clone(), range: start..self.text.ceil_char_boundary(range.end.max(start)) }
@@ -80,11 +94,13 @@ pub struct Problem {
     pub hint: String,
     /// The property at fault, such as `field.range`.
     pub path: String,
+    /// For a fault inside a file, its place there, which is shown in place of the line that names the file.
+    pub span: Option<Box<Span>>,
 }
 
 impl Problem {
     pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into(), path: String::new() }
+        Self { message: message.into(), hint: hint.into(), ..Self::default() }
     }
 
     pub fn about(mut self, path: impl Into<String>) -> Self {
@@ -93,7 +109,8 @@ impl Problem {
     }
 
     pub fn at(self, span: Span) -> Diagnostic {
-        Diagnostic { span: Some(span), ..self.into() }
+        let diagnostic = Diagnostic::from(self);
+        Diagnostic { span: diagnostic.span.or(Some(span)), ..diagnostic }
     }
 }
 
@@ -116,7 +133,8 @@ pub struct Diagnostic {
 
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Self {
-        Self { is_error: true, message: problem.message, hint: problem.hint, span: None, notes: Vec::new() }
+        let Problem { message, hint, span, .. } = problem;
+        Self { is_error: true, message, hint, span: span.map(|span| *span), notes: Vec::new() }
     }
 }
 

@@ -1,67 +1,22 @@
-//! Text in whatever encoding an editor saved it, and back again.
+//! A file's bytes as text, and back again.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Encoding {
-    Utf8 {
-        mark: bool,
-    },
-    Utf16 {
-        mark: bool,
-        big_endian: bool,
-    },
-    /// What Windows calls ANSI, in western Europe and the Americas.
-    Windows1252,
+/// UTF-8, or what a byte-order mark says. A byte that is neither becomes U+FFFD, and line ends are kept.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(bytes).0
 }
 
-pub fn encoding_of(bytes: &[u8]) -> Encoding {
-    split_mark(bytes).0
-}
-
-fn split_mark(bytes: &[u8]) -> (Encoding, &[u8]) {
-    match bytes {
-        [0xef, 0xbb, 0xbf, body @ ..] => (Encoding::Utf8 { mark: true }, body),
-        [first @ 0xff, 0xfe, body @ ..] | [first @ 0xfe, 0xff, body @ ..] => {
-            (Encoding::Utf16 { mark: true, big_endian: *first == 0xfe }, body)
-        }
-        [first @ 1..=127, 0, ..] | [first @ 0, 1..=127, ..] => {
-            (Encoding::Utf16 { mark: false, big_endian: *first == 0 }, bytes)
-        }
-        _ if std::str::from_utf8(bytes).is_ok() => (Encoding::Utf8 { mark: false }, bytes),
-        _ => (Encoding::Windows1252, bytes),
+/// `text` with the byte-order mark and the encoding of the `old` file that it replaces.
+pub fn encode_like(old: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, mark) = Encoding::for_bom(old).unwrap_or((UTF_8, 0));
+    if encoding == UTF_8 {
+        return [&old[..mark], text.as_bytes()].concat();
     }
-}
-
-/// Line ends are kept, so that `encode` gives the same bytes back.
-pub fn decode(bytes: &[u8]) -> (String, Encoding) {
-    let (encoding, body) = split_mark(bytes);
-    let (decoder, body) = match encoding {
-        Encoding::Utf8 { .. } => (UTF_8, body),
-        // A shell's `echo >>` leaves half a letter at the end.
-        Encoding::Utf16 { big_endian, .. } => (if big_endian { UTF_16BE } else { UTF_16LE }, &body[..body.len() & !1]),
-        Encoding::Windows1252 => (WINDOWS_1252, body),
-    };
-    (decoder.decode_without_bom_handling(body).0.into_owned(), encoding)
-}
-
-/// `None` when the encoding has no way to write one of the letters.
-pub fn encode(text: &str, encoding: Encoding) -> Option<Cow<'_, [u8]>> {
-    let marked = |mark: bool| if mark { format!("\u{feff}{text}") } else { text.to_owned() };
-    match encoding {
-        Encoding::Utf8 { mark: false } => Some(text.as_bytes().into()),
-        Encoding::Utf8 { mark } => Some(marked(mark).into_bytes().into()),
-        // The library reads UTF-16, and does not write it.
-        Encoding::Utf16 { mark, big_endian } => {
-            let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-            Some(marked(mark).encode_utf16().flat_map(bytes).collect())
-        }
-        Encoding::Windows1252 => {
-            let (bytes, _, lacks_a_letter) = WINDOWS_1252.encode(text);
-            (!lacks_a_letter).then_some(bytes)
-        }
-    }
+    // The library reads UTF-16, and does not write it.
+    let bytes = if encoding == UTF_16BE { u16::to_be_bytes } else { u16::to_le_bytes };
+    old[..mark].iter().copied().chain(text.encode_utf16().flat_map(bytes)).collect()
 }
 
 /// Names the cause when a word processor or a web page has changed a character.
@@ -80,29 +35,28 @@ pub fn lookalike_hint(letter: char) -> Option<&'static str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::diagnostic::Source;
 
     #[test]
     fn each_encoding_is_read_and_written_back_byte_for_byte() {
-        let files: [&[u8]; 7] = [
+        let files: [&[u8]; 4] = [
             b"a\xc3\xa9\xe2\x82\xac\r\n",
             b"\xef\xbb\xbfa\xc3\xa9\xe2\x82\xac\r\n",
-            b"a\xe9\x80\r\n",
             b"\xff\xfea\0\xe9\0\xac\x20\r\0\n\0",
             b"\xfe\xff\0a\0\xe9\x20\xac\0\r\0\n",
-            b"a\0\xe9\0\xac\x20\r\0\n\0",
-            b"\0a\0\xe9\x20\xac\0\r\0\n",
         ];
         for bytes in files {
-            let (text, encoding) = decode(bytes);
-            assert_eq!((text.as_str(), encode(&text, encoding).as_deref()), ("aé€\r\n", Some(bytes)));
+            assert_eq!(Source::decode("a", bytes).unwrap().text, "aé€\r\n");
+            assert_eq!(encode_like(bytes, "aé€\r\n"), bytes);
         }
     }
 
     #[test]
-    fn no_byte_of_windows_text_is_lost_and_no_letter_is_made_up() {
-        let bytes: Vec<u8> = (1..=255).collect();
-        let (text, encoding) = decode(&bytes);
-        assert_eq!(encode(&text, encoding), Some(bytes.into()));
-        assert_eq!(encode("ł", encoding), None);
+    fn any_other_is_refused_at_its_line_with_the_way_to_convert() {
+        for (bytes, line, from) in [(&b"caf\xc3\xa9\n// Ren\xe9\n"[..], 2, "WINDOWS-1252"), (b"a\0\n\0", 1, "UTF-16LE")]
+        {
+            let error = crate::diagnostic::Diagnostic::from(Source::decode("a", bytes).unwrap_err());
+            assert!(error.span.unwrap().line() == line && error.hint.contains(&format!("iconv -f {from} -t UTF-8")));
+        }
     }
 }

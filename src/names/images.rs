@@ -14,7 +14,7 @@ pub fn images_named_near(level: &str) -> Vec<String> {
     for file in project_files(project_root(&level).unwrap_or(unmarked)) {
         let can_name = [".ron", ".lua", ".gltf", ".mtl"].iter().any(|ending| file.to_lowercase().ends_with(ending));
         let Some(bytes) = can_name.then(|| std::fs::read(&file).ok()).flatten() else { continue };
-        let (text, _) = text::decode(&bytes);
+        let text = text::decode(&bytes);
         let pieces =
             text.split(['"', '\'', '\r', '\n']).map(str::trim).filter(|it| it.to_lowercase().ends_with(".png"));
         // In a material's file a name has no quotes, and follows other words.

@@ -3,7 +3,7 @@
 //! A file is pinned when it is first read, so a rewind sees what the first run saw.
 
 use super::paths;
-use crate::diagnostic::{Problem, Source, closest, text};
+use crate::diagnostic::{Problem, Source, closest};
 use crate::geometry::mesh::{self, Rig, Selection};
 use crate::geometry::{Build, Geometry, Mesh, Shape};
 use crate::level::schema::defs::{EntityDef, Model};
@@ -180,7 +180,7 @@ impl Assets {
             let message = format!("`{path}` is larger than {} MB", LARGEST_TEXT >> 20);
             return Err(Problem::new(message, "use prefabs, or split it with `include`"));
         }
-        Ok(Source::new(path, text::decode(&bytes).0))
+        Source::decode(path, &bytes)
     }
 
     /// A problem with the selection is about `node` or `hide`.

@@ -61,9 +61,7 @@ impl Level {
             let stale = || Problem::new(format!("`{path}` is not the text that this edit was made for"), "try again");
             let new = Source { path: path.clone(), text: file.apply(&old.text).ok_or_else(stale)?, ..*old };
             if path != self.path() || !self.is_inline() {
-                let bytes = text::encode(&new.text, text::encoding_of(&self.assets.bytes(path)?)).ok_or_else(|| {
-                    Problem::new(format!("the encoding of `{path}` cannot hold this"), "save the file as UTF-8 first")
-                })?;
+                let bytes = text::encode_like(&self.assets.bytes(path)?, &new.text);
                 changes.push((path.clone(), Ok(bytes.into())));
             }
             sources.insert(path.clone(), Arc::new(new));

@@ -1,7 +1,7 @@
 //! Lays unsaved edits over the files as a text editor has left them.
 
 use super::{Files, Unsaved};
-use crate::diagnostic::{Diagnostic, Source, text};
+use crate::diagnostic::{Diagnostic, text};
 use crate::level::write_back::merge;
 use crate::level::{Assets, Level, syntax};
 use std::collections::BTreeSet;
@@ -56,20 +56,18 @@ fn attempt<'a>(
 ) -> (Result<Overlaid, Vec<Diagnostic>>, Vec<Hunk<'a>>) {
     let (mut files, mut changes, mut lost, mut hunks) = (Files::new(), Vec::new(), Vec::new(), Vec::new());
     for (name, file) in unsaved {
-        let theirs = disk.bytes(name).ok().map(|bytes| (text::decode(&bytes), bytes));
-        let Some(((theirs, encoding), saved)) =
-            theirs.filter(|((it, _), _)| syntax::parse(&Source::new("", it)).is_ok())
-        else {
+        let theirs = disk.source(name).ok().filter(|source| syntax::parse(source).is_ok());
+        let (Some(theirs), Ok(saved)) = (theirs, disk.bytes(name)) else {
             // The edits wait for it to be mended.
             files.insert(name.clone(), file.clone());
             continue;
         };
-        let [base, ours] = [&file.saved, &file.edited].map(|bytes| text::decode(bytes).0);
-        let mut merged = merge(&base, &ours, &theirs, encoding, &|number| accepts((name, number)));
+        let [base, ours] = [&file.saved, &file.edited].map(|bytes| text::decode(bytes));
+        let mut merged = merge(&base, &ours, &theirs.text, &|number| accepts((name, number)));
         hunks.extend((0..merged.changes).map(|number| (name.as_str(), number)));
         let edited = match saved == file.saved && merged.lost.is_empty() {
             true => file.edited.clone(),
-            false => text::encode(&merged.text, encoding).map_or_else(|| merged.text.as_bytes().into(), Arc::from),
+            false => text::encode_like(&saved, &merged.text).into(),
         };
         lost.append(&mut merged.lost);
         changes.push((name.clone(), Ok(edited.clone())));

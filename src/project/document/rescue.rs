@@ -101,7 +101,7 @@ impl Rescue {
             return Ok(());
         }
         let rescued = |(path, file): (&String, &super::Unsaved)| {
-            let [saved, edited] = [&file.saved, &file.edited].map(|bytes| text::decode(bytes).0);
+            let [saved, edited] = [&file.saved, &file.edited].map(|bytes| text::decode(bytes).into_owned());
             Rescued { path: absolute(path), saved, edited }
         };
         let whole =

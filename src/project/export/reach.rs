@@ -98,7 +98,7 @@ impl Reach {
         let folders: BTreeSet<&str> = files.keys().map(|path| paths::folder(path)).collect();
         let beside =
             |folder| storage.list(folder).into_iter().filter(is_notice).map(move |it| paths::join(folder, &it));
-        let read = |path: String| Some((text::decode(&storage.read(&path).ok()?).0, path));
+        let read = |path: String| Some((text::decode(&storage.read(&path).ok()?).into_owned(), path));
         folders.into_iter().flat_map(beside).filter_map(read).map(|(text, path)| (path, text)).collect()
     }
 
@@ -107,7 +107,7 @@ impl Reach {
         let (true, Ok(bytes)) = (self.followed.insert(path.into()), self.assets.bytes(path)) else { return };
         match ending(path).as_str() {
             "ron" => self.follow_level(path),
-            "lua" => self.names.add_script(&text::decode(&bytes).0),
+            "lua" => self.names.add_script(&text::decode(&bytes)),
             "glb" | "gltf" | "obj" => drop(self.assets.mesh(path, None)),
             _ => {}
         }

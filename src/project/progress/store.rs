@@ -47,7 +47,7 @@ impl Store {
 
     fn understand(&self, found: &Found) -> Result<Saved, String> {
         let Some(bytes) = found.as_ref()? else { return Ok(Saved::default()) };
-        let file: Value = serde_json::from_str(&text::decode(bytes).0).map_err(|error| error.to_string())?;
+        let file: Value = serde_json::from_str(&text::decode(bytes)).map_err(|error| error.to_string())?;
         match file["version"].as_f64().ok_or("it has no `version`")? {
             version if version > FORMAT.into() => {
                 Err(format!("it is in format {version}, and this version reads up to {FORMAT}"))

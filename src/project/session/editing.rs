@@ -1,7 +1,7 @@
 //! Edits to the running level. Each is made in the text, and the world runs what the text then says.
 
 use super::{Notice, Session};
-use crate::diagnostic::{Diagnostic, Problem, text};
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::level::Level;
 use crate::level::patch::{FilePatch, Patch};
@@ -22,9 +22,9 @@ pub(in crate::project) fn redo_in(
     base: &str,
     wanted: &str,
 ) -> Result<(Patch, Vec<String>), Problem> {
-    let (now, encoding) = (level.source(path)?, text::encoding_of(&level.assets.bytes(path).unwrap_or_default()));
+    let now = level.source(path)?;
     crate::level::syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
-    let merged = merge(base, wanted, &now.text, encoding, &|_| true);
+    let merged = merge(base, wanted, &now.text, &|_| true);
     let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };
     let [merging, exactly] = [merged.patch, exactly].map(|patch| Patch([(path.to_owned(), patch)].into()));
     Ok((merging.then(&exactly), merged.lost))

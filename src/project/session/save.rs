@@ -2,7 +2,7 @@
 
 use super::editing::first_error;
 use super::{Prepared, Session};
-use crate::diagnostic::{Diagnostic, Problem, text};
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::files::assets::Storage;
 use crate::level::paths;
 use crate::project::disk::{Disk, path_text};
@@ -115,12 +115,7 @@ pub(in crate::project) fn patiently(
 }
 
 /// The new bytes in a file beside the real one, which is where any link leads.
-fn stage(path: &str, Unsaved { saved, edited }: &Unsaved) -> Result<(NamedTempFile, std::path::PathBuf), Problem> {
-    let (old_text, encoding) = text::decode(saved);
-    if text::encode(&old_text, encoding).as_deref() != Some(saved) {
-        let message = format!("`{path}` holds bytes that are not text, and saving would change them");
-        return Err(Problem::new(message, "save it again as UTF-8 from an editor"));
-    }
+fn stage(path: &str, Unsaved { edited, .. }: &Unsaved) -> Result<(NamedTempFile, std::path::PathBuf), Problem> {
     let real = std::fs::canonicalize(path).map_err(|error| cannot_write(path, &error))?;
     let permissions = std::fs::metadata(&real).map_err(|error| cannot_write(path, &error))?.permissions();
     if permissions.readonly() {

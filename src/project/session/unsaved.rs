@@ -30,7 +30,7 @@ impl Session {
         }
         if saved_level.as_ref().is_none_or(|saved| saved.path() != level.path()) {
             let back = files.iter().filter_map(|(path, file)| {
-                Some((path.clone(), FilePatch::between(&level.source(path).ok()?.text, &text::decode(&file.saved).0)))
+                Some((path.clone(), FilePatch::between(&level.source(path).ok()?.text, &text::decode(&file.saved))))
             });
             *saved_level = level.revised(&Patch(back.collect())).ok();
         }
@@ -85,7 +85,7 @@ impl Session {
             .document
             .files
             .iter()
-            .map(|(path, it)| (path.clone(), [&it.saved, &it.edited].map(|it| text::decode(it).0)));
+            .map(|(path, it)| (path.clone(), [&it.saved, &it.edited].map(|it| text::decode(it).into_owned())));
         let lost = self.restore(files.collect()).map_or_else(|_| old.unsaved(), |(_, lost)| lost);
         self.document.is_by_hand = old.document.is_by_hand;
         (self.document.done, self.rescue) = (std::mem::take(&mut old.document.done), old.rescue.take());

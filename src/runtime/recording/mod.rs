@@ -19,7 +19,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
 /// The newest format that this build reads, and the one that it writes.
-pub const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 3;
 /// Older formats hold hashes of another kind, and of a physics that has since been corrected.
 const COMPARABLE_FORMAT: u32 = 2;
 pub const ENDING: &str = ".replay";

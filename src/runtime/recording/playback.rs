@@ -57,7 +57,7 @@ impl Playback {
     fn assets(&self, running: &Assets, edited: &Files) -> Arc<Assets> {
         let known = running.files();
         let wanted = self.recording.first.iter().map(|(name, first)| (name, edited.get(name).unwrap_or(first)));
-        let wanted = wanted.map(|(name, contents)| (self.path(name), contents.clone()));
+        let wanted = wanted.map(|(name, contents)| (self.path(name), self.recording.upgraded(name, contents)));
         running.with_changes(wanted.filter(|(path, new)| known.get(path).is_none_or(|old| !is_same(old, new))))
     }
 

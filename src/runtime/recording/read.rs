@@ -66,6 +66,22 @@ impl Recording {
         }
     }
 
+    /// An embedded file, as this build reads it. Up to format 2, a level or a script that was not UTF-8 and had no
+    /// byte-order mark was read as Windows-1252 or UTF-16, and nobody can convert one that is inside a recording.
+    pub fn upgraded(&self, name: &str, contents: &Contents) -> Contents {
+        let bytes = contents.clone()?;
+        let is_text = [".ron", ".lua"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+        if self.format > 2 || !is_text || Source::decode(name, &bytes).is_ok() {
+            return Ok(bytes);
+        }
+        let encoding = match *bytes {
+            [_, 0, ..] => encoding_rs::UTF_16LE,
+            [0, ..] => encoding_rs::UTF_16BE,
+            _ => encoding_rs::WINDOWS_1252,
+        };
+        Ok(encoding.decode(&bytes).0.as_bytes().into())
+    }
+
     /// Makes some of the saves, on top of those before them.
     pub fn save(&self, edited: &mut Files, saves: Range<usize>) {
         for Save { path, range, new } in &self.saves[saves] {
@@ -100,9 +116,7 @@ impl Recording {
     }
 
     pub fn read(path: &str, bytes: &[u8]) -> Result<Self, Diagnostic> {
-        // A kill can tear a letter in two, which must not make the rest look like another encoding.
-        let torn = std::str::from_utf8(bytes).err().filter(|error| error.error_len().is_none());
-        let source = Source::new(path, text::decode(&bytes[..torn.map_or(bytes.len(), |it| it.valid_up_to())]).0);
+        let source = Source::new(path, text::decode(bytes));
         let mut lines = (1..).zip(source.text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
         let mut recording = Self::from_heading(path, lines.next().map_or("", |(_, line)| line))?;
         let mut lengths = BTreeMap::new();

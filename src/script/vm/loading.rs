@@ -44,7 +44,10 @@ pub fn load_into(host: &Host, lua: &Lua, modules: &Rc<Modules>, path: &str) -> m
     if chain.len() > DEEPEST {
         return Err(Problem::new(format!("`require` nests at most {DEEPEST} deep"), "require it from higher up").into());
     }
-    let source = modules.assets.source(path)?;
+    let source = modules.assets.source(path).map_err(|problem| match problem.span {
+        Some(_) => mlua::Error::from(errors::Located(problem.into())),
+        None => problem.into(),
+    })?;
     host.vm.note_source(&source);
     modules.loading.borrow_mut().push(path.into());
     let outer = host.vm.use_modules(modules.clone());

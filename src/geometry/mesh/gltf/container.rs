@@ -28,7 +28,7 @@ const KNOWN_EXTENSIONS: [&str; 16] = [
 /// The JSON, and a `.glb`'s binary chunk.
 pub fn open(bytes: Bytes, files: &mut Files) -> Result<(Root, Option<Bytes>), Problem> {
     let (json, binary) = if bytes.starts_with(b"glTF") { split_glb(&bytes)? } else { (bytes, None) };
-    let text = text::decode(&json).0;
+    let text = text::decode(&json);
     let text = text.trim_end_matches('\0');
     let invalid = |why: &dyn std::fmt::Display| match serde_json::from_str::<Header>(text) {
         Ok(header) if header.asset.version.starts_with('1') => old_version(),

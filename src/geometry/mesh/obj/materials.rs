@@ -47,7 +47,7 @@ impl Library {
 
     fn add(&mut self, file: &str, bytes: &[u8]) -> Result<(), Problem> {
         let (folder, mut name) = (&file[..file.rfind('/').map_or(0, |slash| slash + 1)], String::new());
-        for_each_statement(&text::decode(bytes).0, |keyword, rest| {
+        for_each_statement(&text::decode(bytes), |keyword, rest| {
             if keyword == "newmtl" {
                 name = rest.into();
                 self.entries.insert(name.clone(), Entry { folder: folder.into(), statements: Vec::new() });

@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const MAX_CORNERS: usize = 10_000;
 
 pub fn read(bytes: &[u8], selection: &Selection, files: &mut Files) -> Result<Mesh, Problem> {
-    let text = text::decode(bytes).0;
+    let text = text::decode(bytes);
     let mut tidy = Tidy { text: "mtllib all\n".into(), ..Tidy::default() };
     for_each_statement(&text, |keyword, rest| tidy.statement(keyword, rest, selection, files))?;
     selection.check(tidy.names.iter().map(String::as_str))?;

@@ -1,7 +1,6 @@
 //! A file's text while it is being changed. What goes in takes the layout of its neighbours.
 
 use super::layout::{self, Brackets, Token};
-use crate::diagnostic::text::{self, Encoding};
 use crate::level::patch::{FilePatch, Splice};
 use crate::level::paths;
 use std::ops::Range;
@@ -18,31 +17,23 @@ pub struct Draft {
     /// One step of indentation.
     pub tab: String,
     newline: &'static str,
-    encoding: Encoding,
 }
 
 impl Draft {
-    pub fn new(path: &str, text: &str, encoding: Encoding) -> Self {
+    pub fn new(path: &str, text: &str) -> Self {
         let first_break = &text[layout::line_end(text, 0)..];
         let newline = ["\r\n", "\r"].into_iter().find(|it| first_break.starts_with(it)).unwrap_or("\n");
         let is_code =
             |line: &&str| line.trim_start().starts_with(|letter: char| letter.is_alphabetic() || letter == '(');
         let indents = text.split(['\r', '\n']).filter(is_code).take(LINES_FOR_TAB).map(|line| layout::indent(line, 0));
         let tab = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("    ").into();
-        Self {
-            text: text.into(),
-            patch: FilePatch::default(),
-            folder: paths::folder(path).into(),
-            tab,
-            newline,
-            encoding,
-        }
+        Self { text: text.into(), patch: FilePatch::default(), folder: paths::folder(path).into(), tab, newline }
     }
 
     /// A copy of one value, to work on before it is inserted somewhere.
     pub fn excerpt(&self, range: Range<usize>) -> Self {
         let (folder, tab) = (self.folder.clone(), self.tab.clone());
-        Self { text: lifted(&self.text, range), patch: FilePatch::default(), folder, tab, newline: "\n", ..*self }
+        Self { text: lifted(&self.text, range), patch: FilePatch::default(), folder, tab, newline: "\n" }
     }
 
     /// Lines of `new` end in `\n`, and are indented from the line that it starts on.
@@ -51,13 +42,6 @@ impl Draft {
         let mut laid = String::new();
         for (kind, piece) in layout::tokens(new) {
             match kind {
-                // Only quoted text holds letters that an old encoding may lack, and there they can be escaped.
-                Token::Quoted if text::encode(piece, self.encoding).is_none() => {
-                    laid.extend(piece.chars().map(|letter| match text::encode(&letter.to_string(), self.encoding) {
-                        Some(_) => letter.to_string(),
-                        None => letter.escape_unicode().to_string(),
-                    }))
-                }
                 Token::Quoted => laid += piece,
                 _ => {
                     if piece == "\n" && laid.ends_with(&next_line) {

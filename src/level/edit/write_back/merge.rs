@@ -4,7 +4,6 @@
 
 use super::draft::{Comments, Draft, lifted};
 use super::layout::{self, Brackets, Item, squeezed};
-use crate::diagnostic::text::Encoding;
 use crate::level::patch::FilePatch;
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -25,10 +24,10 @@ pub struct Merged {
 }
 
 /// All three must be valid RON. `accepts` is asked about each of our changes in turn, by its number.
-pub fn merge(base: &str, ours: &str, theirs: &str, encoding: Encoding, accepts: &dyn Fn(usize) -> bool) -> Merged {
+pub fn merge(base: &str, ours: &str, theirs: &str, accepts: &dyn Fn(usize) -> bool) -> Merged {
     let renames = renames(base, theirs).unwrap_or_default();
     let [base, ours] = &[base, ours].map(|text| with_grounds_renamed(text, &renames));
-    let draft = Draft::new("", theirs, encoding);
+    let draft = Draft::new("", theirs);
     let mut merge = Merge { base, ours, theirs: draft, accepts, is_granted: false, changes: 0, lost: Vec::new() };
     let whole = |text: &str| Some(Item::at(text, layout::file_start(text)?).value);
     match (whole(base), whole(ours), whole(theirs)) {

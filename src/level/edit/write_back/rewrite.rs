@@ -2,7 +2,6 @@
 
 use super::draft::Draft;
 use super::layout;
-use crate::diagnostic::text::{self, Encoding};
 use crate::diagnostic::{Diagnostic, Problem, Span};
 use crate::level::diff::{self, Change};
 use crate::level::load::placement::owners;
@@ -107,11 +106,8 @@ impl<'a> Drafts<'a> {
 
     /// The draft of a span's file, and where in it the entity or the level there now starts.
     pub fn open(&mut self, span: &Span) -> Result<(&mut Draft, usize), Diagnostic> {
-        let (level, source) = (self.level, &span.source);
-        let draft = self.files.entry(source.path.clone()).or_insert_with(|| {
-            let encoding = level.assets.bytes(&source.path).map(|bytes| text::encoding_of(&bytes));
-            Draft::new(&source.path, &source.text, encoding.unwrap_or(Encoding::Utf8 { mark: false }))
-        });
+        let source = &span.source;
+        let draft = self.files.entry(source.path.clone()).or_insert_with(|| Draft::new(&source.path, &source.text));
         let start = match span.range.len() == source.text.len() {
             true => layout::file_start(&draft.text),
             false => draft.patch.follower().entity(span.range.start),

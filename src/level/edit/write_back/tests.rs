@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::diagnostic::Diagnostic;
-use crate::diagnostic::text::{self, Encoding};
+use crate::diagnostic::text;
 use crate::level::diff::Change;
 use crate::level::{Assets, EntityDef, Kind, Level, Record, Typed, Value, check};
 use proptest::prelude::*;
@@ -272,7 +272,7 @@ fn a_prefab_is_made_of_one_entity_or_of_several() {
 #[test]
 fn two_sets_of_changes_merge_by_key_and_by_entity() {
     let merged = |ours: &str, theirs: &str| {
-        let merged = merge(SKY, ours, theirs, Encoding::Utf8 { mark: false }, &|_| true);
+        let merged = merge(SKY, ours, theirs, &|_| true);
         (merged.text, merged.lost)
     };
     let rock = SKY.split_inclusive('\n').find(|line| line.contains("rock")).unwrap();
@@ -306,11 +306,8 @@ const UNWRITTEN: [&str; 7] =
     ["level.camera.height", "a.field.fade", "a.position.z", "a/c.friction", "b.field.strength", "b.params.m", "b.glow"];
 const GAPS: [&str; 8] = ["", " ", "\t", "\n", "\n    ", " // strength: 9, é)\n", "/* ), /* \" */ */", "/*\n*/ "];
 
-fn encodings() -> impl Strategy<Value = Encoding> {
-    let utf16 = |big_endian| Encoding::Utf16 { mark: true, big_endian };
-    let utf8 = |mark| Encoding::Utf8 { mark };
-    prop::sample::select(vec![utf8(false), utf8(true), utf16(false), utf16(true), Encoding::Windows1252])
-}
+/// Byte-order marks.
+const MARKS: [&[u8]; 4] = [b"", b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
 
 proptest! {
     #![proptest_config(crate::tests::seeded(256))]
@@ -319,7 +316,7 @@ proptest! {
     fn nothing_changes_but_the_intended_values(
         gaps in prop::collection::vec(prop::sample::select(&GAPS[..]), TEMPLATE.matches('~').count()),
         newline in prop::sample::select(&["\n", "\r\n", "\r"][..]),
-        encoding in encodings(),
+        mark in prop::sample::select(&MARKS[..]),
         tuned in prop::collection::vec(prop::option::of(101..980u32), WRITTEN.len()),
         added in prop::sample::subsequence(&UNWRITTEN[..], 1..=4),
         removed in 0..3usize,
@@ -330,7 +327,7 @@ proptest! {
             for (at, number) in numbers.iter().enumerate() {
                 text = text.replace(&format!("@{at}"), number.as_deref().filter(|_| is_tuned).unwrap_or("1"));
             }
-            text::encode(&text.replace('\n', newline), encoding).unwrap().into_owned()
+            text::encode_like(mark, &text.replace('\n', newline))
         };
         let level = load(&[("a.ron", &bytes(false))]);
         let given = WRITTEN.iter().zip(&numbers).filter_map(|(property, it)| Some(format!("{property}={}", it.as_ref()?)));
@@ -343,9 +340,9 @@ proptest! {
         let edits: Vec<Edit> = added.iter().map(|property| edit(&level, &format!("{property}=7"))).collect();
         rewrite.set(&edits).unwrap();
         let new_bytes = rewrite.level.assets.bytes("a.ron").unwrap();
-        let ((old, was), (new, is)) = (text::decode(&expected), text::decode(&new_bytes));
+        let (old, new) = (text::decode(&expected), text::decode(&new_bytes));
         let mut letters = new.chars();
-        prop_assert!(was == is && old.chars().all(|letter| letters.any(|it| it == letter)));
+        prop_assert!(new_bytes.starts_with(mark) && old.chars().all(|letter| letters.any(|it| it == letter)));
         prop_assert!(!new.replace(newline, "").contains(['\r', '\n']));
         let after = load(&[("a.ron", &new_bytes)]);
         let whole = |place: &Place, level: &Level| place.placement(level).map_or(level.settings.to_value(), |it| it.def.to_value());
@@ -375,7 +372,7 @@ fn a_move_to_another_ground_follows_its_rename_and_otherwise_holds_or_goes_as_a_
         r#"Level(entities: [(name: "desk", shape: Sphere(radius: 1), glow: 1), (name: "cup", position: (1, 2, 3))])"#;
     let ours = base.replace("position: (1, 2, 3)", "on: \"desk\", position: (0, 1, 0), glow: 2");
     let merged = |theirs: &str, accepts: &dyn Fn(usize) -> bool| {
-        let merged = merge(base, &ours, theirs, Encoding::Utf8 { mark: false }, accepts);
+        let merged = merge(base, &ours, theirs, accepts);
         (merged.text, merged.lost.len())
     };
     assert_eq!(merged(&base.replace("desk", "bench"), &|_| true), (ours.replace("desk", "bench"), 0));

@@ -57,7 +57,7 @@ fn in_late_scripts(assets: &Assets) -> Vec<Diagnostic> {
 fn in_scripts(assets: &Assets) -> Vec<Diagnostic> {
     let here = std::env::current_dir().map_or(String::new(), |here| path_text(&here));
     let read: Vec<String> = assets.files().into_keys().filter(|path| is_text(path)).collect();
-    let whole = |path: &String| paths::join_exact(&here, path);
+    let whole = |path: &String| paths::join(&here, path);
     let mut by_root = BTreeMap::<String, Vec<&String>>::new();
     for script in read.iter().filter(|path| is_lua(path)) {
         let path = whole(script);

@@ -14,9 +14,9 @@ pub fn path_of(uri: &str) -> Option<String> {
     Some(match path.as_bytes() {
         // Editors differ on the case of a drive.
         [b'/', drive, b':', ..] if cfg!(windows) => {
-            paths::join_exact("", &format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..]))
+            paths::join("", &format!("{}{}", drive.to_ascii_uppercase() as char, &path[2..]))
         }
-        _ => paths::join_exact("", &path),
+        _ => paths::join("", &path),
     })
 }
 

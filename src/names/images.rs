@@ -8,7 +8,7 @@ use crate::project::path_text;
 /// The path of each PNG that is named in the project of a level. A test names the pictures that it takes, so it does not count.
 pub fn images_named_near(level: &str) -> Vec<String> {
     let here = path_text(&std::env::current_dir().unwrap_or_default());
-    let level = paths::join_exact(&here, level);
+    let level = paths::join(&here, level);
     let unmarked = if level.starts_with(&format!("{here}/")) { &here } else { paths::folder(&level) };
     let mut found = Vec::new();
     for file in project_files(project_root(&level).unwrap_or(unmarked)) {

@@ -111,14 +111,10 @@ impl Walk<'_> {
         slot: Slot,
         thing: Option<usize>,
     ) -> &mut Mention {
-        let text = match named {
-            Named::File => paths::join(paths::folder(&self.level.span.source.path), text),
-            _ => text.into(),
-        };
         let (range, level) = (self.level.within_quotes(range), Some((self.index, thing)));
         self.mentions.push_mut(Mention {
             named,
-            text,
+            text: text.into(),
             range,
             slot,
             is_definition: slot.key == "tags",
@@ -128,8 +124,23 @@ impl Walk<'_> {
     }
 
     fn node(&mut self, node: &Node, slot: Slot, mut thing: Option<usize>) {
-        if let (Form::Text(text), Some(named)) = (&node.form, slot.named()) {
-            self.mention(named, text, &node.range, slot, thing);
+        match (&node.form, slot.named()) {
+            (_, Some(Named::File)) => {
+                let source = self.level.span.source.clone();
+                if let Some(path) = node.as_path(&source.text) {
+                    self.mention(
+                        Named::File,
+                        &paths::join(paths::folder(&source.path), path),
+                        &node.range,
+                        slot,
+                        thing,
+                    );
+                }
+            }
+            (Form::Text(text), Some(named)) => {
+                self.mention(named, text, &node.range, slot, thing);
+            }
+            _ => {}
         }
         if let Kind::Color = slot.kind {
             let color = check_value(node, slot.kind, slot.key, "").ok().and_then(|value| value.triple());

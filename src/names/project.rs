@@ -42,7 +42,7 @@ pub fn project_files(root: &str) -> Vec<String> {
         for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten().take(MOST_FILES - seen) {
             seen += 1;
             let (Ok(name), Ok(sort)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
-            match paths::join_exact(&folder, &name) {
+            match paths::join(&folder, &name) {
                 _ if name.starts_with('.') || ["target", "node_modules"].contains(&name.as_str()) => {}
                 path if sort.is_dir() => folders.push_back(path),
                 path => files.push(path),

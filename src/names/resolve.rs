@@ -5,7 +5,6 @@ use super::mention::{Mention, Receiver};
 use super::project::{FileText, Project, Stage, is_lua};
 use super::slot::Named;
 use crate::geometry::mesh::Selection;
-use crate::level::syntax::Form;
 use crate::level::{Assets, DEEPEST, paths};
 use crate::lua_text::{Value, Word};
 use std::collections::BTreeSet;
@@ -87,9 +86,9 @@ impl Stage {
     }
 
     fn model_file(&self, thing: ThingRef) -> Option<String> {
-        self.chain(thing).find_map(|link| match &link.level.node_of(link.index).part("model")?.part("file")?.form {
-            Form::Text(file) => Some(paths::join(paths::folder(&link.level.span.source.path), file)),
-            _ => None,
+        self.chain(thing).find_map(|link| {
+            let (source, file) = (&link.level.span.source, link.level.node_of(link.index).part("model")?.part("file")?);
+            Some(paths::join(paths::folder(&source.path), file.as_path(&source.text)?))
         })
     }
 

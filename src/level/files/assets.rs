@@ -162,6 +162,7 @@ impl Assets {
             let hint = match (recased, closest(name, beside.iter().map(String::as_str).filter(|it| *it != name))) {
                 (Some(other), _) => format!("letter case matters: did you mean `{other}`?"),
                 (_, Some(other)) => format!("did you mean `{other}`?"),
+                _ if path.contains(char::is_control) => r"`\n`, `\r` and `\t` are escapes: write `/` in paths".into(),
                 _ => "a path is relative to the file that names it".into(),
             };
             Problem::new(format!("cannot read `{path}`: {reason}"), hint)

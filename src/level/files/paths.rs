@@ -17,18 +17,6 @@ fn is_absolute(path: &str) -> bool {
 
 /// `path` as seen from `folder`, with forward slashes and no needless `.` or `..`, so that one file has one name.
 pub fn join(folder: &str, path: &str) -> String {
-    // In `"art\new\rock.glb"`, RON and Lua have seen two escapes.
-    let escapes = [('\n', "/n"), ('\r', "/r"), ('\t', "/t"), ('\0', "/0")];
-    match path.contains(|letter: char| letter.is_ascii_control()) {
-        true => {
-            join_exact(folder, &escapes.iter().fold(path.to_owned(), |path, (seen, meant)| path.replace(*seen, meant)))
-        }
-        false => join_exact(folder, path),
-    }
-}
-
-/// As `join`, for a name that comes from the system, and not from between quotes.
-pub fn join_exact(folder: &str, path: &str) -> String {
     let path = path.replace('\\', "/");
     let whole =
         if is_absolute(&path) || folder.is_empty() { path } else { format!("{}/{path}", folder.trim_end_matches('/')) };
@@ -101,11 +89,6 @@ mod tests {
         assert_eq!(join("", "../a//b.ron"), "../a/b.ron");
         assert_eq!(join(folder("/top.ron"), "b.ron"), "/b.ron");
         assert_eq!(join("levels", "C:\\art\\a.glb"), "C:/art/a.glb");
-    }
-
-    #[test]
-    fn a_backslash_that_was_read_as_an_escape_still_parts_two_names() {
-        assert_eq!(join("levels", "art\new\rocks\top\0.glb"), "levels/art/new/rocks/top/0.glb");
     }
 
     #[test]

@@ -21,12 +21,7 @@ pub struct Checker<'a> {
 
 /// Checks one whole value, stopping at the first problem.
 pub fn check_value(node: &Node, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
-    let mut checker = Checker::new(folder, "");
-    let value = checker.value(node, kind, name);
-    match checker.problems.into_iter().next() {
-        Some((problem, _)) => Err(problem),
-        None => Ok(value.unwrap_or_default()),
-    }
+    Checker::new(folder, "").whole_value(node, kind, name)
 }
 
 /// Reads one value written in RON, as `--set` and the inspector take it.
@@ -42,7 +37,7 @@ pub fn parse_value(ron: &str, kind: Kind, name: &str, folder: &str) -> Result<Va
             false => Problem::new(format!("`{ron}` is not a value"), error.hint),
         })?
     };
-    let value = check_value(&node, kind, name, folder)?;
+    let value = Checker::new(folder, ron).whole_value(&node, kind, name)?;
     kind.require_keys(&value)?;
     Ok(value)
 }
@@ -50,6 +45,11 @@ pub fn parse_value(ron: &str, kind: Kind, name: &str, folder: &str) -> Result<Va
 impl<'a> Checker<'a> {
     pub fn new(folder: &'a str, text: &'a str) -> Self {
         Self { folder, text, problems: Vec::new(), files: BTreeMap::new() }
+    }
+
+    fn whole_value(mut self, node: &Node, kind: Kind, name: &str) -> Result<Value, Problem> {
+        let value = self.value(node, kind, name);
+        self.problems.into_iter().next().map_or(Ok(value.unwrap_or_default()), |(problem, _)| Err(problem))
     }
 
     fn refuse<T>(&mut self, range: &Range<usize>, message: String, hint: impl Into<String>) -> Option<T> {
@@ -77,7 +77,11 @@ impl<'a> Checker<'a> {
             }
             (Kind::Color, Form::Text(text)) if hex_color(text).is_some() => hex_color(text).map(Value::Triple),
             (Kind::Text | Kind::Any, Form::Text(text)) => Some(Value::Text(text.as_str().into())),
-            (Kind::File, Form::Text(path)) if !path.is_empty() => Some(self.file(node, path)),
+            (Kind::File, Form::Text(path) | Form::Backslashed(path)) if !path.is_empty() => self.file(node),
+            (_, Form::Backslashed(_)) => {
+                self.problems.push((syntax::bad_escape(), node.range.clone()));
+                None
+            }
             (Kind::Entity, Form::Text(text)) => Some(Value::Entity(text.as_str().into())),
             (Kind::Entity | Kind::Any, Form::Tuple(Some(word), items)) if word == "Entity" && items.len() == 1 => {
                 self.value(&items[0], Kind::Entity, name)
@@ -107,15 +111,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn file(&mut self, node: &Node, text: &str) -> Value {
-        // In `art\x64.glb` RON sees a letter's code, and `join` can no longer tell.
-        let written = self.text.get(node.range.clone()).and_then(|it| it.strip_prefix('"')?.strip_suffix('"'));
-        let path =
-            paths::join(self.folder, written.filter(|it| it.contains("\\x") || it.contains("\\'")).unwrap_or(text));
+    fn file(&mut self, node: &Node) -> Option<Value> {
+        let path = paths::join(self.folder, node.as_path(self.text)?);
         if !self.files.contains_key(&path) {
             self.files.insert(path.clone(), node.range.clone());
         }
-        Value::File(path)
+        Some(Value::File(path))
     }
 
     fn number(&mut self, node: &Node, Limits { least, most }: Limits, name: &str) -> Option<f64> {
@@ -267,7 +268,7 @@ impl<'a> Checker<'a> {
             }
             Form::Number(number) => number.to_string(),
             Form::Text(text) if matches!(kind.required(), Kind::Color) && text.len() < 40 => format!("\"{text}\""),
-            Form::Text(_) => "text".into(),
+            Form::Text(_) | Form::Backslashed(_) => "text".into(),
             Form::List(_) => "a list".into(),
             Form::Tuple(Some(word), _) | Form::Keyed(Some(word), _) => format!("`{word}`"),
             Form::Tuple(None, items) => format!("{} values", items.len()),

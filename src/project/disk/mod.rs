@@ -79,7 +79,7 @@ impl<S: Storage> Storage for ExactCase<S> {
 
 /// A path from the command line, spelt as levels spell theirs.
 pub fn path_text(path: &Path) -> String {
-    paths::join_exact("", &path.to_string_lossy())
+    paths::join("", &path.to_string_lossy())
 }
 
 /// `path` if it is not a folder, or else every file below it whose name ends in `ending`, in order.
@@ -94,7 +94,7 @@ pub fn find_files(path: &str, ending: &str) -> Vec<String> {
         .iter()
         .filter(|name| !name.starts_with('.') && !["target", "node_modules"].contains(&name.as_str()))
     {
-        let inner = paths::join_exact(path, name);
+        let inner = paths::join(path, name);
         if std::fs::symlink_metadata(&inner).is_ok_and(|metadata| metadata.is_dir()) {
             found.extend(find_files(&inner, ending));
         } else if name.to_lowercase().ends_with(ending) {

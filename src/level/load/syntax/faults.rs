@@ -83,13 +83,15 @@ pub fn explain(fault: Fault, token: Token, whole: &Span) -> Diagnostic {
     problem.at(span)
 }
 
+pub fn bad_escape() -> Problem {
+    Problem::new("this text has a `\\` that starts no escape", "write `/` in paths, or `\\\\` for a backslash")
+}
+
 /// `rest` runs from the token to the end of the text.
 fn unreadable(sort: Sort, shown: &str, rest: &str) -> Problem {
     match sort {
         Sort::Number => Problem::new(format!("`{shown}` is not a number"), "write it like `1.5`, with no unit"),
-        Sort::Text => {
-            Problem::new("this text has a `\\` that starts no escape", "write `/` in paths, or `\\\\` for a backslash")
-        }
+        Sort::Text => bad_escape(),
         Sort::OpenText => {
             let curly = shown.chars().filter(|letter| "“”„".contains(*letter)).find_map(lookalike_hint);
             Problem::new("this text never ends", curly.unwrap_or("close it with a double quote"))

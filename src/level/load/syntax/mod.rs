@@ -11,7 +11,7 @@ mod tests;
 mod tokens;
 mod tree;
 
-pub use faults::{DECIMAL_COMMA_HINT, has_decimal_comma};
+pub use faults::{DECIMAL_COMMA_HINT, bad_escape, has_decimal_comma};
 pub use parser::{Parsed, parse as parse_despite_errors};
 pub use tokens::{Sort, Tokens};
 pub use tree::{Entry, Form, Node};

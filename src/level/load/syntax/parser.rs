@@ -224,7 +224,11 @@ impl<'a> Parser<'a> {
                 _ => Some(Form::Tuple(Some(self.word(first)), Vec::new())),
             },
             Sort::Number => scalars::number(self.text(first)).map(Form::Number),
-            Sort::Text => scalars::text(self.text(first)).map(Form::Text),
+            Sort::Text => {
+                let (written, inside) = (self.text(first), first.start + 1..first.end - 1);
+                let as_written = || Form::Backslashed(self.whole.source.text[inside].into());
+                Some(scalars::text(written).map_or_else(as_written, Form::Text))
+            }
             Sort::OtherQuoted if self.text(first).starts_with('b') => {
                 ron::from_str::<u8>(self.text(first)).ok().map(|byte| Form::Number(byte.into()))
             }
@@ -365,8 +369,11 @@ impl<'a> Parser<'a> {
                     }
                     self.entry(group, key, range);
                 }
-                (Node { range, .. }, true) => {
-                    self.fault(Fault::KeyNotText, first);
+                (Node { range, form }, true) => {
+                    self.fault(
+                        if let Form::Backslashed(_) = form { Fault::Unreadable } else { Fault::KeyNotText },
+                        first,
+                    );
                     self.entry(group, String::new(), range);
                 }
                 (Node { form: Form::Tuple(Some(key), _), range }, false)

@@ -26,15 +26,14 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
-/// `written` has its quotes. `None` when it holds a backslash that is neither an escape nor a path's.
+/// `written` has its quotes. `None` when it holds a backslash that starts no escape.
 pub fn text(written: &str) -> Option<String> {
     let written = with_line_feeds(written);
     let inside = &written[written.find('"')? + 1..written.rfind('"')?];
     if written.starts_with('r') || !inside.contains('\\') {
         return Some(inside.into());
     }
-    let unescaped = ron::from_str(&written).or_else(|_| ron::from_str(&with_bytes_as_letters(&written)));
-    unescaped.ok().or_else(|| is_like_a_path(inside).then(|| inside.replace('\\', "/")))
+    ron::from_str(&written).or_else(|_| ron::from_str(&with_bytes_as_letters(&written))).ok()
 }
 
 /// Levels of format 1 may write `é` as `\xe9`, where RON wants the bytes of its UTF-8.
@@ -48,9 +47,4 @@ fn with_bytes_as_letters(written: &str) -> String {
         })
     };
     written.split("\\\\").map(recode).collect::<Vec<_>>().join("\\\\")
-}
-
-fn is_like_a_path(text: &str) -> bool {
-    let is_extension = |it: &str| (2..=5).contains(&it.len()) && it.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    !text.contains('\n') && text.rsplit_once('.').is_some_and(|(_, last)| is_extension(last))
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::level::{Kind, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -23,7 +24,7 @@ fn ours(node: &Node) -> Plain {
         Form::None => Plain::Nothing,
         Form::Bool(flag) => Plain::Bool(*flag),
         Form::Number(it) => number(*it),
-        Form::Text(text) => Plain::Text(text.clone()),
+        Form::Text(text) | Form::Backslashed(text) => Plain::Text(text.clone()),
         Form::List(items) | Form::Tuple(_, items) => Plain::Items(items.iter().map(ours).collect()),
         Form::Keyed(_, entries) | Form::Map(entries) => {
             Plain::Keys(entries.iter().map(|entry| (entry.key.clone(), ours(&entry.value))).collect())
@@ -144,10 +145,17 @@ proptest! {
 fn text_keeps_its_escapes_and_a_path_its_backslashes() {
     let text = |text: &str| Ok(Plain::Text(text.into()));
     assert_eq!(read(r#""Now edit:\nlevels/main.ron""#), text("Now edit:\nlevels/main.ron"));
-    assert_eq!(read(r#""..\sounds\coin.ogg""#), text("../sounds/coin.ogg"));
     assert_eq!(read("\"a\r\nb\\r\\n\""), text("a\nb\r\n"));
     assert_eq!(read(r#""caf\xe9 \\xe9""#), text("café \\xe9"));
-    assert!(read(r#""a \q""#).unwrap_err().contains("starts no escape"));
+    let check = |ron: &str, kind| crate::level::load::check::parse_value(ron, kind, "key", "levels");
+    for (written, path) in
+        [(r#""..\sounds\coin.ogg""#, "sounds/coin.ogg"), (r#""new\rocks\top\\x64""#, "levels/new/rocks/top/x64")]
+    {
+        assert_eq!(check(written, Kind::File), Ok(Value::File(path.into())));
+    }
+    for kind in [Kind::Text, Kind::Any, Kind::Entity] {
+        assert!(check(r#""wait\! see notes.txt""#, kind).unwrap_err().message.contains("starts no escape"));
+    }
 }
 
 #[test]

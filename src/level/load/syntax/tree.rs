@@ -17,6 +17,8 @@ pub enum Form {
     Bool(bool),
     Number(f64),
     Text(String),
+    /// Text with a backslash that starts no escape, as it is written. Only a key that is a file takes it.
+    Backslashed(String),
     /// `[a, b]`
     List(Vec<Node>),
     /// `(a, b)` or `Name(a, b)`; a bare `Name` has no items.
@@ -47,6 +49,14 @@ impl Node {
 
     pub fn items(&self) -> &[Node] {
         if let Form::List(items) | Form::Tuple(_, items) = &self.form { items } else { &[] }
+    }
+
+    /// The text as a file's path, in which a backslash parts two names: `"art\new.glb"` holds no line feed.
+    /// `source` is the text that the node was read from, if any.
+    pub fn as_path<'a>(&'a self, source: &'a str) -> Option<&'a str> {
+        let (Form::Text(text) | Form::Backslashed(text)) = &self.form else { return None };
+        let written = source.get(self.range.clone()).and_then(|it| it.strip_prefix('"')?.strip_suffix('"'));
+        Some(written.filter(|it| !it.contains("\\\"") && !it.contains("\\u{")).unwrap_or(text))
     }
 
     pub fn part(&self, step: &str) -> Option<&Node> {

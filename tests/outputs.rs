@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 4] = [
     ("main.ron", "Level(script: \"a.lua\", entities: [(shape: Mesh(file: \"a.obj\"))])"),
     ("a.lua", "return { on_start = function() print('hello') end }"),
     ("a.test.lua", "test('it starts', 'main.ron', function(t) t:ticks(1) end)"),
-    ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 3 2\n"),
+    ("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 3 2\n"),
 ];
 
 fn project() -> tempfile::TempDir {

@@ -5,6 +5,7 @@ use super::painter::Painter;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
 use crate::output::{Format, Output};
+use crate::project::export::Reach;
 use crate::render::{Camera, Gpu, Renderer};
 use crate::runtime::Runtime;
 use crate::view::View;
@@ -74,7 +75,7 @@ impl Screenshot {
         let output = Output::claim(path, Format::PICTURE)?;
         output.spare(runtime.world().level.assets.files().keys())?;
         if path.exists() {
-            output.spare(crate::names::images_named_near(runtime.world().level.path()))?;
+            output.spare(Reach::of_project(runtime.world().level.path()).files().keys())?;
         }
         if runtime.world().player().is_none() {
             self.view.director.cut();

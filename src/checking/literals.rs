@@ -1,8 +1,8 @@
 //! The literal names in scripts, held to what the project has. A name that any run could make is left alone.
 
 use crate::diagnostic::{Diagnostic, Problem, suggest};
-use crate::geometry::mesh::Selection;
-use crate::level::{Assets, fonts};
+use crate::level::Assets;
+use crate::level::Kind;
 use crate::names::{FileText, Mention, Named, Project, Receiver, Stage};
 use std::collections::BTreeSet;
 
@@ -16,22 +16,6 @@ pub fn check_literals(project: &Project, file: &FileText, assets: &Assets) -> Ve
     let checked =
         file.mentions.iter().filter(|it| !it.is_definition && script.is_sure(it) && seen.insert(it.range.start));
     checked.filter_map(|mention| script.check(mention, assets)).take(MOST_REPORTED).collect()
-}
-
-/// A sound, an image, a mesh or a font must be one. A level is left to its own check.
-/// Gives a warning if part of a mesh is left out.
-fn read(mention: &Mention, assets: &Assets) -> Result<Option<Problem>, Problem> {
-    match mention.slot.extensions() {
-        ["ogg", ..] => assets.sound(&mention.text)?.check()?,
-        ["png", ..] => assets.image(&mention.text)?.check()?,
-        ["glb", ..] => {
-            let file = assets.mesh_file(&mention.text, &Selection::of_node(None));
-            return file.mesh.clone().map(|_| file.warnings.first().cloned());
-        }
-        ["ttf", ..] => fonts::check(assets, &mention.text)?,
-        _ => drop(assets.bytes(&mention.text)?),
-    }
-    Ok(None)
 }
 
 struct Script<'a> {
@@ -53,7 +37,7 @@ impl Script<'_> {
 
     fn check(&self, mention: &Mention, assets: &Assets) -> Option<Diagnostic> {
         let (problem, is_error) = match mention.named {
-            Named::File => match read(mention, assets) {
+            _ if let Kind::File(wanted) = mention.slot.kind => match wanted.check(assets, &mention.text) {
                 Ok(warning) => (warning?, false),
                 Err(error) => (error, true),
             },

@@ -3,9 +3,10 @@
 use super::files::check_file;
 use super::literals::check_literals;
 use crate::diagnostic::Diagnostic;
+use crate::level::paths::{is_lua, is_text};
 use crate::level::{Assets, art, paths};
-use crate::names::{FileText, InLua, Named, Project, is_lua, is_text, project_files, project_root};
-use crate::project::{Disk, ExactCase, path_text};
+use crate::names::{FileText, InLua, Named, Project};
+use crate::project::{Disk, ExactCase, absolute, project_files, root_or_here};
 use crate::runtime::{Runtime, Setting};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -55,14 +56,12 @@ fn in_late_scripts(assets: &Assets) -> Vec<Diagnostic> {
 
 /// The literal names in every script that has been read. Other levels may share a script, so all its project counts.
 fn in_scripts(assets: &Assets) -> Vec<Diagnostic> {
-    let here = std::env::current_dir().map_or(String::new(), |here| path_text(&here));
+    let here = absolute("");
     let read: Vec<String> = assets.files().into_keys().filter(|path| is_text(path)).collect();
     let whole = |path: &String| paths::join(&here, path);
     let mut by_root = BTreeMap::<String, Vec<&String>>::new();
     for script in read.iter().filter(|path| is_lua(path)) {
-        let path = whole(script);
-        let unmarked = if path.starts_with(&format!("{here}/")) { &here } else { paths::folder(&path) };
-        by_root.entry(project_root(&path).unwrap_or(unmarked).into()).or_default().push(script);
+        by_root.entry(root_or_here(script)).or_default().push(script);
     }
     if by_root.is_empty() {
         return Vec::new();

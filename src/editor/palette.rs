@@ -10,7 +10,7 @@ use crate::geometry::Vec3;
 use crate::level::write_back::{Edit, Place, gives_key};
 use crate::level::{EntityDef, Kind, Level, Record, Ties, Typed, Value, check, paths};
 use crate::project::arrange::{Surface, rounded};
-use crate::project::{find_files, project_folder};
+use crate::project::{find_files, root_among};
 use egui::{Button, Key, Pos2, RichText, Ui};
 use std::sync::{Arc, Weak};
 
@@ -97,7 +97,7 @@ fn items(level: &Level) -> Vec<Item> {
     let mut all: Vec<Item> =
         prefabs.iter().filter_map(|(name, _)| item(name, "prefab", &format!("(prefab: {name:?})"))).collect();
     all.extend(BUILT_IN.iter().filter_map(|(name, sort, ron)| item(name, sort, ron)));
-    let root = project_folder(level.path());
+    let root = &root_among(level.path(), &[]);
     let endings = if level.assets.storage().can_change() { &[".glb", ".gltf", ".obj"][..] } else { &[] };
     for file in endings.iter().flat_map(|ending| find_files(root, ending)) {
         all.extend(item(&paths::relative(root, &file), "solid mesh", &format!("(shape: Mesh(file: {file:?}))")));

@@ -7,6 +7,7 @@ pub mod schema;
 
 pub use edit::{diff, patch, write_back};
 pub use files::assets::Assets;
+pub use files::types::FileType;
 pub use files::{art, fonts, paths};
 pub use load::placement::{DEEPEST, Level, MOST_ENTITIES, Placement};
 pub use load::{check, copies, standing, syntax};

@@ -4,11 +4,12 @@ use super::cursor::{At, Cursor};
 use super::hover::{describe_key, describe_variant};
 use super::question::Question;
 use crate::diagnostic::Source;
+use crate::level::FileType;
 use crate::level::controls::{BUTTONS, DEFAULT_BINDINGS};
 use crate::level::schema::{Property, Variant};
 use crate::level::syntax::{self, Form, Node};
 use crate::level::{BUILT_IN_ACTIONS, Gait, Kind, paths};
-use crate::names::{LevelText, Mention, Named, Slot, Stage, is_text};
+use crate::names::{LevelText, Mention, Named, Slot, Stage};
 use crate::reference::kind_text;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -131,7 +132,7 @@ fn in_level(question: &Question, index: usize, offset: usize) -> Option<(Range<u
 /// The brackets or quotes that a value of this kind is written in.
 fn blank(kind: Kind) -> &'static str {
     match kind.required() {
-        Kind::Text | Kind::File | Kind::Entity => "\"$0\"",
+        Kind::Text | Kind::File(_) | Kind::Entity => "\"$0\"",
         Kind::Triple(_) | Kind::Direction | Kind::Record(_) => "($0)",
         Kind::List(_) => "[$0]",
         Kind::Map(_) => "{$0}",
@@ -237,13 +238,12 @@ fn names(question: &Question, mention: &Mention, quote: &str) -> Vec<Offer> {
 
 /// Those of the project's files that fit, as this file would name them.
 fn files(question: &Question, slot: Slot) -> BTreeSet<String> {
-    let (own, extensions) = (question.file.path(), slot.extensions());
+    let (own, Kind::File(wanted)) = (question.file.path(), slot.kind) else { return BTreeSet::new() };
     let fits = |path: &&String| {
-        let extension = path.rsplit('.').next().unwrap_or_default().to_lowercase();
         let is_other = *path != own
             && !path.ends_with(".test.lua")
             && paths::file_name(path) != crate::level::load::project::PROJECT_FILE;
-        is_other && if extensions.is_empty() { !is_text(path) } else { extensions.contains(&extension.as_str()) }
+        is_other && FileType::of(path).is_some_and(|found| found == wanted || wanted == FileType::Any)
     };
     let spell = |path: &String| match paths::relative(paths::folder(own), path) {
         path if slot.key != "require" => path,

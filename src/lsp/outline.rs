@@ -3,8 +3,9 @@
 use super::buffers::Buffers;
 use super::positions::Lines;
 use super::question::Question;
+use crate::level::paths::is_lua;
 use crate::level::syntax::{Form, Node, Sort, Tokens};
-use crate::names::{LevelText, Project, is_lua};
+use crate::names::{LevelText, Project};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -3,8 +3,10 @@
 use super::buffers::{Buffer, Buffers, LiveAssets};
 use super::positions::{Lines, path_of};
 use crate::diagnostic::Source;
-use crate::level::{Assets, paths};
-use crate::names::{FileText, Project, is_text, project_files, project_root};
+use crate::level::Assets;
+use crate::level::paths::is_text;
+use crate::names::{FileText, Project};
+use crate::project::{project_files, root_among};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -92,13 +94,7 @@ impl Workspace {
     }
 
     fn root_of(&mut self, path: &str) -> String {
-        let opened = || self.folders.iter().find(|folder| path.starts_with(&format!("{folder}/"))).map(String::as_str);
-        let by_name = || match paths::folder(path) {
-            folder if ["levels", "scripts", "tests"].contains(&paths::file_name(folder)) => paths::folder(folder),
-            folder => folder,
-        };
-        let find = || project_root(path).or_else(opened).unwrap_or_else(by_name).to_owned();
-        self.roots.entry(path.into()).or_insert_with(find).clone()
+        self.roots.entry(path.into()).or_insert_with(|| root_among(path, &self.folders)).clone()
     }
 
     /// The project that a file was in when it was last asked for.

@@ -2,6 +2,7 @@
 
 use super::mention::{InLua, Mention, Receiver};
 use super::slot::{Named, Slot};
+use crate::level::FileType;
 use crate::level::schema::Property;
 use crate::level::{EntityDef, Kind, Record, Settings, paths};
 use crate::lua_text::{Call, Outline, Place, Scope, Source, Value, Word};
@@ -130,7 +131,9 @@ impl Walk<'_> {
             let key = parameter.trim_end_matches('?');
             let kind = match key {
                 // A test's files are those that it writes.
-                "file" if owner != Owner::Tester => Kind::File,
+                "file" if owner != Owner::Tester => {
+                    Kind::File(if name == "load" { FileType::Level } else { FileType::Sound })
+                }
                 "name" if name == "find" => Kind::Entity,
                 "overrides" => Kind::Record(EntityDef::schema),
                 _ if lua_type == "string" => Kind::Text,
@@ -152,12 +155,18 @@ impl Walk<'_> {
         match (call.name.text.as_str(), &call.arguments[..]) {
             ("require", [Value::Text(name), ..]) => {
                 let text = if name.text.ends_with(".lua") { name.text.clone() } else { format!("{}.lua", name.text) };
-                self.text(&Word { text, range: name.range.clone() }, Slot::new(Kind::File, "require", ""), in_lua);
+                self.text(
+                    &Word { text, range: name.range.clone() },
+                    Slot::new(Kind::File(FileType::Script), "require", ""),
+                    in_lua,
+                );
             }
             ("test", [_, Value::Text(level), ..]) if level.text.contains('(') && !level.text.ends_with(".ron") => {
                 self.names.inline_levels.push(level.range.clone());
             }
-            ("test", [_, Value::Text(level), ..]) => self.text(level, Slot::new(Kind::File, "level", "test"), in_lua),
+            ("test", [_, Value::Text(level), ..]) => {
+                self.text(level, Slot::new(Kind::File(FileType::Level), "level", "test"), in_lua)
+            }
             ("test", [_, Value::Template(level), ..]) if level.text.contains('(') => {
                 self.names.inline_levels.push(level.range.clone());
                 self.names.has_computed_level = true;

@@ -6,50 +6,14 @@ use super::mention::Mention;
 use super::slot::Named;
 use crate::diagnostic::Source;
 use crate::level::load::project::PROJECT_FILE;
-use crate::level::paths;
+use crate::level::paths::is_lua;
 use crate::lua_text::{self, Outline};
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::Arc;
-
-/// A folder that holds one of these is the top of a project.
-const TOP_MARKS: [&str; 3] = [PROJECT_FILE, ".luarc.json", ".git"];
-/// A level that is opened in a home folder must not make us read all of it.
-const MOST_FILES: usize = 20_000;
-
-pub fn is_lua(path: &str) -> bool {
-    path.to_lowercase().ends_with(".lua")
-}
-
-pub fn is_text(path: &str) -> bool {
-    is_lua(path) || path.to_lowercase().ends_with(".ron")
-}
 
 /// The nearest first.
 fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..at]).filter(|folder| !folder.is_empty())
-}
-
-/// The top of the project that a file is in, if anything marks it. The path is absolute.
-pub fn project_root(path: &str) -> Option<&str> {
-    folders_above(path).find(|folder| TOP_MARKS.iter().any(|mark| Path::new(&format!("{folder}/{mark}")).exists()))
-}
-
-/// Every file below a folder, nearest first. Hidden folders, build output and links to folders are left out.
-pub fn project_files(root: &str) -> Vec<String> {
-    let (mut files, mut folders, mut seen) = (Vec::new(), std::collections::VecDeque::from([root.to_owned()]), 0);
-    while let Some(folder) = folders.pop_front() {
-        for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten().take(MOST_FILES - seen) {
-            seen += 1;
-            let (Ok(name), Ok(sort)) = (entry.file_name().into_string(), entry.file_type()) else { continue };
-            match paths::join(&folder, &name) {
-                _ if name.starts_with('.') || ["target", "node_modules"].contains(&name.as_str()) => {}
-                path if sort.is_dir() => folders.push_back(path),
-                path => files.push(path),
-            }
-        }
-    }
-    files
 }
 
 /// All that is known of one file.

@@ -2,9 +2,10 @@
 
 use super::in_level::{LevelText, Thing};
 use super::mention::{Mention, Receiver};
-use super::project::{FileText, Project, Stage, is_lua};
+use super::project::{FileText, Project, Stage};
 use super::slot::Named;
 use crate::geometry::mesh::Selection;
+use crate::level::paths::is_lua;
 use crate::level::{Assets, DEEPEST, paths};
 use crate::lua_text::{Value, Word};
 use std::collections::BTreeSet;

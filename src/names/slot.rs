@@ -33,16 +33,6 @@ pub struct Slot {
     pub doc: &'static str,
 }
 
-/// Which files a key takes, told by the words that describe it.
-const FILE_TYPES: [(&[&str], &[&str]); 6] = [
-    (&["font"], &["ttf", "otf"]),
-    (&["sound", "music", "ogg"], &["ogg", "wav", "mp3"]),
-    (&["image", "texture", "png", "panorama", "panel"], &["png", "jpg", "jpeg", "webp"]),
-    (&["gltf", "mesh", "shape", "model"], &["glb", "gltf", "obj"]),
-    (&["lua", "require"], &["lua"]),
-    (&["level", "include", "load", "start"], &["ron"]),
-];
-
 impl Slot {
     pub fn new(kind: Kind, key: &'static str, holder: &'static str) -> Self {
         Self { kind: kind.required(), key, holder, doc: "" }
@@ -98,7 +88,7 @@ impl Slot {
     /// What text here is the name of. A `name` is not among these, since only an entity's is one.
     pub fn named(self) -> Option<Named> {
         Some(match (self.kind, self.holder, self.key) {
-            (Kind::File, ..) => Named::File,
+            (Kind::File(_), ..) => Named::File,
             (Kind::Entity, ..) => Named::Entity,
             (Kind::Text, "child", "name") => Named::Child,
             (Kind::Text, _, "clips" | "clip" | "animation" | "playing") => Named::Clip,
@@ -119,15 +109,5 @@ impl Slot {
             (Kind::Map(_), "clips") => Some(Named::Gait),
             _ => None,
         }
-    }
-
-    /// The endings of the files that belong here. Empty if any may.
-    pub fn extensions(self) -> &'static [&'static str] {
-        let described = |text: &str| {
-            let text = text.to_lowercase();
-            let has = |word: &&str| text.split(|letter: char| !letter.is_alphanumeric()).any(|own| own == *word);
-            FILE_TYPES.iter().find(|(words, _)| words.iter().any(has)).map(|(_, extensions)| *extensions)
-        };
-        [self.key, self.doc, self.holder].into_iter().find_map(described).unwrap_or_default()
     }
 }

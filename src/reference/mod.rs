@@ -152,7 +152,7 @@ fn lua_type(kind: Kind) -> String {
         Kind::Whole(_) => "integer".into(),
         Kind::Triple(_) | Kind::Direction => "Vector".into(),
         Kind::Color => "Vector|string".into(),
-        Kind::Text | Kind::File => "string".into(),
+        Kind::Text | Kind::File(_) => "string".into(),
         Kind::Entity => "Entity".into(),
         Kind::List(item) => format!("{}[]", lua_type(*item)),
         Kind::Optional(inner) => format!("{}|nil", lua_type(*inner)),

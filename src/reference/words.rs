@@ -29,7 +29,7 @@ pub fn kind_text(kind: Kind, link: &dyn Fn(&str) -> String) -> String {
         Kind::Direction => "triple, not zero".into(),
         Kind::Color => "colour".into(),
         Kind::Text => "text".into(),
-        Kind::File => "file".into(),
+        Kind::File(_) => "file".into(),
         Kind::Entity => "entity's name".into(),
         Kind::List(item) => format!("list of {}", kind_text(*item, link)),
         Kind::Optional(inner) => kind_text(*inner, link),

@@ -225,7 +225,7 @@ impl<'a> Fields<'a> {
         let new = match (kind.required(), value) {
             (Kind::Choice(choice), _) => return self.choice(ui, kind, choice(), value),
             (Kind::Entity, _) | (_, Value::Entity(_)) => self.entity(ui, kind, value),
-            (Kind::Text | Kind::File, _) | (_, Value::Text(_)) => self.text(ui, kind, value),
+            (Kind::Text | Kind::File(_), _) | (_, Value::Text(_)) => self.text(ui, kind, value),
             (_, Value::Bool(flag)) => {
                 let mut flag = *flag;
                 ui.add(egui::Checkbox::without_text(&mut flag)).accessible_name(name);

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::paths;
-use crate::project::{Notice, Session, create_file, project_folder};
+use crate::project::{Notice, Session, create_file, root_among};
 use crate::runtime::recording::ENDING;
 use crate::testing::capture::Capture;
 use std::thread::JoinHandle;
@@ -12,11 +12,11 @@ pub struct Keeper {
     writing: Option<JoinHandle<Result<Vec<Notice>, Diagnostic>>>,
 }
 
-/// Such as `tests/moon-2.test.lua`: the first free name, in a folder beside `levels` or else beside the level.
+/// Such as `tests/moon-2.test.lua`: the first free name, in a folder at the project's root.
 fn free_path(level: &str, folder: &str, ending: &str) -> String {
-    let root = project_folder(level);
+    let root = root_among(level, &[]);
     let name = paths::file_name(level).trim_end_matches(".ron");
-    let mut candidates = (1..).map(|number| paths::join(root, &format!("{folder}/{name}-{number}{ending}")));
+    let mut candidates = (1..).map(|number| paths::join(&root, &format!("{folder}/{name}-{number}{ending}")));
     candidates.find(|path| std::fs::symlink_metadata(path).is_err()).unwrap_or_default()
 }
 

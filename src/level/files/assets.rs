@@ -93,7 +93,7 @@ impl Assets {
     pub fn with_changes(&self, changes: impl IntoIterator<Item = (String, Contents)>) -> Arc<Self> {
         let (mut pinned, mut art_version) = (self.pinned().clone(), self.art_version.clone());
         for (path, contents) in changes {
-            if !path.ends_with(".ron") && !path.ends_with(".lua") {
+            if !paths::is_text(&path) {
                 art_version = Arc::default();
             }
             pinned.meshes.retain(|_, pieces| !pieces.values().any(|file| file.reads.contains(&path)));

@@ -4,3 +4,4 @@ pub mod art;
 pub mod assets;
 pub mod fonts;
 pub mod paths;
+pub mod types;

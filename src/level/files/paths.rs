@@ -1,6 +1,7 @@
 //! File paths as levels write them: relative to the file that names them, with either slash, on any platform.
 
 use crate::diagnostic::Problem;
+use crate::level::FileType;
 use std::collections::BTreeMap;
 
 pub fn folder(path: &str) -> &str {
@@ -9,6 +10,15 @@ pub fn folder(path: &str) -> &str {
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn is_lua(path: &str) -> bool {
+    FileType::of(path) == Some(FileType::Script)
+}
+
+/// Whether it is a level or a script.
+pub fn is_text(path: &str) -> bool {
+    matches!(FileType::of(path), Some(FileType::Level | FileType::Script))
 }
 
 fn is_absolute(path: &str) -> bool {

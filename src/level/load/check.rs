@@ -26,7 +26,7 @@ pub fn check_value(node: &Node, kind: Kind, name: &str, folder: &str) -> Result<
 
 /// Reads one value written in RON, as `--set` and the inspector take it.
 pub fn parse_value(ron: &str, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
-    let is_text = matches!(kind.required(), Kind::Text | Kind::File | Kind::Entity) || ron.starts_with('#');
+    let is_text = matches!(kind.required(), Kind::Text | Kind::File(_) | Kind::Entity) || ron.starts_with('#');
     // A shell takes the quotes off text.
     let node = if is_text && !ron.contains('"') && ron != "None" {
         Form::Text(ron.into()).into()
@@ -77,7 +77,7 @@ impl<'a> Checker<'a> {
             }
             (Kind::Color, Form::Text(text)) if hex_color(text).is_some() => hex_color(text).map(Value::Triple),
             (Kind::Text | Kind::Any, Form::Text(text)) => Some(Value::Text(text.as_str().into())),
-            (Kind::File, Form::Text(path) | Form::Backslashed(path)) if !path.is_empty() => self.file(node),
+            (Kind::File(_), Form::Text(path) | Form::Backslashed(path)) if !path.is_empty() => self.file(node),
             (_, Form::Backslashed(_)) => {
                 self.problems.push((syntax::bad_escape(), node.range.clone()));
                 None
@@ -244,7 +244,7 @@ impl<'a> Checker<'a> {
             Kind::Triple(_) | Kind::Direction => ("three numbers".into(), "(1, 2, 3)".into()),
             Kind::Color => ("a colour".into(), "(1, 0.5, 0)` or `\"#ff8000\"".into()),
             Kind::Text => ("text".into(), "\"text\"".into()),
-            Kind::File => ("a file's path".into(), "\"folder/name\"".into()),
+            Kind::File(_) => ("a file's path".into(), "\"folder/name\"".into()),
             Kind::Entity => ("an entity's name".into(), "\"hero\"".into()),
             Kind::List(_) => ("a list".into(), "[first, second]".into()),
             Kind::Map(_) => ("names with values".into(), "{ \"name\": value }".into()),
@@ -278,7 +278,7 @@ impl<'a> Checker<'a> {
             (Form::Tuple(Some(word), _), _) if ["true", "false", "none"].contains(&word.to_lowercase().as_str()) => {
                 suggest(word, ["true", "false", "None"])
             }
-            (Form::Tuple(Some(word), items), Kind::Text | Kind::Entity | Kind::File | Kind::Any)
+            (Form::Tuple(Some(word), items), Kind::Text | Kind::Entity | Kind::File(_) | Kind::Any)
                 if items.is_empty() =>
             {
                 format!("put it between double quotes: \"{word}\"")

@@ -15,6 +15,7 @@ pub mod syntax;
 
 use super::{Assets, DEEPEST, EntityDef, FORMAT_VERSION, Kind, Level, Record, Settings, Text, Typed, Value, paths};
 use crate::diagnostic::{Diagnostic, Problem, Source, suggest};
+use crate::level::FileType;
 use check::Checker;
 use prefab::{Expander, Written};
 use project::Project;
@@ -135,7 +136,7 @@ impl Loader<'_> {
 
         self.open.push(source.path.clone());
         for node in list_items(&mut checker, lists.get("include").copied(), "include") {
-            if let Some(Value::File(path)) = checker.value(node, Kind::File, "include") {
+            if let Some(Value::File(path)) = checker.value(node, Kind::File(FileType::Level), "include") {
                 self.include(path, source, node);
             }
         }

@@ -23,13 +23,13 @@ record! {
         /// Tells its saved progress from that of other games. Left out, `name` does.
         id: Option<Text> = None, Kind::Optional(&Kind::Text), "";
         /// The first level. Left out, it is `levels/main.ron` or `main.ron`.
-        start: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        start: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Level)), "";
         /// A level that a player sees before `start`, such as a title screen. Its script loads the next.
-        title: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        title: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Level)), "";
         /// Whether the exported game first opens on the whole screen.
         fullscreen: bool = true, Kind::Bool, "";
         /// Files and folders to export, beside those that `plumb export` finds by itself.
-        files: Vec<FilePath> = Vec::new(), Kind::List(&Kind::File), "";
+        files: Vec<FilePath> = Vec::new(), Kind::List(&Kind::File(FileType::Any)), "";
         /// Level keys, for every level in this folder or below it. A level's own keys win, one by one.
         defaults: () = (), Kind::Record(crate::level::Settings::schema), "";
     }
@@ -44,22 +44,24 @@ pub struct Project {
 }
 
 impl Project {
-    /// The project that a level in `folder` belongs to: that of the nearest `plumb.ron` in it or above it.
-    pub fn above(assets: &Assets, folder: &str) -> Result<Option<Arc<Self>>, Vec<Diagnostic>> {
+    /// The path of the nearest `plumb.ron` in a folder or above it.
+    pub fn file_above(assets: &Assets, folder: &str) -> Option<String> {
         let folders = std::iter::successors(Some(folder.to_owned()), |inner| Some(paths::join(inner, "..")));
-        let candidates = folders.take(DEEPEST_FOLDER).map(|folder| paths::join(&folder, PROJECT_FILE));
-        for path in candidates.filter(|path| assets.has(path)) {
-            let source = assets.source(&path).map_err(|problem| vec![problem.into()])?;
-            if source.text.trim().is_empty() {
-                let problem = Problem::new("the project's file is empty", "the smallest is `Project()`");
-                return Err(vec![problem.at(source.span(0..0))]);
-            }
-            let root = syntax::parse(&source).map_err(|error| vec![error])?;
-            if !is_level(&root) {
-                return Self::read(&source, &root).map(|project| Some(Arc::new(project)));
-            }
+        let holds_level = |it: Arc<Source>| is_level(&syntax::parse_despite_errors(&it.span(0..it.text.len())).root);
+        let mut candidates = folders.take(DEEPEST_FOLDER).map(|folder| paths::join(&folder, PROJECT_FILE));
+        candidates.find(|path| assets.has(path) && !assets.source(path).is_ok_and(holds_level))
+    }
+
+    /// The project that a level in `folder` belongs to.
+    pub fn above(assets: &Assets, folder: &str) -> Result<Option<Arc<Self>>, Vec<Diagnostic>> {
+        let Some(path) = Self::file_above(assets, folder) else { return Ok(None) };
+        let source = assets.source(&path).map_err(|problem| vec![problem.into()])?;
+        if source.text.trim().is_empty() {
+            let problem = Problem::new("the project's file is empty", "the smallest is `Project()`");
+            return Err(vec![problem.at(source.span(0..0))]);
         }
-        Ok(None)
+        let root = syntax::parse(&source).map_err(|error| vec![error])?;
+        Self::read(&source, &root).map(|project| Some(Arc::new(project)))
     }
 
     fn read(source: &Arc<Source>, root: &Node) -> Result<Self, Vec<Diagnostic>> {

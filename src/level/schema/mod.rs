@@ -12,6 +12,7 @@ pub mod value;
 
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::Vec3;
+pub use crate::level::FileType;
 use value::{Key, Value};
 
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ pub enum Kind {
     Direction,
     Color,
     Text,
-    File,
+    File(FileType),
     Entity,
     List(&'static Kind),
     Optional(&'static Kind),
@@ -136,7 +137,7 @@ impl Kind {
     pub fn can_name_a_file(self) -> bool {
         let any = |properties: &[Property]| properties.iter().any(|property| property.kind.can_name_a_file());
         match self {
-            Kind::File => true,
+            Kind::File(_) => true,
             Kind::List(inner) | Kind::Optional(inner) | Kind::Map(inner) => inner.can_name_a_file(),
             Kind::Record(schema) => any(schema().properties),
             Kind::Choice(choice) => choice().variants.iter().any(|variant| any(variant.parts)),

@@ -1,24 +1,22 @@
 //! Which game a level is a part of.
 
+use super::absolute;
+use super::root::root;
 use crate::diagnostic::Diagnostic;
 use crate::level::load::project::Project;
 use crate::level::{Assets, paths};
-use crate::project::path_text;
 use std::sync::Arc;
 
 pub struct Identity {
     pub project: Option<Arc<Project>>,
-    /// The folder of its project's file. With none, the one that holds `levels`, or else the level's own.
+    /// The project's root, or else the level's own folder.
     pub folder: String,
 }
 
 impl Identity {
     pub fn of(assets: &Assets, level: &str) -> Result<Self, Vec<Diagnostic>> {
-        let own = paths::folder(level);
-        let project = Project::above(assets, own)?;
-        let mut folders = std::iter::successors(Some(own), |it| (it.len() > 1).then(|| paths::folder(it)));
-        let beside_levels = folders.find(|it| paths::file_name(it) == "levels").map(paths::folder);
-        let folder = project.as_ref().map(|it| it.folder()).or(beside_levels).unwrap_or(own).into();
+        let project = Project::above(assets, paths::folder(level))?;
+        let folder = root(assets, level).unwrap_or_else(|| paths::folder(level).into());
         Ok(Self { project, folder })
     }
 
@@ -37,6 +35,6 @@ impl Identity {
     }
 
     pub fn whole_path(&self) -> String {
-        paths::join(&path_text(&std::env::current_dir().unwrap_or_default()), &self.folder)
+        absolute(&self.folder)
     }
 }

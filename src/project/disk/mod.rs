@@ -1,6 +1,7 @@
 //! The file system, as levels see it.
 
 pub mod identity;
+pub mod root;
 pub mod tour;
 pub mod watcher;
 
@@ -17,8 +18,7 @@ pub struct Disk;
 impl Disk {
     /// The levels and scripts that are no longer as `assets` has them.
     pub fn changed_texts(assets: &Assets) -> Vec<(String, Contents)> {
-        let is_text = |path: &str| [".ron", ".lua"].iter().any(|ending| path.to_lowercase().ends_with(ending));
-        let texts = assets.files().into_iter().filter(|(path, _)| is_text(path));
+        let texts = assets.files().into_iter().filter(|(path, _)| paths::is_text(path));
         let changed = |(path, old): (String, Contents)| {
             Some(assets.storage().read(&path)).filter(|now| *now != old).map(|now| (path, now))
         };
@@ -38,8 +38,7 @@ impl Storage for Disk {
         if !metadata.is_file() {
             return Err(if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" }.into());
         }
-        let is_text = [".ron", ".lua"].iter().any(|extension| path.ends_with(extension));
-        let most = if is_text { crate::level::files::assets::LARGEST_TEXT as u64 } else { LARGEST_FILE };
+        let most = if paths::is_text(path) { crate::level::files::assets::LARGEST_TEXT as u64 } else { LARGEST_FILE };
         if metadata.len() > most {
             return Err(format!("it is larger than {} MB", most >> 20));
         }
@@ -82,26 +81,14 @@ pub fn path_text(path: &Path) -> String {
     paths::join("", &path.to_string_lossy())
 }
 
-/// `path` if it is not a folder, or else every file below it whose name ends in `ending`, in order.
-/// Hidden folders, build output and links to folders are left out.
-pub fn find_files(path: &str, ending: &str) -> Vec<String> {
-    if !Path::new(if path.is_empty() { "." } else { path }).is_dir() {
-        return vec![path.into()];
-    }
-    let mut found = Vec::new();
-    for name in Disk
-        .list(path)
-        .iter()
-        .filter(|name| !name.starts_with('.') && !["target", "node_modules"].contains(&name.as_str()))
-    {
-        let inner = paths::join(path, name);
-        if std::fs::symlink_metadata(&inner).is_ok_and(|metadata| metadata.is_dir()) {
-            found.extend(find_files(&inner, ending));
-        } else if name.to_lowercase().ends_with(ending) {
-            found.push(inner);
-        }
-    }
-    found
+/// The whole path of a file that may be named from the working folder.
+pub fn absolute(path: &str) -> String {
+    paths::join(&path_text(&std::env::current_dir().unwrap_or_default()), path)
+}
+
+/// What a file in `folder` writes to name `path`. Either may be relative to the working folder.
+pub fn path_from(folder: &str, path: &str) -> String {
+    paths::relative(&absolute(folder), &absolute(path))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::Files;
 use crate::diagnostic::text;
-use crate::project::disk::path_text;
+use crate::project::disk::absolute;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Write;
@@ -31,10 +31,6 @@ pub struct Rescued {
 /// Where this user's are kept.
 pub fn rescue_folder() -> Option<PathBuf> {
     Some(dirs::data_local_dir()?.join("plumb").join("unsaved"))
-}
-
-pub fn absolute(path: &str) -> String {
-    std::path::absolute(path).map_or(path.into(), |whole| path_text(&whole))
 }
 
 /// A run's file, which is another run's to take only once the lock beside it is free.

@@ -1,19 +1,15 @@
 //! The names of files that a script may come up with as it runs.
 
+use crate::level::{FileType, paths};
 use crate::lua_text::{string_of, tokens};
 use full_moon::tokenizer::{InterpolatedStringKind, Symbol, TokenType};
 use std::collections::BTreeSet;
 
-/// The kinds of file that a script can use. No other is taken on a script's word.
-const ENDINGS: [&str; 15] = [
-    ".ron", ".lua", ".glb", ".gltf", ".obj", ".png", ".jpg", ".jpeg", ".webp", ".ogg", ".wav", ".mp3", ".ttf", ".otf",
-    ".ttc",
-];
-
+/// Whether a script can use such a file. No other is taken on a script's word.
 pub fn is_game_file(path: &str) -> bool {
-    let path = path.to_lowercase();
-    let is_hidden = crate::level::paths::file_name(&path).starts_with('.');
-    ENDINGS.iter().any(|ending| path.ends_with(ending)) && !path.ends_with(".test.lua") && !is_hidden
+    FileType::of(path).is_some()
+        && !path.to_lowercase().ends_with(".test.lua")
+        && !paths::file_name(path).starts_with('.')
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

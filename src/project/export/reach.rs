@@ -2,8 +2,9 @@
 
 use super::names::{Names, Pattern, is_game_file};
 use crate::diagnostic::{Diagnostic, Problem, text};
+use crate::level::FileType;
 use crate::level::files::assets::Storage;
-use crate::level::{Assets, Level, Typed, Value, fonts, paths};
+use crate::level::{Assets, Level, Typed, Value, paths};
 use crate::project::path_from;
 use crate::runtime::Runtime;
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,6 +50,20 @@ impl Reach {
         reach
     }
 
+    /// From every level, script and mesh in the project of a level, whether or not the game uses it yet.
+    #[cfg(feature = "window")]
+    pub fn of_project(level: &str) -> Self {
+        use crate::project::{Disk, project_files, root_or_here};
+        // A helper of the tests names the pictures that they take, which are not the game's.
+        let takes_pictures = |path: &str| Disk.read(path).is_ok_and(|it| text::decode(&it).contains(":screenshot"));
+        let can_name_files = |path: &&String| match FileType::of(path) {
+            Some(FileType::Script) => is_game_file(path) && !takes_pictures(path),
+            other => matches!(other, Some(FileType::Level | FileType::Mesh)),
+        };
+        let roots = project_files(&root_or_here(level)).iter().filter(can_name_files).cloned().collect();
+        Self::search(Arc::new(Disk), roots, Vec::new())
+    }
+
     /// The same search among other files, where each has the name that `rename` gives.
     pub(super) fn repeat_in(&self, storage: Arc<dyn Storage>, rename: impl Fn(&str) -> String) -> Self {
         let roots = self.roots.iter().map(|path| rename(path)).collect();
@@ -63,16 +78,10 @@ impl Reach {
     /// What is wrong with the scripts and the art, some of which no level names, so that no check of one finds it.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let (runtime, assets) = (Runtime::empty(), &self.assets);
-        let problem = |path: &String| {
-            let checked = match ending(path).as_str() {
-                "lua" => return runtime.scripts.syntax_error(&assets.source(path).ok()?),
-                "glb" | "gltf" | "obj" => assets.mesh(path, None).map(drop),
-                "png" | "jpg" | "jpeg" | "webp" => assets.image(path).and_then(|image| image.check()),
-                "ogg" | "wav" | "mp3" => assets.sound(path).and_then(|sound| sound.check()),
-                "ttf" | "otf" | "ttc" => fonts::check(assets, path),
-                _ => Ok(()),
-            };
-            checked.err().map(Diagnostic::from)
+        let problem = |path: &String| match (FileType::of(path)?.check(assets, path), paths::is_lua(path)) {
+            (Err(problem), _) => Some(problem.into()),
+            (_, true) => runtime.scripts.syntax_error(&assets.source(path).ok()?),
+            _ => None,
         };
         self.followed.iter().filter(|path| assets.has(path)).filter_map(problem).collect()
     }
@@ -105,10 +114,10 @@ impl Reach {
     /// Reads a file, and whatever it names outright. What is wrong with them is for `plumb check` to say.
     fn follow(&mut self, path: &str) {
         let (true, Ok(bytes)) = (self.followed.insert(path.into()), self.assets.bytes(path)) else { return };
-        match ending(path).as_str() {
-            "ron" => self.follow_level(path),
-            "lua" => self.names.add_script(&text::decode(&bytes)),
-            "glb" | "gltf" | "obj" => drop(self.assets.mesh(path, None)),
+        match FileType::of(path) {
+            Some(FileType::Level) => self.follow_level(path),
+            Some(FileType::Script) => self.names.add_script(&text::decode(&bytes)),
+            Some(FileType::Mesh) => drop(self.assets.mesh(path, None)),
             _ => {}
         }
     }
@@ -132,7 +141,7 @@ impl Reach {
 
     /// A path in Lua is relative to the script that hands it to Plumb, which need not be the one that spells it.
     fn script_folders(&self) -> BTreeSet<&str> {
-        let scripts = self.followed.iter().filter(|path| ending(path) == "lua");
+        let scripts = self.followed.iter().filter(|path| paths::is_lua(path));
         scripts.map(|path| paths::folder(path)).collect()
     }
 
@@ -188,8 +197,4 @@ impl Reach {
         }
         found
     }
-}
-
-fn ending(path: &str) -> String {
-    path.rsplit('.').next().unwrap_or_default().to_lowercase()
 }

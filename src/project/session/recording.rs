@@ -2,9 +2,9 @@
 
 use super::Session;
 use super::recorder::Recorder;
-use super::save::{create_file, path_from};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::paths;
+use crate::project::{create_file, path_from};
 use crate::runtime::recording::{self, Recording, Writer};
 
 impl Session {

@@ -4,8 +4,7 @@ use super::editing::first_error;
 use super::{Prepared, Session};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::files::assets::Storage;
-use crate::level::paths;
-use crate::project::disk::{Disk, path_text};
+use crate::project::disk::Disk;
 use crate::project::document::{Unsaved, as_saved};
 use std::io::Write;
 use std::path::Path;
@@ -17,18 +16,6 @@ const RETRY_PAUSES: [u64; 6] = [10, 20, 50, 100, 300, 500];
 
 pub(in crate::project) fn cannot_write(path: &str, error: &std::io::Error) -> Problem {
     Problem::new(format!("cannot write `{path}`: {error}"), "check the folder, its permissions and the free space")
-}
-
-/// What a file in `folder` writes to name `path`. Either may be relative to the working folder.
-pub fn path_from(folder: &str, path: &str) -> String {
-    let here = std::env::current_dir().map_or(String::new(), |here| path_text(&here));
-    paths::relative(&paths::join(&here, folder), &paths::join(&here, path))
-}
-
-/// The folder that holds `levels`, or else the level's own.
-pub fn project_folder(level: &str) -> &str {
-    let mut folders = std::iter::successors(Some(paths::folder(level)), |it| (it.len() > 1).then(|| paths::folder(it)));
-    folders.find(|it| paths::file_name(it) == "levels").map_or(paths::folder(level), paths::folder)
 }
 
 /// Writes a new file, and any folders that it needs. It refuses to replace one.

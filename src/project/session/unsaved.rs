@@ -1,14 +1,14 @@
 //! What a session has that its files lack: saying what that is, and getting it back after a crash.
 
 use super::editing::redo_in;
-use super::save::path_from;
 use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem, text};
 use crate::level::patch::{FilePatch, Patch};
 use crate::level::write_back::{Differences, Place};
 use crate::level::{Level, diff};
-use crate::project::document::rescue::{Leftover, Rescue, absolute};
+use crate::project::document::rescue::{Leftover, Rescue};
 use crate::project::document::{Document, Effect, Step};
+use crate::project::{absolute, path_from};
 use std::path::Path;
 use std::sync::Arc;
 

@@ -70,8 +70,7 @@ impl Recording {
     /// byte-order mark was read as Windows-1252 or UTF-16, and nobody can convert one that is inside a recording.
     pub fn upgraded(&self, name: &str, contents: &Contents) -> Contents {
         let bytes = contents.clone()?;
-        let is_text = [".ron", ".lua"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-        if self.format > 2 || !is_text || Source::decode(name, &bytes).is_ok() {
+        if self.format > 2 || !paths::is_text(name) || Source::decode(name, &bytes).is_ok() {
             return Ok(bytes);
         }
         let encoding = match *bytes {

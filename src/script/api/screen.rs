@@ -3,6 +3,7 @@
 use super::call::{Call, Method};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::Vec3;
+use crate::level::FileType;
 use crate::level::schema::{AMOUNT, FRACTION, Property, Schema, TRIPLE, between};
 use crate::level::{Kind, Text, Value, check, fonts};
 use crate::script::state::data::Data;
@@ -82,7 +83,8 @@ const OFFSET: Property =
     option("offset", TRIPLE, "Moves it to the right and down, in the pixels of a window 720 high.");
 const SIZE: Property = option("size", Kind::Number(between(0.1, 20.0)), "1 is ordinary text.");
 const OPACITY: Property = option("opacity", FRACTION, "Below 1, it can be seen through.");
-const FONT: Property = option("font", Kind::File, "A TrueType or OpenType file, in place of the level's `font`.");
+const FONT: Property =
+    option("font", Kind::File(FileType::Font), "A TrueType or OpenType file, in place of the level's `font`.");
 const WIDTH: Kind = Kind::Number(between(1.0, 1e4));
 
 pub static TEXT_OPTIONS: Schema = Schema {
@@ -100,7 +102,7 @@ pub static TEXT_OPTIONS: Schema = Schema {
         option("color", Kind::Color, "That of its text and its bar. White by default."),
         OPACITY,
         FONT,
-        option("image", Kind::File, "A PNG, JPEG or WebP file, before the text."),
+        option("image", Kind::File(FileType::Image), "A PNG, JPEG or WebP file, before the text."),
         option("bar", Kind::Number(between(f64::MIN, f64::MAX)), "Adds a bar, which is empty at 0 and full at 1."),
         option("panel", Kind::Any, "`true`, or a colour, puts it on a panel."),
         Property { name: "seconds", kind: AMOUNT, unit: "s", doc: "How long it stays. Left out, until it is hidden." },

@@ -1,5 +1,5 @@
 use super::*;
-use crate::level::{Kind, Value};
+use crate::level::{FileType, Kind, Value};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -151,7 +151,7 @@ fn text_keeps_its_escapes_and_a_path_its_backslashes() {
     for (written, path) in
         [(r#""..\sounds\coin.ogg""#, "sounds/coin.ogg"), (r#""new\rocks\top\\x64""#, "levels/new/rocks/top/x64")]
     {
-        assert_eq!(check(written, Kind::File), Ok(Value::File(path.into())));
+        assert_eq!(check(written, Kind::File(FileType::Any)), Ok(Value::File(path.into())));
     }
     for kind in [Kind::Text, Kind::Any, Kind::Entity] {
         assert!(check(r#""wait\! see notes.txt""#, kind).unwrap_err().message.contains("starts no escape"));

@@ -8,7 +8,7 @@ const PITCH: Kind = Kind::Number(between(0.1, 10.0));
 record! {
     Model, "a model", requires ["file"] {
         /// A glTF, GLB or OBJ file.
-        file: FilePath = "model.glb".into(), Kind::File, "";
+        file: FilePath = "model.glb".into(), Kind::File(FileType::Mesh), "";
         /// Stretches it along each axis.
         scale: Vec3 = Vec3::ONE, TRIPLE, "";
         /// Where the file's origin sits, in the entity's frame.
@@ -41,7 +41,7 @@ record! {
 record! {
     SoundLoop, "a sound", requires ["file"] {
         /// An Ogg Vorbis, WAV or MP3 file.
-        file: FilePath = "sound.ogg".into(), Kind::File, "";
+        file: FilePath = "sound.ogg".into(), Kind::File(FileType::Sound), "";
         /// Multiplies its loudness.
         volume: f32 = 1.0, VOLUME, "";
         /// Where it has faded to nothing.
@@ -54,7 +54,7 @@ record! {
 record! {
     Music, "the music", requires ["file"] {
         /// An Ogg Vorbis, WAV or MP3 file. It plays on, unbroken, into any level that names the same one.
-        file: FilePath = "music.ogg".into(), Kind::File, "";
+        file: FilePath = "music.ogg".into(), Kind::File(FileType::Sound), "";
         /// Multiplies its loudness.
         volume: f32 = 1.0, VOLUME, "";
     }
@@ -81,7 +81,7 @@ record! {
         /// At 1 they add light, like sparks. At 0 they cover what is behind, like smoke.
         glow: f32 = 0.5, FRACTION, "";
         /// A PNG, JPEG or WebP file to show in place of a soft dot.
-        image: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        image: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Image)), "";
         /// The way that they are thrown, in the entity's frame.
         direction: Vec3 = Vec3::Y, Kind::Direction, "";
         /// How far from `direction` they may stray. At 180 they go every way.

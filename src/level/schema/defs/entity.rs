@@ -45,7 +45,7 @@ record! {
         /// The strength of the surface pattern that makes motion readable.
         pattern: f32 = 0.5, FRACTION, "";
         /// A PNG, JPEG or WebP file to show on its shape, or in place of its model's own.
-        texture: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        texture: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Image)), "";
         /// Repeats `texture` in tiles of this size. Left out, it is laid once round the shape.
         texture_size: Option<f32> = None, Kind::Optional(&POSITIVE), "m";
         /// Stretches how it and its children are drawn, and nothing else: they collide as before.
@@ -101,7 +101,7 @@ record! {
         /// How it moves. Left out, it follows from the other keys.
         mode: Option<Mode> = None, Kind::Optional(&Kind::Choice(Mode::choice)), "";
         /// Its Lua file.
-        script: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        script: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Script)), "";
         /// Values for its script.
         params: Params = Params::default(), Kind::Map(&Kind::Any), "";
     }
@@ -143,7 +143,7 @@ describe_choice!(Shape, "a shape" {
         points: Kind::List(&TRIPLE), "m"; radius: POSITIVE, "m"; closed: Kind::Bool, "";
     }
     /// The triangles of a glTF, GLB or OBJ file, or of one named `node` of it, at an optional `scale`. On a body, their convex hull.
-    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File, ""; scale: TRIPLE, ""; node: Kind::Optional(&Kind::Text), ""; }
+    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File(FileType::Mesh), ""; scale: TRIPLE, ""; node: Kind::Optional(&Kind::Text), ""; }
 });
 
 impl EntityDef {

@@ -21,7 +21,7 @@ record! {
         /// Starts `math.random`.
         seed: u32 = 0, Kind::Whole(between(0.0, u32::MAX as f64)), "";
         /// The level's own Lua file.
-        script: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        script: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Script)), "";
         /// Values for its script.
         params: Params = Params::default(), Kind::Map(&Kind::Any), "";
         /// The level's own actions, and new bindings for the built-in ones: `{ "dash": ["Q", "PadWest"] }`.
@@ -33,9 +33,9 @@ record! {
         /// A sound to loop, from everywhere.
         music: Option<Music> = None, Kind::Optional(&Kind::Record(Music::schema)), "";
         /// A TrueType or OpenType file, for all that scripts show.
-        font: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        font: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Font)), "";
         /// Other level files, whose prefabs and entities join this one.
-        include: () = (), Kind::List(&Kind::File), "";
+        include: () = (), Kind::List(&Kind::File(FileType::Level)), "";
         /// Named entities to start from, or to spawn.
         prefabs: () = (), Kind::Map(&Kind::Record(EntityDef::schema)), "";
         /// Everything in the level.
@@ -77,7 +77,7 @@ record! {
         /// The colour of sunlight.
         sun_color: Vec3 = Vec3::new(1.0, 0.97, 0.9), Kind::Color, "";
         /// A panorama, twice as wide as it is high, to show in place of the colours, the stars and the sun's disc.
-        image: Option<FilePath> = None, Kind::Optional(&Kind::File), "";
+        image: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Image)), "";
     }
 }
 

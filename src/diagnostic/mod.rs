@@ -3,7 +3,7 @@
 mod suggest;
 pub mod text;
 
-pub use suggest::{closest, suggest};
+pub use suggest::{Hint, closest, suggest};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::borrow::Cow;
@@ -92,6 +92,8 @@ impl Span {
 pub struct Problem {
     pub message: String,
     pub hint: String,
+    /// As in [`Hint`].
+    pub replacement: Option<Box<str>>,
     /// The property at fault, such as `field.range`.
     pub path: String,
     /// For a fault inside a file, its place there, which is shown in place of the line that names the file.
@@ -99,8 +101,9 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { message: message.into(), hint: hint.into(), ..Self::default() }
+    pub fn new(message: impl Into<String>, hint: impl Into<Hint>) -> Self {
+        let Hint { text: hint, replacement } = hint.into();
+        Self { message: message.into(), hint, replacement, ..Self::default() }
     }
 
     pub fn about(mut self, path: impl Into<String>) -> Self {
@@ -127,14 +130,16 @@ pub struct Diagnostic {
     pub is_error: bool,
     pub message: String,
     pub hint: String,
+    /// As in [`Hint`].
+    pub replacement: Option<Box<str>>,
     pub span: Option<Span>,
     pub notes: Vec<String>,
 }
 
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Self {
-        let Problem { message, hint, span, .. } = problem;
-        Self { is_error: true, message, hint, span: span.map(|span| *span), notes: Vec::new() }
+        let Problem { message, hint, replacement, span, .. } = problem;
+        Self { is_error: true, message, hint, replacement, span: span.map(|span| *span), notes: Vec::new() }
     }
 }
 

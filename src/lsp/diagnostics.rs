@@ -267,7 +267,8 @@ fn to_protocol(diagnostics: &[Diagnostic]) -> Vec<(Value, Option<Fix>)> {
                 range
             };
             range = in_file(&(span.range.start..span.range.end.min(span.line_range().end)));
-            fix = fixes::correction(span, &diagnostic.hint).map(|(range, text)| Fix { range: in_file(&range), text });
+            let correction = diagnostic.replacement.as_ref().and_then(|meant| fixes::correction(span, meant));
+            fix = correction.map(|(range, text)| Fix { range: in_file(&range), text });
         }
         let parts = [&diagnostic.message, &diagnostic.hint].into_iter().chain(&diagnostic.notes);
         let text = parts.filter(|part| !part.is_empty()).map(|part| printable(part)).collect::<Vec<_>>().join("\n");

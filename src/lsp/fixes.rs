@@ -13,9 +13,8 @@ pub struct Fix {
 /// A span may be a whole level, and what is meant is near its start.
 const LONGEST_SEARCHED: usize = 400;
 
-/// The part of a span to replace, and with what. A span may be a list or a path, so the part most like the hint's is taken.
-pub fn correction(span: &Span, hint: &str) -> Option<(Range<usize>, String)> {
-    let meant = hint.split_once("did you mean `")?.1.strip_suffix("`?")?;
+/// The part of a span to replace, and with what. A span may be a list or a path, so the part most like `meant` is taken.
+pub fn correction(span: &Span, meant: &str) -> Option<(Range<usize>, String)> {
     let text = &span.text()[..span.text().floor_char_boundary(LONGEST_SEARCHED)];
     let ways_to_cut: [fn(char) -> bool; 3] = [
         |letter| letter == '"',

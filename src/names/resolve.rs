@@ -6,7 +6,7 @@ use super::project::{FileText, Project, Stage};
 use super::slot::Named;
 use crate::geometry::mesh::Selection;
 use crate::level::paths::is_lua;
-use crate::level::{Assets, DEEPEST, paths};
+use crate::level::{Assets, DEEPEST, names, paths};
 use crate::lua_text::{Value, Word};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -45,6 +45,10 @@ impl<'a> ThingRef<'a> {
 
     pub fn name(self) -> Option<&'a str> {
         self.get().name.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    fn owner(self) -> Option<Self> {
+        Some(Self { index: self.get().owner?, ..self })
     }
 
     fn at(self, name: &Option<(String, Range<usize>)>) -> Option<Definition<'a>> {
@@ -100,14 +104,14 @@ impl Stage {
     /// The thing that each part of a name such as `post/lamp` stands for, as far as they are found, and whether all were.
     /// From within a thing, its own children and its siblings come first.
     pub fn entity<'a>(&'a self, name: &str, within: Option<ThingRef<'a>>) -> (Vec<(Range<usize>, ThingRef<'a>)>, bool) {
-        let mut owners = std::iter::successors(within, |it| Some(ThingRef { index: it.get().owner?, ..*it }));
-        if let Some(nearby) = owners.find_map(|owner| self.child(owner, name)) {
-            return (vec![(0..name.len(), nearby)], true);
-        }
         let top =
             |name: &str| self.texts().find_map(|level| Some(ThingRef { level, index: *level.entities.get(name)? }));
+        let owners = std::iter::successors(within, |it| it.owner());
+        if let Some(found) = names::resolve(name, owners, |it| self.child(it, name), || top(name), || within?.owner()) {
+            return (vec![(0..name.len(), found)], true);
+        }
         // A name may hold a slash of its own, so the longest start is tried first.
-        let mut ends = std::iter::once(name.len()).chain(name.rmatch_indices('/').map(|(at, _)| at).take(DEEPEST));
+        let mut ends = name.rmatch_indices('/').map(|(at, _)| at).take(DEEPEST);
         let Some((mut end, mut thing)) = ends.find_map(|end| Some((end, top(&name[..end])?))) else {
             return (Vec::new(), false);
         };
@@ -130,7 +134,7 @@ impl Stage {
     /// Every name that `entity` finds from there. Of copies, only the first is listed.
     pub fn entity_names<'a>(&'a self, within: Option<ThingRef<'a>>) -> Vec<String> {
         let name_of = |thing| self.namer(thing).and_then(ThingRef::name);
-        let owners = std::iter::successors(within, |it| Some(ThingRef { index: it.get().owner?, ..*it }));
+        let owners = std::iter::successors(within, |it| it.owner());
         let mut names: Vec<String> =
             owners.flat_map(|owner| self.children(owner)).filter_map(name_of).map(String::from).collect();
         let tops = self.texts().flat_map(|level| {
@@ -263,6 +267,8 @@ impl Project {
                     whole(child.at(&child.get().name));
                 }
             }
+            // A rename must leave `..` as it is.
+            Named::Entity if name == names::OWNER => {}
             Named::Entity => {
                 for stage in &stages {
                     for (part, thing) in stage.entity(name, file.thing_of(mention)).0 {

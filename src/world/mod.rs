@@ -215,10 +215,15 @@ impl World {
 
     /// What `from` means by a name: a child or a sibling from its own prefab first, then anything in the level.
     pub fn resolve(&self, from: EntityId, name: &str) -> Option<EntityId> {
-        let mut owners = std::iter::successors(self.get(from), |inner| self.get(inner.owner?));
-        let nearby = owners.find_map(|owner| owner.member(name));
-        let owner = || self.written_under(from).filter(|_| name == crate::level::names::OWNER);
-        nearby.or_else(|| self.find(name)).or_else(owner).or_else(|| entities::referenced_id(name))
+        let owners = std::iter::successors(self.get(from), |inner| self.get(inner.owner?));
+        let found = crate::level::names::resolve(
+            name,
+            owners,
+            |it| it.member(name),
+            || self.find(name),
+            || self.written_under(from),
+        );
+        found.or_else(|| entities::referenced_id(name))
     }
 
     /// The entity among whose `children` this one, or the one that it is a copy of, was written.

@@ -3,7 +3,7 @@
 //! A file is pinned when it is first read, so a rewind sees what the first run saw.
 
 use super::paths;
-use crate::diagnostic::{Problem, Source, closest};
+use crate::diagnostic::{Hint, Problem, Source, closest};
 use crate::geometry::mesh::{self, Rig, Selection};
 use crate::geometry::{Build, Geometry, Mesh, Shape};
 use crate::level::schema::defs::{EntityDef, Model};
@@ -160,8 +160,8 @@ impl Assets {
             let (name, beside) = (paths::file_name(path), self.storage.list(paths::folder(path)));
             let recased = paths::Spelling::new(|folder| self.storage.list(folder)).correction("", path);
             let hint = match (recased, closest(name, beside.iter().map(String::as_str).filter(|it| *it != name))) {
-                (Some(other), _) => format!("letter case matters: did you mean `{other}`?"),
-                (_, Some(other)) => format!("did you mean `{other}`?"),
+                (Some(other), _) => Hint::letter_case(&other),
+                (_, Some(other)) => Hint::did_you_mean(other),
                 _ if path.contains(char::is_control) => r"`\n`, `\r` and `\t` are escapes: write `/` in paths".into(),
                 _ => "a path is relative to the file that names it".into(),
             };

@@ -1,6 +1,6 @@
 //! File paths as levels write them: relative to the file that names them, with either slash, on any platform.
 
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Hint, Problem};
 use crate::level::FileType;
 use std::collections::BTreeMap;
 
@@ -84,7 +84,7 @@ impl<L: Fn(&str) -> Vec<String>> Spelling<L> {
 
     /// For a path that has been opened.
     pub fn problem(&mut self, trusted: &str, path: &str) -> Option<Problem> {
-        let hint = format!("letter case matters: did you mean `{}`?", self.correction(trusted, path)?);
+        let hint = Hint::letter_case(&self.correction(trusted, path)?);
         Some(Problem::new(format!("`{path}` opens here, but will not on Linux"), hint))
     }
 }

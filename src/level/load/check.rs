@@ -1,7 +1,7 @@
 //! Checks what was written against what a property takes. Files, Lua and `--set` all pass through here.
 
 use super::syntax::{self, Entry, Form, Node};
-use crate::diagnostic::{Problem, Source, suggest};
+use crate::diagnostic::{Hint, Problem, Source, suggest};
 use crate::geometry::Vec3;
 use crate::level::paths;
 use crate::level::schema::{Choice, Kind, Limits, Property, SIGNED, Variant, find_property};
@@ -52,7 +52,7 @@ impl<'a> Checker<'a> {
         self.problems.into_iter().next().map_or(Ok(value.unwrap_or_default()), |(problem, _)| Err(problem))
     }
 
-    fn refuse<T>(&mut self, range: &Range<usize>, message: String, hint: impl Into<String>) -> Option<T> {
+    fn refuse<T>(&mut self, range: &Range<usize>, message: String, hint: impl Into<Hint>) -> Option<T> {
         self.problems.push((Problem::new(message, hint), range.clone()));
         None
     }
@@ -281,9 +281,9 @@ impl<'a> Checker<'a> {
             (Form::Tuple(Some(word), items), Kind::Text | Kind::Entity | Kind::File(_) | Kind::Any)
                 if items.is_empty() =>
             {
-                format!("put it between double quotes: \"{word}\"")
+                format!("put it between double quotes: \"{word}\"").into()
             }
-            _ => format!("write it like `{example}`"),
+            _ => format!("write it like `{example}`").into(),
         };
         self.refuse(&node.range, format!("`{name}` takes {wanted}, not {found}"), hint)
     }

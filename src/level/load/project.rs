@@ -2,7 +2,7 @@
 
 use super::check::Checker;
 use super::syntax::{self, Form, Node};
-use crate::diagnostic::{Diagnostic, Problem, Source, Span, suggest};
+use crate::diagnostic::{Diagnostic, Hint, Problem, Source, Span, suggest};
 use crate::level::schema::typing::FilePath;
 use crate::level::schema::*;
 use crate::level::{Assets, Text, Value, paths};
@@ -124,19 +124,19 @@ fn is_level(root: &Node) -> bool {
 /// A newer format is refused before its keys are, since they would only be reported as misspelt.
 fn check_heading(source: &Arc<Source>, root: &Node) -> Result<(), Diagnostic> {
     let refuse =
-        |message: String, hint: &str, node: &Node| Err(Problem::new(message, hint).at(source.span(node.range.clone())));
+        |message: String, hint: Hint, node: &Node| Err(Problem::new(message, hint).at(source.span(node.range.clone())));
     if let Some(node @ Node { form: Form::Number(version), .. }) = root.part("version")
         && *version > f64::from(FORMAT)
     {
         let message = format!("this project is in format {version}, and this Plumb reads up to {FORMAT}");
-        return refuse(message, "update Plumb to open it", node);
+        return refuse(message, "update Plumb to open it".into(), node);
     }
     match &root.form {
         Form::Keyed(Some(word), _) | Form::Tuple(Some(word), _) if word != "Project" => {
-            refuse(format!("a project starts with `Project`, not `{word}`"), &suggest(word, ["Project"]), root)
+            refuse(format!("a project starts with `Project`, not `{word}`"), suggest(word, ["Project"]), root)
         }
         Form::Keyed(..) => Ok(()),
         Form::Tuple(_, items) if items.is_empty() => Ok(()),
-        _ => refuse("this is not a project".into(), "a project looks like `Project(name: \"My game\")`", root),
+        _ => refuse("this is not a project".into(), "a project looks like `Project(name: \"My game\")`".into(), root),
     }
 }

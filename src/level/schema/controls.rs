@@ -1,6 +1,6 @@
 //! The names of keys and buttons, and what each does unless a level says otherwise.
 
-use crate::diagnostic::{Problem, closest};
+use crate::diagnostic::{Hint, Problem, closest};
 use crate::level::{Settings, Value};
 
 /// Keys are named for their place on a US keyboard, so that WASD is the same shape on every layout.
@@ -78,7 +78,7 @@ fn problem(name: &str) -> Problem {
     let alias = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map(|(_, known)| *known);
     let near = || closest(name, BUTTONS.iter().copied().filter(|known| known.len() > 1));
     let hint = match same.or(alias).or_else(near) {
-        Some(known) => format!("did you mean `{known}`?"),
+        Some(known) => Hint::did_you_mean(known),
         None => "write a letter, a digit, or a name such as `Space`, `Shift`, `Up`, `MouseLeft` or `PadSouth`".into(),
     };
     Problem::new(format!("there is no key or button `{name}`"), hint)

@@ -8,6 +8,18 @@ use rustc_hash::FxHashMap;
 /// As a name, the entity among whose `children` this one is written.
 pub const OWNER: &str = "..";
 
+/// What an entity means by a name, in a text, a loaded level or a running world: a child of itself or of one of its
+/// `owners`, the nearest first, then an entity `anywhere`, and for `..` the entity that it is `written_under`.
+pub fn resolve<Owner, Found>(
+    name: &str,
+    mut owners: impl Iterator<Item = Owner>,
+    child: impl FnMut(Owner) -> Option<Found>,
+    anywhere: impl FnOnce() -> Option<Found>,
+    written_under: impl FnOnce() -> Option<Found>,
+) -> Option<Found> {
+    owners.find_map(child).or_else(anywhere).or_else(|| if name == OWNER { written_under() } else { None })
+}
+
 /// Visits every entity that an entity's or a level's keys name, with the path that names it.
 pub fn mentions(keys: &impl Typed, mut visit: impl FnMut(&str, &Text)) {
     keys.visit_references(&mut Vec::new(), &mut |path, value| match (path, value) {
@@ -47,25 +59,26 @@ impl<'a> Names<'a> {
         names
     }
 
+    pub fn all(&self) -> impl Iterator<Item = &'a str> {
+        self.list.iter().filter_map(|entity| entity.def.name.as_deref())
+    }
+
     pub fn find(&self, name: &str) -> Option<usize> {
         self.whole.get(name).copied()
     }
 
     /// A child or a sibling of `from` or of one of its owners.
     pub fn nearby(&self, from: usize, name: &str) -> Option<usize> {
-        if name == OWNER && self.find(OWNER).is_none() {
-            return written_under(self.list, from);
-        }
-        let mut above = owners(self.list, from).filter(|_| !self.members.is_empty());
-        above.find_map(|owner| self.members.get(&(owner, name)).copied())
+        self.resolve_with(from, name, || None)
     }
 
     /// The same, or else any entity of that name.
     pub fn resolve(&self, from: usize, name: &str) -> Option<usize> {
-        self.nearby(from, name).or_else(|| self.find(name))
+        self.resolve_with(from, name, || self.find(name))
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &'a str> {
-        self.list.iter().filter_map(|entity| entity.def.name.as_deref())
+    fn resolve_with(&self, from: usize, name: &str, anywhere: impl FnOnce() -> Option<usize>) -> Option<usize> {
+        let child = |owner| self.members.get(&(owner, name)).copied();
+        resolve(name, owners(self.list, from), child, anywhere, || written_under(self.list, from))
     }
 }

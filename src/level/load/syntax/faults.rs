@@ -2,7 +2,7 @@
 
 use super::tokens::{Bracket, Sort, Token};
 use crate::diagnostic::text::lookalike_hint;
-use crate::diagnostic::{Diagnostic, Problem, Span};
+use crate::diagnostic::{Diagnostic, Hint, Problem, Span};
 
 pub const DEEPEST_BRACKETS: usize = 128;
 pub const DECIMAL_COMMA_HINT: &str = "if this is a decimal comma, write a point: `0.5`, not `0,5`";
@@ -73,7 +73,7 @@ pub fn explain(fault: Fault, token: Token, whole: &Span) -> Diagnostic {
         }
         Fault::ShouldClose(bracket) => {
             let (open, close) = bracket.pair();
-            Problem::new(format!("`{shown}` cannot close a `{open}`"), format!("did you mean `{close}`?"))
+            Problem::new(format!("`{shown}` cannot close a `{open}`"), Hint::did_you_mean(&close.to_string()))
         }
         Fault::TooDeep => {
             Problem::new(format!("brackets nest at most {DEEPEST_BRACKETS} deep"), "are some never closed?")

@@ -162,8 +162,7 @@ impl Game {
 
     /// The past that a rewind shows is not the player's progress until play goes on from it.
     fn sync_progress(&mut self) {
-        let present = self.session.runtime.as_ref().filter(|_| !self.session.is_in_past());
-        let Some((progress, runtime)) = self.progress.as_mut().zip(present) else { return };
+        let Some((progress, runtime)) = self.progress.as_mut().zip(self.session.present()) else { return };
         if let Some(edited) = progress.sync(runtime.scripts.saved())
             && self.session.submit(Entry::Saved(edited)).is_ok()
         {
@@ -397,9 +396,8 @@ impl Game {
     pub fn finish(&mut self) {
         self.session.finish_recording();
         self.session.leave_unsaved();
-        let present = self.session.runtime.as_ref().filter(|_| !self.session.is_in_past());
         if let Some(progress) = &mut self.progress {
-            progress.finish(present.map(|runtime| runtime.scripts.saved()));
+            progress.finish(self.session.present().map(|runtime| runtime.scripts.saved()));
         }
         if let Some(exported) = &mut self.exported {
             exported.keep_settings();

@@ -175,7 +175,7 @@ impl Server {
         if method == "textDocument/rename" {
             self.rescan();
         }
-        let Some(path) = path_of(uri).filter(|path| crate::names::is_text(path)) else { return Ok(Value::Null) };
+        let Some(path) = path_of(uri).filter(|path| crate::level::paths::is_text(path)) else { return Ok(Value::Null) };
         let (live, buffers) = self.workspace.project_of(&path);
         let Some(file) = live.project.files.get(&path) else { return Ok(Value::Null) };
         let lines = Lines::new(&file.source.text);

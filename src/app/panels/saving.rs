@@ -62,7 +62,8 @@ impl Saving {
                 if save.on_hover_text("Write the edits into the level's files (Ctrl+S)").clicked() {
                     self.save_soon();
                 }
-                let kept = context.session.rescue_file().map(|file| format!("Kept meanwhile in {}", file.display()));
+                let kept =
+                    context.session.document.rescue.file().map(|file| format!("Kept meanwhile in {}", file.display()));
                 let unsaved = self.unsaved(context.session);
                 if !unsaved.is_empty() {
                     ui.colored_label(GOLD, format!("{} unsaved", unsaved.len())).on_hover_ui(|ui| {
@@ -79,7 +80,7 @@ impl Saving {
 
     pub fn may_close(&mut self, session: &mut Session) -> bool {
         session.finish_edit();
-        self.is_asking = !self.wants_to_close && session.has_unsaved_work();
+        self.is_asking = !self.wants_to_close && session.document.has_unsaved_work();
         !self.is_asking
     }
 
@@ -93,7 +94,7 @@ impl Saving {
             Some(0) => self.wants_to_close = save(context, notices),
             Some(1) => {
                 notices.extend(lines.iter().map(|line| Notice::Remark(format!("not saved: {line}"))));
-                context.session.discard_unsaved();
+                context.session.document.rescue.discard();
                 self.wants_to_close = true;
             }
             Some(_) => self.is_asking = false,
@@ -116,7 +117,7 @@ pub fn offer_leftover(ui: &Ui, context: &mut EditContext) {
             let restored = context.session.restore_leftover();
             context.mind(restored);
         }
-        Some(answer) => context.session.drop_leftover(answer == 1),
+        Some(answer) => context.session.document.rescue.drop_leftover(answer == 1),
         None => {}
     }
 }

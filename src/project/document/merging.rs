@@ -1,7 +1,8 @@
 //! Lays unsaved edits over the files as a text editor has left them.
 
 use super::{Files, Unsaved};
-use crate::diagnostic::{Diagnostic, text};
+use crate::diagnostic::{Diagnostic, Problem, text};
+use crate::level::patch::{FilePatch, Patch};
 use crate::level::write_back::merge;
 use crate::level::{Assets, Level, syntax};
 use std::collections::BTreeSet;
@@ -62,7 +63,7 @@ fn attempt<'a>(
             files.insert(name.clone(), file.clone());
             continue;
         };
-        let [base, ours] = [&file.saved, &file.edited].map(|bytes| text::decode(bytes));
+        let [base, ours] = file.texts();
         let mut merged = merge(&base, &ours, &theirs.text, &|number| accepts((name, number)));
         hunks.extend((0..merged.changes).map(|number| (name.as_str(), number)));
         let edited = match saved == file.saved && merged.lost.is_empty() {
@@ -74,4 +75,14 @@ fn attempt<'a>(
         files.extend((saved != edited).then(|| (name.clone(), Unsaved { saved, edited })));
     }
     (Level::load(&disk.with_changes(changes), path).map(|level| Overlaid { level, files, lost }), hunks)
+}
+
+/// The patch that makes in a file what led from `base` to `wanted`, and what of that no longer fits.
+pub fn redo_in(level: &Level, path: &str, base: &str, wanted: &str) -> Result<(Patch, Vec<String>), Problem> {
+    let now = level.source(path)?;
+    syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
+    let merged = merge(base, wanted, &now.text, &|_| true);
+    let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };
+    let [merging, exactly] = [merged.patch, exactly].map(|patch| Patch([(path.to_owned(), patch)].into()));
+    Ok((merging.then(&exactly), merged.lost))
 }

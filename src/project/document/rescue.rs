@@ -1,11 +1,10 @@
 //! A copy of the unsaved edits, outside the project, that outlasts a crash.
 
-use super::Files;
-use crate::diagnostic::text;
+use super::{Files, Unsaved};
+use crate::output::replace;
 use crate::project::disk::absolute;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 /// The newest format that this build reads, and the one that it writes.
@@ -46,7 +45,7 @@ impl Slot {
         (!matches!(lock.try_lock(), Err(std::fs::TryLockError::WouldBlock))).then(|| Self { path, lock: Some(lock) })
     }
 
-    pub fn discard(self) {
+    fn discard(self) {
         std::fs::remove_file(&self.path).ok();
     }
 }
@@ -64,53 +63,79 @@ pub struct Leftover {
     pub files: Vec<Rescued>,
 }
 
+/// It keeps nothing until it is opened.
+#[derive(Default)]
 pub struct Rescue {
-    folder: PathBuf,
-    level: String,
-    pub slot: Option<Slot>,
+    /// The folder that the copies are in, and the level in which this run began.
+    place: Option<(PathBuf, String)>,
+    slot: Option<Slot>,
+    /// The oldest is last. The designer has yet to answer for these.
+    leftovers: Vec<Leftover>,
 }
 
 impl Rescue {
-    pub fn new(folder: &Path, level: &str) -> Self {
-        Self { folder: folder.into(), level: absolute(level), slot: None }
-    }
-
-    /// Those of runs that began in this level, or that edited one of the files that `is_used`. The oldest is last.
-    pub fn leftovers(&self, is_used: impl Fn(&str) -> bool) -> Vec<Leftover> {
-        let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    /// Finds the leftovers of runs that began in this level, or that edited one of the files that `is_used`.
+    pub fn open(folder: &Path, level: &str, is_used: impl Fn(&str) -> bool) -> Self {
+        let own = absolute(level);
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut paths: Vec<PathBuf> = entries.filter(|path| path.extension() == Some(ENDING.as_ref())).collect();
         paths.sort_by_cached_key(|path| std::cmp::Reverse(std::fs::metadata(path).and_then(|it| it.modified()).ok()));
         let read = |path: PathBuf| {
             let PlumbUnsaved { format, level, files } = ron::from_str(&std::fs::read_to_string(&path).ok()?).ok()?;
-            let is_ours = format <= FORMAT && (level == self.level || files.iter().any(|file| is_used(&file.path)));
+            let is_ours = format <= FORMAT && (level == own || files.iter().any(|file| is_used(&file.path)));
             Some(Leftover { slot: is_ours.then(|| Slot::claim(path))??, files })
         };
-        paths.into_iter().filter_map(read).collect()
+        Self { leftovers: paths.into_iter().filter_map(read).collect(), place: Some((folder.into(), own)), slot: None }
     }
 
-    /// Replaces the copy in one step, or removes it if nothing is unsaved.
-    pub fn keep(&mut self, unsaved: &Files) -> std::io::Result<()> {
-        if unsaved.is_empty() {
-            if let Some(slot) = self.slot.take() {
-                slot.discard();
-            }
-            return Ok(());
+    /// Where this run's unsaved edits are safe from a crash.
+    pub fn file(&self) -> Option<&Path> {
+        Some(&self.slot.as_ref()?.path)
+    }
+
+    /// The next to offer.
+    pub fn leftover(&self) -> Option<&Leftover> {
+        self.leftovers.last()
+    }
+
+    /// Unless the leftover `is_discarded`, the next run is offered it again.
+    pub fn drop_leftover(&mut self, is_discarded: bool) {
+        if let (Some(leftover), true) = (self.leftovers.pop(), is_discarded) {
+            leftover.slot.discard();
         }
-        let rescued = |(path, file): (&String, &super::Unsaved)| {
-            let [saved, edited] = [&file.saved, &file.edited].map(|bytes| text::decode(bytes).into_owned());
-            Rescued { path: absolute(path), saved, edited }
-        };
-        let whole =
-            PlumbUnsaved { format: FORMAT, level: self.level.clone(), files: unsaved.iter().map(rescued).collect() };
+    }
+
+    /// Call when the designer quits without saving.
+    pub fn discard(&mut self) {
+        self.keep(&Files::new()).ok();
+        self.place = None;
+    }
+
+    /// Replaces the copy, or removes it if nothing is unsaved. After a failure it keeps no more.
+    pub fn keep(&mut self, unsaved: &Files) -> std::io::Result<()> {
+        let Some((folder, level)) = self.place.take() else { return Ok(()) };
+        if !unsaved.is_empty() {
+            let rescued = |(path, file): (&String, &Unsaved)| {
+                let [saved, edited] = file.texts();
+                Rescued { path: absolute(path), saved, edited }
+            };
+            let files = unsaved.iter().map(rescued).collect();
+            self.write(&folder, &PlumbUnsaved { format: FORMAT, level: level.clone(), files })?;
+        } else if let Some(slot) = self.slot.take() {
+            slot.discard();
+        }
+        self.place = Some((folder, level));
+        Ok(())
+    }
+
+    fn write(&mut self, folder: &Path, whole: &PlumbUnsaved) -> std::io::Result<()> {
+        if self.slot.is_none() {
+            std::fs::create_dir_all(folder)?;
+            self.slot = Slot::claim(folder.join(format!("run-{:016x}.{ENDING}", fastrand::u64(..))));
+        }
+        let path = self.file().ok_or_else(|| std::io::Error::other("it cannot be locked"))?;
         // Unescaped, so that a person can take the level's text out of it.
         let layout = ron::ser::PrettyConfig::new().struct_names(true).escape_strings(false);
-        std::fs::create_dir_all(&self.folder)?;
-        let mut file = tempfile::Builder::new().prefix("run-").tempfile_in(&self.folder)?;
-        file.write_all(ron::ser::to_string_pretty(&whole, layout).map_err(std::io::Error::other)?.as_bytes())?;
-        if self.slot.is_none() {
-            self.slot = Slot::claim(file.path().with_extension(ENDING));
-        }
-        let slot = self.slot.as_ref().ok_or_else(|| std::io::Error::other("it cannot be locked"))?;
-        file.persist(&slot.path).map(drop).map_err(|failure| failure.error)
+        replace(path, ron::ser::to_string_pretty(whole, layout).map_err(std::io::Error::other)?.as_bytes())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Archive, Contents, archive};
 use crate::diagnostic::Problem;
-use crate::output::{Format, Output};
+use crate::output::{Access, Format, Output};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ const SUBSYSTEM: usize = 0x5c;
 const WITHOUT_CONSOLE: [u8; 2] = [2, 0];
 
 const GAME: Format = Format {
-    is_program: true,
+    access: Access::Program,
     ..Format::new("an exported game", "dist/my-game", |path, _| Archive::is_at_end_of(path))
 };
 

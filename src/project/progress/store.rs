@@ -1,9 +1,10 @@
 //! One file of plain data. It is replaced whole or not at all, and one that cannot be understood is never replaced.
 
 use crate::diagnostic::{Diagnostic, Problem, text};
+use crate::output::replace;
 use crate::script::Saved;
 use serde_json::{Value, json};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 /// The newest format that this build reads, and the one that it writes.
@@ -130,14 +131,4 @@ impl Store {
         }
         problems.into_iter().map(|problem| Diagnostic::from(problem).warning()).collect()
     }
-}
-
-/// The new file is complete on the disk before it takes the old one's place.
-fn replace(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -1,57 +1,33 @@
 //! Edits to the running level. Each is made in the text, and the world runs what the text then says.
 
 use super::{Notice, Session};
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::diagnostic::{Diagnostic, Problem, Source};
 use crate::id::EntityId;
-use crate::level::Level;
-use crate::level::patch::{FilePatch, Patch};
-use crate::level::write_back::{Edit, Place, Rewrite, merge};
+use crate::level::patch::Patch;
+use crate::level::write_back::{Edit, Place, Rewrite};
+use crate::level::{Level, paths};
 use crate::lua_text;
-use crate::project::document::{Effect, Gesture, Step};
+use crate::project::document::gesture::Gesture;
+use crate::project::document::history::{Effect, Step};
+use crate::project::document::merging::redo_in;
 use crate::runtime::Entry;
 use std::sync::Arc;
 
-pub(in crate::project) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
+pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
     errors.into_iter().find(|it| it.is_error).unwrap_or_else(|| Problem::default().into())
 }
 
-/// The patch that makes in a file what led from `base` to `wanted`, and what of that no longer fits.
-pub(in crate::project) fn redo_in(
-    level: &Level,
-    path: &str,
-    base: &str,
-    wanted: &str,
-) -> Result<(Patch, Vec<String>), Problem> {
-    let now = level.source(path)?;
-    crate::level::syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
-    let merged = merge(base, wanted, &now.text, &|_| true);
-    let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };
-    let [merging, exactly] = [merged.patch, exactly].map(|patch| Patch([(path.to_owned(), patch)].into()));
-    Ok((merging.then(&exactly), merged.lost))
-}
-
 impl Session {
-    pub fn level(&self) -> Option<Arc<Level>> {
-        self.runtime.as_ref().map(|runtime| runtime.world().level.clone())
-    }
-
     /// Makes an edit, or changes nothing. It is one step with those that follow, until `finish_edit`.
     pub fn edit<T>(
         &mut self,
         what: &str,
         make: impl FnOnce(&mut Rewrite) -> Result<T, Diagnostic>,
     ) -> Result<T, Diagnostic> {
-        self.settle();
+        self.document.gesture = self.document.gesture.take().map(Gesture::settled);
         let made = self.try_edit(what, make);
-        self.settle();
+        self.document.gesture = self.document.gesture.take().map(Gesture::settled);
         made
-    }
-
-    fn settle(&mut self) {
-        if let Some(gesture) = &mut self.document.gesture {
-            gesture.settled = std::mem::take(&mut gesture.settled).then(&std::mem::take(&mut gesture.tried));
-            gesture.base = gesture.shown.clone();
-        }
     }
 
     /// The same, in place of the last try: a drag is one edit that keeps being made afresh.
@@ -87,34 +63,33 @@ impl Session {
     }
 
     pub fn finish_edit(&mut self) {
-        self.settle();
-        if let Some(Gesture { what, settled, shown, .. }) =
-            self.document.gesture.take().filter(|it| !it.settled.is_empty())
+        if let Some(Gesture { what, settled, shown, .. }) = self.document.gesture.take().map(Gesture::settled)
+            && !settled.is_empty()
         {
             self.notices.push(Notice::Remark(what.clone()));
-            self.document.add_step(Step { what, effect: Effect::of_patch(settled, &shown) });
+            self.document.history.add(what, Effect::of_patch(settled, &shown));
             self.keep_unsaved();
         }
     }
 
     /// Takes back all that is unfinished.
     pub fn cancel_edit(&mut self) {
-        if self.is_editing() {
-            self.settle();
-            let back = self.document.gesture.take().map(|it| it.settled.inverse()).unwrap_or_default();
-            self.apply_patch(&back).ok();
+        if self.is_editing()
+            && let Some(gesture) = self.document.gesture.take()
+        {
+            self.apply_patch(&gesture.settled().settled.inverse()).ok();
         }
     }
 
     /// Loads what a patch makes of the level, and runs it.
-    pub(in crate::project) fn apply_patch(&mut self, patch: &Patch) -> Result<Arc<Level>, Diagnostic> {
+    pub(super) fn apply_patch(&mut self, patch: &Patch) -> Result<Arc<Level>, Diagnostic> {
         let mut rewrite = Rewrite::new(self.level().ok_or_else(Problem::default)?);
         rewrite.apply(patch)?;
         self.show_patch(rewrite.patch, &rewrite.level).map(|()| rewrite.level)
     }
 
     fn show_patch(&mut self, patch: Patch, level: &Arc<Level>) -> Result<(), Diagnostic> {
-        let Some(old) = self.level().filter(|_| !patch.is_empty()) else { return Ok(()) };
+        let (Some(old), false) = (self.level(), patch.is_empty()) else { return Ok(()) };
         let patch = Arc::new(patch);
         let reply = self.submit(Entry::Edit(patch.clone(), Arc::downgrade(level))).map_err(first_error)?;
         self.document.follow(&patch, &old, level);
@@ -126,11 +101,11 @@ impl Session {
     pub fn edit_live(&mut self, what: &str, entry: Entry, back: Entry, continues: bool) -> Result<(), Diagnostic> {
         self.finish_edit();
         self.submit(entry.clone()).map_err(first_error)?;
-        match self.document.done.back_mut().filter(|_| continues) {
-            Some(Step { effect: Effect::Live(last, _), .. }) => *last = entry,
+        match self.document.history.done.back_mut() {
+            Some(Step { effect: Effect::Live(last, _), .. }) if continues => *last = entry,
             _ => {
                 self.notices.push(Notice::Remark(what.into()));
-                self.document.add_step(Step { what: what.into(), effect: Effect::Live(entry, back) });
+                self.document.history.add(what, Effect::Live(entry, back));
             }
         }
         Ok(())
@@ -159,14 +134,14 @@ impl Session {
         drop(world);
         if !rewrite.patch.is_empty() && self.show_patch(rewrite.patch.clone(), &rewrite.level).is_ok() {
             let effect = Effect::of_patch(rewrite.patch, &rewrite.level);
-            self.document.add_step(Step { what: "took the values from --set".into(), effect });
+            self.document.history.add("took the values from --set", effect);
         }
     }
 
     /// A rename follows the level's own text, and cannot know what a script means by the old name.
     pub fn warn_of_name_in_scripts(&mut self, name: &str) {
         let Some(assets) = self.level().map(|level| level.assets.clone()) else { return };
-        let scripts = assets.files().into_keys().filter(|path| path.to_lowercase().ends_with(".lua"));
+        let scripts = assets.files().into_keys().filter(|path| paths::is_lua(path));
         for source in scripts.filter_map(|path| assets.source(&path).ok()) {
             let mut strings = lua_text::tokens(&source.text).flatten().filter_map(|token| lua_text::string_of(&token));
             if let Some(word) = strings.find(|it| it.text == name) {
@@ -180,27 +155,27 @@ impl Session {
     }
 
     pub fn next_undo(&self) -> Option<&str> {
-        self.document.done.back().map(|step| step.what.as_str())
+        self.document.history.done.back().map(|step| step.what.as_str())
     }
 
     pub fn next_redo(&self) -> Option<&str> {
-        self.document.undone.back().map(|step| step.what.as_str())
+        self.document.history.undone.back().map(|step| step.what.as_str())
     }
 
     /// A step that no longer fits the level is passed over, and the error says why.
     pub fn undo(&mut self) -> Result<(), Diagnostic> {
         self.finish_edit();
-        let Some(step) = self.document.done.pop_back() else { return Ok(()) };
+        let Some(step) = self.document.history.done.pop_back() else { return Ok(()) };
         let step = self.reverse(step, "undid")?;
-        self.document.undone.push_back(step);
+        self.document.history.undone.push_back(step);
         Ok(())
     }
 
     pub fn redo(&mut self) -> Result<(), Diagnostic> {
         self.finish_edit();
-        let Some(step) = self.document.undone.pop_back() else { return Ok(()) };
+        let Some(step) = self.document.history.undone.pop_back() else { return Ok(()) };
         let step = self.reverse(step, "redid")?;
-        self.document.done.push_back(step);
+        self.document.history.done.push_back(step);
         Ok(())
     }
 
@@ -220,7 +195,7 @@ impl Session {
         Ok(Step { what, effect })
     }
 
-    fn reverse_patch(&mut self, patch: &Patch, texts: &[Arc<crate::diagnostic::Source>]) -> Result<Effect, Diagnostic> {
+    fn reverse_patch(&mut self, patch: &Patch, texts: &[Arc<Source>]) -> Result<Effect, Diagnostic> {
         let (level, mut back) = (self.level().ok_or_else(Problem::default)?, patch.inverse());
         for then in texts {
             // A text editor has saved the file since.

@@ -1,26 +1,22 @@
-//! A level that is running and being edited. Files are read and checked on another thread, so a frame never waits.
+//! A level that is running and being edited: it ties the runtime to the document, the reloader and the recorder.
 
-pub mod editing;
-pub mod recorder;
-pub mod recording;
-pub mod repeat;
-pub mod save;
-pub mod time;
-pub mod unsaved;
+mod editing;
+mod recording;
+pub mod reloader;
+mod repeat;
+mod saving;
+mod time;
 
-use super::disk::watcher::Watcher;
-use super::document::merging::{Overlaid, overlay};
-use super::document::rescue::{Leftover, Rescue};
-use super::document::{Document, Files, as_saved};
+use super::document::Document;
+use super::document::merging::Overlaid;
+use super::recorder::Recorder;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Timeline};
 use crate::script::{Output, Saved};
-use recorder::Recorder;
+use reloader::{Prepared, Reloader};
 use repeat::Repeat;
-use std::collections::BTreeMap;
-use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// A file is often empty, missing or half written for a moment in a save. An error must last this long to be shown.
@@ -37,60 +33,28 @@ pub enum Notice {
     Remark(String),
 }
 
-/// What is being played.
-#[derive(Clone)]
-struct Target {
-    path: String,
-    /// The version of the files that it runs on.
-    assets: Arc<Assets>,
-    unsaved: Files,
-}
-
-/// A save, read and checked.
-pub(in crate::project) struct Prepared {
-    path: String,
-    changed: Vec<String>,
-    disk: Arc<Assets>,
-    on_disk: Result<Arc<Level>, Vec<Diagnostic>>,
-    /// The edits that were unsaved at the time, and the level with them laid over it.
-    unsaved: Files,
-    overlaid: Result<Overlaid, Vec<Diagnostic>>,
-}
-
-impl Prepared {
-    pub fn new(path: String, changed: Vec<String>, disk: Arc<Assets>, unsaved: Files) -> Self {
-        let on_disk = Level::load(&disk, &path);
-        Self { overlaid: overlay(&path, &disk, &on_disk, &unsaved), path, changed, disk, on_disk, unsaved }
-    }
-}
-
 pub struct Session {
     /// `None` until the level has loaded once.
     pub runtime: Option<Runtime>,
     /// Why the last save was refused, and the errors of suspended scripts. A good save clears them.
     pub errors: Vec<Diagnostic>,
-    /// Why the last save was refused is among `errors`.
-    pub(in crate::project) is_refused: bool,
-    pub(in crate::project) settings: Vec<Setting>,
-    saved: Saved,
-    /// The bytes of history to keep, once there is a runtime.
-    pub(in crate::project) budget: Option<usize>,
-    pub(in crate::project) timeline: Option<Timeline>,
-    pub(in crate::project) recorder: Option<Recorder>,
+    pub document: Document,
     /// The recording could not be written, and has stopped.
     pub has_lost_recording: bool,
-    pub(in crate::project) repeat: Repeat,
-    pub(in crate::project) edit_count: u64,
-    pub(in crate::project) document: Document,
-    /// What Plumb itself last saved in each file.
-    pub(in crate::project) written: BTreeMap<String, Arc<[u8]>>,
-    pub(in crate::project) rescue: Option<Rescue>,
-    /// Unsaved edits from earlier runs, which the designer has yet to answer for.
-    pub(in crate::project) leftovers: Vec<Leftover>,
-    target: Arc<Mutex<Target>>,
-    prepared: Option<Receiver<Prepared>>,
-    pub(in crate::project) held_back: Option<(Instant, Vec<Diagnostic>)>,
-    pub(in crate::project) notices: Vec<Notice>,
+    /// Why the last save was refused is among `errors`.
+    is_refused: bool,
+    settings: Vec<Setting>,
+    saved: Saved,
+    /// The bytes of history to keep, once there is a runtime.
+    budget: Option<usize>,
+    pub(super) timeline: Option<Timeline>,
+    recorder: Option<Recorder>,
+    repeat: Repeat,
+    edit_count: u64,
+    reloader: Reloader,
+    /// The errors of a save, until they have lasted for `GRACE`.
+    held_back: Option<(Instant, Vec<Diagnostic>)>,
+    notices: Vec<Notice>,
 }
 
 impl Session {
@@ -128,11 +92,7 @@ impl Session {
             repeat: Repeat::default(),
             edit_count: 0,
             document: Document::default(),
-            written: BTreeMap::new(),
-            rescue: None,
-            leftovers: Vec::new(),
-            target: Arc::new(Mutex::new(Target { path: path.to_owned(), assets, unsaved: Files::new() })),
-            prepared: None,
+            reloader: Reloader::new(path, assets),
             held_back: None,
             notices: Vec::new(),
         }
@@ -140,17 +100,16 @@ impl Session {
 
     /// The level file being played.
     pub fn path(&self) -> String {
-        self.target.lock().unwrap_or_else(PoisonError::into_inner).path.clone()
+        self.reloader.target().path.clone()
+    }
+
+    pub fn level(&self) -> Option<Arc<Level>> {
+        self.runtime.as_ref().map(|runtime| runtime.world().level.clone())
     }
 
     /// Starts watching every file that has been read or tried. `wake` is called, on another thread, when `poll` has news.
     pub fn watch(&mut self, wake: impl Fn() + Send + 'static) {
-        if !self.target.lock().unwrap_or_else(PoisonError::into_inner).assets.storage().can_change() {
-            return;
-        }
-        let ((sender, receiver), target) = (channel(), Arc::downgrade(&self.target));
-        self.prepared = Some(receiver);
-        std::thread::spawn(move || prepare_saves(&target, &sender, wake));
+        self.reloader.start(wake);
     }
 
     fn begin(&mut self, level: Arc<Level>) -> Result<String, Vec<Diagnostic>> {
@@ -171,26 +130,18 @@ impl Session {
     /// Applies any save that is ready, and returns what has happened since the last call. Call it between ticks.
     pub fn poll(&mut self) -> Vec<Notice> {
         self.take_output();
-        while let Some(prepared) = self.prepared.as_ref().and_then(|receiver| receiver.try_recv().ok()) {
+        while let Some(prepared) = self.reloader.take() {
             self.commit(prepared);
         }
         if let Some((_, errors)) = self.held_back.take_if(|(since, _)| since.elapsed() >= GRACE) {
             self.refuse(errors);
         }
         self.take_output();
-        self.flush_recording(false);
+        if self.recorder.as_ref().is_some_and(Recorder::is_due) {
+            self.flush_recording().ok();
+        }
         if let Some(level) = self.level() {
-            let mut target = self.target.lock().unwrap_or_else(PoisonError::into_inner);
-            if target.path != level.path()
-                || !Arc::ptr_eq(&target.assets, &level.assets)
-                || target.unsaved != self.document.files
-            {
-                *target = Target {
-                    path: level.path().into(),
-                    assets: level.assets.clone(),
-                    unsaved: self.document.files.clone(),
-                };
-            }
+            self.reloader.follow(&level, &self.document.files);
         }
         self.take_notices()
     }
@@ -199,7 +150,7 @@ impl Session {
         std::mem::take(&mut self.notices)
     }
 
-    pub(in crate::project) fn take_output(&mut self) {
+    fn take_output(&mut self) {
         for output in self.runtime.iter().flat_map(Runtime::take_output) {
             self.notices.push(match output {
                 Output::Print(line) => Notice::Print(line),
@@ -214,55 +165,13 @@ impl Session {
         }
     }
 
-    pub(in crate::project) fn commit(&mut self, prepared: Prepared) {
-        // It may have been read just before Plumb's own save, which it must not take back.
-        let is_ahead = |(path, bytes): &(&String, &Arc<[u8]>)| {
-            prepared.disk.bytes(path).as_ref() != Ok(bytes) && prepared.disk.storage().read(path).as_ref() == Ok(bytes)
-        };
-        let ahead: Vec<_> =
-            self.written.iter().filter(is_ahead).map(|(path, it)| (path.clone(), Ok(it.clone()))).collect();
-        let Prepared { path, changed, disk, on_disk, unsaved, overlaid } = match ahead.is_empty() {
-            true => prepared,
-            false => Prepared::new(
-                prepared.path,
-                prepared.changed,
-                prepared.disk.with_changes(ahead),
-                self.document.files.clone(),
-            ),
-        };
-        let (running, files) = (self.level(), &self.document.files);
-        let overlaid = match &running {
-            // The player may have gone on to another level while this one was being read, and the designer may have edited.
-            Some(running) if running.path() != path => {
-                overlay(running.path(), &disk, &Level::load(&disk, running.path()), files)
-            }
-            _ if unsaved != *files => overlay(&path, &disk, &on_disk, files),
-            _ => overlaid,
-        };
+    /// Runs a save, or holds back its errors.
+    pub(super) fn commit(&mut self, prepared: Prepared) {
+        let changed = prepared.changed.clone();
+        let level = self.level().map_or_else(|| self.path(), |level| level.path().into());
+        let overlaid = prepared.brought_up_to_date(&level, &self.document.files, &self.document.written);
         self.held_back = None;
-        let applied = overlaid.and_then(|Overlaid { level, files, lost }| {
-            let is_same = running.as_ref().is_some_and(|running| running.assets.differing(&level.assets).is_empty());
-            let summary = match &running {
-                _ if is_same && self.errors.is_empty() => None,
-                None => Some(self.begin(level)?),
-                Some(running) => {
-                    let reply = self.submit(Entry::Reload(level))?;
-                    self.tell_new_warnings(running, reply.warnings);
-                    Some(reply.text)
-                }
-            };
-            self.document.saved_level = None;
-            if std::mem::replace(&mut self.document.files, files) != self.document.files {
-                self.keep_unsaved();
-            }
-            for edit in lost {
-                let message =
-                    format!("an unsaved edit has ended, because it does not fit the file as it was saved: {edit}");
-                self.warn(Problem::new(message, "make it again if you still want it"));
-            }
-            Ok(summary)
-        });
-        match applied {
+        match overlaid.and_then(|overlaid| self.reload(overlaid)) {
             Ok(None) => {}
             Ok(Some(summary)) => {
                 self.errors.clear();
@@ -273,40 +182,44 @@ impl Session {
             }
             Err(errors) => self.held_back = Some((Instant::now(), errors)),
         }
-        self.record_save(&changed);
+        // Whether or not the save was taken, the disk no longer has these files as the run began with them.
+        self.flush_recording().ok();
+        if let Some(writer) = recording::writer(&mut self.recorder) {
+            for path in &changed {
+                writer.note_saved(path);
+            }
+        }
+        self.flush_recording().ok();
     }
 
-    pub(in crate::project) fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {
+    /// Returns a summary of what changed, unless that is nothing.
+    fn reload(&mut self, Overlaid { level, files, lost }: Overlaid) -> Result<Option<String>, Vec<Diagnostic>> {
+        let summary = match self.level() {
+            None => Some(self.begin(level)?),
+            Some(running) if self.errors.is_empty() && running.assets.differing(&level.assets).is_empty() => None,
+            Some(running) => {
+                let reply = self.submit(Entry::Reload(level))?;
+                self.tell_new_warnings(&running, reply.warnings);
+                Some(reply.text)
+            }
+        };
+        if self.document.rebase(files) {
+            self.keep_unsaved();
+        }
+        for edit in lost {
+            let message =
+                format!("an unsaved edit has ended, because it does not fit the file as it was saved: {edit}");
+            self.warn(Problem::new(message, "make it again if you still want it"));
+        }
+        Ok(summary)
+    }
+
+    fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {
         let is_new = |warning: &Diagnostic| before.warnings.iter().all(|known| known.message != warning.message);
         self.notices.extend(warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
     }
-}
 
-/// Runs until the session is dropped.
-fn prepare_saves(target: &Weak<Mutex<Target>>, sender: &Sender<Prepared>, wake: impl Fn()) -> Option<()> {
-    let current = || {
-        let mut target = target.upgrade()?.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        if !target.unsaved.is_empty() {
-            target.assets = as_saved(&target.assets, &target.unsaved);
-        }
-        Some(target)
-    };
-    let mut watcher = Watcher::new();
-    // The newest version of the files on the disk, good or not.
-    let mut latest = current()?.assets;
-    loop {
-        // The running version may have read files of its own since, for `require` or the next level.
-        let mut known = current()?.assets.files();
-        known.extend(latest.files());
-        let changes = watcher.changes(&known);
-        if changes.is_empty() {
-            continue;
-        }
-        let Target { path, assets: running, unsaved } = current()?;
-        let changed = changes.iter().map(|(path, _)| path.clone()).collect();
-        let (own, theirs) = (latest.files(), running.files());
-        latest = latest.with_changes(theirs.into_iter().filter(|(path, _)| !own.contains_key(path)).chain(changes));
-        sender.send(Prepared::new(path, changed, latest.clone(), unsaved)).ok()?;
-        wake();
+    fn warn(&mut self, problem: impl Into<Diagnostic>) {
+        self.notices.push(Notice::Diagnostic(problem.into().warning()));
     }
 }

@@ -1,10 +1,11 @@
 //! A session's way through time: ticking, rewinding and looking ahead.
 
+use super::recording::writer;
 use super::repeat::Repeat;
 use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
-use crate::project::document::{Effect, Step};
+use crate::project::document::history::Effect;
 use crate::runtime::{Entry, Future, Happened, Reply, Runtime, Timeline, Trail};
 use std::time::{Duration, Instant};
 
@@ -20,10 +21,12 @@ impl Session {
         self.begin_keeping();
     }
 
-    pub(in crate::project) fn begin_keeping(&mut self) {
-        let (path, Some(runtime)) = (self.path(), &self.runtime) else { return };
+    pub(super) fn begin_keeping(&mut self) {
+        let Some(runtime) = &self.runtime else { return };
         self.timeline = self.timeline.take().or_else(|| Some(Timeline::new(runtime, self.budget?)));
-        self.recorder.iter_mut().for_each(|recorder| recorder.begin(runtime, &path));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.begin(runtime);
+        }
     }
 
     pub fn timeline(&self) -> Option<&Timeline> {
@@ -37,6 +40,11 @@ impl Session {
 
     pub fn is_in_past(&self) -> bool {
         self.timeline.as_ref().is_some_and(Timeline::is_in_past)
+    }
+
+    /// The runtime, unless it is showing the past.
+    pub fn present(&self) -> Option<&Runtime> {
+        if self.is_in_past() { None } else { self.runtime.as_ref() }
     }
 
     /// Runs a tick. In the past, that first makes it the present.
@@ -64,13 +72,17 @@ impl Session {
             return Some(result);
         }
         let seconds = cost_since(started);
-        self.recorder.iter_mut().flat_map(|it| &mut it.writer).for_each(|writer| writer.note_tick(runtime));
+        if let Some(writer) = writer(&mut self.recorder) {
+            writer.note_tick(runtime);
+        }
         match &mut self.timeline {
             Some(timeline) => timeline.after_tick(runtime, seconds),
             None => runtime.journal.forget_before(usize::MAX),
         }
         self.take_output();
-        self.flush_recording(false);
+        if self.recorder.as_ref().is_some_and(|recorder| recorder.is_due()) {
+            self.flush_recording().ok();
+        }
         Some(result)
     }
 
@@ -97,7 +109,9 @@ impl Session {
     fn after_entries(&mut self, started: Instant) {
         let (false, Some(runtime)) = (self.is_in_past(), &mut self.runtime) else { return };
         let seconds = cost_since(started);
-        self.recorder.iter_mut().flat_map(|it| &mut it.writer).for_each(|writer| writer.note_entries(runtime));
+        if let Some(writer) = writer(&mut self.recorder) {
+            writer.note_entries(runtime);
+        }
         match &mut self.timeline {
             Some(timeline) => timeline.after_entries(runtime, seconds),
             None => runtime.journal.forget_before(usize::MAX),
@@ -108,7 +122,7 @@ impl Session {
     pub fn seek(&mut self, frame: u64) {
         self.take_output();
         if !self.is_in_past() {
-            self.flush_recording(true);
+            self.flush_recording().ok();
         }
         if let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_mut()) {
             timeline.seek(runtime, frame);
@@ -123,8 +137,12 @@ impl Session {
         if repeats_input {
             self.repeat = repeat.renewed(runtime);
         }
-        let (started, writer) = (Instant::now(), self.recorder.as_mut().and_then(|it| it.writer.as_mut()));
-        let future = timeline.resume(runtime, |runtime| writer.into_iter().for_each(|writer| writer.note_cut(runtime)));
+        let (started, writer) = (Instant::now(), writer(&mut self.recorder));
+        let future = timeline.resume(runtime, |runtime| {
+            if let Some(writer) = writer {
+                writer.note_cut(runtime);
+            }
+        });
         if !self.is_refused && runtime.scripts.suspended().is_empty() {
             self.errors.clear();
         }
@@ -133,12 +151,12 @@ impl Session {
         // A cut of any kind ends the run that an earlier one could have been swapped into.
         if let Some(future) = future {
             self.finish_edit();
-            self.document.forget_cuts();
+            self.document.history.retain(|effect| !matches!(effect, Effect::Cut(_)));
             if !repeats_input {
                 let what =
                     format!("played on from tick {}, dropping {:.1} s", future.frame, future.ticks() as f32 * dt);
                 self.notices.push(Notice::Remark(format!("{what}. Ctrl+Z brings that back")));
-                self.document.done.push_back(Step { what, effect: Effect::Cut(future) });
+                self.document.history.insert(what, Effect::Cut(future));
             }
         }
     }
@@ -153,10 +171,10 @@ impl Session {
     }
 
     /// Puts back a future that was cut off, and shows its first frame. Returns the one that it replaces.
-    pub(in crate::project) fn swap_future(&mut self, future: Future) -> Result<Future, Problem> {
+    pub(super) fn swap_future(&mut self, future: Future) -> Result<Future, Problem> {
         let gone = || Problem::new("that moment is no longer in the history", "history holds about ten minutes");
         let (timeline, runtime) = self.timeline.as_mut().zip(self.runtime.as_mut()).ok_or_else(gone)?;
-        let (frame, mut writer) = (future.frame, self.recorder.as_mut().and_then(|it| it.writer.as_mut()));
+        let (frame, mut writer) = (future.frame, writer(&mut self.recorder));
         let note = |runtime: &Runtime, happened| match (&mut writer, happened) {
             (Some(writer), Happened::Cut) => writer.note_cut(runtime),
             (Some(writer), Happened::Tick) => writer.note_tick(runtime),
@@ -174,24 +192,20 @@ impl Session {
         self.runtime.as_ref().is_some_and(|runtime| runtime.frame() < self.repeat.until)
     }
 
-    /// Where an entity will go if the recorded input meets the present values. A slow level's stops after `patience`.
-    pub fn trail(&mut self, id: EntityId, ticks: u64, patience: Duration) -> Trail {
+    /// Where an entity will go if the recorded input meets the present values. A slow level's stops after `time_limit`.
+    pub fn trail(&mut self, id: EntityId, ticks: u64, time_limit: Duration) -> Trail {
         let (started, Some(runtime)) = (Instant::now(), &mut self.runtime) else { return Trail::default() };
         let end = runtime.frame() + ticks;
         let input = runtime.recorded_input().chain(&self.repeat.input).take_while(|(frame, _)| *frame < end);
         let input = input.cloned().collect();
-        runtime.predict(id, ticks, input, || started.elapsed() < patience)
+        runtime.predict(id, ticks, input, || started.elapsed() < time_limit)
     }
 
     /// Where it went when this was played. Empty in the present.
-    pub fn recorded_trail(&mut self, id: EntityId, ticks: u64, patience: Duration) -> Trail {
+    pub fn recorded_trail(&mut self, id: EntityId, ticks: u64, time_limit: Duration) -> Trail {
         let (started, both) = (Instant::now(), self.timeline.as_ref().zip(self.runtime.as_mut()));
         both.map_or_else(Trail::default, |(timeline, runtime)| {
-            timeline.recorded_trail(runtime, id, ticks, || started.elapsed() < patience)
+            timeline.recorded_trail(runtime, id, ticks, || started.elapsed() < time_limit)
         })
-    }
-
-    pub(in crate::project) fn warn(&mut self, problem: impl Into<Diagnostic>) {
-        self.notices.push(Notice::Diagnostic(problem.into().warning()));
     }
 }

@@ -8,7 +8,7 @@ mod rewind;
 mod saving;
 
 use super::document::as_saved;
-use super::session::Prepared;
+use super::session::reloader::Prepared;
 use super::{Disk, Session, path_text};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;

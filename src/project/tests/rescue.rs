@@ -15,7 +15,7 @@ fn crashed(folder: &std::path::Path) -> Project {
     project.tune("moon.field.strength=9");
     project.tune("near.glow=1");
     assert!(reopened(&project, folder).leftover().is_none(), "a running game's edits are its own");
-    assert!(std::fs::read_to_string(project.session.rescue_file().unwrap()).unwrap().contains("strength: 9"));
+    assert!(std::fs::read_to_string(project.session.document.rescue.file().unwrap()).unwrap().contains("strength: 9"));
     project.session = Session::around(Runtime::empty());
     project
 }
@@ -25,7 +25,7 @@ fn they_are_offered_until_they_are_restored_and_saved() {
     let folder = tempfile::tempdir().unwrap();
     let project = crashed(folder.path());
     assert!(reopened(&Project::new(GAP), folder.path()).leftover().is_none(), "another project has none");
-    reopened(&project, folder.path()).drop_leftover(false);
+    reopened(&project, folder.path()).document.rescue.drop_leftover(false);
 
     let edited = GAP.replace("Two ledges", "A gap").replace("strength: 20", "strength: 15");
     std::fs::write(project.path("level.ron"), &edited).unwrap();
@@ -51,7 +51,7 @@ fn they_can_be_discarded_and_other_files_are_left_alone() {
     for (name, text) in [("torn.unsaved", "PlumbUnsaved(format: 1, lev"), ("empty.unsaved", "")] {
         std::fs::write(folder.path().join(name), text).unwrap();
     }
-    reopened(&project, folder.path()).drop_leftover(true);
+    reopened(&project, folder.path()).document.rescue.drop_leftover(true);
     assert!(reopened(&project, folder.path()).leftover().is_none());
     assert_eq!((std::fs::read_dir(folder.path()).unwrap().count(), project.read("level.ron")), (2, GAP.into()));
 }

@@ -167,20 +167,9 @@ fn what_set_gave_is_saved_but_not_asked_about() {
     let project = Project::new(GAP);
     let mut session = Session::open(disk(), &project.path("level.ron"), vec!["moon.field.strength=9".parse().unwrap()]);
     session.adopt_settings();
-    assert!(session.has_unsaved() && !session.has_unsaved_work());
+    assert!(session.has_unsaved() && !session.document.has_unsaved_work());
     session.save().unwrap();
     assert_eq!(project.read("level.ron"), GAP.replace("strength: 20", "strength: 9"));
-}
-
-#[test]
-fn a_save_waits_for_a_file_that_another_program_holds() {
-    let attempt = |errors: &[i32]| {
-        let mut errors = errors.iter();
-        crate::project::session::save::patiently(&[0, 0], || {
-            errors.next().map_or(Ok(()), |code| Err(std::io::Error::from_raw_os_error(*code)))
-        })
-    };
-    assert!(attempt(&[32, 5]).is_ok() && attempt(&[32, 5, 33]).is_err() && attempt(&[2]).is_err());
 }
 
 #[test]

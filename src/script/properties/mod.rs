@@ -152,8 +152,8 @@ fn no_such_key(host: &Host, id: EntityId, key: &str, is_write: bool) -> Problem 
     let known: Vec<&str> = built_in.map(|name| -> &str { name }).chain(own.iter().map(String::as_str)).collect();
     let hint = match crate::diagnostic::closest(key, known.iter().copied()) {
         Some(_) if !known.contains(&key) => suggest(key, known),
-        _ if is_write => format!("a script keeps its own values in `state`, as in `self.state.{key}`"),
-        _ => format!("a script's own values are in `state` and `params`, as in `self.state.{key}`"),
+        _ if is_write => format!("a script keeps its own values in `state`, as in `self.state.{key}`").into(),
+        _ => format!("a script's own values are in `state` and `params`, as in `self.state.{key}`").into(),
     };
     Problem::new(format!("{} has no property `{key}`", host.world.borrow().describe(id)), hint).about(key)
 }

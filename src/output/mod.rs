@@ -1,5 +1,9 @@
 //! Writing a file that a flag names. It replaces only earlier output of its own kind, and only with a whole new file.
 
+mod replace;
+
+pub use replace::{Access, Replacement, replace};
+
 use crate::diagnostic::Problem;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -17,8 +21,7 @@ pub struct Format {
     pub example: &'static str,
     /// Whether the file at this path, which starts with these bytes, may be replaced. The path is where any link leads.
     pub is_earlier: fn(&Path, &[u8]) -> bool,
-    #[cfg_attr(not(unix), expect(dead_code, reason = "only there is it a permission"))]
-    pub is_program: bool,
+    pub access: Access,
 }
 
 impl Format {
@@ -35,8 +38,23 @@ impl Format {
     pub const TEST: Self = Self::new("Plumb's to replace", "route.test.lua", |_, _| false);
 
     pub const fn new(noun: &'static str, example: &'static str, is_earlier: fn(&Path, &[u8]) -> bool) -> Self {
-        Self { noun, example, is_earlier, is_program: false }
+        Self { noun, example, is_earlier, access: Access::Shared }
     }
+}
+
+pub fn cannot_write(path: impl AsRef<Path>, error: &io::Error) -> Problem {
+    let message = format!("cannot write `{}`: {error}", path.as_ref().display());
+    Problem::new(message, "check the folder, its permissions and the free space")
+}
+
+/// Writes a new file, and any folders that it needs. It refuses to replace one.
+pub fn create_file(path: &str, bytes: &[u8]) -> Result<(), Problem> {
+    let create = || {
+        fs::create_dir_all(Path::new(path).parent().unwrap_or(Path::new("")))?;
+        let mut file = File::create_new(path)?;
+        file.write_all(bytes).and_then(|()| file.sync_all())
+    };
+    create().map_err(|error| cannot_write(path, &error))
 }
 
 /// A place where output may go. Claim it before long work, so that a slip is reported at once.
@@ -69,15 +87,14 @@ impl Output {
     /// reading and writing, for output that goes on growing.
     pub fn write_with(&self, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<File, Problem> {
         let written = match self.target()? {
-            Some(real) => self.replace(&real, fill),
+            Some(real) => Replacement::prepare(&real, self.format.access, fill).and_then(Replacement::commit),
             None => File::options().append(true).open(&self.path).and_then(|mut it| fill(&mut it).map(|()| it)),
         };
         written.map_err(|error| self.cannot_write(&error))
     }
 
     pub fn cannot_write(&self, error: &io::Error) -> Problem {
-        let message = format!("cannot write `{}`: {error}", self.path.display());
-        Problem::new(message, "check the folder, its permissions and the free space")
+        cannot_write(&self.path, error)
     }
 
     fn refuse(&self, reason: &str) -> Problem {
@@ -119,23 +136,6 @@ impl Output {
             return Err(self.refuse("is in a folder that does not exist"));
         }
         Ok(Some(self.path.clone()))
-    }
-
-    fn replace(&self, real: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<File> {
-        let folder = real.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if self.format.is_program {
-            0o777
-        } else {
-            0o666
-        }));
-        let mut file = builder.prefix(".plumb-").tempfile_in(folder)?;
-        fill(file.as_file_mut())?;
-        // A full disk may not be reported before this.
-        file.as_file().sync_all()?;
-        Ok(file.persist(real)?)
     }
 }
 

@@ -224,12 +224,19 @@ fn finish_list(
     let recut = super::cuts::apply(list, &cutters, report);
     for index in 0..list.len() {
         let ground = linked_by(index, "on");
-        if let Some(ground) = ground.filter(|at| list[*at].def.shape.is_none() && list[*at].def.character.is_none()) {
+        if let Some(ground) = ground.filter(|at| list[*at].def.shape.is_none() && list[*at].def.character.is_none())
+            && !is_refused(&list[ground], report)
+        {
             report.add(|| list[index].locate(shapeless(&list[index], &list[ground]).about("on")));
         }
         lay(list, index, ground.is_some_and(|ground| is_new(ground) || recut.contains(&ground)), report);
     }
     warn_of_twin_scatters(list, report);
+}
+
+/// Whether an entity's own text has an error. Its shape may then be missing, which is no fault of what stands on it.
+fn is_refused(entity: &Placement, report: &Report) -> bool {
+    entity.origins.iter().any(|origin| report.has_error_in(origin))
 }
 
 fn shapeless(entity: &Placement, ground: &Placement) -> Problem {
@@ -244,7 +251,8 @@ fn shapeless(entity: &Placement, ground: &Placement) -> Problem {
 fn lay_copies(list: &mut [Placement], holder: usize, ground: Option<usize>, report: &mut Report) {
     let shape = ground.and_then(|ground| list[ground].geometry.clone());
     let others = || shape.iter().flat_map(|shape| copies::taken_ground(list, holder, shape)).collect();
-    if rules::copies_problem(&list[holder].def).is_some() {
+    let lacks_ground = shape.is_none() && ground.is_some_and(|ground| is_refused(&list[ground], report));
+    if lacks_ground || rules::copies_problem(&list[holder].def).is_some() {
         return;
     }
     match copies::lay(&list[holder].def, shape.as_deref(), others) {

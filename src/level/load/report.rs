@@ -1,6 +1,6 @@
 //! What is found wrong while a level is read.
 
-use crate::diagnostic::{Diagnostic, Source};
+use crate::diagnostic::{Diagnostic, Source, Span};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,6 +45,12 @@ impl Report {
     pub fn is_broken(&self, source: &Arc<Source>, range: &Range<usize>) -> bool {
         let mut lines = self.broken_lines.iter().filter(|(own, _)| Arc::ptr_eq(own, source));
         lines.any(|(_, line)| line.start <= range.end && range.start <= line.end)
+    }
+
+    pub fn has_error_in(&self, whole: &Span) -> bool {
+        let mut spans = self.found.iter().filter(|it| it.is_error).filter_map(|it| it.span.as_ref());
+        self.is_broken(&whole.source, &whole.range)
+            || spans.any(|span| span.source.path == whole.source.path && whole.range.contains(&span.range.start))
     }
 
     pub fn has_errors(&self) -> bool {

@@ -30,16 +30,15 @@ pub struct Slot {
     pub key: &'static str,
     /// The key above that one.
     pub holder: &'static str,
-    pub doc: &'static str,
 }
 
 impl Slot {
     pub fn new(kind: Kind, key: &'static str, holder: &'static str) -> Self {
-        Self { kind: kind.required(), key, holder, doc: "" }
+        Self { kind: kind.required(), key, holder }
     }
 
     pub fn of(self, property: &Property) -> Self {
-        Self { kind: property.kind.required(), key: property.name, holder: self.key, doc: property.doc }
+        Self { kind: property.kind.required(), key: property.name, holder: self.key }
     }
 
     pub fn schema(self) -> Option<&'static Schema> {

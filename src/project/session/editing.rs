@@ -1,6 +1,6 @@
 //! Edits to the running level. Each is made in the text, and the world runs what the text then says.
 
-use super::{Notice, Session};
+use super::Session;
 use crate::diagnostic::{Diagnostic, Problem, Source};
 use crate::id::EntityId;
 use crate::level::patch::Patch;
@@ -39,7 +39,7 @@ impl Session {
         if !self.is_editing() {
             self.adopt_settings();
         }
-        let shown = self.level().ok_or_else(|| Problem::new("no level is running", "mend its errors first"))?;
+        let shown = self.running()?;
         let gesture = self.document.gesture.as_ref();
         let mut rewrite = Rewrite::new(gesture.map_or(&shown, |it| &it.base).clone());
         let made = make(&mut rewrite)?;
@@ -66,7 +66,7 @@ impl Session {
         if let Some(Gesture { what, settled, shown, .. }) = self.document.gesture.take().map(Gesture::settled)
             && !settled.is_empty()
         {
-            self.notices.push(Notice::Remark(what.clone()));
+            self.remark(what.clone());
             self.document.history.add(what, Effect::of_patch(settled, &shown));
             self.keep_unsaved();
         }
@@ -83,7 +83,7 @@ impl Session {
 
     /// Loads what a patch makes of the level, and runs it.
     pub(super) fn apply_patch(&mut self, patch: &Patch) -> Result<Arc<Level>, Diagnostic> {
-        let mut rewrite = Rewrite::new(self.level().ok_or_else(Problem::default)?);
+        let mut rewrite = Rewrite::new(self.running()?);
         rewrite.apply(patch)?;
         self.show_patch(rewrite.patch, &rewrite.level).map(|()| rewrite.level)
     }
@@ -104,7 +104,7 @@ impl Session {
         match self.document.history.done.back_mut() {
             Some(Step { effect: Effect::Live(last, _), .. }) if continues => *last = entry,
             _ => {
-                self.notices.push(Notice::Remark(what.into()));
+                self.remark(what.into());
                 self.document.history.add(what, Effect::Live(entry, back));
             }
         }
@@ -190,13 +190,13 @@ impl Session {
         };
         let effect = reversed
             .map_err(|error| Diagnostic { message: format!("`{what}` is passed over: {}", error.message), ..error })?;
-        self.notices.push(Notice::Remark(format!("{verb}: {what}")));
+        self.remark(format!("{verb}: {what}"));
         self.keep_unsaved();
         Ok(Step { what, effect })
     }
 
     fn reverse_patch(&mut self, patch: &Patch, texts: &[Arc<Source>]) -> Result<Effect, Diagnostic> {
-        let (level, mut back) = (self.level().ok_or_else(Problem::default)?, patch.inverse());
+        let (level, mut back) = (self.running()?, patch.inverse());
         for then in texts {
             // A text editor has saved the file since.
             if level.source(&then.path)?.text != then.text {

@@ -1,6 +1,7 @@
 //! A level that is running and being edited: it ties the runtime to the document, the reloader and the recorder.
 
 mod editing;
+mod opening;
 mod recording;
 pub mod reloader;
 mod repeat;
@@ -217,6 +218,10 @@ impl Session {
     fn tell_new_warnings(&mut self, before: &Level, warnings: Vec<Diagnostic>) {
         let is_new = |warning: &Diagnostic| before.warnings.iter().all(|known| known.message != warning.message);
         self.notices.extend(warnings.into_iter().filter(is_new).map(Notice::Diagnostic));
+    }
+
+    pub fn remark(&mut self, what: String) {
+        self.notices.push(Notice::Remark(what));
     }
 
     fn warn(&mut self, problem: impl Into<Diagnostic>) {

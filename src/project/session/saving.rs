@@ -1,8 +1,8 @@
 //! Saving a session's edits, and making them again in another: after a crash, or when a test starts again.
 
+use super::Session;
 use super::editing::first_error;
 use super::reloader::Prepared;
-use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::Level;
 use crate::level::patch::Patch;
@@ -80,7 +80,7 @@ impl Session {
 
     /// Makes again what led from each file's first text to its second. Returns what no longer fits too.
     pub(super) fn restore(&mut self, files: Vec<(String, [String; 2])>) -> Result<(Effect, Vec<String>), Diagnostic> {
-        let level = self.level().ok_or_else(|| Problem::new("no level is running", "mend its errors first"))?;
+        let level = self.running()?;
         let (mut patch, mut lost) = (Patch::default(), Vec::new());
         for (path, [saved, edited]) in files {
             let (more, mut left_out) = redo_in(&level, &path, &saved, &edited)?;
@@ -107,7 +107,7 @@ impl Session {
         self.finish_edit();
         if let Some(file) = std::mem::take(&mut self.document.rescue).file() {
             let remark = format!("unsaved edits are kept in {}, and will be offered at the next start", file.display());
-            self.notices.push(Notice::Remark(remark));
+            self.remark(remark);
         }
     }
 
@@ -138,7 +138,7 @@ impl Session {
         let Some(((paths, _), leftover)) = self.leftover().zip(self.document.rescue.leftover()) else { return Ok(()) };
         let texts = leftover.files.iter().map(|file| [file.saved.clone(), file.edited.clone()]);
         let (effect, lost) = self.restore(paths.into_iter().zip(texts).collect())?;
-        self.notices.push(Notice::Remark(WHAT.into()));
+        self.remark(WHAT.into());
         self.document.history.add(WHAT, effect);
         self.document.is_by_hand = true;
         self.keep_unsaved();

@@ -1,8 +1,8 @@
 //! A session's way through time: ticking, rewinding and looking ahead.
 
+use super::Session;
 use super::recording::writer;
 use super::repeat::Repeat;
-use super::{Notice, Session};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::project::document::history::Effect;
@@ -155,7 +155,7 @@ impl Session {
             if !repeats_input {
                 let what =
                     format!("played on from tick {}, dropping {:.1} s", future.frame, future.ticks() as f32 * dt);
-                self.notices.push(Notice::Remark(format!("{what}. Ctrl+Z brings that back")));
+                self.remark(format!("{what}. Ctrl+Z brings that back"));
                 self.document.history.insert(what, Effect::Cut(future));
             }
         }

@@ -81,7 +81,7 @@ fn damage_is_an_error_and_never_a_panic() {
         assert!(play(line).notes[0].contains("refused"), "{line}");
     }
     let message = |text: &str| Recording::read("a", text.as_bytes()).err().unwrap().message;
-    assert!(message("PlumbRecording(format:3,worlds:[])").contains("in format 3"));
+    assert!(message("PlumbRecording(format:4,worlds:[])").contains("in format 4"));
     assert!(message("").contains("not a recording") && message(GAP).contains("not a recording"));
 }
 

@@ -192,3 +192,26 @@ fn a_file_is_read_again_only_while_its_time_could_hide_a_change() {
     assert!(is_read(10_000, 11_999) && !is_read(10_000, 12_001));
     assert!(is_read(10_123, 10_139) && !is_read(10_123, 10_223));
 }
+
+#[test]
+fn another_level_opens_and_a_copy_is_saved_and_the_run_still_replays() {
+    let mut project = Project::new(GAP);
+    project.jump();
+    project.tune("moon.field.strength=9");
+    assert!(project.session.open_level(&project.path("new.ron")).is_err());
+    std::fs::write(project.path("new.ron"), BUSY).unwrap();
+    project.session.seek(30);
+    project.session.open_level(&project.path("new.ron")).unwrap();
+    assert!(project.position("hero").distance(Vec3::Y * 6.9) < 0.02 && project.value("near.glow").is_none());
+    project.ticks(5);
+    project.session.open_level(&project.path("level.ron")).unwrap();
+    assert_eq!(project.session.unsaved(), ["moon.field.strength=9"]);
+
+    assert!(project.session.save_as(&project.path("new.ron")).is_err());
+    project.session.save_as(&project.path("copy.ron")).unwrap();
+    let files = ["level.ron", "new.ron", "copy.ron"].map(|name| project.read(name));
+    assert_eq!(files, [GAP, BUSY, &GAP.replace("strength: 20", "strength: 9")]);
+    assert!(project.session.path() == project.path("copy.ron") && !project.session.has_unsaved());
+    project.ticks(5);
+    assert_eq!(replay(project.session.recording().unwrap()).unwrap().hash(), project.runtime().hash());
+}

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 /// The newest format that this build reads, and the one that it writes.
 pub const FORMAT: u32 = 3;
 /// Older formats hold hashes of another kind, and of a physics that has since been corrected.
-const COMPARABLE_FORMAT: u32 = 2;
+const COMPARABLE_FORMAT: u32 = 3;
 pub const ENDING: &str = ".replay";
 /// Each tick's hash is this many letters of `LETTERS`: 18 bits.
 const HASH_LETTERS: usize = 3;

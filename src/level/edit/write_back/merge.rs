@@ -10,8 +10,8 @@ use std::ops::Range;
 
 /// Comparing each leftover item with each costs their product.
 const MOST_COMPARISONS: usize = 40_000;
-/// These make sense only together, once `on` or `parent` has put the rest in another frame.
-const PLACING_KEYS: [&str; 6] = ["on", "parent", "position", "rotation", "lift", "upright"];
+/// These make sense only together, once one of the first three has put the rest in another frame.
+const PLACING_KEYS: [&str; 7] = ["on", "parent", "cuts", "position", "rotation", "lift", "upright"];
 
 pub struct Merged {
     pub text: String,
@@ -99,7 +99,7 @@ impl Merge<'_> {
         let given =
             PLACING_KEYS.iter().zip(&new).filter_map(|(key, value)| Some(format!("{path}.{key}={}", value.as_ref()?)));
         let said = || given.collect::<Vec<_>>().join(", ");
-        match old[..2] != new[..2] && new != other {
+        match old[..3] != new[..3] && new != other {
             false => None,
             true if other == old => Some(self.may_make(said)),
             true => {

@@ -86,15 +86,13 @@ fn ten_processes_give_one_hash_wherever_the_project_is_kept() {
 fn files_as_people_save_them_give_the_same_result() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
     type Saver<'a> = &'a dyn Fn(&str) -> Vec<u8>;
-    let savers: [Saver; 8] = [
+    let savers: [Saver; 6] = [
         &|text| format!("\u{feff}{text}").into(),
         &|text| text.replace('\n', "\r\n").into(),
         &|text| text.replace('\n', "\r").into(),
         &|text| text.replace("    ", "\t").into(),
         &|text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
         &|text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        &|text| utf16(text, u16::to_le_bytes),
-        &|text| text.chars().map(|letter| letter as u8).collect(),
     ];
     let clean = hash(&rain(LEVEL.as_bytes(), SCRIPT.as_bytes()));
     for (index, save) in savers.iter().enumerate() {

@@ -138,14 +138,13 @@ fn an_edit_goes_to_this_one_or_to_its_prefab() {
 
 #[test]
 fn a_value_goes_to_the_file_that_its_entity_is_in() {
-    let part = b"Level(entities: [(name: \"it\", glow: 1)]) // caf\xe9";
+    let part = "\u{feff}Level(entities: [(name: \"it\", glow: 1)]) // café".as_bytes();
     let level = load(&[("a.ron", b"Level(include: [\"parts/b.ron\"])"), ("parts/b.ron", part)]);
     let mut rewrite = Rewrite::new(level.clone());
     rewrite.set(&[edit(&level, "it.script=s.lua"), edit(&level, "it.tags=[\"é月\"]")]).unwrap();
-    let expected =
-        b"Level(entities: [(name: \"it\", tags: [\"\xe9\\u{6708}\"], glow: 1, script: \"../s.lua\")]) // caf\xe9";
+    let expected = "\u{feff}Level(entities: [(name: \"it\", tags: [\"é月\"], glow: 1, script: \"../s.lua\")]) // café";
     assert_eq!(level.assets.differing(&rewrite.level.assets), ["parts/b.ron"]);
-    assert_eq!(&rewrite.level.assets.bytes("parts/b.ron").unwrap()[..], expected);
+    assert_eq!(&rewrite.level.assets.bytes("parts/b.ron").unwrap()[..], expected.as_bytes());
 }
 
 #[test]

@@ -3,7 +3,7 @@ stds.plumb = {
     globals = { "level" },
     read_globals = {
         "vec", "bit32", "utf8", "typeof", "rawlen",
-        "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh",
+        "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh", "Ramp", "Stairs",
         "Direction", "Segment", "Spline", "Script", "InverseSquare",
         "Line", "Ring", "Curve", "Scatter",
         "Hinge", "Slider", "Ball", "Fixed", "Rope", "Spring",

@@ -48,6 +48,7 @@ function vector_methods:lerp(other, share) end
 ---@field prefab string|nil The prefab to start from. Keys given here win, one by one.
 ---@field parent Entity|nil The entity in whose frame this one is placed. Bodies and characters only start there; all else moves with it.
 ---@field on Entity|nil Stands it on that entity's shape, at the point nearest to `position`, and attaches it as `parent` does.
+---@field cuts Entity|nil Takes its shape out of that entity's, and attaches it as `parent` does. It is itself neither drawn nor solid.
 ---@field lift number With `on`, the gap between the ground and its lowest point. (m)
 ---@field upright boolean With `on`, stands it against gravity, and not square to the ground.
 ---@field copies WayToLayCopies|nil Makes several of it. Copies of `gem` are known as `gem/1`, `gem/2` and so on.
@@ -91,6 +92,7 @@ function vector_methods:lerp(other, share) end
 ---@field mode "still"|"walking"|"falling"|"swimming"|"flying"|"rotating"|"projectile"|"rolling"|"interpolating"|"moving_brush"|"spider"|"trailer"|nil How it moves. Left out, it follows from the other keys.
 ---@field script string|nil Its Lua file.
 ---@field params table<string, any> Values for its script.
+---@field alive boolean False once it has been despawned. Read only.
 ---@field local_position Vector Its position in its parent's frame. (m)
 ---@field local_rotation Vector Its rotation in its parent's frame. (°)
 ---@field angular_velocity Vector How fast it is turning about the world's axes. Only a body's can be set. (°/s)
@@ -98,13 +100,12 @@ function vector_methods:lerp(other, share) end
 ---@field forward Vector Its own -Z. For a steered ball, its heading. Read only.
 ---@field heading Vector Where the stick's forward takes it. A character's or a body's can be set.
 ---@field gravity Vector What pulls it here, with wind, `gravity_scale` and its magnet. (m/s²) Read only.
----@field grounded boolean Whether it stands or rests on something. Read only.
+---@field touching Entity[] What it overlaps without blocking. Read only.
 ---@field crouching boolean Whether a character is crouching. Read only.
+---@field grounded boolean Whether it stands or rests on something. Read only.
 ---@field base Entity|nil What it stands or rests on. Read only.
 ---@field asleep boolean Whether a body has come to rest and stopped being simulated. Read only.
----@field touching Entity[] What it overlaps without blocking. Read only.
 ---@field playing string|nil The clip that its model shows now. Read only.
----@field alive boolean False once it has been despawned. Read only.
 ---@field state table<any, any> Plain data that lasts through reloads and rewinds. A test only reads it.
 local entity_methods = {}
 
@@ -226,10 +227,10 @@ function entity_methods:send(method, ...) end
 ---@field font string|nil A TrueType or OpenType file, for all that scripts show.
 ---@field time number Time since the level began. (s) Read only.
 ---@field tick integer Ticks since the level began. Read only.
----@field player Entity|nil The first entity with `player: true`. Read only.
----@field stick Vector The player's stick, as `vec(right, forward, 0)`. Read only.
----@field paused boolean While it is true, the world and its time stand still.
 ---@field game string The `name` in its project's file. Read only.
+---@field paused boolean While it is true, the world and its time stand still.
+---@field stick Vector The player's stick, as `vec(right, forward, 0)`. Read only.
+---@field player Entity|nil The first entity with `player: true`. Read only.
 ---@field state table<any, any> Plain data that lasts through reloads and rewinds. A test only reads it.
 ---@field saved table<any, any> Plain data that outlasts the level and the program.
 local level_methods = {}
@@ -538,6 +539,7 @@ function Scatter(parts) end
 ---@field radius number (m)
 ---@field scale Vector
 ---@field size Vector (m)
+---@field steps integer
 ---@field tube_radius number (m)
 
 ---A ball.
@@ -549,6 +551,16 @@ function Sphere(parts) end
 ---@param parts { size: Vector }
 ---@return Shape
 function Box(parts) end
+
+---A wedge that fills half of that box, and rises toward -Z.
+---@param parts { size: Vector }
+---@return Shape
+function Ramp(parts) end
+
+---Equal steps in that box, solid beneath, that rise toward -Z. The last is level with its top.
+---@param parts { size: Vector, steps: integer }
+---@return Shape
+function Stairs(parts) end
 
 ---A cylinder with round caps, which `height` includes.
 ---@param parts { radius: number, height: number }

@@ -248,8 +248,9 @@ impl Runtime {
             });
             self.events.append(&mut self.round);
         }
-        self.scripts.finish_turn();
         lap(Stage::Events);
+        self.scripts.finish_turn();
+        lap(Stage::Scripts);
     }
 
     /// What scripts have printed, and their errors, since this was last called.

@@ -1,7 +1,9 @@
 //! Calling into scripts, and what happens when one fails.
 
-use super::callback::{ON_START, Which};
+use super::callback::{CALLBACKS, ON_START, Which};
 use super::host::Host;
+use super::state::Missed;
+use super::state::data::Data;
 use super::turn::{Caller, Output};
 use super::vm::Listeners;
 use super::vm::handle::{handle, to_vec3, to_vector};
@@ -56,8 +58,8 @@ pub fn call<R: FromLuaMulti>(
     let started = (is_outermost && host.outbox.timings.borrow().is_some()).then(std::time::Instant::now);
     let first_new = host.world.borrow().next_serial();
     let result = call_nested(host, function, arguments);
-    if let Some((timings, started)) = host.outbox.timings.borrow_mut().as_mut().zip(started) {
-        *timings.entry(module.path().into()).or_default() += started.elapsed().as_secs_f64();
+    if let Some(started) = started {
+        host.book(module.path(), started);
     }
     let Err(error) = result else { return result.ok() };
     fail(host, id, module.path(), host.vm.explain(&error, Some((module, function))));
@@ -93,6 +95,52 @@ pub fn fail(host: &Host, id: EntityId, path: &str, mut diagnostic: Diagnostic) {
 pub fn notify(host: &Host, id: EntityId, callback: Which, arguments: impl IntoLuaMulti) -> Option<()> {
     let module = host.module_of(id).filter(|_| host.is_present(id))?;
     module.callback(callback).map_or(Some(()), |function| call(host, id, &module, function, arguments))
+}
+
+/// As `notify`, for something that happens once. If the script fails, or has, it hears of this when it is mended.
+pub fn tell(host: &Host, id: EntityId, callback: Which, arguments: &[Data]) {
+    /// A script may stay broken for as long as its designer likes.
+    const MOST_MISSED: usize = 1000;
+    let Some(module) = host.module_of(id).filter(|_| host.is_present(id)) else { return };
+    let Some(function) = module.callback(callback) else { return };
+    let was_suspended = host.is_suspended(module.path());
+    if call::<()>(host, id, &module, function, Arguments(id, arguments)).is_some() {
+        return;
+    }
+    // What goes on happening will come again by itself, and a press means nothing once its moment has passed.
+    let name = CALLBACKS[callback.0].name;
+    let is_stale =
+        name == "on_touching" || (was_suspended && matches!((name, arguments), ("on_action", [_, Data::Bool(true)])));
+    let missed = &mut host.state.borrow_mut().missed;
+    if !is_stale && missed.len() < MOST_MISSED {
+        missed.push(Missed {
+            target: id,
+            script: module.path().into(),
+            callback: name.into(),
+            arguments: arguments.into(),
+        });
+    }
+}
+
+/// Gives the scripts that a save has mended what they missed, in order.
+pub fn tell_missed(host: &Host) {
+    let missed = std::mem::take(&mut host.state.borrow_mut().missed);
+    for event in missed.iter() {
+        if let Some(which) = CALLBACKS.iter().position(|it| it.name == event.callback)
+            && host.module_of(event.target).is_some_and(|module| module.path() == event.script)
+        {
+            tell(host, event.target, Which(which), &event.arguments);
+        }
+    }
+}
+
+/// `self`, and then the rest.
+struct Arguments<'a>(EntityId, &'a [Data]);
+
+impl IntoLuaMulti for Arguments<'_> {
+    fn into_lua_multi(self, lua: &mlua::Lua) -> mlua::Result<mlua::MultiValue> {
+        [Ok(handle(self.0))].into_iter().chain(self.1.iter().map(|it| it.to_lua(lua, false))).collect()
+    }
 }
 
 /// Runs `on_start` for all that wait for it, whatever has made them or given them their script.

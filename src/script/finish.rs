@@ -4,8 +4,8 @@ use super::calls::{fail, start_all};
 use super::host::Host;
 use super::lints;
 use super::state::data::Data;
-use super::state::saved_table::close_saved;
-use super::state::tables::{close_states, replace_state};
+use super::state::storing::{Flaw, Found, store_fresh};
+use super::state::view::{Root, note_saved, set_root_to};
 use super::turn::Request;
 use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem};
@@ -33,11 +33,20 @@ pub fn request(host: &Host, request: Request) -> Result<(), Problem> {
 pub fn finish_turn(host: &Host, lua: &Lua) {
     for round in 0.. {
         super::placing::straighten_under_scripted_fields(host);
-        for (id, flaw) in close_states(host, lua) {
-            report_flaw(host, id, flaw.problem("state"), flaw.function.as_ref());
+        for id in host.world.borrow_mut().scripted.take_despawned() {
+            host.state.borrow_mut().roots.remove(id);
         }
-        if let Err(problem) = close_saved(host) {
-            report_flaw(host, EntityId::LEVEL, problem, None);
+        for Found { owner, problem, flaw } in store_fresh(host, lua) {
+            report_flaw(
+                host,
+                owner,
+                "state",
+                problem,
+                if let Flaw::Function(chunk, line) = flaw { Some((chunk, line)) } else { None },
+            );
+        }
+        if let Err(problem) = note_saved(host, lua) {
+            report_flaw(host, EntityId::LEVEL, "saved", problem, None);
         }
         check_locals(host, lua);
         let Some(request) = host.turn.request.take() else { break };
@@ -51,9 +60,8 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
         start_all(host);
     }
     host.turn.changes_of_level.set(0);
-    let state = host.state.borrow();
-    let held = || state.iter().flat_map(|(_, kept)| &kept.stored().entities).copied().collect();
-    let forgotten = host.world.borrow_mut().forget_despawned(held);
+    host.state.borrow_mut().sweep_if_due();
+    let forgotten = host.world.borrow_mut().forget_despawned(|| host.state.borrow().entities());
     if let (Some(forgotten), Some(kept)) = (forgotten, &mut *host.outbox.forgotten.borrow_mut()) {
         kept.extend(forgotten);
     }
@@ -67,22 +75,24 @@ pub fn replace_world(host: &Host, world: World, modules: Rc<Modules>) {
 }
 
 fn arrive_with(host: &Host, lua: &Lua, arrival: Data) {
-    replace_state(host, lua, EntityId::LEVEL, &arrival).ok();
+    if arrival != Data::Nil {
+        set_root_to(host, lua, Root::State(EntityId::LEVEL), &arrival).ok();
+    }
     host.state.borrow_mut().arrival = Shared::new(arrival);
 }
 
 /// `function` is the file and the line of one that was kept.
-fn report_flaw(host: &Host, id: EntityId, problem: Problem, function: Option<&(String, usize)>) {
+fn report_flaw(host: &Host, id: EntityId, root: &str, problem: Problem, function: Option<(String, usize)>) {
     let modules = host.vm.modules();
     let written =
-        function.and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(*line)));
+        function.and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(line)));
     let loaded = modules.loaded.borrow();
     let mentioned =
         host.module_of(id).iter().chain(loaded.values()).find_map(|module| lints::change_of_key(module, &problem.path));
     let span =
         mentioned.filter(|_| written.as_ref().is_none_or(|line| line.find_word(&problem.path).is_none())).or(written);
-    let uses_saved = |module: &Rc<Module>| module.source.span(0..module.source.text.len()).find_word("saved");
-    let span = span.or_else(|| loaded.values().filter(|_| problem.message.starts_with("`saved")).find_map(uses_saved));
+    let uses_root = |module: &Rc<Module>| module.source.span(0..module.source.text.len()).find_word(root);
+    let span = span.or_else(|| loaded.values().find_map(uses_root));
     let path = span.as_ref().map(|span| span.source.path.clone()).unwrap_or_default();
     fail(host, id, &path, Diagnostic { span, ..problem.into() });
 }

@@ -3,7 +3,9 @@
 use super::state::ScriptState;
 use super::turn::{Caller, Outbox, Turn};
 use super::vm::Vm;
-use super::vm::budget::Budget;
+use super::vm::budget::{Budget, HARD_MEMORY, out_of_memory};
+use super::vm::frozen::Constant;
+use super::vm::loading::load_into;
 use super::vm::module::Module;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
@@ -11,7 +13,8 @@ use crate::level::paths;
 use crate::world::World;
 use mlua::Lua;
 use std::cell::{Ref, RefCell, RefMut};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
+use std::time::Instant;
 
 pub struct Host {
     pub world: Rc<RefCell<World>>,
@@ -21,26 +24,37 @@ pub struct Host {
     pub turn: Turn,
     pub budget: Budget,
     pub outbox: Outbox,
+    this: Weak<Self>,
 }
 
 impl Host {
-    pub fn new(lua: &Lua, world: Rc<RefCell<World>>) -> mlua::Result<Self> {
-        let (vm, turn) = (Vm::new(lua, world.borrow().level.assets.clone())?, Turn::new(lua)?);
-        Ok(Self { world, vm, state: RefCell::default(), turn, budget: Budget::default(), outbox: Outbox::default() })
+    pub fn new(lua: &Lua, world: Rc<RefCell<World>>) -> mlua::Result<Rc<Self>> {
+        let vm = Vm::new(lua, world.borrow().level.assets.clone())?;
+        let (state, turn, budget, outbox) = Default::default();
+        Ok(Rc::new_cyclic(|this| Self { world, vm, state, turn, budget, outbox, this: this.clone() }))
+    }
+
+    pub fn shared(&self) -> Rc<Self> {
+        self.this.upgrade().expect("it is in use")
     }
 
     pub fn caller(&self) -> Caller {
         self.turn.caller.get()
     }
 
-    pub fn world(&self) -> Result<Ref<'_, World>, Problem> {
+    #[inline]
+    pub fn check_loaded(&self) -> Result<(), Problem> {
         if self.caller() == Caller::Loading {
             return Err(Problem::new(
                 "the level does not exist yet while a file is loading",
                 "do this inside a function, such as `on_start`",
             ));
         }
-        Ok(self.world.borrow())
+        Ok(())
+    }
+
+    pub fn world(&self) -> Result<Ref<'_, World>, Problem> {
+        self.check_loaded().map(|()| self.world.borrow())
     }
 
     pub fn world_mut(&self) -> Result<RefMut<'_, World>, Problem> {
@@ -79,6 +93,24 @@ impl Host {
         let world = self.world.borrow();
         let script = if id == EntityId::LEVEL { &world.settings.script } else { &world.last_def(id)?.script };
         self.vm.modules().get(script.as_ref()?)
+    }
+
+    /// The table or the function itself. Its file is loaded if this machine has not yet needed it.
+    pub fn constant(&self, lua: &Lua, constant: &Constant) -> mlua::Result<mlua::Value> {
+        let module = load_into(self, lua, &self.vm.modules(), &constant.path)?;
+        Ok(module.constants.named(&constant.name).map(|(_, value)| value.clone()).unwrap_or_default())
+    }
+
+    /// Refuses to keep that many more bytes, if scripts have hoarded all that they may.
+    pub fn check_room_for(&self, bytes: usize) -> Result<(), Problem> {
+        if self.state.borrow().bytes() + bytes > HARD_MEMORY { Err(out_of_memory()) } else { Ok(()) }
+    }
+
+    /// Adds the time since `started` to a script's.
+    pub fn book(&self, script: &str, started: Instant) {
+        if let Some(timings) = &mut *self.outbox.timings.borrow_mut() {
+            *timings.entry(script.into()).or_default() += started.elapsed().as_secs_f64();
+        }
     }
 
     pub fn is_present(&self, id: EntityId) -> bool {

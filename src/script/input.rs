@@ -1,21 +1,21 @@
 //! Tells scripts what the player has pressed and chosen.
 
 use super::callback::{ON_ACTION, ON_MENU};
-use super::calls::{listeners, notify};
+use super::calls::{listeners, tell};
 use super::host::Host;
-use super::vm::handle::handle;
+use super::state::data::Data;
 use crate::id::EntityId;
 use crate::world::Action;
 
 pub fn deliver(host: &Host, actions: &[Action]) {
     let choice = host.world.borrow_mut().menu.take_choice();
     if let Some(menu) = choice {
-        let arguments = (handle(EntityId::LEVEL), &*menu.key, &*menu.items[menu.selected], menu.selected + 1);
-        notify(host, EntityId::LEVEL, ON_MENU, arguments);
+        let [key, item] = [&menu.key, &menu.items[menu.selected]].map(|text| Data::Text(text.to_string()));
+        tell(host, EntityId::LEVEL, ON_MENU, &[key, item, Data::Number((menu.selected + 1) as f64)]);
     }
     for action in actions {
         for (id, _) in listeners(host, ON_ACTION).iter().filter(|(id, _)| action.is_for(*id)) {
-            notify(host, *id, ON_ACTION, (handle(*id), &*action.name, action.is_pressed));
+            tell(host, *id, ON_ACTION, &[Data::Text(action.name.to_string()), Data::Bool(action.is_pressed)]);
         }
     }
 }

@@ -3,8 +3,10 @@
 use super::callback::CALLBACKS;
 use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem, Span, closest, suggest};
+use crate::id::EntityId;
 use crate::level::{FieldSource, Placement};
 use crate::lua_text;
+use crate::world::World;
 use mlua::Function;
 
 pub fn missing_field_function(entity: &Placement, module: &Module) -> Option<Diagnostic> {
@@ -64,4 +66,16 @@ pub fn change_of_local(module: &Module, name: &str) -> Option<Span> {
 /// Where a key is first given a value.
 pub fn change_of_key(module: &Module, name: &str) -> Option<Span> {
     Some(module.source.span(lua_text::outline(&module.source.text).change_of_key(name)?))
+}
+
+/// A value in a script's table that the script reads through `self`, where a property of that name comes first.
+pub fn hidden_values(module: &Module) -> Vec<Diagnostic> {
+    let is_hidden =
+        |name: &&str| module.table.raw_get::<mlua::Value>(*name).is_ok_and(|it| !it.is_nil() && !it.is_function());
+    let warn = |name: &str| {
+        let span = module.source.span(0..module.source.text.len()).find_word(&format!("self.{name}"))?;
+        let message = format!("`self.{name}` is the entity's property, and not the script's own value");
+        Some(Problem::new(message, "give the value another name, or make it a file-level local").at(span).warning())
+    };
+    World::property_names(EntityId { serial: 1, slot: 0 }).filter(is_hidden).filter_map(warn).collect()
 }

@@ -1,13 +1,16 @@
 //! Edits, and what they mean for running scripts.
 
 use super::callback::ON_RELOAD;
-use super::calls::{listeners, notify, start_all, start_waiting};
+use super::calls::{listeners, notify, start_all, start_waiting, tell_missed};
 use super::finish::finish_turn;
 use super::host::Host;
-use super::state::tables::open_those_with_constants;
+use super::state::storing::item_at;
+use super::state::table::Item;
+use super::vm::frozen::Constant;
 use super::vm::handle::handle;
 use super::vm::loading::{load_into, load_script, prepare};
 use super::vm::module::{Module, Modules};
+use super::vm::stack;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::level::diff::Change;
@@ -33,8 +36,16 @@ pub fn reload(
             return Err(vec![host.vm.explain(&error, None)]);
         }
     }
-    open_those_with_constants(host, lua);
+    let held = held_constants(host, lua, &modules);
     let old = host.vm.use_modules(modules.clone());
+    for (table, key, constant, value) in held {
+        let owner = host.state.borrow().heap[table].owner;
+        let item = successor(host, lua, &constant, value, owner);
+        host.state.borrow_mut().heap.change(table, |table| {
+            host.turn.has_changed_saved.update(|has| has || table.is_saved);
+            table.set(key.slot(), item);
+        });
+    }
     // An edit in the window mends no script.
     if patch.is_none() {
         host.state.borrow_mut().suspended.clear();
@@ -59,9 +70,44 @@ pub fn reload(
     for id in affected {
         notify(host, id, ON_RELOAD, handle(id));
     }
+    if patch.is_none() {
+        tell_missed(host);
+    }
     finish_turn(host, lua);
     warnings.extend(orphaned_timers(host, &old));
     Ok((edited, warnings))
+}
+
+/// Each entry of the heap that holds a constant of a file which `new` replaces: its table, its key, and the constant.
+fn held_constants(host: &Host, lua: &Lua, new: &Modules) -> Vec<(u32, Item, Constant, mlua::Value)> {
+    let (old, heap, mut held) = (host.vm.modules(), host.state.borrow().heap.clone(), Vec::new());
+    for table in heap.tables().filter(|table| table.has_constants) {
+        for (key, value) in table.entries() {
+            if let Item::Constant(constant) = value
+                && let Ok(value) = host.constant(lua, constant)
+                && !old.shares(new, &constant.path)
+            {
+                held.push((table.id, key.clone(), constant.clone(), value));
+            }
+        }
+    }
+    held
+}
+
+/// What takes a constant's place under new code: the one of the same name, or else a read-only copy of its `value`.
+fn successor(host: &Host, lua: &Lua, old: &Constant, value: mlua::Value, owner: EntityId) -> Option<Item> {
+    let module = load_into(host, lua, &host.vm.modules(), &old.path).ok();
+    let same =
+        module.and_then(|it| it.constants.named(&old.name).filter(|(new, _)| new.is_plain >= old.is_plain).cloned());
+    let mut item = same.map(|(new, _)| Item::Constant(new));
+    if item.is_none() && old.is_plain {
+        let copy = |stack: stack::Stack| {
+            item = item_at(host, stack, 1, owner).unwrap_or_default();
+            Ok(())
+        };
+        stack::run::<()>(lua, value, copy).ok();
+    }
+    item
 }
 
 pub fn tune(host: &Host, lua: &Lua, id: EntityId, change: Change) -> Result<(), Diagnostic> {
@@ -91,7 +137,7 @@ fn orphaned_timers(host: &Host, old: &Modules) -> Vec<Diagnostic> {
     }
     let warn = |((_, name), module): ((String, Text), Rc<Module>)| {
         let message = format!("a running timer calls `{name}`, which this script no longer has");
-        let hint = "`on_start` does not run again: restart with F5, or set the new timer in `on_reload`";
+        let hint = "the timer waits until the method is back; or restart with F5, or set the new timer in `on_reload`";
         Problem::new(message, hint).at(module.source.line_span(1)).warning()
     };
     orphans.into_iter().map(warn).collect()

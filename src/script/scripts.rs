@@ -2,19 +2,19 @@
 
 use super::acts::perform;
 use super::callback::ON_TICK;
-use super::calls::{call, call_nested, field_direction, listeners, method, notify, start_all};
+use super::calls::{call, call_nested, field_direction, listeners, method, notify, start_all, tell};
 use super::cues::{Cue, Cues};
 use super::finish::{check_locals, finish_turn, replace_world, request};
 use super::host::Host;
-use super::properties::convert::data_of;
+use super::properties::convert::{self, data_of};
 use super::reload;
 use super::state::ScriptState;
 use super::state::data::Data;
 use super::state::saved::Saved;
-use super::state::tables::state_of;
+use super::state::view::{Root, root_data};
 use super::turn::{Act, Caller, Output, Request};
 use super::vm::compile::compile;
-use super::vm::handle::{handle, to_vector};
+use super::vm::handle::handle;
 use super::vm::loading::{load_for_world, prepare};
 use super::vm::module::Module;
 use super::vm::sandbox;
@@ -24,8 +24,7 @@ use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::patch::Patch;
-use crate::level::value::snake_case;
-use crate::level::{Level, Mode, Typed, Value};
+use crate::level::{Level, Mode, Typed};
 use crate::world::{Action, Detail, Event, ReloadReport, World};
 use mlua::Lua;
 use std::cell::RefCell;
@@ -86,10 +85,11 @@ impl Scripts {
         super::calls::start_waiting(host);
         super::input::deliver(host, actions);
         while let Some((id, name)) = { host.world.borrow_mut().timers.next_due(now) } {
-            // An edit may have removed the method, and the reload has then said so.
-            let Ok((module, function)) = method(host, id, &name) else { continue };
-            if call::<()>(host, id, &module, &function, handle(id)).is_none() && host.is_present(id) {
-                // The script is suspended. Its timers wait for the save that mends it.
+            let found = method(host, id, &name).ok();
+            let has_run =
+                found.and_then(|(module, function)| call::<()>(host, id, &module, &function, handle(id))).is_some();
+            if !has_run && host.is_present(id) {
+                // The script is suspended, or an edit has taken the method away. The timer waits for the save that mends it.
                 host.world.borrow_mut().timers.retry(id, name, now);
             }
         }
@@ -119,7 +119,8 @@ impl Scripts {
     }
 
     pub fn set_saved(&mut self, saved: Saved) {
-        self.host.state.borrow_mut().saved = saved;
+        let state = &mut *self.host.state.borrow_mut();
+        (state.saved, state.saved_root) = (saved, None);
     }
 
     /// The first syntax error in a file, which is not run.
@@ -138,18 +139,16 @@ impl Scripts {
         if host.world.borrow().get(id).is_none_or(|entity| entity.def.script.is_none()) {
             return;
         }
-        let name = |mode: &Mode| {
-            if let Value::Variant(name, _) = mode.to_value() { snake_case(&name) } else { String::new() }
-        };
+        let name = |mode: &Mode| convert::to_data(&host.world.borrow(), id, &mode.to_value(), &String::new);
         match &event.detail {
-            Detail::Other(other) => notify(host, id, callback, (handle(id), handle(*other))),
+            Detail::Other(other) => tell(host, id, callback, &[Data::Entity(*other)]),
             Detail::Contact(it) => {
-                notify(host, id, callback, (handle(id), handle(it.other), to_vector(it.point), to_vector(it.normal)))
+                tell(host, id, callback, &[Data::Entity(it.other), Data::Vector(it.point), Data::Vector(it.normal)])
             }
-            Detail::Modes(new, old) => notify(host, id, callback, (handle(id), name(new), name(old))),
-            Detail::Key(index) => notify(host, id, callback, (handle(id), *index)),
-            Detail::Name(_, name) => notify(host, id, callback, (handle(id), &**name)),
-        };
+            Detail::Modes(new, old) => tell(host, id, callback, &[name(new), name(old)]),
+            Detail::Key(index) => tell(host, id, callback, &[Data::Number((*index).into())]),
+            Detail::Name(_, name) => tell(host, id, callback, &[Data::Text(name.to_string())]),
+        }
     }
 
     /// Stores what scripts kept, and changes level if one asked to.
@@ -222,10 +221,7 @@ impl Scripts {
 
     /// A copy of an entity's `state`, or the level's.
     pub fn state(&self, id: EntityId) -> Data {
-        let (host, lua) = (&*self.host, &self.lua);
-        let copy = || data_of(host, lua, &mlua::Value::Table(state_of(host, lua, id)?));
-        let data = host.budget.unmetered(|| host.turn.as_caller(Caller::Preview, copy));
-        data.unwrap_or_else(|_| Data::Text("(too deep to show)".into()))
+        root_data(&self.host, &self.lua, Root::State(id)).unwrap_or_else(|_| Data::Text("(too deep to show)".into()))
     }
 
     /// Whether an entity's script hears of its being touched or bumped.
@@ -237,19 +233,9 @@ impl Scripts {
         self.host.module_of(id).is_some_and(hears)
     }
 
-    /// Visits each flag, text, entity and whole number of a `state` that is not as `earlier` has it: its owner, and
-    /// hashes of its key and its value. A large state is only looked at in part.
-    pub fn visit_changed_values(&self, earlier: &ScriptState, mut visit: impl FnMut(EntityId, u64, u64)) {
-        const MOST_VALUES: usize = 256;
-        let state = self.host.state.borrow();
-        for both in state.differences(earlier) {
-            let [now, then] = both.map(|it| it.map_or(Vec::new(), |(_, kept)| kept.stored().leaves(MOST_VALUES)));
-            let Some((id, _)) = both[0].or(both[1]) else { continue };
-            let gone = then.iter().filter(|(key, _)| now.iter().all(|(own, _)| own != key)).map(|(key, _)| (*key, 0));
-            for (key, value) in now.iter().copied().filter(|leaf| !then.contains(leaf)).chain(gone) {
-                visit(*id, key, value);
-            }
-        }
+    /// See [`ScriptState::visit_changed_values`].
+    pub fn visit_changed_values(&self, earlier: &ScriptState, visit: impl FnMut(EntityId, u64, u64)) {
+        self.host.state.borrow().visit_changed_values(earlier, visit);
     }
 
     /// The script files that an error has stopped until the next save.

@@ -1,12 +1,11 @@
 //! What lasts only while scripts are running: who is calling, and what they have reached and asked for.
 
 use super::state::data::Data;
-use super::state::stored::Encoder;
+use super::state::storing::Fresh;
 use super::vm::module::Modules;
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
 use crate::level::Level;
-use mlua::{Lua, Table};
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -14,10 +13,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 /// Whose code is running, which decides what it may do.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Caller {
     /// The top of a file. There is no world yet.
     Loading,
+    #[default]
     Script,
     /// A scripted field, which may only read.
     Field,
@@ -49,20 +49,15 @@ pub enum Request {
     Load(Arc<Level>, Rc<Modules>, Data),
 }
 
+#[derive(Default)]
 pub struct Turn {
     pub caller: Cell<Caller>,
     /// How many callbacks are running, one inside another.
     pub depth: Cell<usize>,
     /// Whether any script has run since file-level locals were last checked.
     pub has_run: Cell<bool>,
-    /// The states that have been rebuilt as tables, by handle, and their ids.
-    pub open_tables: Table,
-    pub open: RefCell<Vec<EntityId>>,
-    /// How much of what is stored is also in those tables.
-    pub open_bytes: Cell<usize>,
-    /// Whether `level.saved` is among them.
-    pub has_opened_saved: Cell<bool>,
-    pub encoder: RefCell<Encoder>,
+    pub fresh: RefCell<Fresh>,
+    pub has_changed_saved: Cell<bool>,
     pub request: RefCell<Option<Request>>,
     /// How many times the level has changed since the last tick or call ended.
     pub changes_of_level: Cell<usize>,
@@ -71,22 +66,6 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub fn new(lua: &Lua) -> mlua::Result<Self> {
-        Ok(Self {
-            caller: Cell::new(Caller::Script),
-            depth: Cell::new(0),
-            has_run: Cell::new(false),
-            open_tables: lua.create_table()?,
-            open: RefCell::default(),
-            open_bytes: Cell::new(0),
-            has_opened_saved: Cell::new(false),
-            encoder: RefCell::default(),
-            request: RefCell::default(),
-            changes_of_level: Cell::new(0),
-            act_folder: RefCell::default(),
-        })
-    }
-
     pub fn as_caller<T>(&self, caller: Caller, run: impl FnOnce() -> T) -> T {
         let before = self.caller.replace(caller);
         let result = run();

@@ -213,13 +213,13 @@ fn the_designer_s_restart_keeps_the_state_that_the_level_began_with() {
 }
 
 #[test]
-fn a_script_s_own_value_wins_over_a_name_that_is_newer_than_it() {
-    let script = "return { scale = 7, color = 5 }";
+fn a_script_s_own_function_wins_over_anything_built_in_and_its_other_values_do_not() {
+    let script = "return { scale = function() return 7 end, despawn = function() return 8 end, color = 5, own = 6 }";
     let mut game = Game::new(&[
         ("a.ron", r#"Level(entities: [(name: "a", color: (1, 0, 0), script: "it.lua")])"#),
         ("it.lua", script),
     ]);
-    assert_eq!(game.lua("level:find('a').scale, level:find('a').color"), "7\tvec(1, 0, 0)");
+    assert_eq!(game.lua("local a = level:find('a') return a:scale(), a:despawn(), a.color, a.own"), "7\t8\tvec(1, 0, 0)\t6");
 }
 
 #[test]

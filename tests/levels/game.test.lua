@@ -230,14 +230,14 @@ test("a tween ends with its entity or its property, and a bad one is refused", L
     refuses("did you mean `in_out`", function() ball:tween("glow", 1, 1, "inout") end)
 end)
 
-test("what is saved is a copy, which outlasts a restart and a launch", LEVEL, function(t)
+test("a table in both state and saved stays one, and outlasts a restart and a launch", LEVEL, function(t)
     level:send("save_list")
     level:send("grow_list")
-    t:equal({ level.state.list, level.saved.list }, { { 1, 2, 3 }, { "one", 2 } })
+    t:equal({ level.state.list, level.saved.list }, { { "one", 2, 3 }, { "one", 2, 3 } })
     level:restart()
     t:ticks(1)
     t:relaunch()
-    t:equal({ level.state, level.saved }, { {}, { list = { "one", 2 } } })
+    t:equal({ level.state, level.saved }, { {}, { list = { "one", 2, 3 } } })
     level.saved = nil
     t:equal(level.saved, {})
     refuses("`saved.a.b` holds an entity", function() level.saved = { a = { b = level.player } } end)

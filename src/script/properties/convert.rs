@@ -1,6 +1,5 @@
 //! Between Lua's data and properties' values. What Lua writes is checked by the same code as a level file.
 
-use super::part::Part;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
 use crate::level::check::check_value;
@@ -9,20 +8,32 @@ use crate::level::value::{as_typed, snake_case};
 use crate::level::{Kind, Value, paths};
 use crate::script::host::Host;
 use crate::script::state::data::Data;
+use crate::script::state::view;
+use crate::script::vm::stack::{self, Tag};
 use crate::world::{World, id_reference};
 use mlua::Lua;
 
 /// The key under which a constructor such as `Sphere { radius = 2 }` notes its name.
 pub const VARIANT: &str = "variant";
 
+/// What `pairs` walks: a part's or a view's entries as a table of Lua's, and anything else as it is.
+pub fn unwrap(host: &Host, lua: &Lua, value: mlua::Value) -> mlua::Result<mlua::Value> {
+    stack::run(lua, value, |stack| match stack.object(1, Tag::Part) {
+        Some(part) => {
+            let (id, value) = super::whole(host, part)?;
+            stack.with_lua(&[], |lua, ()| {
+                to_data(&host.world.borrow(), id, &value, &|| host.folder(lua)).to_lua(lua, true)
+            });
+            stack.replace(1);
+            Ok(())
+        }
+        None => view::contents(host, stack).map(drop),
+    })
+}
+
 /// Lua's value as plain data, with any paths in it relative to the running file.
 pub fn data_of(host: &Host, lua: &Lua, value: &mlua::Value) -> mlua::Result<Data> {
-    let copy_part = |part: &mlua::AnyUserData| {
-        let (part, world) = (Part::of(lua, part)?, host.world()?);
-        let value = world.read(part.id, &part.path_to(None), &|_, _| Default::default())?;
-        Ok(to_data(&world, part.id, &value, &|| host.folder(lua)))
-    };
-    let (data, count) = Data::from_lua(value, &copy_part)?;
+    let (data, count) = Data::from_lua(value, &|object| unwrap(host, lua, object.clone()))?;
     host.budget.spend((count as u64 - 1) * 4)?;
     Ok(data)
 }
@@ -57,6 +68,7 @@ fn node(data: &Data) -> Result<Node, Problem> {
         Data::Bool(flag) => Form::Bool(*flag),
         Data::Number(number) => Form::Number(*number),
         Data::Text(text) => Form::Text(text.clone()),
+        Data::Bytes(_) => return Err(Problem::new("this text is not UTF-8", "only `state` can hold raw bytes")),
         Data::Vector(triple) => Form::Tuple(None, triple.to_array().map(number).into()),
         Data::Entity(id) => Form::Tuple(Some("Entity".into()), vec![Form::Text(id_reference(*id).to_string()).into()]),
         Data::Table(entries) if Data::is_list(entries) => {

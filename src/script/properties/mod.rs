@@ -2,89 +2,60 @@
 
 pub mod convert;
 pub mod part;
-pub mod raw;
 pub mod write;
 
-use super::acts::{act, call_from_test};
+use super::acts::call_from_test;
 use super::api;
 use super::calls::field_direction;
 use super::host::Host;
-use super::state::saved_table::saved_table;
-use super::state::tables::state_of;
-use super::turn::{Act, Caller};
+use super::state::view::{Root, push_root};
+use super::turn::Caller;
 use super::vm::handle::id_of;
+use super::vm::stack::{self, Slot, Stack, Tag, as_text};
 use crate::diagnostic::{Problem, suggest};
 use crate::id::EntityId;
 use crate::level::Value;
+use crate::level::schema::Depth;
 use crate::level::value::snake_case;
-use crate::world::World;
+use crate::world::{Answer, World};
 use convert::{VARIANT, data_of};
-use mlua::{AnyUserData, IntoLua, LightUserData, Lua, LuaString, MultiValue, Table};
-use part::Part;
+use mlua::{IntoLua, LightUserData, Lua, MultiValue};
+use part::Path;
+use std::ffi::c_int;
 use std::rc::Rc;
-use write::{WRITE_WORK, write_data};
 
 /// What a call, and each item of a list that is read, count for in the budget: about their cost in empty loop rounds.
 const CALL_WORK: u64 = 20;
 const ITEM_WORK: u64 = 10;
 
-/// A script's own function wins over anything built in, and so does its own value, so that a new name breaks no old
-/// game. These, the names of the first release, are the exception for values.
-const FIRST_NAMES: &str = "name tags prefab parent position rotation velocity shape hollow model color opacity glow \
-    pattern visible solid collide friction bounce gravity_scale body character player field magnet magnetic \
-    magnetic_cycle path spin follow water mode script params local_position local_rotation angular_velocity up forward \
-    heading gravity grounded crouching base asleep touching alive state to_local to_world has_tag child impulse despawn \
-    steer jump crouch move_to_key engage_magnet release_magnet set_checkpoint respawn after every cancel send";
-const FIRST_LEVEL_NAMES: &str = "version name gravity ties tick_rate seed script params actions camera sky time tick \
-    player state find tagged spawn gravity_at raycast overlap restart load show hide line after every cancel send";
-
-/// Returns the methods of entities, and of the level.
-pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<[Table; 2]> {
-    let methods = [bind(lua, host, api::ENTITY)?, bind(lua, host, api::LEVEL)?];
-    let (of_entities, of_parts) = (lua.create_table()?, lua.create_table()?);
-    macro_rules! function {
-        (|$lua:pat_param, $host:ident, $arguments:tt: $types:ty| $body:expr) => {{
-            let $host = host.clone();
-            lua.create_function(move |$lua, $arguments: $types| $body)?
-        }};
-    }
-    let get = function!(|lua, host, (handle, key): (LightUserData, LuaString)| index(&host, lua, id_of(handle), &key));
-    of_entities.set("__index", raw::wrap(lua, host, get, &methods, raw::index_entity)?)?;
-    let set = function!(|lua, host, (handle, key, value): (LightUserData, LuaString, mlua::Value)| {
-        write(&host, lua, id_of(handle), &[&key.to_str()?], &value)
-    });
-    of_entities.set("__newindex", raw::wrap(lua, host, set, &methods, raw::assign_to_entity)?)?;
+pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
+    bind(lua, host, 0, api::ENTITY)?;
+    bind(lua, host, 1, api::LEVEL)?;
+    let function = |name, run| stack::function(lua, name, host, run);
+    let (of_entities, own) = (lua.create_table()?, host.clone());
+    of_entities.set("__index", function(c"index", index_entity)?)?;
+    of_entities.set("__newindex", function(c"assign", assign_to_entity)?)?;
     of_entities
-        .set("__tostring", function!(|_, host, handle: LightUserData| Ok(host.world()?.label(id_of(handle)))))?;
+        .set("__tostring", lua.create_function(move |_, it: LightUserData| Ok(own.world()?.label(id_of(it))))?)?;
     lua.set_type_metatable::<LightUserData>(Some(of_entities));
 
-    let get = function!(|lua, host, (part, key): (AnyUserData, String)| {
-        let part = Part::of(lua, &part)?;
-        match (key == VARIANT).then(|| read_value(&host, part.id, &part.path_to(None))).transpose()? {
-            Some(Value::Variant(name, _)) => snake_case(&name).into_lua(lua),
-            _ => read(&host, lua, part.id, &part.path_to(Some(&key))),
-        }
-    });
-    of_parts.set("__index", raw::wrap(lua, host, get, &methods, raw::index_part)?)?;
-    let set = function!(|lua, host, (part, key, value): (AnyUserData, String, mlua::Value)| {
-        let part = Part::of(lua, &part)?;
-        write(&host, lua, part.id, &part.path_to(Some(&key)), &value)
-    });
-    of_parts.set("__newindex", raw::wrap(lua, host, set, &methods, raw::assign_to_part)?)?;
-    of_parts.set("__tostring", function!(|lua, host, part: AnyUserData| Ok(whole(&host, lua, &part)?.to_ron(""))))?;
-    let are_equal =
-        function!(|lua, host, (a, b): (AnyUserData, AnyUserData)| Ok(whole(&host, lua, &a)? == whole(&host, lua, &b)?));
-    of_parts.set("__eq", are_equal)?;
-    of_parts.set("__type", "Part")?;
-    part::set_metatable(lua, of_parts)?;
-    Ok(methods)
+    let (of_parts, own) = (lua.create_table_from([("__type", "Part")])?, host.clone());
+    of_parts.set("__index", function(c"index", index_part)?)?;
+    of_parts.set("__newindex", function(c"assign", assign_to_part)?)?;
+    let show: stack::Native<Host> = |host, stack| {
+        stack.push(Slot::Text(whole(host, stack.object(1, Tag::Part).unwrap_or_default())?.1.to_ron("").as_bytes()));
+        Ok(1)
+    };
+    of_parts.set("__tostring", function(c"tostring", show)?)?;
+    of_parts
+        .set("__eq", lua.create_function(move |lua, (a, b)| Ok(data_of(&own, lua, &a)? == data_of(&own, lua, &b)?))?)?;
+    stack::set_metatable(lua, Tag::Part, of_parts)
 }
 
-fn bind(lua: &Lua, host: &Rc<Host>, methods: api::Methods) -> mlua::Result<Table> {
-    let table = lua.create_table()?;
+/// `which` is 0 for the methods of entities, and 1 for the level's.
+fn bind(lua: &Lua, host: &Rc<Host>, which: usize, methods: api::Methods) -> mlua::Result<()> {
     for method in methods.iter().flat_map(|list| list.iter()) {
-        let (host, name) = (host.clone(), lua.create_string(method.name)?);
-        host.vm.note_function_name(&name);
+        let (vm, host) = (&host.vm, host.clone());
         let function = move |lua: &Lua, (receiver, arguments): (mlua::Value, MultiValue)| {
             let is_own = |id: &EntityId| api::methods_of(*id).any(|own| own.name == method.name);
             let id = receiver.as_light_userdata().map(id_of).filter(is_own).ok_or_else(|| {
@@ -100,43 +71,144 @@ fn bind(lua: &Lua, host: &Rc<Host>, methods: api::Methods) -> mlua::Result<Table
                 _ => api::run(lua, &host, id, method, &arguments),
             }
         };
-        table.set(&name, lua.create_function(function)?)?;
+        let function = Some(lua.create_registry_value(lua.create_function(function)?)?);
+        vm.note_name(lua.create_string(method.name)?, |name| name.methods[which] = function);
     }
-    Ok(table)
+    Ok(())
 }
 
-/// What `pairs` walks: a part's keys, and anything else as it is.
-pub fn unwrap(lua: &Lua, host: &Host, value: mlua::Value) -> mlua::Result<mlua::Value> {
-    if value.is_userdata() { data_of(host, lua, &value)?.to_lua(lua, true) } else { Ok(value) }
+#[inline(always)]
+fn key_of<'a>(stack: Stack<'a>) -> Result<&'a str, Problem> {
+    stack.text(2).and_then(as_text).ok_or_else(|| {
+        let hint = "write it like `entity.position`; a script keeps its own values in `state`";
+        Problem::new(format!("a property's name is text, not {}", String::from_utf8_lossy(stack.type_name(2))), hint)
+    })
 }
 
-fn index(host: &Rc<Host>, lua: &Lua, id: EntityId, key: &LuaString) -> mlua::Result<mlua::Value> {
-    drop(host.world()?);
-    let own = host.module_of(id).and_then(|module| module.table.get::<mlua::Value>(key).ok()).unwrap_or_default();
-    if own.is_function() && host.caller() == Caller::Test {
-        // Called directly, it would change the world behind the journal's back.
-        let (host, method) = (host.clone(), key.to_string_lossy());
-        let send = move |lua: &Lua, (_, mut arguments): (mlua::Value, MultiValue)| {
-            arguments.push_front(method.as_str().into_lua(lua)?);
-            call_from_test(lua, &host, id, "send", &arguments)
-        };
-        return lua.create_function(send).map(mlua::Value::Function);
+/// The part at the bottom of the stack, with the key as one more step. A number names an item of a list.
+#[inline(always)]
+fn with_path_to<T>(stack: Stack, visit: impl FnOnce(EntityId, &[&str]) -> mlua::Result<T>) -> mlua::Result<T> {
+    let number: String;
+    let mut path = Path::new();
+    let id = part::read(stack.object(1, Tag::Part).unwrap_or_default(), &mut path);
+    path.push(match key_of(stack) {
+        Ok(key) => key,
+        Err(problem) => {
+            let Slot::Number(item) = stack.get(2) else { return Err(problem.into()) };
+            number = item.to_string();
+            &number
+        }
+    });
+    visit(id, &path)
+}
+
+/// A script's own function comes first, then all that is built in, and then the script's other values.
+fn index_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
+    let (id, key) = (stack.entity(1), key_of(stack)?);
+    host.check_loaded()?;
+    let (mut is_own, mut is_method) = (false, false);
+    if let Some(name) = host.vm.name(key) {
+        let method = name.methods[usize::from(id == EntityId::LEVEL)].as_ref();
+        (is_own, is_method) = (name.is_own, method.inspect(|method| stack.push_registered(method)).is_some());
     }
-    if own.is_function() {
-        return Ok(own);
+    if (is_own || host.vm.has_open_names.get())
+        && let Some(module) = host.module_of(id)
+    {
+        stack.push_registered(&module.registered);
+        stack.push_copy(2);
+        stack.index(-2);
+        let is_built_in =
+            || is_method || World::property_names(id).chain(tables_of(id).iter().copied()).any(|it| it == key);
+        match stack.get(-1) {
+            Slot::Function if host.caller() == Caller::Test => return Ok(push_sender(host, stack, id, key)),
+            Slot::Function => return Ok(1),
+            Slot::Nil => {}
+            _ if !is_built_in() => return Ok(1),
+            _ => {}
+        }
+        stack.pop(2);
     }
-    let (name, helpers) = (key.to_string_lossy(), host.vm.helpers());
-    let (methods, first_names) = match id {
-        EntityId::LEVEL => (&helpers.level_methods, FIRST_LEVEL_NAMES),
-        _ => (&helpers.entity_methods, FIRST_NAMES),
+    match key {
+        _ if is_method => Ok(1),
+        "state" => push_root(host, stack, Root::State(id)),
+        "saved" if id == EntityId::LEVEL => push_root(host, stack, Root::Saved),
+        _ => push_property(host, stack, id, &[key]),
+    }
+}
+
+/// Called directly by a test, a script's function would change the world behind the journal's back.
+fn push_sender(host: &Host, stack: Stack, id: EntityId, method: &str) -> c_int {
+    let (host, method) = (host.shared(), method.to_owned());
+    let send = move |lua: &Lua, (_, mut arguments): (mlua::Value, MultiValue)| {
+        arguments.push_front(method.as_str().into_lua(lua)?);
+        call_from_test(lua, &host, id, "send", &arguments)
     };
-    match methods.raw_get(key)? {
-        _ if !own.is_nil() && !first_names.split(' ').any(|first| first == name) => Ok(own),
-        _ if name == "state" => state_of(host, lua, id).map(mlua::Value::Table),
-        _ if name == "saved" && id == EntityId::LEVEL => saved_table(host, lua),
-        mlua::Value::Nil if World::property_names(id).any(|known| known == name) => read(host, lua, id, &[&name]),
-        mlua::Value::Nil => Err(no_such_key(host, id, &name, false).into()),
-        method => Ok(method),
+    stack.with_lua(&[], |lua, ()| lua.create_function(send))
+}
+
+fn index_part(host: &Host, stack: Stack) -> mlua::Result<c_int> {
+    with_path_to(stack, |id, path| {
+        if path[path.len() - 1] == VARIANT
+            && let (_, Value::Variant(name, _)) = whole(host, stack.object(1, Tag::Part).unwrap_or_default())?
+        {
+            stack.push(Slot::Text(snake_case(&name).as_bytes()));
+            return Ok(1);
+        }
+        push_property(host, stack, id, path)
+    })
+}
+
+fn assign_to_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
+    write::assign(host, stack, stack.entity(1), &[key_of(stack)?]).map(|()| 0)
+}
+
+fn assign_to_part(host: &Host, stack: Stack) -> mlua::Result<c_int> {
+    with_path_to(stack, |id, path| write::assign(host, stack, id, path).map(|()| 0))
+}
+
+#[inline]
+fn push_property(host: &Host, stack: Stack, id: EntityId, path: &[&str]) -> mlua::Result<c_int> {
+    let answer = host.world.borrow().read_to_depth(
+        id,
+        path,
+        &|field, point| field_direction(host, field, point),
+        Depth::Outline,
+    );
+    match answer.map_err(|problem| explain(host, id, path, problem, false))? {
+        Answer::Entity(other) => stack.push(Slot::Entity(other)),
+        Answer::Value(Value::Number(number)) => stack.push(Slot::Number(number)),
+        Answer::Value(Value::Triple(triple)) => stack.push(Slot::Vector(triple)),
+        Answer::Value(Value::Bool(flag)) => stack.push(Slot::Bool(flag)),
+        Answer::Value(Value::None) => stack.push(Slot::Nil),
+        Answer::Value(Value::Text(text)) => stack.push(Slot::Text(text.as_bytes())),
+        Answer::Value(value) if value.has_parts() => part::push(stack, id, path),
+        Answer::Value(value) => {
+            if let Value::List(items) = &value {
+                host.budget.spend(items.len() as u64 * ITEM_WORK)?;
+            }
+            // A list is a copy, and read-only so that changing it is an error rather than a silent nothing.
+            stack.with_lua(&[], |lua, ()| {
+                let data = convert::to_data(&host.world.borrow(), id, &value, &|| host.folder(lua));
+                data.to_lua(lua, path != ["touching"])
+            });
+        }
+    }
+    Ok(1)
+}
+
+/// Whose a part is, and all that it now holds.
+fn whole(host: &Host, part: &[u8]) -> Result<(EntityId, Value), Problem> {
+    let mut path = Path::new();
+    let id = part::read(part, &mut path);
+    Ok((id, host.world()?.read(id, &path, &|_, _| Default::default())?))
+}
+
+/// Makes the world's refusal a script's: it knows of methods and `state` too.
+#[cold]
+fn explain(host: &Host, id: EntityId, path: &[&str], problem: Problem, is_write: bool) -> Problem {
+    match World::property_names(id).any(|known| known == path[0]) {
+        true => problem.about(path[path.len() - 1]),
+        false => no_such_key(host, id, path[0], is_write),
     }
 }
 
@@ -156,44 +228,4 @@ fn no_such_key(host: &Host, id: EntityId, key: &str, is_write: bool) -> Problem 
         _ => format!("a script's own values are in `state` and `params`, as in `self.state.{key}`").into(),
     };
     Problem::new(format!("{} has no property `{key}`", host.world.borrow().describe(id)), hint).about(key)
-}
-
-fn read_value(host: &Host, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
-    let last = path.last().copied().unwrap_or_default();
-    host.world()?.read(id, path, &|field, point| field_direction(host, field, point)).map_err(|it| it.about(last))
-}
-
-fn whole(host: &Host, lua: &Lua, part: &AnyUserData) -> mlua::Result<Value> {
-    let part = Part::of(lua, part)?;
-    Ok(read_value(host, part.id, &part.path_to(None))?)
-}
-
-fn read(host: &Host, lua: &Lua, id: EntityId, path: &[&str]) -> mlua::Result<mlua::Value> {
-    let value = read_value(host, id, path)?;
-    if value.has_parts() {
-        return Part::create(lua, id, path);
-    }
-    if let Value::List(items) = &value {
-        host.budget.spend(items.len() as u64 * ITEM_WORK)?;
-    }
-    // A list is a copy, and read-only so that changing it is an error rather than a silent nothing.
-    let data = convert::to_data(&host.world.borrow(), id, &value, &|| host.folder(lua));
-    data.to_lua(lua, path != ["touching"])
-}
-
-fn write(host: &Host, lua: &Lua, id: EntityId, path: &[&str], value: &mlua::Value) -> mlua::Result<()> {
-    host.budget.spend(WRITE_WORK)?;
-    let value = data_of(host, lua, value)?;
-    drop(host.world_mut()?);
-    if !World::property_names(id).chain(tables_of(id).iter().copied()).any(|known| known == path[0]) {
-        return Err(no_such_key(host, id, path[0], true).into());
-    }
-    if host.caller() != Caller::Test {
-        return write_data(host, lua, id, path, &value);
-    }
-    if path == ["state"] {
-        return Err(Problem::new("a test only reads `state`", "change it through the script, with `send`").into());
-    }
-    let path = path.iter().map(|step| step.to_string()).collect();
-    act(host, lua, Act::Write { target: id, path, value, folder: host.folder(lua) }).map(drop)
 }

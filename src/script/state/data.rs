@@ -5,7 +5,7 @@ use crate::digest::Digest;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::script::vm::handle::{handle, id_of, to_vec3, to_vector};
-use mlua::{AnyUserData, Lua};
+use mlua::Lua;
 use serde::{Deserialize, Serialize};
 
 pub const DEEPEST_TABLE: usize = 60;
@@ -19,23 +19,25 @@ pub enum Data {
     Bool(bool),
     Number(f64),
     Text(String),
+    /// A string that is not UTF-8.
+    Bytes(Vec<u8>),
     Vector(Vec3),
     Entity(EntityId),
     /// Whole-number keys first, in order, then the names.
     Table(Vec<(Data, Data)>),
 }
 
-/// Copies what a live part of an entity now holds.
-type CopyPart<'a> = &'a dyn Fn(&AnyUserData) -> mlua::Result<Data>;
+/// Gives a table in place of a part or a view.
+type Unwrap<'a> = &'a dyn Fn(&mlua::Value) -> mlua::Result<mlua::Value>;
 
 impl Data {
     /// Returns how many values it has, too.
-    pub fn from_lua(value: &mlua::Value, parts: CopyPart) -> mlua::Result<(Self, usize)> {
+    pub fn from_lua(value: &mlua::Value, unwrap: Unwrap) -> mlua::Result<(Self, usize)> {
         let mut room = MOST_VALUES;
-        Self::convert(parts, value, 0, &mut room).map(|data| (data, MOST_VALUES - room))
+        Self::convert(unwrap, value, 0, &mut room).map(|data| (data, MOST_VALUES - room))
     }
 
-    fn convert(parts: CopyPart, value: &mlua::Value, depth: usize, room: &mut usize) -> mlua::Result<Self> {
+    fn convert(unwrap: Unwrap, value: &mlua::Value, depth: usize, room: &mut usize) -> mlua::Result<Self> {
         *room = room.checked_sub(1).filter(|_| depth <= DEEPEST_TABLE).ok_or_else(|| {
             Problem::new(
                 "this table is too large, too deep or holds itself",
@@ -49,17 +51,20 @@ impl Data {
             mlua::Value::Number(number) => Self::Number(*number),
             mlua::Value::String(text) => {
                 *room = room.saturating_sub(text.as_bytes().len() / 64);
-                Self::Text(text.to_string_lossy())
+                String::from_utf8(text.as_bytes().to_vec()).map_or_else(|it| Self::Bytes(it.into_bytes()), Self::Text)
             }
             mlua::Value::Vector(vector) => Self::Vector(to_vec3(*vector)),
             mlua::Value::LightUserData(pointer) => Self::Entity(id_of(*pointer)),
-            mlua::Value::UserData(part) => parts(part)?,
+            mlua::Value::UserData(_) if let table @ mlua::Value::Table(_) = unwrap(value)? => {
+                Self::convert(unwrap, &table, depth, room)?
+            }
+            mlua::Value::UserData(_) => Self::Nil,
             mlua::Value::Table(table) => {
                 let mut entries = Vec::new();
                 table.for_each(|key, part| {
                     entries.push((
-                        Self::convert(parts, &key, depth + 1, room)?,
-                        Self::convert(parts, &part, depth + 1, room)?,
+                        Self::convert(unwrap, &key, depth + 1, room)?,
+                        Self::convert(unwrap, &part, depth + 1, room)?,
                     ));
                     Ok(())
                 })?;
@@ -75,12 +80,27 @@ impl Data {
         })
     }
 
-    pub fn key_order(&self) -> (u8, f64, &str) {
+    pub fn key_order(&self) -> (u8, [f64; 3], &[u8]) {
         match self {
-            Self::Number(number) => (0, *number, ""),
-            Self::Text(text) => (1, 0.0, text),
-            Self::Entity(id) => (2, id.serial.into(), ""),
-            _ => (3, 0.0, ""),
+            Self::Number(number) => (0, [*number; 3], &[]),
+            Self::Text(text) => (1, [0.0; 3], text.as_bytes()),
+            Self::Bytes(bytes) => (1, [0.0; 3], bytes),
+            Self::Entity(id) => (2, [id.serial.into(); 3], &[]),
+            Self::Bool(flag) => (3, [u8::from(*flag).into(); 3], &[]),
+            Self::Vector(vector) => (4, vector.to_array().map(f64::from), &[]),
+            Self::Nil | Self::Table(_) => (5, [0.0; 3], &[]),
+        }
+    }
+
+    pub fn add_entities(&self, found: &mut Vec<EntityId>) {
+        match self {
+            Self::Entity(id) => found.push(*id),
+            Self::Table(entries) => {
+                for part in entries.iter().flat_map(|(key, part)| [key, part]) {
+                    part.add_entities(found);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -90,6 +110,7 @@ impl Data {
             Self::Bool(flag) => mlua::Value::Boolean(*flag),
             Self::Number(number) => mlua::Value::Number(*number),
             Self::Text(text) => mlua::Value::String(lua.create_string(text)?),
+            Self::Bytes(bytes) => mlua::Value::String(lua.create_string(bytes)?),
             Self::Vector(triple) => to_vector(*triple),
             Self::Entity(id) => handle(*id),
             Self::Table(entries) => {
@@ -110,6 +131,7 @@ impl Data {
             Self::Number(number) if number.is_nan() => digest.word(2),
             Self::Number(number) => digest.word(2).number(*number),
             Self::Text(text) => digest.word(3).text(text),
+            Self::Bytes(bytes) => digest.word(3).bytes(bytes),
             Self::Vector(triple) if triple.is_nan() => digest.word(4),
             Self::Vector(triple) => digest.word(4).vector(*triple),
             Self::Entity(id) => digest.word(5).id(*id),
@@ -136,6 +158,7 @@ impl Data {
             Self::Number(number) if f64::from(*number as f32) == *number => (*number as f32).to_string(),
             Self::Number(number) => number.to_string(),
             Self::Text(text) => format!("{text:?}"),
+            Self::Bytes(bytes) => format!("\"{}\"", bytes.escape_ascii()),
             Self::Vector(Vec3 { x, y, z }) => format!("vec({}, {}, {})", x + 0.0, y + 0.0, z + 0.0),
             Self::Entity(id) => format!("<{}>", label(*id)),
             Self::Table(entries) if entries.is_empty() => "{}".into(),

@@ -1,77 +1,50 @@
 //! What the scripts keep from one turn to the next. It is plain data, and a clone of it is its snapshot.
+//!
+//! Tables live in the `heap`, and Lua sees each through a `view`. A table that Lua has made and put there is **fresh**:
+//! it stays in Lua, where it may still be changed, until `storing` copies it in as the turn ends.
 
 pub mod data;
+pub mod heap;
 pub mod saved;
-pub mod saved_json;
-pub mod saved_table;
-pub mod stored;
-pub mod tables;
+mod saved_json;
+pub mod storing;
+pub mod table;
+pub mod view;
 
-use crate::digest::{Digest, Memo};
 use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::store::{ById, Shared};
 use data::Data;
+use heap::Heap;
 use saved::Saved;
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use stored::Stored;
+use table::{Item, TableId};
 
+/// An event that a suspended script has yet to hear.
 #[derive(Clone)]
-pub enum Kept {
-    Own(Stored),
-    /// States that share a table are stored, and rebuilt, together.
-    Joint(Arc<Joint>),
-}
-
-pub struct Joint {
-    pub members: Vec<EntityId>,
-    /// A list of their states.
-    pub stored: Stored,
-    pub hash: Memo,
-}
-
-impl Kept {
-    pub fn stored(&self) -> &Stored {
-        match self {
-            Self::Own(stored) => stored,
-            Self::Joint(joint) => &joint.stored,
-        }
-    }
-
-    fn size(&self) -> usize {
-        match self {
-            Self::Own(stored) => stored.size(),
-            Self::Joint(joint) => joint.stored.size() / joint.members.len(),
-        }
-    }
-
-    fn digest(&self, digest: &mut Digest) {
-        match self {
-            Self::Own(stored) => stored.digest(digest),
-            Self::Joint(joint) => {
-                digest.word(joint.hash.get_or(|| {
-                    let mut digest = Digest::default();
-                    joint.stored.digest(&mut digest);
-                    digest.finish()
-                }));
-            }
-        }
-    }
+pub struct Missed {
+    pub target: EntityId,
+    pub script: String,
+    pub callback: String,
+    pub arguments: Vec<Data>,
 }
 
 #[derive(Clone, Default)]
 pub struct ScriptState {
-    /// Each `state` that holds anything.
-    kept: ById<Kept>,
-    bytes: usize,
-    /// The files that an error has stopped.
+    pub heap: Heap,
+    /// Each `state` that has been used.
+    pub roots: ById<TableId>,
+    /// The table of `level.saved`, once it has been used.
+    pub saved_root: Option<TableId>,
+    /// What that table held when the last turn ended.
+    pub saved: Saved,
+    /// The files that an error has stopped, and what they have missed since.
     pub suspended: Shared<BTreeSet<String>>,
+    pub missed: Shared<Vec<Missed>>,
     /// False while `--set` is being applied, before any `on_start`.
     pub has_begun: bool,
     /// What `level.state` began as.
     pub arrival: Shared<Data>,
-    pub saved: Saved,
 }
 
 impl ScriptState {
@@ -80,66 +53,73 @@ impl ScriptState {
         Self { has_begun: self.has_begun, saved: self.saved, ..Self::default() }
     }
 
-    pub fn get(&self, id: EntityId) -> Option<&Kept> {
-        self.kept.get(id)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &Kept)> {
-        self.kept.iter()
-    }
-
-    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [Option<&'a (EntityId, Kept)>; 2]> {
-        self.kept.slots().differences(other.kept.slots())
-    }
-
-    /// The size of all the states.
     pub fn bytes(&self) -> usize {
-        self.bytes
+        self.heap.bytes()
     }
 
-    pub fn remove(&mut self, id: EntityId) {
-        self.bytes -= self.kept.remove(id).map_or(0, |old| old.size());
+    /// The tables from which all others that matter can be reached, each with its name and whose it is.
+    pub fn named_roots(&self) -> impl Iterator<Item = (TableId, &str, EntityId)> {
+        let states = self.roots.iter().map(|(owner, root)| (*root, "state", owner));
+        states.chain(self.saved_root.map(|root| (root, "saved", EntityId::LEVEL)))
     }
 
-    pub fn insert(&mut self, id: EntityId, kept: Kept) {
-        self.remove(id);
-        self.bytes += kept.size();
-        self.kept.insert(id, kept);
+    /// Every entity that a script can still come by.
+    pub fn entities(&self) -> Vec<EntityId> {
+        let items = self.heap.tables().flat_map(|table| table.entries()).flat_map(|(key, value)| [key, value]);
+        let mut found: Vec<_> =
+            items.filter_map(|it| if let Item::Entity(id) = it { Some(*id) } else { None }).collect();
+        for data in self.missed.iter().flat_map(|it| &it.arguments).chain([&*self.arrival]) {
+            data.add_entities(&mut found);
+        }
+        found
     }
 
-    /// A state that has not changed stays shared with the snapshots.
-    pub fn update(&mut self, id: EntityId, new: &Stored) {
-        match self.kept.get(id) {
-            Some(Kept::Own(old)) if old == new => {}
-            _ if new.is_empty_table() => self.remove(id),
-            Some(Kept::Own(old)) => {
-                self.bytes = self.bytes + new.size() - old.size();
-                if let Kept::Own(old) = &mut self.kept[id] {
-                    old.copy_from(new);
-                }
-            }
-            _ => self.insert(id, Kept::Own(new.clone())),
+    /// Frees the tables that nothing holds, once there may be enough of them to matter.
+    pub fn sweep_if_due(&mut self) {
+        if self.heap.is_due_for_a_sweep(0) {
+            let kept: rustc_hash::FxHashSet<_> =
+                self.heap.reach(self.named_roots().map(|it| it.0)).into_keys().collect();
+            self.heap.sweep(|id| kept.contains(&id), 0);
         }
     }
 
-    /// Only the states, and what is saved.
+    /// Visits each flag, text, entity and whole number of a `state` that is not as `earlier` has it: its owner, and
+    /// hashes of its key and its value. A large state is only looked at in part.
+    pub fn visit_changed_values(&self, earlier: &Self, mut visit: impl FnMut(EntityId, u64, u64)) {
+        const MOST_VALUES: usize = 256;
+        for id in self.heap.changed_owners(&earlier.heap).collect::<BTreeSet<_>>() {
+            let leaves = |state: &Self| Some(state.heap.leaves(*state.roots.get(id)?, MOST_VALUES));
+            let [now, then] = [self, earlier].map(|state| leaves(state).unwrap_or_default());
+            let gone = then.iter().filter(|(key, _)| now.iter().all(|(own, _)| own != key)).map(|(key, _)| (*key, 0));
+            for (key, value) in now.iter().copied().filter(|leaf| !then.contains(leaf)).chain(gone) {
+                visit(id, key, value);
+            }
+        }
+    }
+
+    /// Only the tables, and what is saved.
     pub fn digest_tables(&self, hashes: &mut Hashes) {
-        hashes.table(&self.kept, Kept::digest);
+        self.heap.digest(hashes);
+        hashes.table(&self.roots, |root, digest| _ = digest.word((*root).into()));
         hashes.level.word(self.saved.hash);
     }
 
     pub fn digest(&self, hashes: &mut Hashes) {
-        let Self { kept: _, bytes: _, suspended, has_begun, arrival, saved: _ } = self;
+        let Self { heap: _, roots: _, saved_root: _, saved: _, suspended, missed, has_begun, arrival } = self;
         self.digest_tables(hashes);
         for path in suspended.iter() {
             hashes.level.text(crate::level::paths::file_name(path));
+        }
+        for event in missed.iter() {
+            hashes.level.id(event.target).text(&event.callback);
         }
         arrival.digest(hashes.level.flag(*has_begun));
     }
 
     /// About how much memory it does not share with `other`, an earlier copy.
     pub fn unshared_bytes(&self, other: &Self) -> usize {
-        self.kept.slots().unshared_bytes(other.kept.slots(), |(_, kept)| kept.size())
+        self.heap.unshared_bytes(&other.heap)
+            + self.roots.unshared_bytes(&other.roots)
             + self.saved.unshared_bytes(&other.saved)
     }
 }

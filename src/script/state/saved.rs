@@ -5,11 +5,10 @@ use crate::diagnostic::Problem;
 use crate::digest::Digest;
 use std::sync::Arc;
 
-/// Its key among the turn's open tables.
-pub const KEY: &str = "saved";
+const KEY: &str = "saved";
 /// Within what JSON readers take, with three brackets to a table.
 const DEEPEST: usize = 32;
-/// It is copied in each turn that uses it. A text counts once more for each 64 bytes.
+/// It is copied in each turn that changes it. A text counts once more for each 64 bytes.
 const MOST_VALUES: usize = 100_000;
 
 /// A table that a file can hold. Copies share it.
@@ -63,6 +62,7 @@ fn count<'a>(data: &'a Data, keys: &mut Vec<&'a str>) -> Result<usize, Problem> 
         Data::Entity(_) => {
             return refuse(keys, "an entity", "it will not exist at the next launch: save its name".into());
         }
+        Data::Bytes(_) => return refuse(keys, "text that is not UTF-8", "keep bytes as a list of numbers".into()),
         Data::Table(_) if keys.len() > DEEPEST => {
             return refuse(&[KEY], "too deep a table", format!("they nest at most {DEEPEST} deep"));
         }

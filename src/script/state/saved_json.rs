@@ -23,7 +23,7 @@ impl Saved {
 fn to_json(data: &Data) -> Value {
     let is_name = |key: &Data| matches!(key, Data::Text(name) if !name.starts_with('$'));
     match data {
-        Data::Nil | Data::Entity(_) => Value::Null,
+        Data::Nil | Data::Entity(_) | Data::Bytes(_) => Value::Null,
         Data::Bool(flag) => json!(flag),
         Data::Number(number) => number_to_json(*number),
         Data::Text(text) => json!(text),

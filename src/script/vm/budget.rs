@@ -140,7 +140,7 @@ impl Budget {
         if limit == 0 {
             return Ok(());
         }
-        let work = (self.work.get() + amount).min(limit);
+        let work = self.work.get().saturating_add(amount).min(limit);
         self.work.set(work);
         if work < limit && work < self.next_look.get() { Ok(()) } else { self.look() }
     }

@@ -36,7 +36,7 @@ pub const PORTABLE_MATHS: [Maths; 14] = [
 /// Debug level 2 keeps the names of file-level locals, for errors.
 pub fn compiler(debug_level: u8) -> Compiler {
     let replaced = PORTABLE_MATHS.iter().map(|(name, _)| format!("math.{name}"));
-    let wrapped = ["tostring", "getmetatable", "setmetatable"].map(String::from);
+    let wrapped = ["tostring", "getmetatable", "setmetatable", "type"].map(String::from);
     Compiler::new().set_debug_level(debug_level).set_disabled_builtins(replaced.chain(wrapped))
 }
 

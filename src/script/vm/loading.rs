@@ -4,14 +4,12 @@ use super::compile::compile;
 use super::module::{Module, Modules};
 use super::{errors, frozen};
 use crate::diagnostic::{Diagnostic, Problem, Source};
-use crate::id::EntityId;
 use crate::level::{DEEPEST, Level, paths};
 use crate::lua_text;
 use crate::script::callback::CALLBACKS;
 use crate::script::host::Host;
-use crate::script::lints::{misnamed_callbacks, missing_field_function, untouchable};
+use crate::script::lints::{hidden_values, misnamed_callbacks, missing_field_function, untouchable};
 use crate::script::turn::Caller;
-use crate::world::World;
 use mlua::{Lua, Table};
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -23,13 +21,18 @@ pub fn require(host: &Host, lua: &Lua, name: &mlua::Value) -> mlua::Result<mlua:
         .as_string()
         .ok_or_else(|| Problem::new("`require` takes a file's name", "write it like `require(\"./helpers\")`"))?;
     let (name, from) = (name.to_string_lossy(), host.calling_file(lua).unwrap_or_default());
-    let path = paths::join(&host.folder(lua), &if name.ends_with(".lua") { name } else { name + ".lua" });
+    let file = name.strip_suffix(".lua");
+    // As in any Lua, `lib.lume` is `lib/lume.lua`, unless a file has that very name.
+    let paths = [file.unwrap_or(&name).to_owned(), name.replace('.', "/")]
+        .map(|it| paths::join(&host.folder(lua), &(it + ".lua")));
     let modules = match host.vm.test_modules.borrow().as_ref().filter(|_| host.caller() == Caller::Test) {
         Some(tests) => tests.clone(),
         None => host.vm.modules(),
     };
+    let is_dotted = file.is_none() && !name.contains(['/', '\\']) && modules.assets.bytes(&paths[0]).is_err();
+    let path = &paths[usize::from(is_dotted)];
     modules.requires.borrow_mut().entry(from).or_default().insert(path.clone());
-    Ok(load_into(host, lua, &modules, &path)?.value.clone())
+    Ok(load_into(host, lua, &modules, path)?.value.clone())
 }
 
 pub fn load_into(host: &Host, lua: &Lua, modules: &Rc<Modules>, path: &str) -> mlua::Result<Rc<Module>> {
@@ -65,9 +68,10 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
     let environment = modules.test_environment.as_ref().unwrap_or(&host.vm.helpers().environment);
     let value: mlua::Value = compile(lua, &source, environment)?.call(())?;
     let table = value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?;
+    let registered = lua.create_registry_value(&table)?;
     if modules.is_for_tests() {
         let (callbacks, watched, constants) = Default::default();
-        return Ok(Module { source, value, table, callbacks, watched, constants });
+        return Ok(Module { source, value, table, registered, callbacks, watched, constants });
     }
     // This is also what stops a half-written file from loading.
     if value.is_nil() {
@@ -77,34 +81,32 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
         .iter()
         .map(|callback| Ok(table.get::<mlua::Value>(callback.name)?.as_function().cloned()))
         .collect::<mlua::Result<_>>()?;
-    note_names(host, lua, &table)?;
+    note_names(host, &table);
     let outline = LazyCell::new(|| host.budget.off_the_clock(|| lua_text::outline(&source.text)));
-    let (constants, watched) =
-        frozen::freeze(lua, &value, &format!("={}", source.path), |name| outline.may_assign(name))?;
-    Ok(Module { source, value, table, callbacks, watched, constants })
+    let (constants, watched) = frozen::freeze(
+        lua,
+        &value,
+        &source.path,
+        |address| host.vm.constant_at(address),
+        |name| outline.may_assign(name),
+    )?;
+    Ok(Module { source, value, table, registered, callbacks, watched, constants })
 }
 
 /// Notes the names that a script's table answers to, inherited ones included.
-fn note_names(host: &Host, lua: &Lua, table: &Table) -> mlua::Result<()> {
+fn note_names(host: &Host, table: &Table) {
     let inherited = |table: &mlua::Value| table.as_table()?.metatable()?.raw_get::<mlua::Value>("__index").ok();
     for holder in std::iter::successors(Some(mlua::Value::Table(table.clone())), inherited).take(DEEPEST) {
-        match holder {
-            mlua::Value::Table(table) => table.for_each(|key: mlua::Value, _: mlua::Value| match key {
-                mlua::Value::String(name) => host.vm.note_own_name(&name),
-                _ => Ok(()),
-            })?,
-            // A function could answer to anything.
-            mlua::Value::Function(_) => {
-                for name in
-                    [EntityId::LEVEL, EntityId { serial: 1, slot: 0 }].into_iter().flat_map(World::property_names)
-                {
-                    host.vm.note_own_name(&lua.create_string(name)?)?;
+        if let mlua::Value::Table(table) = holder {
+            for (key, _) in table.pairs::<mlua::Value, mlua::Value>().flatten() {
+                if let mlua::Value::String(name) = key {
+                    host.vm.note_name(name, |name| name.is_own = true);
                 }
             }
-            _ => {}
+        } else if holder.is_function() {
+            host.vm.has_open_names.set(true);
         }
     }
-    Ok(())
 }
 
 /// Loads a script that is named while the level runs.
@@ -141,8 +143,13 @@ pub fn prepare(host: &Host, lua: &Lua, level: &Level) -> Result<(Rc<Modules>, Ve
             module.and_then(|module| missing_field_function(entity, &module).or_else(|| untouchable(entity, &module)));
         found.extend(missing.filter(|error| found.len() < 100 && !found.contains(error)));
     }
+    // A script that has failed to load may be the one that calls it by name.
+    let are_all_loaded = scripts.values().all(Option::is_some);
     for module in scripts.values().flatten() {
-        found.extend(misnamed_callbacks(module, &modules));
+        found.extend(hidden_values(module));
+        if are_all_loaded {
+            found.extend(misnamed_callbacks(module, &modules));
+        }
     }
     found.extend(crate::script::art_lints::art_findings(level, &modules));
     if found.iter().any(|diagnostic| diagnostic.is_error) { Err(found) } else { Ok((modules, found)) }

@@ -9,25 +9,34 @@ pub mod handle;
 pub mod loading;
 pub mod module;
 pub mod sandbox;
+pub mod stack;
 
 use crate::diagnostic::{Diagnostic, Source};
 use crate::id::EntityId;
 use crate::level::Assets;
 use errors::Sources;
-use mlua::{Function, Lua, LuaString, Table};
+use mlua::{Function, Lua, LuaString, RegistryKey, Table};
 use module::{Module, Modules};
-use rustc_hash::FxHashSet;
-use std::cell::{OnceCell, RefCell};
+use rustc_hash::FxHashMap;
+use std::cell::{OnceCell, Ref, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// Our own Lua functions and tables.
 pub struct Helpers {
     pub environment: Table,
-    /// Makes a read-only copy of a table.
-    pub copy: Function,
-    pub entity_methods: Table,
-    pub level_methods: Table,
+    /// Copies a table and all that it holds. Its second argument says whether the copy is read-only.
+    pub copy: RegistryKey,
+}
+
+/// A name that may be a function's.
+pub struct Name {
+    /// Lua has one copy of each text, which this keeps at its address.
+    _text: LuaString,
+    /// Whether some script's table has it.
+    pub is_own: bool,
+    /// The built-in method of entities, and that of the level.
+    pub methods: [Option<RegistryKey>; 2],
 }
 
 /// Everything that has some callback, with its script.
@@ -38,11 +47,12 @@ pub struct Vm {
     modules: RefCell<Rc<Modules>>,
     /// The test file and what it requires, if one is loaded.
     pub test_modules: RefCell<Option<Rc<Modules>>>,
-    /// Has a key for every name that some script's table has. No other needs looking for there.
-    pub own_names: Table,
-    /// Where the texts of those names, and of the methods' names, are. Lua has one copy of each, which the tables keep
-    /// alive, so a key that is anywhere else can only be a property.
-    function_names: RefCell<FxHashSet<usize>>,
+    /// By the address of its text. A key that is anywhere else can only be a property.
+    names: RefCell<FxHashMap<usize, Name>>,
+    /// Whether some script inherits through a function, which could answer to any name.
+    pub has_open_names: std::cell::Cell<bool>,
+    /// For each table of the heap, at its id plus 1: its view, or the fresh table itself.
+    pub views: RegistryKey,
     /// Those that have `on_tick`, as of a version of the world's scripts.
     pub ticking: RefCell<Option<(u64, Listeners)>>,
     /// The latest text of every file that has been run, for its errors.
@@ -57,8 +67,9 @@ impl Vm {
             helpers: OnceCell::new(),
             modules: RefCell::new(Rc::new(Modules::new(assets))),
             test_modules: RefCell::default(),
-            own_names: lua.create_table()?,
-            function_names: RefCell::default(),
+            names: RefCell::default(),
+            has_open_names: Default::default(),
+            views: lua.create_registry_value(lua.create_table()?)?,
             ticking: RefCell::default(),
             sources: RefCell::default(),
             unfit_to_look_at: RefCell::default(),
@@ -69,19 +80,24 @@ impl Vm {
         self.helpers.get().expect("the sandbox has been built")
     }
 
-    pub fn note_own_name(&self, name: &LuaString) -> mlua::Result<()> {
-        self.own_names.raw_set(name, true).map(|()| self.note_function_name(name))
-    }
-
-    /// Some table must keep the name for as long as the machine lasts.
-    pub fn note_function_name(&self, name: &LuaString) {
-        self.function_names.borrow_mut().insert(name.as_bytes().as_ptr().addr());
+    pub fn note_name(&self, text: LuaString, note: impl FnOnce(&mut Name)) {
+        let address = text.as_bytes().as_ptr().addr();
+        note(self.names.borrow_mut().entry(address).or_insert(Name {
+            _text: text,
+            is_own: false,
+            methods: [None, None],
+        }));
     }
 
     /// `key` is Lua's own copy.
     #[inline]
-    pub fn may_name_a_function(&self, key: &str) -> bool {
-        self.function_names.borrow().contains(&key.as_ptr().addr())
+    pub fn name(&self, key: &str) -> Option<Ref<'_, Name>> {
+        Ref::filter_map(self.names.borrow(), |names| names.get(&key.as_ptr().addr())).ok()
+    }
+
+    /// The file-level table or function at an address.
+    pub fn constant_at(&self, address: usize) -> Option<frozen::Constant> {
+        self.modules.borrow().loaded.borrow().values().find_map(|module| module.constants.at(address).cloned())
     }
 
     pub fn modules(&self) -> Rc<Modules> {

@@ -15,6 +15,7 @@ pub struct Module {
     pub value: mlua::Value,
     /// What it returned, or an empty table if that was not one.
     pub table: Table,
+    pub registered: mlua::RegistryKey,
     /// In the order of `CALLBACKS`.
     pub callbacks: Vec<Option<Function>>,
     pub watched: Vec<Watched>,
@@ -111,10 +112,14 @@ impl Modules {
         next
     }
 
+    /// Whether both have the very same module for a file.
+    pub fn shares(&self, other: &Modules, path: &str) -> bool {
+        self.get(path).zip(other.get(path)).is_some_and(|(own, theirs)| Rc::ptr_eq(&own, &theirs))
+    }
+
     /// Whether a script, or anything that it requires, does something else in `new`. Comments and layout do not count.
     pub fn differs(&self, new: &Modules, path: &str) -> bool {
         let code = |modules: &Modules, path: &str| super::fingerprint::of(&modules.assets.source(path).ok()?.text);
-        let is_shared = self.get(path).zip(new.get(path)).is_some_and(|(old, new)| Rc::ptr_eq(&old, &new));
-        !is_shared && self.closure(path).iter().any(|part| code(self, part) != code(new, part))
+        !self.shares(new, path) && self.closure(path).iter().any(|part| code(self, part) != code(new, part))
     }
 }

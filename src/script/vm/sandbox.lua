@@ -1,10 +1,9 @@
 -- Builds the only globals that scripts see, from an allow-list.
 local native = ...
 
-local environment = {}
+local environment = { type = native.type }
 for _, name in ipairs({
-    "assert", "error", "ipairs", "next", "rawequal", "rawget", "rawlen", "rawset", "select", "tonumber", "type",
-    "typeof", "unpack", "bit32", "string", "utf8",
+    "assert", "error", "rawequal", "select", "tonumber", "typeof", "bit32", "utf8",
 }) do
     environment[name] = _G[name]
 end
@@ -17,28 +16,70 @@ environment.math.noise = nil
 for name, value in pairs(native.math) do
     environment.math[name] = value
 end
+environment.string = string
+
+-- A search for plain text can take the product of two lengths, in one step that nothing could interrupt.
+local LONG_SOUGHT, BYTES_TO_A_STEP = 1000, 2000
+for _, name in ipairs({ "find", "split" }) do
+    local search = string[name]
+    environment.string[name] = function(text, sought, ...)
+        if type(sought) == "string" and #sought > LONG_SOUGHT and type(text) == "string" then
+            native.spend(math.max(#text - #sought, 0) * #sought / BYTES_TO_A_STEP)
+        end
+        return search(text, sought, ...)
+    end
+end
 environment.table = table.clone(table)
 environment.table.freeze = nil
 
+local views = native.views
+views.install(environment)
+
 -- An address would differ from run to run.
 function environment.tostring(value)
-    local kind = type(value)
-    if kind == "function" or (kind == "table" and not (getmetatable(value) or {}).__tostring) then
+    local kind = environment.type(value)
+    if kind == "function" or (kind == "table" and not (environment.getmetatable(value) or {}).__tostring) then
         return kind
     end
     return tostring(value)
 end
 
+local DEEPEST_SHOWN, MOST_SHOWN = 6, 100
+
+-- A value as it would be written, with a table's list first and then its other keys in order.
+local function show(value, open, depth)
+    if type(value) == "string" and depth > 0 then
+        return (string.format("%q", value):gsub("\\\n", "\\n"))
+    elseif environment.type(value) ~= "table" or (environment.getmetatable(value) or {}).__tostring then
+        return environment.tostring(value)
+    elseif open[value] or depth == DEEPEST_SHOWN then
+        return "{ ... }"
+    end
+    open[value] = true
+    local items, named, length = {}, {}, 0
+    for index, item in environment.ipairs(value) do
+        length = index
+        items[index] = index <= MOST_SHOWN + 1 and show(item, open, depth + 1) or nil
+    end
+    for key, item in environment.pairs(value) do
+        if #named <= MOST_SHOWN and not (type(key) == "number" and key % 1 == 0 and key >= 1 and key <= length) then
+            local name = type(key) == "string" and key:match("^[%a_][%w_]*$") or "[" .. show(key, open, depth + 1) .. "]"
+            named[#named + 1] = name .. " = " .. show(item, open, depth + 1)
+        end
+    end
+    open[value] = nil
+    table.sort(named)
+    table.move(named, 1, #named, #items + 1, items)
+    items[MOST_SHOWN + 1] = items[MOST_SHOWN + 1] and "..."
+    return #items == 0 and "{}" or "{ " .. table.concat(items, ", ", 1, math.min(#items, MOST_SHOWN + 1)) .. " }"
+end
+
 function environment.print(...)
     local parts = {}
     for index = 1, select("#", ...) do
-        parts[index] = environment.tostring((select(index, ...)))
+        parts[index] = show((select(index, ...)), {}, 0)
     end
     native.print(table.concat(parts, "\t"))
-end
-
-function environment.pairs(value)
-    return pairs(native.unwrap(value))
 end
 
 function environment.getmetatable(value)
@@ -46,7 +87,9 @@ function environment.getmetatable(value)
 end
 
 function environment.setmetatable(value, metatable)
-    if type(metatable) == "table" and rawget(metatable, "__mode") then
+    if views.is_view(value) then
+        native.refuse("a table that is kept cannot have a metatable", "only plain tables survive a reload or a rewind")
+    elseif type(metatable) == "table" and rawget(metatable, "__mode") then
         native.refuse("weak tables are not available", "they empty at times that a replay could not repeat")
     end
     return setmetatable(value, metatable)
@@ -79,8 +122,8 @@ for _, variant in ipairs(native.variants) do
         local made
         if variant.part then
             made = { [variant.part] = select("#", ...) > 0 and { first, ... } or first }
-        elseif type(first) == "table" then
-            made = table.clone(first)
+        elseif environment.type(first) == "table" then
+            made = environment.table.clone(first)
         else
             native.refuse("the values of `" .. variant.name .. "` need their keys", "write it like `" .. variant.example .. "`")
         end
@@ -110,20 +153,6 @@ setmetatable(vector_methods, {
     end,
 })
 
-local function read_only_copy(value, seen)
-    if seen[value] or table.isfrozen(value) then
-        return seen[value] or value
-    end
-    local result = table.clone(value)
-    seen[value] = result
-    for key, part in pairs(value) do
-        if type(part) == "table" then
-            result[key] = read_only_copy(part, seen)
-        end
-    end
-    return table.freeze(result)
-end
-
 for _, library in ipairs({ "math", "table", "string", "bit32", "utf8" }) do
     table.freeze(environment[library])
 end
@@ -134,6 +163,4 @@ setmetatable(environment, table.freeze({
     end,
 }))
 
-return table.freeze(environment), vector_methods, function(value)
-    return read_only_copy(value, {})
-end
+return table.freeze(environment), vector_methods, views.copy

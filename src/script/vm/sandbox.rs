@@ -4,13 +4,16 @@ use super::Helpers;
 use super::compile::{PORTABLE_MATHS, own_chunk};
 use super::handle::handle;
 use super::loading::require;
+use super::stack::{self, Slot};
 use super::{budget, errors};
 use crate::diagnostic::{Problem, suggest};
 use crate::geometry::{Shape, Vec3};
 use crate::id::EntityId;
 use crate::level::{Falloff, FieldSource, Value};
+use crate::random::Random;
 use crate::script::host::Host;
-use crate::script::properties::{self, raw};
+use crate::script::properties::{self, convert};
+use crate::script::state::view;
 use crate::script::turn::{Caller, Output};
 use crate::world::World;
 use mlua::{Function, Lua, LuaOptions, LuaString, StdLib, Table, Vector, VmState};
@@ -22,23 +25,27 @@ pub const VECTOR_PARTS: [&str; 9] = ["x", "y", "z", "length", "normalized", "dot
 
 pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     static COMPILED: OnceLock<Vec<u8>> = OnceLock::new();
+    static VIEWS: OnceLock<Vec<u8>> = OnceLock::new();
     let libraries =
         StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::VECTOR | StdLib::COROUTINE;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
-    let host = Rc::new(Host::new(&lua, world)?);
+    let host = Host::new(&lua, world)?;
+    stack::install(&lua)?;
 
     let native = natives(&lua, &host)?;
+    native.set("views", own_chunk(&lua, include_str!("views.lua"), &VIEWS)?.call::<Table>(&native)?)?;
     let (environment, vector_methods, copy): (Table, Table, Function) =
         own_chunk(&lua, include_str!("sandbox.lua"), &COMPILED)?.call(native)?;
     // Never the real globals as well: Luau would then bind a script's names to them as it loads.
     environment.set_safeenv(true);
     lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
-    let [entity_methods, level_methods] = properties::install(&lua, &host)?;
-    host.vm.helpers.get_or_init(|| Helpers { environment, copy, entity_methods, level_methods });
+    properties::install(&lua, &host)?;
+    let copy = lua.create_registry_value(copy)?;
+    host.vm.helpers.get_or_init(|| Helpers { environment, copy });
 
     let metered = host.clone();
     lua.set_interrupt(move |lua| {
-        let used = || lua.used_memory() + metered.state.borrow().bytes().saturating_sub(metered.turn.open_bytes.get());
+        let used = || lua.used_memory() + metered.state.borrow().bytes();
         let collect = || {
             lua.gc_collect().ok();
             used()
@@ -53,13 +60,21 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
 fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     let (native, globals, math) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
     globals.set("level", handle(EntityId::LEVEL))?;
-    globals.set("vec", raw::vector_constructor(lua)?)?;
+    // Luau's own constructor would take a missing number for zero.
+    let vec: stack::Native<Host> = |_, stack| {
+        stack.push(Slot::Vector([1, 2, 3].map(|place| stack.number_argument(place) as f32).into()));
+        Ok(1)
+    };
+    globals.set("vec", stack::function(lua, c"vec", host, vec)?)?;
+    view::install(lua, host, &native)?;
     let own = host.clone();
     globals.set("require", lua.create_function(move |lua, name: mlua::Value| require(&own, lua, &name))?)?;
     for (name, function) in PORTABLE_MATHS {
         math.set(name, lua.create_function(move |_, (x, y): (f64, Option<f64>)| Ok(function(x, y)))?)?;
     }
     bind_random(lua, host, &math)?;
+    let own = host.clone();
+    native.set("spend", lua.create_function(move |_, steps: f64| Ok(own.budget.spend(steps as u64)?))?)?;
     native.set("globals", globals)?;
     native.set("math", math)?;
     native.set("variants", variants(lua)?)?;
@@ -74,7 +89,7 @@ fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
         })?,
     )?;
     let own = host.clone();
-    native.set("unwrap", lua.create_function(move |lua, value| properties::unwrap(lua, &own, value))?)?;
+    native.set("unwrap", lua.create_function(move |lua, value| convert::unwrap(&own, lua, value))?)?;
     native.set(
         "error_text",
         lua.create_function(|lua, value: mlua::Value| match value {
@@ -120,7 +135,7 @@ pub fn random_between(unit: f64, low: Option<f64>, high: Option<f64>) -> Result<
 
 fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
     // A test draws from its own sequence, so that its dice do not change the level's.
-    let test_seed = Rc::new(std::cell::Cell::new(0u64));
+    let test_seed = Rc::new(RefCell::new(Random::default()));
     let is_test = |host: &Host| {
         host.caller() == Caller::Test || (host.caller() == Caller::Loading && host.vm.modules().is_for_tests())
     };
@@ -128,12 +143,7 @@ fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
     math.set(
         "random",
         lua.create_function(move |_, (low, high)| {
-            let unit = if is_test(&own) {
-                seed.set(seed.get() + 1);
-                (crate::digest::Digest::default().word(seed.get()).word(0).finish() >> 11) as f64 / (1u64 << 53) as f64
-            } else {
-                own.world_mut()?.random.unit()
-            };
+            let unit = if is_test(&own) { seed.borrow_mut().unit() } else { own.world_mut()?.random.unit() };
             Ok(random_between(unit, low, high)?)
         })?,
     )?;
@@ -142,7 +152,7 @@ fn bind_random(lua: &Lua, host: &Rc<Host>, math: &Table) -> mlua::Result<()> {
         "randomseed",
         lua.create_function(move |_, seed: f64| {
             if is_test(&own) {
-                test_seed.set((seed as u64) << 32)
+                test_seed.borrow_mut().0 = seed as u64
             } else {
                 own.world_mut()?.random.0 = seed as u64
             }

@@ -113,15 +113,16 @@ pub fn drag() {
         (player: true, character: (), on: "e0", position: (9, 61, 0)),"#;
     let mut written = town(10_000);
     written[0].1 = written[0].1.replacen("(name: \"e5000\"", &format!("{added} (name: \"e5000\""), 1);
-    drag_among("10,000 entities", &written);
+    drag_in("among 10,000 entities", &written, "held", 8.0);
     let planet = r#"(name: "e0", position: (0, -60, 0), shape: Sphere(radius: 60), field: (source: Surface))"#;
     let posts = r#"(on: "e0", shape: Cylinder(radius: 0.1, height: 0.3), solid: false, copies: Scatter(count: 10000))"#;
-    drag_among("10,000 copies", &vec![("level.ron", format!("Level(entities: [{planet}, {added} {posts}])"))]);
+    let copies = vec![("level.ron", format!("Level(entities: [{planet}, {added} {posts}])"))];
+    drag_in("among 10,000 copies", &copies, "held", 8.0);
 }
 
-/// Whole frames, with the outline and the inspector open, from the pointer's event to the GPU's batches.
+/// `held` is at the origin. Whole frames, with the outline and the inspector open, from the pointer's event to the GPU's batches.
 #[cfg(feature = "window")]
-fn drag_among(crowd: &str, files: &crate::scenes::Files) {
+pub fn drag_in(scene: &str, files: &crate::scenes::Files, held: &str, points_a_frame: f32) {
     use crate::measure::seconds;
     let folder = tempfile::tempdir().expect("a temporary folder");
     write_to(folder.path(), files);
@@ -132,14 +133,14 @@ fn drag_among(crowd: &str, files: &crate::scenes::Files) {
         designer.hold_button(true);
         designer.frame();
         let mut step = || {
-            let before = designer.position("held");
-            designer.move_pointer([8.0, 0.0]);
+            let before = designer.position(held);
+            designer.move_pointer([points_a_frame, 0.0]);
             let taken = seconds(|| designer.frame());
-            assert_ne!(designer.position("held"), before, "every frame moves it");
+            assert_ne!(designer.position(held), before, "every frame moves it");
             taken
         };
         let frames: Vec<f64> = (0..60).map(|_| step()).collect();
-        let what = format!("a frame of a drag among {crowd}, {state}, 95th percentile of 60");
+        let what = format!("a frame of a drag {scene}, {state}, 95th percentile of 60");
         figure(&what, percentile(frames.clone(), 95), time, Target::AtMost(FRAME));
         designer.hold_button(false);
         let dropped = seconds(|| designer.frame()).max(seconds(|| designer.frame()));

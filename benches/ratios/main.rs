@@ -6,6 +6,7 @@
 mod art;
 mod characters;
 mod crates;
+mod cuts;
 mod drawing;
 mod editing;
 mod floor;
@@ -52,6 +53,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("start", editing::test_start),
     ("save", editing::save_to_effect),
     ("drag", editing::drag),
+    ("cuts", cuts::dragging_and_walking),
     ("keystroke", typing::keystroke),
     ("remesh", editing::changed_mesh),
     ("mesh", art::big_mesh),

@@ -15,3 +15,7 @@ test("a search finds a way to the star", "shapes.ron", function(t)
     t:reach(level:find("star"))
     assert(level.state.has_star)
 end)
+
+test("the gem in the cave can be had", "shapes.ron", function(t)
+    t:reach(level:find("cave gem"))
+end)

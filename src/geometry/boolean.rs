@@ -65,7 +65,7 @@ pub struct Face {
 /// What some cutters leave of one cell.
 pub struct Patch {
     cutters: Vec<(Pose, Arc<Closed>)>,
-    faces: Vec<Face>,
+    pub faces: Vec<Face>,
 }
 
 /// A patch, and the indices of its cutters among all.

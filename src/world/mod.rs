@@ -54,6 +54,7 @@ world! {
     }
     // The tick: in each of its phases, these act in this order.
     components {
+        cuts: cuts::Cuts,
         poses: pose::Poses,
         modes: mode::Modes,
         pub flow: flow::Flow,
@@ -282,17 +283,22 @@ impl World {
             .map_or_else(|| self.level.locate(problem.clone()), |placement| placement.locate(problem.clone()))
     }
 
-    /// What cuts an entity, in the order of its geometry's cutters.
-    pub fn cutters_of(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
-        self[id].attached.iter().copied().filter(|it| self[*it].def.cuts.is_some() && self[*it].def.shape.is_some())
+    /// What to call an entity in a message or a list: its name, or else what it is and where the level puts it.
+    pub fn label(&self, id: EntityId) -> String {
+        let is_nameless = self.last_def(id).is_none_or(|def| def.name.is_none());
+        let index = || self.placed_index(id).or_else(|| self.placed.iter().position(|it| *it == id));
+        match is_nameless.then(index).flatten() {
+            Some(index) => crate::level::load::placement::label(&self.level.entities, index),
+            None => self.unique_label(id),
+        }
     }
 
-    /// What to call an entity in a message or a list.
-    pub fn label(&self, id: EntityId) -> String {
+    /// Its name, or else what it is and a number that no other entity has.
+    pub fn unique_label(&self, id: EntityId) -> String {
         match self.last_def(id) {
             _ if id == EntityId::LEVEL => "level".into(),
             Some(def) if def.name.is_some() => def.name.as_deref().unwrap_or_default().into(),
-            Some(def) => format!("{} #{}", def.prefab.as_deref().unwrap_or("entity"), id.serial),
+            Some(def) => format!("{} #{}", crate::level::load::placement::noun(def), id.serial),
             None => format!("entity #{}", id.serial),
         }
     }

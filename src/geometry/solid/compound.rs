@@ -22,6 +22,11 @@ impl Geometry {
         !self.parts.is_empty()
     }
 
+    /// An entity's own shape, which in a compound is the last part.
+    pub fn own_part(self: &std::sync::Arc<Self>) -> &std::sync::Arc<Self> {
+        self.parts.last().map_or(self, |(_, part)| part)
+    }
+
     pub fn has_part_at(&self, place: &Pose) -> bool {
         self.parts.iter().any(|(pose, _)| pose == place)
     }

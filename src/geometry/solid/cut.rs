@@ -110,6 +110,11 @@ impl Cut {
         boolean::faces(&self.patches).filter(|face| face.cutter.is_none() || self.whole.build != Build::Hollow)
     }
 
+    /// About how much memory its geometry takes: a triangle's corners, twice over, and its share of two trees.
+    pub fn bytes(&self) -> usize {
+        160 * self.patches.iter().map(|(patch, _)| patch.faces.len()).sum::<usize>()
+    }
+
     /// The gap to each cutter that may be within `reach` of a point, with its index.
     fn gaps_near(&self, point: Vec3, reach: f32) -> impl Iterator<Item = (usize, Gap)> {
         let region = Aabb::from_half_extents(point, Vec3::splat(reach));

@@ -3,7 +3,7 @@
 use super::locate::locate;
 use super::project::Project;
 use crate::diagnostic::{Diagnostic, Problem, Span};
-use crate::geometry::{Geometry, Shape};
+use crate::geometry::{Geometry, Shape, Vec3};
 use crate::level::files::assets::Assets;
 use crate::level::paths;
 use crate::level::schema::Typed;
@@ -93,23 +93,10 @@ impl Placement {
         if let Role::Holder(whole) = &self.role { whole } else { &self.def }
     }
 
-    /// What it is, in a word: its own name, or else its prefab, its file, its first tag or its shape.
+    /// What it is, in a word or two: its own name, if it has one.
     pub fn noun(&self) -> String {
-        let def = self.written();
-        let name = self.own_name.as_ref().filter(|_| !self.is_copy()).or(def.name.as_ref());
-        let file = match (&def.model, &def.shape) {
-            (Some(model), _) => Some(&model.file),
-            (_, Some(Shape::Mesh { file, .. })) => Some(file),
-            _ => None,
-        };
-        let stem = file.and_then(|file| paths::file_name(file).split('.').next());
-        let tag = def.tags.first().map(|it| &**it);
-        match (name.or(def.prefab.as_ref()).map(|it| &**it).or(stem).or(tag), def.shape.to_value()) {
-            (Some(word), _) => word.into(),
-            (None, Value::Variant(shape, _)) => shape.to_lowercase(),
-            _ if def.field.is_some() => "field".into(),
-            _ => "entity".into(),
-        }
+        let name = self.own_name.as_ref().filter(|_| !self.is_copy()).or(self.written().name.as_ref());
+        name.map_or_else(|| noun(self.written()), |name| name.to_string())
     }
 
     /// Its name in the level, or else what it is.
@@ -129,6 +116,55 @@ impl Placement {
 
     pub fn is_copy(&self) -> bool {
         matches!(self.role, Role::Copy)
+    }
+}
+
+/// What an entity with no name is: its prefab, its file, its first tag, or else what its keys make it.
+pub fn noun(def: &EntityDef) -> String {
+    let file = match (&def.model, &def.shape) {
+        (Some(model), _) => Some(&model.file),
+        (_, Some(Shape::Mesh { file, .. })) => Some(file),
+        _ => None,
+    };
+    let stem = file.and_then(|file| paths::file_name(file).split('.').next());
+    if let Some(word) = def.prefab.as_deref().or(stem).or(def.tags.first().map(|tag| &**tag)) {
+        return word.into();
+    }
+    let shape = if let Value::Variant(name, _) = def.shape.to_value() { name.to_lowercase() } else { "point".into() };
+    let word = match def.shape {
+        _ if def.cuts.is_some() => return format!("{shape} cut"),
+        _ if def.player => "player",
+        _ if def.character.is_some() => "character",
+        _ if def.water.is_some() => "water",
+        Some(_) if def.field.is_some() && def.solid => "planet",
+        _ if def.field.is_some() => "field",
+        Some(_) if !def.solid && def.collide.actors => "trigger",
+        Some(Shape::Box { .. }) if def.body.is_some() => "crate",
+        Some(Shape::Sphere { .. }) if def.body.is_some() => "ball",
+        Some(_) if def.path.is_some() => "platform",
+        Some(Shape::Box { size }) if 4.0 * size.y <= size.x.min(size.z) => "floor",
+        Some(Shape::Box { size }) if 4.0 * size.x.min(size.z) <= size.y.min(size.x.max(size.z)) => "wall",
+        None if def.light.is_some() => "lamp",
+        _ => &shape,
+    };
+    word.into()
+}
+
+/// Where an entity's keys put it, to a tenth of a metre, as in `at (4, 0.5, -2)`.
+pub fn whereabouts(def: &EntityDef) -> String {
+    format!("at {}", Value::Triple((def.position * 10.0).round() / 10.0 + Vec3::ZERO).to_ron(""))
+}
+
+/// An entity's name, or else what it is and where, as in `coin on moon at (1, 4, 0)`.
+pub fn label(list: &[Placement], index: usize) -> String {
+    let entity = &list[index];
+    let holder = entity.parent.map_or(String::new(), |parent| {
+        let is_in = entity.def.cuts.is_some() || (entity.def.on.is_none() && entity.owner == Some(parent));
+        format!(" {} {}", if is_in { "in" } else { "on" }, list[parent].label())
+    });
+    match &entity.def.name {
+        Some(name) => name.to_string(),
+        None => format!("{}{holder} {}", entity.noun(), whereabouts(&entity.def)),
     }
 }
 

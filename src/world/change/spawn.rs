@@ -136,7 +136,7 @@ impl World {
         let known = |name: &str| {
             self.resolve(by, name).filter(|id| self.get(*id).is_some()).map_or_else(|| self.find_or_suggest(name), Ok)
         };
-        let parent = root.on.as_ref().or(root.parent.as_ref()).map(|parent| known(&parent.0)).transpose()?;
+        let parent = root.attachment().map(|(_, parent)| known(&parent.0)).transpose()?;
         for (index, Placement { def, .. }) in members.iter().enumerate() {
             let (parent, members) = if index == 0 { (parent, &members[..]) } else { (None, &[][..]) };
             self.check(&Proposal { id: None, def, keys: Keys::ALL, parent, members })?;

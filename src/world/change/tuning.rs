@@ -58,7 +58,8 @@ impl World {
             }
             let mut def = EntityDef::clone(self.whole_def(&self[id]));
             def.put(&path, change.value.clone())?;
-            let parent = matches!(path[..], ["parent" | "on"]).then(|| self.living(id, &change.value)).transpose()?;
+            let parent =
+                matches!(path[..], ["parent" | "on" | "cuts"]).then(|| self.living(id, &change.value)).transpose()?;
             self.settle(Settle::BeforeEdit);
             self.edit_keys(id, def, change.clone(), parent)?;
             // As a save would, a scatter covers the new shape afresh. One that no longer fits stays as it stands.

@@ -10,7 +10,7 @@ pub struct Colliders;
 
 impl Component for Colliders {
     const KEYS: Keys =
-        keys![solid, collide, friction, bounce, grip, surface_velocity, body, character, player, water, follow];
+        keys![solid, collide, friction, bounce, grip, surface_velocity, body, character, player, water, follow, cuts];
     const READINGS: &[Reading] =
         &[Reading::new("touching", Kind::List(&Kind::Entity), "", "What it overlaps without blocking.")];
 
@@ -67,7 +67,11 @@ fn traits(world: &World, id: EntityId, def: &EntityDef) -> Traits {
         is_character: entity.is_striding(),
         is_solid: def.is_solid(),
         is_ghost: entity.mode == Mode::Interpolating,
-        collide: Collide { actors: def.collide.actors && !world.is_part(id), ..def.collide },
+        // A cut is a trigger only if it says so.
+        collide: Collide {
+            actors: def.collide.actors && !world.is_part(id) && !(def.cuts.is_some() && def.solid),
+            ..def.collide
+        },
         friction: def.friction,
         bounce: def.bounce,
         grip: def.grip,

@@ -19,7 +19,7 @@ fn is_compound(def: &EntityDef) -> bool {
 }
 
 impl Component for Compounds {
-    const KEYS: Keys = keys![body, solid, collide, water];
+    const KEYS: Keys = keys![body, solid, collide, water, cuts];
 
     fn sync(world: &mut World, change: &Transition) {
         let (id, [was, is]) = (change.id, [change.old, change.new].map(|def| def.is_some_and(is_compound)));
@@ -126,12 +126,12 @@ pub fn build_compounds(world: &mut World) {
             if let Some(shape) =
                 world[id].def.shape.as_ref().filter(|_| world.is_part(id) && whole_of(world, id) == Some(body))
             {
-                parts.extend(
-                    world.level.assets.geometry(shape, Build::Body).ok().map(|it| (place_in(world, id, body), it)),
-                );
+                let left =
+                    world.level.assets.geometry(shape, Build::Body).ok().and_then(|it| cuts::left_of(world, id, &it));
+                parts.extend(left.map(|left| (place_in(world, id, body), left)));
             }
         }
-        let own = world.level.assets.geometry_of(&def).ok().flatten();
+        let own = world.level.assets.geometry_of(&def).ok().flatten().and_then(|it| cuts::left_of(world, body, &it));
         let geometry = match parts.is_empty() {
             true => own,
             false => {

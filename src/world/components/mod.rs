@@ -8,6 +8,7 @@ pub mod carrier;
 pub mod character;
 pub mod collider;
 pub mod compound;
+pub mod cuts;
 pub mod field;
 pub mod flow;
 pub mod input;

@@ -233,7 +233,7 @@ fn write_placing(world: &mut World, id: EntityId, path: &[&str], value: Value) -
     let (mut def, triple) = (EntityDef::clone(world.whole_def(&world[id])), value.triple().unwrap_or_default());
     let (before, to_frame, mut parent) = (def.position, world.frame_of(id).inverse(), None);
     match path {
-        ["on" | "parent"] => {
+        ["on" | "parent" | "cuts"] => {
             let new = world.living(id, &value)?;
             if def.copies.is_none() && (path == ["parent"] || new.is_none()) {
                 if def.on.is_some() && (new.is_some() || world[id].is_at_home()) {
@@ -241,7 +241,7 @@ fn write_placing(world: &mut World, id: EntityId, path: &[&str], value: Value) -
                 }
                 return world.write_key(id, &["on"], &Value::None, Cause::Script(path));
             }
-            (def.on, def.parent, parent) = (None, None, Some(new));
+            (def.on, def.parent, def.cuts, parent) = (None, None, None, Some(new));
             def.position = world.in_frame(new, Default::default()).inverse_transform_point(world.pose(id).translation);
             def.put(path, value)?;
         }

@@ -111,7 +111,9 @@ impl Component for Poses {
                 let message = format!("`{key}` cannot be set in the mode {}", world[id].mode.to_value().to_ron(""));
                 return Some(Err(Problem::new(message, "change its `mode` first, or its `path.speed` or `spin`")));
             }
-            "parent" => return Some(world.living(id, value).and_then(|parent| set_parent(world, id, parent))),
+            "parent" if world[id].def.cuts.is_none() => {
+                return Some(world.living(id, value).and_then(|parent| set_parent(world, id, parent)));
+            }
             _ => return None,
         }
         Some(Ok(()))

@@ -19,6 +19,9 @@ impl EditContext<'_> {
     /// What is selected and has text, ready to be edited.
     pub fn take_hold(&mut self) -> Option<Vec<Held>> {
         match self.selection.last() {
+            _ if self.selection.all().any(|it| self.selection.locked.contains(&it.id(&self.site().world))) => {
+                return self.refuse("that is locked", "L unlocks it");
+            }
             _ if !self.selection.placed().is_empty() => self.unshare()?,
             Some(Subject::Spawned(_)) => {
                 return self.refuse(
@@ -76,11 +79,14 @@ impl EditContext<'_> {
         Some(())
     }
 
-    /// Without moving them. With `None` they are attached to nothing.
-    pub fn attach(&mut self, parent: Option<usize>) -> Option<()> {
+    /// By `parent` or `cuts`, without moving them. With `None` they are attached to nothing.
+    pub fn attach(&mut self, parent: Option<usize>, key: &str) -> Option<()> {
         let (site, placed) = (self.site(), self.selection.placed());
         let is_cycle = parent.is_some_and(|parent| site.goes_with(parent, &placed));
         let what = match parent {
+            Some(parent) if key == "cuts" => {
+                format!("cut {} out of {}", self.describe(&placed), self.describe(&[parent]))
+            }
             Some(parent) => format!("attached {} to {}", self.describe(&placed), self.describe(&[parent])),
             None => format!("detached {}", self.describe(&placed)),
         };
@@ -98,7 +104,7 @@ impl EditContext<'_> {
             let site = self.site();
             let find = |id| site.world.placed().iter().position(|it| *it == id);
             let (index, parent) = (find(id)?, parent.and_then(find));
-            let (naming, edits) = site.attach(&site.hold(index), parent);
+            let (naming, edits) = site.attach(&site.hold(index), parent, key);
             drop(site);
             let changes = edits.into_iter().map(|edit| edit.change).collect();
             self.edit(&what, |rewrite| rewrite.set(&naming).and_then(|()| rewrite.reparent(index, changes)))?;
@@ -117,13 +123,14 @@ impl EditContext<'_> {
     }
 
     /// To the one that was selected last.
-    pub fn attach_to_last(&mut self) -> Option<()> {
+    pub fn attach_to_last(&mut self, key: &str) -> Option<()> {
         let placed = self.selection.placed();
         let Some((parent, others @ [_, ..])) = placed.split_last() else {
-            return self.refuse("attaching takes two", "select what is to be attached, then Shift+click its parent");
+            return self
+                .refuse("this takes two", "select what is to be attached or cut out, then Shift+click the other");
         };
         self.select(others.iter().copied().map(Subject::Placed));
-        self.attach(Some(*parent))
+        self.attach(Some(*parent), key)
     }
 
     /// Along gravity, onto whatever is there.

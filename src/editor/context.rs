@@ -3,6 +3,7 @@
 use super::selection::{Selection, Subject};
 use crate::diagnostic::{Diagnostic, printable};
 use crate::level::diff::Change;
+use crate::level::load::placement::label;
 use crate::level::write_back::{Edit, Place, Rewrite};
 use crate::level::{Value, spell};
 use crate::project::Session;
@@ -53,7 +54,7 @@ impl<'a> EditContext<'a> {
 
     /// The tools show only while a level runs.
     pub fn site(&self) -> Site<'_> {
-        Site::new(self.session.runtime.as_ref().expect("a running level"))
+        Site::new(self.session.runtime.as_ref().expect("a running level"), &self.selection.hidden)
     }
 
     pub fn select(&mut self, subjects: impl IntoIterator<Item = Subject>) {
@@ -68,7 +69,7 @@ impl<'a> EditContext<'a> {
         }
     }
 
-    /// Shows why, if something was refused.
+    /// Shows why, if something was refused, and gives what was made if not.
     pub fn mind<T>(&mut self, result: Result<T, impl Into<Diagnostic>>) -> Option<T> {
         self.refresh();
         let (made, error) = match result {
@@ -94,7 +95,7 @@ impl<'a> EditContext<'a> {
     /// As in `moon`, or `3 entities`.
     pub fn describe(&self, indices: &[usize]) -> String {
         match indices {
-            [only] => self.site().list()[*only].label(),
+            [only] => label(self.site().list(), *only),
             _ => format!("{} entities", indices.len()),
         }
     }

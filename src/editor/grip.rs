@@ -1,15 +1,17 @@
 //! A drag in progress. Every frame it makes its whole edit afresh, from how things were when it began.
 
 use super::context::EditContext;
+use super::faces::Attached;
 use super::handles::{Point, Size};
 use super::lens::Lens;
 use super::picking::is_part;
-use crate::geometry::{Pose, Quat, Vec3, frame};
+use crate::geometry::{Geometry, Quat, Shape, Vec3, frame};
 use crate::level::value::as_typed;
 use crate::level::write_back::{Edit, Place};
 use crate::level::{Level, Value};
-use crate::project::arrange::{Held, Site, Surface, rounded, shifted};
+use crate::project::arrange::{Held, Site, Surface, rounded, shifted, swing};
 use egui::{Pos2, Vec2};
+use parry3d::query::Ray;
 use std::sync::{Arc, Weak};
 
 /// While the pointer is within this many points of a planet's edge, and beyond it, the view goes round the planet.
@@ -17,9 +19,14 @@ const BEYOND_THE_EDGE: f32 = 80.0;
 /// What a typed amount is rounded to.
 const TYPED_STEP: f32 = 0.001;
 
+/// A cut that is dragged over a wall keeps its height until it is pulled this many metres up or down.
+const STICKY_HEIGHT: f32 = 0.5;
+
 pub enum Motion {
     /// Over whatever is under the pointer. It has the way from the pointer to the foot, and where the foot last was.
     Carry(Vec2, Option<Surface>),
+    /// A cut, over what the other cuts leave of its ground, from the point where it was taken hold of.
+    Dig(Arc<Geometry>, Surface),
     Along(Vec3),
     /// In a plane with this normal.
     Across(Vec3),
@@ -47,6 +54,8 @@ pub struct Grip {
     held: Vec<Held>,
     /// What moves in place of the entities.
     point: Option<Point>,
+    /// To the entity whose face is pulled.
+    attached: Option<Attached>,
     origin: Vec3,
     from: Pos2,
     last: Pos2,
@@ -59,15 +68,17 @@ pub struct Grip {
     pub horizon: Option<(Vec3, Vec3)>,
 }
 
-/// Planets, zones and the parts of things are not stood on what happens to be behind them.
+/// Planets, zones, cuts and the parts of things are not stood on what happens to be behind them.
 pub fn can_stand(def: &crate::level::EntityDef) -> bool {
-    def.on.is_some() || (def.field.is_none() && def.water.is_none())
+    def.on.is_some() || (def.field.is_none() && def.water.is_none() && def.cuts.is_none())
 }
 
 impl Grip {
     pub fn new(site: &Site, motion: Motion, held: Vec<Held>, point: Option<Point>, origin: Vec3, from: Pos2) -> Self {
         let level = Arc::downgrade(&site.world.level);
+        let pulled = held.last().filter(|_| matches!(&motion, Motion::Size(size) if size.is_face));
         Self {
+            attached: pulled.map(|owner| Attached::to(site, owner.index)),
             motion,
             held,
             point,
@@ -92,6 +103,9 @@ impl Grip {
         let (origin, foot) = (lead.start.translation, lead.footing.and_then(|it| lens.project(it.point)));
         // A mover is taken hold of where it is, which may be far from where it starts.
         let offset = foot.map(|foot| foot - from).filter(|offset| offset.length() < 150.0).unwrap_or_default();
+        if !is_free && let Some(motion) = dig(site, lens, lead, from) {
+            return Some(Self::new(site, motion, held, None, origin, from));
+        }
         let motion = match is_free || !can_stand(&lead.def) || is_part(site.list(), lead.index) {
             true => Motion::Across(lens.forward()),
             false => Motion::Carry(offset, lead.footing),
@@ -129,6 +143,18 @@ impl Grip {
                     None => across(lens.forward()).map(|by| self.moved(by, step)),
                 }
             }
+            Motion::Dig(ground, start) if ground.whole().is_curved() => {
+                let site = context.site();
+                surface_of(&site, start.ground, ground, lens, pointer).map(|surface| {
+                    let shift = swing(start.point, start.normal, surface);
+                    ("moved", self.held.iter().flat_map(|held| held.carried(shift)).collect())
+                })
+            }
+            &mut Motion::Dig(_, Surface { point, normal, .. }) => lens.on_plane(pointer, point, normal).map(|to| {
+                let up = self.held[self.held.len() - 1].start.rotation * Vec3::Y;
+                let is_level = (to - point).dot(up).abs() < STICKY_HEIGHT;
+                self.moved(if is_level { frame::flatten(to - point, up) } else { to - point }, step)
+            }),
             &mut Motion::Along(axis) => {
                 along(origin, axis).map(|by| self.moved(axis * rounded(by, step), step.min(0.01)))
             }
@@ -162,7 +188,7 @@ impl Grip {
             Motion::Along(_) => Some(("Move by, in metres".into(), String::new())),
             Motion::Turn(..) => Some(("Turn by, in degrees".into(), String::new())),
             Motion::Size(size) => Some((format!("{}, in metres", size.path), size.value.to_string())),
-            Motion::Carry(..) | Motion::Across(_) => None,
+            Motion::Carry(..) | Motion::Dig(..) | Motion::Across(_) => None,
         }
     }
 
@@ -171,7 +197,7 @@ impl Grip {
             &Motion::Along(axis) => self.moved(axis * amount, TYPED_STEP),
             &Motion::Turn(axis, _) => self.turned(axis, amount),
             Motion::Size(size) => self.sized(&size.clone(), amount, false),
-            Motion::Carry(..) | Motion::Across(_) => return,
+            Motion::Carry(..) | Motion::Dig(..) | Motion::Across(_) => return,
         };
         self.make(context, verb, edits);
     }
@@ -226,13 +252,41 @@ impl Grip {
         self.reading = format!("{}: {value}", size.path);
         let owner = &self.held[self.held.len() - 1];
         let mut edits = vec![Edit::new(Place::Entity(owner.index), &size.path, Value::Number(as_typed(value)))];
-        if is_one_sided {
-            // What stands on something keeps standing on it by itself.
-            let shift = size.direction * (value - size.value) / 2.0;
-            edits.extend(owner.moved(owner.footing.map_or(shift, |it| frame::flatten(shift, it.normal)), TYPED_STEP));
+        if let (true, Some(attached)) = (is_one_sided, &self.attached) {
+            edits.extend(attached.pull(owner, size.direction, value - size.value));
+        }
+        // Higher stairs get more steps, and none is higher than it was.
+        if let (Some(Shape::Stairs { steps, .. }), "shape.size.y") = (&owner.def.shape, &*size.path) {
+            let steps = (*steps as f32 * value / size.value - 0.001).ceil().clamp(1.0, 1000.0);
+            edits.push(Edit::new(Place::Entity(owner.index), "shape.steps", Value::Number(steps.into())));
         }
         ("tuned", edits)
     }
+}
+
+/// For a cut whose ground is under the pointer.
+fn dig(site: &Site, lens: &Lens, lead: &Held, from: Pos2) -> Option<Motion> {
+    lead.def.cuts.as_ref()?;
+    let (index, own) = (site.list()[lead.index].parent?, lead.def.position);
+    let whole = site.list()[index].geometry.as_ref()?;
+    let others = whole.cutters().iter().filter(|(pose, _)| pose.translation != own);
+    let ground = whole.without(others.cloned().collect()).ok()??;
+    let start = surface_of(site, index, &ground, lens, from)?;
+    Some(Motion::Dig(ground, start))
+}
+
+/// Where the pointer is on the entity at `ground`, if it had this geometry. A hidden one is only seen inside its cuts.
+fn surface_of(site: &Site, ground: usize, geometry: &Arc<Geometry>, lens: &Lens, at: Pos2) -> Option<Surface> {
+    let (pose, direction) = (site.pose(ground), lens.direction(at));
+    let is_open = site.hidden.contains(&site.world.placed()[ground]) && geometry.cut.is_some();
+    let mut point = lens.eye();
+    // Into its near wall, out of that, and across the room.
+    for _ in 0..if is_open && !geometry.whole().contains(pose.inverse_transform_point(point)) { 3 } else { 1 } {
+        let ray = Ray::new(point + direction * 0.01, direction);
+        point = ray.point_at(geometry.collider.cast_ray(&pose, &ray, f32::MAX, false)?);
+    }
+    let footing = crate::level::standing::Footing::nearest(geometry, pose.inverse_transform_point(point));
+    Some(Surface { ground, point, normal: pose.rotation * footing.normal })
 }
 
 /// The point of the last ground that comes nearest to a ray that misses it.
@@ -247,11 +301,10 @@ fn edge_of(site: &Site, mut surface: Surface, lens: &Lens, aim: Pos2) -> Option<
 }
 
 /// The last goes to the surface, and the others keep their places round it.
-fn carry(site: &Site, held: &[Held], surface: Surface, step: f32) -> Vec<Edit> {
+pub fn carry(site: &Site, held: &[Held], surface: Surface, step: f32) -> Vec<Edit> {
     let Some((lead, others)) = held.split_last() else { return Vec::new() };
     let (foot, up) = lead.footing.map_or((lead.start.translation, surface.normal), |it| (it.point, it.normal));
-    let swing = frame::turn_toward(up, surface.normal, std::f32::consts::PI, Vec3::X);
-    let shift = Pose::from_parts(surface.point - swing * foot, swing);
+    let shift = swing(foot, up, surface);
     let mut edits = site.stand(lead, surface, step);
     for other in others {
         edits.extend(

@@ -181,9 +181,14 @@ impl Handles {
         if self.points.len() == points.len() && self.points.iter().all(is_twin) {
             for (place, point) in self.points.iter_mut().enumerate() {
                 point.paths.push(format!("{list}.{}", place + 1));
-                point.listed.iter_mut().for_each(|(lists, _)| lists.push(list.into()));
+                if let Some((lists, _)) = &mut point.listed {
+                    lists.push(list.into());
+                }
             }
-            return self.gaps.iter_mut().for_each(|gap| gap.lists.push(list.into()));
+            for gap in &mut self.gaps {
+                gap.lists.push(list.into());
+            }
+            return;
         }
         let (curve, last) = (Spline::new(points, is_closed), points.len() - 1);
         let mut add_gap = |place: usize, point: Vec3| {

@@ -5,6 +5,9 @@ use crate::render::{Camera, Scene};
 use crate::view::camera::direction_through;
 use egui::{Pos2, Rect, vec2};
 
+/// The field of view from the top or a side, in degrees. It is so narrow that things do not shrink with distance.
+pub const FLAT_FOV: f32 = 4.0;
+
 #[derive(Clone, Copy)]
 pub struct Lens {
     pub camera: Camera,
@@ -18,6 +21,10 @@ impl Lens {
             camera: scene.camera,
             screen: screen.translate(vec2(scene.centre.x, -scene.centre.y) * screen.size() / 2.0),
         }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.camera.fov == FLAT_FOV
     }
 
     pub fn eye(&self) -> Vec3 {

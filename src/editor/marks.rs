@@ -89,11 +89,15 @@ impl Marks {
             .iter()
             .flat_map(|path| path.keys.iter().map(|key| crate::movement::path::pose_at(path, key.time)));
         let has_left = site.living(first).is_none() || site.pose(first).translation.distance(start.translation) > 0.1;
-        let is_unseen = !crate::view::scene::is_drawn(&list[first].def);
+        let is_unseen = !crate::view::scene::is_drawn(&list[first].def) && list[first].def.cuts.is_none();
         for offset in
             keys.chain(((has_left || is_unseen) && held.def.path.is_none()).then_some(Pose::IDENTITY)).take(MOST_GHOSTS)
         {
             pen.wires(self.shape.iter().copied(), start * offset);
+        }
+        if list[first].def.cuts.is_some() {
+            (pen.color, pen.opacity, pen.width) = (srgb(1.0, 0.63, 0.27), 1.0, 2.0);
+            pen.wires(self.shape.iter().copied(), site.pose(first));
         }
         if let Some(footing) = held.footing.filter(|_| held.def.copies.is_none()) {
             pen.wires([[footing.point, held.start.translation]], Pose::IDENTITY);

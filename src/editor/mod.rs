@@ -1,9 +1,14 @@
 //! Building a level in the window: selecting, dragging, handles, and adding and removing things.
 
 mod actions;
+mod clipboard;
 mod commands;
 mod context;
+mod dispatch;
+mod faces;
+mod fitting;
 mod gizmo;
+mod grid;
 mod grip;
 mod handles;
 mod keys;
@@ -20,6 +25,7 @@ mod selection;
 pub mod theme;
 mod toolbar;
 mod viewport;
+mod visibility;
 pub mod widgets;
 
 pub use actions::Action;

@@ -1,11 +1,12 @@
 //! Getting about: framing, orbiting, panning, zooming and flying. The first of these borrows the camera from the game.
 
 use super::keys::Keys;
-use super::lens::Lens;
+use super::lens::{FLAT_FOV, Lens};
 use super::picking::{Extents, first_drawn};
 use super::selection::{Selection, Subject};
-use crate::geometry::{Aabb, BoundingVolume, Vec3};
+use crate::geometry::{Aabb, BoundingVolume, Quat, Vec3};
 use crate::project::arrange::Site;
+use crate::render::Camera;
 use crate::view::camera::{self, Director, Free};
 use egui::{Key, PointerButton, Pos2, Response};
 
@@ -80,6 +81,28 @@ impl Navigator<'_> {
         self.borrow().frame(bounds.center(), (share * bounds.half_extents().max_element()).max(1.5), up);
     }
 
+    /// Looks flat along one of the selection's axes, or the world's. From there already, it looks from the other side.
+    pub fn look_from(&mut self, site: &Site, selection: &Selection, axis: usize) {
+        let bounds = self.extent(site, selection).map_or_else(|| camera::bounds(&site.world), |(bounds, _)| bounds);
+        let axes = selection.placed().pop().map_or(Quat::IDENTITY, |index| site.pose(index).rotation);
+        let (back, up) = (axes * Vec3::AXES[axis], axes * if axis == 1 { Vec3::NEG_Z } else { Vec3::Y });
+        let back = if self.lens.is_flat() && self.lens.forward().dot(back) < -0.999 { -back } else { back };
+        let distance = (1.3 * bounds.half_extents().max_element()).max(8.0) / (FLAT_FOV.to_radians() / 2.0).tan();
+        let camera = Camera::looking_at(bounds.center() + back * distance, bounds.center(), up);
+        self.director.free = Some(Free::borrowed(Camera { fov: FLAT_FOV, ..camera }).with_up(up));
+    }
+
+    /// Leaves a flat view, and keeps what is at `point` as large as it was.
+    fn restore_perspective(&mut self, site: &Site, point: Vec3) {
+        let (fov, lens) = (site.world.settings.camera.fov, self.lens);
+        let free = self.borrow();
+        if free.camera.fov == FLAT_FOV {
+            let share = (FLAT_FOV.to_radians() / 2.0).tan() / (fov.to_radians() / 2.0).tan();
+            free.shift(lens.forward() * lens.depth(point) * (1.0 - share));
+            free.camera.fov = fov;
+        }
+    }
+
     /// Frames the selection if it is out of the view, or round the camera.
     pub fn reveal(&mut self, site: &Site, selection: &Selection, view: egui::Rect) {
         let is_hidden = |(bounds, _): (Aabb, _)| {
@@ -93,7 +116,7 @@ impl Navigator<'_> {
 
     /// How far away things are, there in the picture.
     pub fn depth_at(&self, site: &Site, selection: &Selection, at: Pos2) -> f32 {
-        let drawn = first_drawn(&site.world, self.extents, &self.lens, at).map(|(_, distance)| distance);
+        let drawn = first_drawn(site, self.extents, &self.lens, at, &Default::default()).map(|hit| hit.distance);
         let subject = selection.subject(&site.world);
         let of_subject = || match subject {
             Subject::Placed(index) => {
@@ -136,6 +159,9 @@ impl Navigator<'_> {
             self.borrow().shift(way * (1.0 - ZOOM.powf(scroll.clamp(-400.0, 400.0))));
         }
         let is_looking = view.is_pointer_button_down_on() && view.ctx.input(|input| input.pointer.secondary_down());
+        if self.lens.is_flat() && view.dragged_by(PointerButton::Secondary) {
+            self.restore_perspective(site, self.pivot(site, selection, view).point);
+        }
         let steering = Vec3::new(keys.axis(Key::A, Key::D), keys.axis(Key::Q, Key::E), keys.axis(Key::S, Key::W));
         if is_looking && can_fly && steering != Vec3::ZERO {
             self.borrow();
@@ -155,6 +181,7 @@ impl Navigator<'_> {
             let way = camera.rotation * Vec3::new(-drag.x, drag.y, 0.0) * self.lens.scale(self.lens.depth(point));
             self.borrow().shift(way);
         } else {
+            self.restore_perspective(site, point);
             self.borrow().orbit(point, up, [drag.x * ORBIT_SPEED, drag.y * ORBIT_SPEED]);
         }
         true

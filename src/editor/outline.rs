@@ -1,12 +1,13 @@
 //! The panel on the left: the level's entities, each under what it stands on or is attached to.
 
-use super::actions::Action;
+use super::actions::{Action, EDIT, SHOW};
 use super::context::EditContext;
 use super::selection::Subject;
-use super::theme::{BLUE, FAINT, TEXT};
+use super::theme::{BACKDROP, BLUE, FAINT, GOLD, TEXT};
 use crate::diagnostic::printable;
 use crate::id::EntityId;
 use crate::level::Placement;
+use crate::level::load::placement::whereabouts;
 use egui::{Align2, FontId, Sense, Ui, vec2};
 use std::collections::BTreeSet;
 
@@ -80,7 +81,9 @@ impl Outline {
                 let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::click_and_drag());
                 let left = rect.left() + INDENT * (row.depth as f32 + 1.2);
                 let label = row.index.map_or("level".into(), |index| label(&list[index]));
-                let is_gone = row.index.is_some_and(|index| context.site().living(index).is_none());
+                let is_gone = row.index.is_some_and(|index| {
+                    context.site().living(index).is_none_or(|id| context.selection.hidden.contains(&id))
+                });
                 let painter = ui.painter_at(rect);
                 if context.selection.has(subject) || response.contains_pointer() {
                     let visuals = ui.visuals();
@@ -101,13 +104,22 @@ impl Outline {
                 } else {
                     TEXT
                 };
-                painter.text(
+                let written = painter.text(
                     egui::pos2(left, rect.center().y),
                     Align2::LEFT_CENTER,
                     printable(&label),
                     FontId::proportional(13.0),
                     color,
                 );
+                if let Some(def) = row.index.map(|at| &list[at]).filter(|it| it.own_name.is_none()).map(|it| &it.def)
+                    && def.name.is_none()
+                {
+                    let (at, font) = (written.right_center() + vec2(4.0, 0.0), FontId::proportional(11.0));
+                    painter.text(at, Align2::LEFT_CENTER, whereabouts(def), font, FAINT);
+                }
+                if let Some(index) = row.index {
+                    toggles(ui, context, rect, index, &label);
+                }
                 let id = row.index.map(|index| ids[index]).filter(|_| row.has_inner);
                 if let Some(id) = id {
                     let mark = if self.unfolded.contains(&id) { "⏷" } else { "⏵" };
@@ -141,7 +153,7 @@ impl Outline {
                 }
                 if row.index.is_some() {
                     response.dnd_set_drag_payload(Dragged);
-                    response.context_menu(|ui| action = Action::menu(ui, true, false).or(action));
+                    response.context_menu(|ui| action = Action::menu(ui, &[SHOW, EDIT], true).or(action));
                 }
                 if !context.selection.has(subject) && response.dnd_hover_payload::<Dragged>().is_some() {
                     painter.rect_stroke(rect, 3, (1.5, BLUE), egui::StrokeKind::Inside);
@@ -152,10 +164,31 @@ impl Outline {
         // What was clicked here is in view already, and what has just been attached may not be.
         self.revealed = context.selection.version;
         if let Some(parent) = dropped {
-            context.attach(parent);
+            context.attach(parent, "parent");
             self.revealed = 0;
         }
         action
+    }
+}
+
+/// The eye and the padlock at the end of a row. They show when they are on, or under the pointer.
+fn toggles(ui: &Ui, context: &mut EditContext, row: egui::Rect, index: usize, label: &str) {
+    let id = context.site().world.placed()[index];
+    let states = [context.selection.hidden.contains(&id), context.selection.locked.contains(&id)];
+    for (place, (verb, marks)) in [("Hide", ["👁", "🚫"]), ("Lock", ["🔓", "🔒"])].into_iter().enumerate() {
+        let rect = egui::Rect::from_min_size(row.right_top() - vec2(ROW * (place + 1) as f32, 0.0), vec2(ROW, ROW));
+        if states[place] || ui.rect_contains_pointer(row) {
+            let (mark, color) = (marks[usize::from(states[place])], if states[place] { GOLD } else { FAINT });
+            ui.painter().rect_filled(rect, 3, BACKDROP);
+            ui.painter().text(rect.center(), Align2::CENTER_CENTER, mark, FontId::proportional(12.0), color);
+        }
+        let button = ui.interact(rect, ui.scope_id().with((verb, index)), Sense::CLICK).on_hover_text(verb);
+        button.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{verb} {label}")));
+        match (button.clicked(), place) {
+            (true, 0) => context.toggle_hidden(&[index]),
+            (true, _) => context.toggle_locked(&[index]),
+            _ => {}
+        }
     }
 }
 

@@ -1,12 +1,14 @@
-//! What can be added to a level, in a list to search.
+//! A list to search, of what can be added to a level or of the levels to open.
 
 use super::context::EditContext;
+use super::fitting;
 use super::grip::can_stand;
 use super::prompt::typed_ahead;
 use super::selection::Subject;
 use super::theme::{FAINT, TEXT};
 use crate::diagnostic::printable;
-use crate::geometry::Vec3;
+use crate::geometry::{Shape, Vec3};
+use crate::level::load::project::PROJECT_FILE;
 use crate::level::write_back::{Edit, Place, gives_key};
 use crate::level::{EntityDef, Kind, Level, Record, Ties, Typed, Value, check, paths};
 use crate::project::arrange::{Surface, rounded};
@@ -16,11 +18,12 @@ use std::sync::{Arc, Weak};
 
 const ROWS: usize = 12;
 const PLANET: &str = "planet";
+const CUT: &str = "cut";
 /// New planets take these in turn, so that they can be told apart.
 const PLANET_COLORS: [&str; 5] = ["#6cc45f", "#e9a0c8", "#ffb08a", "#b79cff", "#4fd1c5"];
 
 /// Each with its sort and its keys.
-const BUILT_IN: [(&str, &str, &str); 20] = [
+const BUILT_IN: [(&str, &str, &str); 28] = [
     (
         PLANET,
         "ground",
@@ -36,6 +39,19 @@ const BUILT_IN: [(&str, &str, &str); 20] = [
     ("crate", "body", "(shape: Box(size: (1, 1, 1)), body: ())"),
     ("box", "shape", "(shape: Box(size: (2, 2, 2)))"),
     ("floor", "shape", r#"(name: "floor", shape: Box(size: (12, 1, 12)))"#),
+    ("wall", "shape", r#"(name: "wall", shape: Box(size: (6, 3, 0.5)))"#),
+    ("ramp", "shape", "(shape: Ramp(size: (2, 1, 4)))"),
+    ("stairs", "shape", "(shape: Stairs(size: (2, 2, 4), steps: 8))"),
+    // Sunk so that its floor is just clear of the ground's.
+    (
+        "room",
+        "shape",
+        r#"(name: "room", lift: -0.45, shape: Box(size: (13, 7, 13)), children: [(name: "inside", cuts: "..", shape: Box(size: (12, 6, 12)), light: (strength: 1, range: 16))])"#,
+    ),
+    ("doorway", CUT, r#"(name: "doorway", shape: Box(size: (2, 3, 1)))"#),
+    ("tunnel", CUT, r#"(name: "tunnel", shape: Cylinder(radius: 1.5, height: 1))"#),
+    ("cave", CUT, r#"(name: "cave", shape: Sphere(radius: 2.5))"#),
+    ("pit", CUT, r#"(name: "pit", shape: Box(size: (2, 2, 2)))"#),
     ("sphere", "shape", "(shape: Sphere(radius: 1))"),
     ("cylinder", "shape", "(shape: Cylinder(radius: 1, height: 2))"),
     ("capsule", "shape", "(shape: Capsule(radius: 0.5, height: 2))"),
@@ -62,8 +78,16 @@ const BUILT_IN: [(&str, &str, &str); 20] = [
 #[derive(Clone)]
 pub struct Item {
     pub name: String,
-    sort: &'static str,
-    keys: Value,
+    pub sort: &'static str,
+    pub choice: Choice,
+}
+
+#[derive(Clone)]
+pub enum Choice {
+    /// Its keys.
+    Entity(Value),
+    /// Its path.
+    Level(String),
 }
 
 /// Where the pointer was: on something, or else in space.
@@ -72,6 +96,8 @@ pub struct Spot {
     pub surface: Option<Surface>,
     pub point: Vec3,
     pub step: f32,
+    /// Away from the designer.
+    pub ahead: Vec3,
 }
 
 pub struct Palette {
@@ -79,6 +105,7 @@ pub struct Palette {
     /// The level in which `spot` was found.
     pub level: Weak<Level>,
     at: Pos2,
+    title: &'static str,
     items: Vec<Item>,
     search: String,
     /// Its place among those that match.
@@ -86,10 +113,18 @@ pub struct Palette {
     is_new: bool,
 }
 
-fn items(level: &Level) -> Vec<Item> {
+pub fn levels(level: &Level) -> Vec<Item> {
+    let root = &root_among(level.path(), &[]);
+    let is_level = |path: &String| paths::file_name(path) != PROJECT_FILE && !level.included.contains(path);
+    let files = if level.assets.storage().can_change() { find_files(root, ".ron") } else { Vec::new() };
+    let item = |path: String| Item { name: paths::relative(root, &path), sort: "level", choice: Choice::Level(path) };
+    files.into_iter().filter(is_level).map(item).collect()
+}
+
+pub fn things(level: &Level) -> Vec<Item> {
     let item = |name: &str, sort, ron: &str| {
         let keys = check::parse_value(ron, Kind::Record(EntityDef::schema), "", "").ok()?;
-        Some(Item { name: name.into(), sort, keys })
+        Some(Item { name: name.into(), sort, choice: Choice::Entity(keys) })
     };
     // The level's own come before those of its kits.
     let mut prefabs: Vec<_> = level.prefabs.iter().collect();
@@ -107,12 +142,13 @@ fn items(level: &Level) -> Vec<Item> {
 }
 
 impl Palette {
-    pub fn new(level: &Arc<Level>, spot: Spot, at: Pos2) -> Self {
+    pub fn new(level: &Arc<Level>, title: &'static str, items: Vec<Item>, spot: Spot, at: Pos2) -> Self {
         Self {
             spot,
             level: Arc::downgrade(level),
             at,
-            items: items(level),
+            title,
+            items,
             search: String::new(),
             highlighted: 0,
             is_new: true,
@@ -148,7 +184,7 @@ impl Palette {
             self.search += &typed_ahead(ui);
         }
         let search =
-            ui.add(egui::TextEdit::singleline(&mut self.search).hint_text("Add…").desired_width(f32::INFINITY));
+            ui.add(egui::TextEdit::singleline(&mut self.search).hint_text(self.title).desired_width(f32::INFINITY));
         let search = search.accessible_name("Find what to add");
         if !ui.is_sizing_pass() && std::mem::take(&mut self.is_new) {
             search.request_focus();
@@ -197,17 +233,33 @@ impl Palette {
 }
 
 /// Adds it there, and selects it.
-pub fn add(context: &mut EditContext, Item { name, mut keys, sort }: Item, spot: Spot) -> Option<()> {
+pub fn add(context: &mut EditContext, name: &str, sort: &str, mut keys: Value, mut spot: Spot) -> Option<()> {
+    if sort == CUT {
+        return add_cuts(context, name, &keys, spot);
+    }
     let site = context.site();
     let (level, mut first) = (site.world.level.clone(), Vec::new());
-    let prefab = level.prefabs.get(name.as_str()).filter(|_| sort == "prefab");
+    let prefab = level.prefabs.get(name).filter(|_| sort == "prefab");
     let mut def = prefab
         .map_or_else(|| EntityDef::from_value(&keys).ok(), |members| Some(EntityDef::clone(members[0].written())))?;
     let mut own: Vec<(&'static str, Value)> = Vec::new();
     // A prefab such as "planet" leaves its shape to its user.
     if def.shape.is_none() && crate::level::rules::entity_problems(&def).iter().any(|it| it.message.contains("shape")) {
-        def.shape = Some(crate::geometry::Shape::Sphere { radius: if def.field.is_some() { 6.0 } else { 0.5 } });
+        def.shape = Some(Shape::Sphere { radius: if def.field.is_some() { 6.0 } else { 0.5 } });
         own.push(("shape", def.shape.to_value()));
+    }
+    let is_wall = name == "wall" && prefab.is_none();
+    if let Some(surface) =
+        spot.surface.filter(|_| is_wall || matches!(def.shape, Some(Shape::Ramp { .. } | Shape::Stairs { .. })))
+    {
+        let (turn, rotation) = fitting::facing(&site, surface, spot.ahead);
+        def.rotation = turn;
+        own.extend((turn != Vec3::ZERO).then(|| ("rotation", turn.to_value())));
+        if let (true, Some(Shape::Box { size })) = (is_wall, &mut def.shape) {
+            let (middle, fitted) = fitting::wall(&site, site.snapped(surface, spot.step), rotation, *size);
+            (*size, spot.surface, spot.step) = (fitted, Some(middle), 0.001);
+            own.push(("shape", def.shape.to_value()));
+        }
     }
     let free = def
         .name
@@ -220,8 +272,10 @@ pub fn add(context: &mut EditContext, Item { name, mut keys, sort }: Item, spot:
     let is_standing = standing.iter().flatten().any(|(key, value)| *key == "on" && *value != Value::None);
     let clearance =
         level.assets.geometry_of(&def).ok().flatten().filter(|_| def.is_solid()).map_or(0.0, |it| it.core + 4.0);
-    let in_space =
-        spot.surface.map_or(spot.point, |it| it.point + it.normal * clearance).map(|part| rounded(part, 0.5));
+    let in_space = spot
+        .surface
+        .map_or(spot.point, |it| it.point + it.normal * clearance)
+        .map(|part| rounded(part, spot.step.max(0.5)));
     let in_space = if level.entities.is_empty() { Vec3::ZERO } else { in_space };
     own.extend(
         standing
@@ -254,5 +308,30 @@ pub fn add(context: &mut EditContext, Item { name, mut keys, sort }: Item, spot:
     let added =
         context.edit(&format!("added {name}"), |rewrite| rewrite.set(&first).and_then(|()| rewrite.add(keys)))?;
     context.select([Subject::Placed(added)]);
+    // A room starts open, so that it can be furnished.
+    if name == "room" && sort != "prefab" {
+        context.toggle_hidden(&[added]);
+    }
+    Some(())
+}
+
+fn add_cuts(context: &mut EditContext, name: &str, keys: &Value, spot: Spot) -> Option<()> {
+    let (site, shape, mut naming) = (context.site(), EntityDef::from_value(keys).ok()?.shape?, Vec::new());
+    let cuts = spot.surface.and_then(|surface| fitting::cuts(&site, name, &shape, surface, spot.step, &mut naming));
+    drop(site);
+    let Some(cuts) = cuts else {
+        return context
+            .refuse("there is nothing there to cut", "point at a wall or a ground that is no part of a prefab");
+    };
+    let what = format!("added {name}");
+    context.edit(&what, |rewrite| rewrite.set(&naming))?;
+    context.select([]);
+    for mut keys in cuts {
+        keys.retain(|(_, value)| value.triple() != Some(Vec3::ZERO));
+        keys.push(("name", Value::Text(context.site().new_name(name))));
+        let keys = Value::Record(keys.into_iter().map(|(key, value)| (key.into(), value)).collect());
+        let added = context.edit(&what, |rewrite| rewrite.add(keys))?;
+        context.toggle(Subject::Placed(added));
+    }
     Some(())
 }

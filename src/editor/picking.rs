@@ -2,23 +2,26 @@
 
 use super::lens::Lens;
 use super::selection::{Selection, Subject};
-use crate::geometry::{Aabb, BoundingVolume, Pose, Vec3, frame};
+use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Vec3, frame};
 use crate::id::EntityId;
 use crate::level::load::placement::family;
 use crate::level::{EntityDef, Level, Placement};
 use crate::project::arrange::Site;
 use crate::view::scene::is_drawn;
-use crate::world::{Entity, World};
+use crate::world::Entity;
 use egui::{Pos2, Rect};
 use parry3d::query::{Ray, RayCast};
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
 /// Only the nearest unseen things get a dot.
 const MOST_DOTS: usize = 40;
 /// How near a dot the pointer must be, in points.
 const DOT_REACH: f32 = 8.0;
+
+/// Something no larger than this, in metres, is picked by a click in a hole or a gap of it.
+const SMALL: f32 = 2.5;
 
 /// Remembers the box round each model's mesh, by its address, which the weak pointer keeps from being used again.
 #[derive(Default)]
@@ -58,7 +61,7 @@ pub fn is_part(list: &[Placement], index: usize) -> bool {
 }
 
 /// An entity, and then each larger thing that it is part of.
-fn wholes(list: &[Placement], index: usize) -> impl Iterator<Item = usize> {
+pub fn wholes(list: &[Placement], index: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(index), |at| list[*at].owner.filter(|_| is_part(list, *at)))
 }
 
@@ -75,40 +78,86 @@ pub fn dots(site: &Site, lens: &Lens) -> Vec<(usize, Pos2)> {
     let is_unseen = |index: &usize| {
         let entity = &list[*index];
         let is_group = entity.geometry.is_none() && list.get(index + 1).is_some_and(|next| next.owner == Some(*index));
-        !is_drawn(&entity.def) && !is_group && !is_part(list, *index)
+        !is_drawn(&entity.def)
+            && !is_group
+            && !is_part(list, *index)
+            && !site.hidden.contains(&site.world.placed()[*index])
     };
     let mut near: Vec<(usize, Vec3)> =
         (0..list.len()).filter(is_unseen).map(|at| (at, site.pose(at).translation)).collect();
     near.sort_by(|a, b| a.1.distance_squared(lens.eye()).total_cmp(&b.1.distance_squared(lens.eye())));
     let is_in_sight = |point: Vec3| {
         let (direction, distance) = (point - lens.eye()).normalize_and_length();
-        site.world.physics.raycast(lens.eye(), direction, distance - 1.0, |it| !it.traits.is_actor).is_none()
+        let blocks = |it: &crate::physics::Object| !it.traits.is_actor && !site.hidden.contains(&it.id);
+        site.world.physics.raycast(lens.eye(), direction, distance - 1.0, blocks).is_none()
     };
     let shown = near.into_iter().filter_map(|(at, point)| Some((at, point, lens.project(point)?))).take(MOST_DOTS);
     shown.filter(|(_, point, _)| is_in_sight(*point)).map(|(at, _, place)| (at, place)).collect()
 }
 
-/// The first thing drawn along the pointer's ray, and how far it is. What can be seen through counts only by itself.
-pub fn first_drawn(world: &World, extents: &Extents, lens: &Lens, at: Pos2) -> Option<(EntityId, f32)> {
-    let ray = Ray::new(lens.eye(), lens.direction(at));
-    let hit = |entity: &Entity| {
-        let object = &world.physics[entity.id];
-        let distance = match (&object.geometry, &entity.def.model) {
-            (Some(geometry), _) => geometry.collider.cast_ray(&object.pose, &ray, f32::MAX, false),
-            (None, _) => extents.of_model(&world.level, &entity.def)?.cast_ray(&object.pose, &ray, f32::MAX, false),
-        };
-        Some((entity.def.opacity < 0.5 || entity.def.water.is_some(), distance?, entity.id))
-    };
-    let hits = world.entities().filter(|entity| is_drawn(&entity.def)).filter_map(hit);
-    hits.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, distance, id)| (id, distance))
+pub struct Hit {
+    pub id: EntityId,
+    pub distance: f32,
+    /// It is a cut, and this is what it cuts.
+    ground: Option<EntityId>,
 }
 
-/// What is under the pointer: the whole thing first, then its parts.
-pub fn under(site: &Site, extents: &Extents, lens: &Lens, at: Pos2) -> Vec<Subject> {
-    let dot = dots(site, lens).into_iter().find(|(_, place)| place.distance(at) <= DOT_REACH).map(|(index, _)| index);
-    let id = first_drawn(&site.world, extents, lens, at).map(|(id, _)| id);
-    match dot.or(id.and_then(|id| site.world.placed_index(id))) {
-        Some(index) => whole_chain(site.list(), index).into_iter().map(Subject::Placed).collect(),
+/// The first thing drawn along the pointer's ray, but for those `left_out`. What can be seen through comes last.
+pub fn first_drawn(
+    site: &Site,
+    extents: &Extents,
+    lens: &Lens,
+    at: Pos2,
+    left_out: &BTreeSet<EntityId>,
+) -> Option<Hit> {
+    let (world, ray) = (&*site.world, Ray::new(lens.eye(), lens.direction(at)));
+    let on_surface = |entity: &Entity| {
+        let (object, mut distance) = (&world.physics[entity.id], 0.0);
+        let geometry = object.geometry.as_ref()?;
+        // Past each face that is hidden.
+        for _ in 0..32 {
+            let onward = Ray::new(ray.point_at(distance), ray.dir);
+            let hit = geometry.collider.cast_ray_and_get_normal(&object.pose, &onward, f32::MAX, false)?;
+            distance += hit.time_of_impact;
+            let normal = hit.normal * -hit.normal.dot(ray.dir).signum();
+            if let Some(id) = site.shown_at(entity.id, ray.point_at(distance), normal) {
+                return Some(Hit { id, distance, ground: (id != entity.id).then_some(entity.id) });
+            }
+            distance += 0.01;
+        }
+        None
+    };
+    let in_box = |entity: &Entity| {
+        let object = &world.physics[entity.id];
+        let has_gaps = |it: &&Arc<Geometry>| !it.collider.is_convex() && it.bounds.extents().max_element() <= SMALL;
+        let bounds = match &object.geometry {
+            Some(geometry) => Some(geometry).filter(has_gaps)?.bounds,
+            None => extents.of_model(&world.level, &entity.def)?,
+        };
+        // From the middle of the box, so that what lies in the hole comes first.
+        let distance = bounds.cast_ray(&object.pose, &ray, f32::MAX, false)?;
+        let distance = distance + object.geometry.as_ref().map_or(0.0, |_| bounds.half_extents().min_element());
+        (!site.hidden.contains(&entity.id)).then_some(Hit { id: entity.id, distance, ground: None })
+    };
+    let shown = world.entities().filter(|entity| is_drawn(&entity.def) && !left_out.contains(&entity.id));
+    let hits = shown.filter_map(|entity| {
+        Some((entity.def.opacity < 0.5 || entity.def.water.is_some(), on_surface(entity).or_else(|| in_box(entity))?))
+    });
+    hits.min_by(|a, b| a.0.cmp(&b.0).then(a.1.distance.total_cmp(&b.1.distance))).map(|(_, hit)| hit)
+}
+
+/// What is under the pointer and not locked: the whole thing first, then its parts. After a cut comes what it cuts.
+pub fn under(site: &Site, extents: &Extents, lens: &Lens, at: Pos2, locked: &BTreeSet<EntityId>) -> Vec<Subject> {
+    let is_free = |index: &usize| !locked.contains(&site.world.placed()[*index]);
+    let dot = dots(site, lens).into_iter().find(|(index, place)| place.distance(at) <= DOT_REACH && is_free(index));
+    let hit = first_drawn(site, extents, lens, at, locked);
+    let (id, ground) = (hit.as_ref().map(|hit| hit.id), hit.and_then(|hit| site.world.placed_index(hit.ground?)));
+    match dot.map(|(index, _)| index).or(id.and_then(|id| site.world.placed_index(id))) {
+        Some(index) => {
+            let mut chain = whole_chain(site.list(), index);
+            chain.extend(ground.filter(|ground| dot.is_none() && !chain.contains(ground)));
+            chain.into_iter().filter(is_free).map(Subject::Placed).collect()
+        }
         None => {
             let owner_of = |id: &EntityId| site.world[*id].owner().filter(|it| site.world.get(*it).is_some());
             let mut chain: Vec<Subject> =
@@ -132,12 +181,17 @@ pub fn next_in(chain: &[Subject], selection: &Selection) -> Option<Subject> {
 }
 
 /// The whole things that lie inside a box, and are not hidden behind the ground.
-pub fn within(site: &Site, extents: &Extents, lens: &Lens, area: Rect) -> Vec<Subject> {
+pub fn within(site: &Site, extents: &Extents, lens: &Lens, area: Rect, locked: &BTreeSet<EntityId>) -> Vec<Subject> {
     let list = site.list();
     let is_inside = |index: &usize| {
         let pose = site.pose(*index);
         let is_in_area = |point: Vec3| lens.project(point).is_some_and(|place| area.contains(place));
-        if list[*index].def.copies.is_some() || !is_in_area(pose.translation) {
+        let id = &site.world.placed()[*index];
+        if list[*index].def.copies.is_some()
+            || locked.contains(id)
+            || site.hidden.contains(id)
+            || !is_in_area(pose.translation)
+        {
             return false;
         }
         let bounds = extents.whole(site, *index);

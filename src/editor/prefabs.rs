@@ -30,7 +30,9 @@ impl EditContext<'_> {
             false => self.group(&what, name, &held, &parts)?,
         };
         self.select([Subject::Placed(made)]);
-        renamed.iter().for_each(|old| self.session.warn_of_name_in_scripts(old));
+        for old in renamed {
+            self.session.warn_of_name_in_scripts(&old);
+        }
         Some(())
     }
 
@@ -65,7 +67,7 @@ impl EditContext<'_> {
         // What is attached to another of them stays so.
         let changes = |index: usize| -> Vec<Change> {
             let own = held.iter().filter(|it| it.index == index);
-            own.flat_map(|it| site.keys_in_frame(it, frame * local, Value::None)).map(|edit| edit.change).collect()
+            own.flat_map(|it| site.keys_in_frame(it, frame * local)).map(|edit| edit.change).collect()
         };
         let parts: Vec<_> = parts.iter().map(|index| (*index, changes(*index))).collect();
         drop(site);

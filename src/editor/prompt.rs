@@ -6,6 +6,8 @@ use egui::{Key, Pos2, Ui};
 pub enum Purpose {
     Rename,
     MakePrefab,
+    NewLevel,
+    SaveAs,
     Amount(Box<Grip>),
 }
 

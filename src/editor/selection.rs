@@ -5,6 +5,7 @@ use crate::level::Level;
 use crate::level::load::placement::owners;
 use crate::level::write_back::Place;
 use crate::world::World;
+use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 /// The keys that say which one this is and where, and so are never its prefab's.
@@ -30,6 +31,11 @@ pub struct Selection {
     pub point: Option<String>,
     /// Goes up whenever the designer selects something else.
     pub version: u64,
+    /// What is not drawn while the editor is open, and what cannot be picked or changed.
+    pub hidden: BTreeSet<EntityId>,
+    pub locked: BTreeSet<EntityId>,
+    /// The level file that those are of.
+    path: String,
 }
 
 impl Subject {
@@ -74,6 +80,9 @@ impl Subject {
 impl Selection {
     /// Call before any use in a frame, and after any edit.
     pub fn refresh(&mut self, world: &World) {
+        if self.path != world.level.path() {
+            *self = Self { path: world.level.path().into(), version: self.version + 1, ..Self::default() };
+        }
         let is_same_level = self.level.as_ptr() == Arc::as_ptr(&world.level);
         self.level = Arc::downgrade(&world.level);
         let count = self.items.len();
@@ -138,7 +147,7 @@ impl Selection {
     /// Without those that go wherever another of them goes.
     pub fn outermost(&self, level: &Level) -> Vec<usize> {
         let (list, mut placed) = (&level.entities, self.placed());
-        let chosen: std::collections::BTreeSet<usize> = placed.iter().copied().collect();
+        let chosen: BTreeSet<usize> = placed.iter().copied().collect();
         placed.retain(|index| {
             let above = std::iter::successors(Some(*index), |at| list[*at].parent).flat_map(|at| owners(list, at));
             !above.skip(1).any(|at| chosen.contains(&at))

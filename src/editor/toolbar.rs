@@ -1,8 +1,10 @@
 //! The bar over the view: which handles show, in which frame, and how they snap.
 
-use super::actions::Action;
+use super::actions::{Action, EDIT, FILE, SHOW, VIEW};
 use super::grip::Snap;
 use super::keys::Keys;
+use super::lens::FLAT_FOV;
+use crate::view::camera::Free;
 use egui::{DragValue, Key, Modifiers, Ui};
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,6 +39,8 @@ pub struct Toolbar {
     pub tool: Tool,
     pub axes: Axes,
     pub snap: Snap,
+    /// Until it is chosen, the grid shows with Snap and in a flat view.
+    pub shows_grid: Option<bool>,
     /// Until it is chosen, the outline shows if the window is wide enough.
     pub shows_outline: Option<bool>,
 }
@@ -54,6 +58,10 @@ impl Toolbar {
         self.shows_outline.unwrap_or(ui.ctx().content_rect().width() >= 1200.0)
     }
 
+    pub fn shows_grid(&self, is_flat: bool) -> bool {
+        self.shows_grid.unwrap_or(self.snap.is_on || is_flat)
+    }
+
     pub fn hotkeys(&mut self, keys: &Keys) {
         if let Some((tool, ..)) = TOOLS.iter().find(|(_, _, key, _)| keys.is_pressed(Modifiers::NONE, *key)) {
             self.tool = *tool;
@@ -64,16 +72,24 @@ impl Toolbar {
     }
 
     /// `free_camera` is there while the view is not the game's, and is emptied to go back to that.
-    pub fn ui<T>(&mut self, ui: &mut Ui, has_selection: bool, free_camera: &mut Option<T>) -> Option<Action> {
-        let mut action = None;
+    pub fn ui(&mut self, ui: &mut Ui, has_selection: bool, free_camera: &mut Option<Free>) -> Option<Action> {
+        let (mut action, is_flat) = (None, free_camera.as_ref().is_some_and(|free| free.camera.fov == FLAT_FOV));
         ui.horizontal_wrapped(|ui| {
             if ui.selectable_label(self.shows_outline(ui), "Outline").clicked() {
                 self.shows_outline = Some(!self.shows_outline(ui));
             }
+            ui.menu_button("File", |ui| action = Action::menu(ui, &[FILE], has_selection));
             if ui.button("Add…").on_hover_text("In the middle of the view. Ctrl+A adds at the pointer").clicked() {
                 action = Some(Action::Add);
             }
-            ui.menu_button("Edit", |ui| action = Action::menu(ui, has_selection, false));
+            ui.menu_button("Edit", |ui| action = Action::menu(ui, &[EDIT], has_selection));
+            ui.menu_button("View", |ui| {
+                action = Action::menu(ui, &[SHOW, VIEW], has_selection);
+                let mut shows_grid = self.shows_grid(is_flat);
+                if ui.checkbox(&mut shows_grid, "Grid").changed() {
+                    self.shows_grid = Some(shows_grid);
+                }
+            });
             ui.separator();
             for (tool, name, key, what) in TOOLS {
                 ui.selectable_value(&mut self.tool, tool, name).on_hover_text(format!("{what} ({})", key.name()));

@@ -1,6 +1,7 @@
 //! The view of the level while the panels are open: what the pointer and the keys do there.
 
-use super::actions::Action;
+use super::actions::{Action, EDIT, HERE, SHOW};
+use super::clipboard::Copied;
 use super::context::EditContext;
 use super::gizmo::{Gizmo, Hold};
 use super::grip::{Grip, Motion, Snap};
@@ -10,7 +11,7 @@ use super::lens::Lens;
 use super::marks::Marks;
 use super::navigation::{Navigator, Pivot};
 use super::outline::Outline;
-use super::palette::{self, Palette, Spot};
+use super::palette::Palette;
 use super::picking::{self, Extents};
 use super::prompt::{Prompt, Purpose};
 use super::selection::{Selection, Subject};
@@ -19,9 +20,11 @@ use super::toolbar::{Axes, Tool, Toolbar};
 use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Quat, Vec3, frame};
 use crate::level::Bindings;
+use crate::level::load::placement::label;
 use crate::project::arrange::{Held, Site};
 use crate::render::Scene;
 use crate::view::View;
+use crate::view::camera::Free;
 use egui::{Align2, FontId, Key, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
 
 /// How fast the view goes round a planet that something is dragged behind, in degrees a second.
@@ -48,7 +51,7 @@ enum Drag {
 
 #[derive(Default)]
 pub struct Editor {
-    toolbar: Toolbar,
+    pub(super) toolbar: Toolbar,
     outline: Outline,
     keys: Keys,
     extents: Extents,
@@ -57,8 +60,17 @@ pub struct Editor {
     /// The camera was taken from a running game only to keep it still, and goes back when the drag ends.
     holds_camera_for_drag: bool,
     pivot: Option<Pivot>,
-    palette: Option<Palette>,
-    prompt: Option<Prompt>,
+    pub(super) palette: Option<Palette>,
+    pub(super) prompt: Option<Prompt>,
+    pub(super) copied: Option<Copied>,
+    /// What the system's clipboard has just handed over.
+    pub(super) pasted: Option<String>,
+    /// The view that it had when it closed, to go back to, and the level file that this was of.
+    parked: Option<Free>,
+    path: String,
+    /// The last frame's. Esc then only closes the menu.
+    had_menu: bool,
+    lens: Option<Lens>,
     /// Where the view's own menu was opened.
     menu_place: Option<Pos2>,
     /// One that another panel has asked for.
@@ -68,6 +80,9 @@ pub struct Editor {
 impl Editor {
     pub fn draw(&mut self, site: &Site, selection: &Selection, scene: &mut Scene) {
         self.marks.draw(site, selection, &self.extents, scene);
+        if let Some(lens) = self.lens.filter(|lens| self.toolbar.shows_grid(lens.is_flat())) {
+            super::grid::draw(site, selection, &lens, self.toolbar.snap.metres, scene);
+        }
     }
 
     /// Whether it waits for something to be typed.
@@ -78,7 +93,8 @@ impl Editor {
     /// For when the panels close.
     pub fn close(&mut self, view: &mut View) {
         (self.drag, self.palette, self.prompt) = (None, None, None);
-        view.director.free.take_if(|free| free.is_borrowed());
+        self.parked = view.director.free.take_if(|free| free.is_borrowed()).or(self.parked.take());
+        view.builder.hidden.clear();
     }
 
     /// Takes all the room that is left, so call it after the other panels.
@@ -88,6 +104,11 @@ impl Editor {
         context: &mut EditContext,
         Surroundings { view, bindings, is_paused, frame }: Surroundings,
     ) {
+        view.director.free = view.director.free.take().or(self.parked.take());
+        let path = context.site().world.level.path().to_owned();
+        if std::mem::replace(&mut self.path, path) != self.path {
+            view.director.free.take_if(|free| free.is_borrowed());
+        }
         let free = view.director.free.as_ref();
         let is_played = free.map_or(!is_paused, |free| !free.is_borrowed() || !is_paused);
         self.keys.read(ui.ctx(), is_played.then_some(bindings), self.is_asking());
@@ -103,6 +124,7 @@ impl Editor {
         let area =
             ui.interact(ui.available_rect_before_wrap(), egui::Id::unique("viewport"), Sense::CLICK | Sense::DRAG);
         let lens = Lens::new(&view.scene, ui.ctx().content_rect());
+        self.lens = Some(lens);
         let gizmo = self.gizmo(context, &lens);
         let hint = self.paint(ui, context, &area, &lens, &gizmo);
         let extents = std::mem::take(&mut self.extents);
@@ -115,16 +137,24 @@ impl Editor {
         }
         if !is_navigating && self.drag.is_none() {
             self.toolbar.hotkeys(&self.keys);
-            if let Some(pressed) = Action::pressed(&self.keys) {
+            if let Some(pressed) = self.clipboard_key(ui).or(Action::pressed(&self.keys)) {
                 (action, place) = (Some(pressed), area.hover_pos().unwrap_or(place));
             }
-            if self.keys.is_pressed(egui::Modifiers::NONE, Key::Escape) && context.selection.point.take().is_none() {
+            let is_escaped = self.keys.is_pressed(egui::Modifiers::NONE, Key::Escape) && !self.had_menu;
+            if is_escaped && context.selection.point.take().is_none() {
                 context.select([]);
             }
         }
-        self.menu_place = area.interact_pointer_pos().filter(|_| area.secondary_clicked()).or(self.menu_place);
+        if let (true, Some(pointer)) = (area.secondary_clicked(), area.interact_pointer_pos()) {
+            self.menu_place = Some(pointer);
+            let chain = picking::under(&context.site(), &extents, &lens, pointer, &context.selection.locked);
+            if !chain.is_empty() && !chain.iter().any(|it| context.selection.has(*it)) {
+                context.select([chain[0]]);
+            }
+        }
+        let has_selection = !context.selection.placed().is_empty();
         area.context_menu(|ui| {
-            if let Some(chosen) = Action::menu(ui, has_selection, true) {
+            if let Some(chosen) = Action::menu(ui, &[HERE, SHOW, EDIT], has_selection) {
                 (action, place) = (Some(chosen), self.menu_place.unwrap_or(place));
             }
         });
@@ -138,13 +168,31 @@ impl Editor {
             ui.memory_mut(|memory| memory.stop_text_input());
         }
         if let Some(action) = action {
-            self.act(action, context, place, &mut navigator);
+            self.act(ui, action, context, place, &mut navigator);
         }
         self.extents = extents;
+        self.had_menu = egui::Popup::is_any_open(ui.ctx());
+        view.builder.hidden.clone_from(&context.selection.hidden);
         caption(ui, area.rect.left_bottom() + vec2(6.0, -6.0), Align2::LEFT_BOTTOM, &hint, area.rect);
     }
 
-    fn selected_point(context: &EditContext, lens: &Lens) -> Option<Point> {
+    /// The window turns these keys into events of their own.
+    fn clipboard_key(&mut self, ui: &Ui) -> Option<Action> {
+        if self.is_asking() || ui.ctx().text_edit_focused() {
+            return None;
+        }
+        let read = |event: &egui::Event| match event {
+            egui::Event::Copy => Some((Action::Copy, None)),
+            egui::Event::Cut => Some((Action::Cut, None)),
+            egui::Event::Paste(text) => Some((Action::Paste, Some(text.clone()))),
+            _ => None,
+        };
+        let (action, text) = ui.input(|input| input.events.iter().find_map(read))?;
+        self.pasted = text;
+        Some(action)
+    }
+
+    pub(super) fn selected_point(context: &EditContext, lens: &Lens) -> Option<Point> {
         let (site, path) = (context.site(), context.selection.point.as_ref()?);
         let handles = Handles::of(&site, &site.hold(*context.selection.placed().last()?), lens);
         handles.points.into_iter().find(|point| point.paths[0] == *path)
@@ -187,7 +235,7 @@ impl Editor {
         for (index, place) in if is_carrying { Vec::new() } else { picking::dots(&site, lens) } {
             painter.circle(place, 4.0, BACKDROP.gamma_multiply(0.6), (1.5, TEXT.gamma_multiply(0.8)));
             if pointer.is_some_and(|pointer| pointer.distance(place) < 8.0) {
-                hint = site.list()[index].label();
+                hint = label(site.list(), index);
             }
         }
         let hot = pointer.filter(|_| self.drag.is_none()).and_then(|pointer| gizmo.under(pointer));
@@ -207,6 +255,7 @@ impl Editor {
                 caption(ui, pointer + vec2(16.0, 14.0), Align2::LEFT_TOP, &grip.reading, area.rect)
             }
             _ if site.list().is_empty() => hint = "Ctrl+A adds something at the pointer. Start with a planet".into(),
+            _ if hint.is_empty() && !site.hidden.is_empty() => hint = "Some things are hidden. Alt+H shows all".into(),
             _ => {}
         }
         hot.map_or(hint, |index| gizmo.0[index].hint())
@@ -236,7 +285,8 @@ impl Editor {
                         .map(|((question, text), grip)| Prompt::new(Purpose::Amount(grip), &question, text, pointer));
                 }
                 None => {
-                    let chain = picking::under(&context.site(), navigator.extents, &lens, pointer);
+                    let chain =
+                        picking::under(&context.site(), navigator.extents, &lens, pointer, &context.selection.locked);
                     match (modifiers.shift || modifiers.command, chain.first()) {
                         (true, Some(whole)) => context.toggle(*whole),
                         (true, None) => {}
@@ -275,8 +325,13 @@ impl Editor {
                 }
             }
             Some(Drag::Box(corner)) if area.drag_stopped() => {
-                let found =
-                    picking::within(&context.site(), navigator.extents, &lens, Rect::from_two_pos(*corner, pointer));
+                let found = picking::within(
+                    &context.site(),
+                    navigator.extents,
+                    &lens,
+                    Rect::from_two_pos(*corner, pointer),
+                    &context.selection.locked,
+                );
                 let kept: Vec<_> =
                     context.selection.all().filter(|it| modifiers.shift && !found.contains(it)).collect();
                 context.select(kept.into_iter().chain(found));
@@ -285,7 +340,9 @@ impl Editor {
         }
         if area.drag_stopped() {
             self.drag = None;
-            navigator.director.free.take_if(|_| std::mem::take(&mut self.holds_camera_for_drag));
+            if std::mem::take(&mut self.holds_camera_for_drag) {
+                navigator.director.free = None;
+            }
         }
     }
 
@@ -298,16 +355,17 @@ impl Editor {
         is_shifted: bool,
     ) -> Option<Drag> {
         let (site, lens) = (context.site(), &navigator.lens);
-        let chain = picking::under(&site, navigator.extents, lens, from);
+        let chain = picking::under(&site, navigator.extents, lens, from, &context.selection.locked);
         let is_small = |subject: &&Subject| {
             let Subject::Placed(index) = **subject else { return false };
             let radius = navigator.extents.whole(&site, index).half_extents().max_element();
             !is_shifted
                 && 2.0 * radius / lens.scale(lens.depth(site.pose(index).translation)) < BACKGROUND * area.rect.height()
         };
-        // What has sunk into its ground is still what the designer is reaching for.
+        // A hole, or what has sunk into its ground, is still what the designer is reaching for.
         let ground = context.selection.placed().pop().and_then(|index| site.list()[index].parent);
-        let is_on_ground = ground.is_some_and(|ground| chain.contains(&Subject::Placed(ground)));
+        let is_cut = context.selection.placed().pop().is_some_and(|index| site.list()[index].def.cuts.is_some());
+        let is_on_ground = is_cut || ground.is_some_and(|ground| chain.contains(&Subject::Placed(ground)));
         let sunk =
             picking::selected_under(&site, navigator.extents, lens, from, context.selection).filter(|_| is_on_ground);
         let selected = chain.iter().rfind(|it| context.selection.has(**it)).or(sunk.as_ref());
@@ -335,69 +393,6 @@ impl Editor {
         let (held, point) = (context.take_hold()?, Self::selected_point(context, lens));
         let origin = point.as_ref().map_or(held.last()?.start.translation, Point::at);
         Some(Grip::new(&context.site(), motion, held, point, origin, from))
-    }
-
-    /// `Some` when it has added something.
-    fn show_palette(&mut self, ui: &Ui, context: &mut EditContext, frame: egui::Frame) -> Option<()> {
-        let chosen = self.palette.as_mut()?.ui(ui, frame)?;
-        let is_current = |it: &Palette| it.level.as_ptr() == std::sync::Arc::as_ptr(&context.site().world.level);
-        let palette = self.palette.take().filter(is_current)?;
-        palette::add(context, chosen?, palette.spot)
-    }
-
-    fn show_prompt(&mut self, ui: &Ui, context: &mut EditContext, frame: egui::Frame) {
-        let Some(is_entered) = self.prompt.as_mut().and_then(|prompt| prompt.ui(ui, frame)) else { return };
-        let Some(Prompt { purpose, text, .. }) = self.prompt.take().filter(|_| is_entered) else { return };
-        match (purpose, super::widgets::read_number(&text)) {
-            (Purpose::Rename, _) => _ = context.rename(text.trim()),
-            (Purpose::MakePrefab, _) => _ = context.make_prefab(text.trim()),
-            (Purpose::Amount(mut grip), Some(amount)) if grip.is_of(context) => grip.enter(context, amount as f32),
-            (Purpose::Amount(_), _) => {
-                _ = context.mind(Err::<(), _>(Problem::new(format!("`{text}` is not a number"), "write it like `1.5`")))
-            }
-        }
-    }
-
-    fn act(&mut self, action: Action, context: &mut EditContext, at: Pos2, navigator: &mut Navigator) {
-        let (site, lens, extents) = (context.site(), navigator.lens, navigator.extents);
-        let surface = site.surface(lens.eye(), lens.direction(at), &[]);
-        let last = context.selection.placed().pop().map(|index| (index, site.list()[index].noun()));
-        // Of one of them, if it has copies that are to be laid anew.
-        let is_repeat = matches!(action, Action::Repeat(_));
-        let one = last.as_ref().map(|(at, _)| at + usize::from(is_repeat && site.list()[*at].def.copies.is_some()));
-        let width = one.map_or(1.0, |at| 2.0 * extents.whole(&site, at).half_extents().with_y(0.0).max_element());
-        match (action, last) {
-            (Action::Frame, _) => return navigator.frame(&site, context.selection),
-            (Action::Add, _) => {
-                let point =
-                    lens.eye() + lens.direction(at) * navigator.depth_at(&site, context.selection, at).max(12.0);
-                let spot = Spot { surface, point, step: lens.fine_step(surface.map_or(point, |it| it.point)) };
-                return self.palette = Some(Palette::new(&site.world.level, spot, at));
-            }
-            (Action::Rename, Some((_, name))) => {
-                return self.prompt = Some(Prompt::new(Purpose::Rename, "Name", name, at));
-            }
-            (Action::MakePrefab, Some((_, name))) => {
-                let name =
-                    crate::level::write_back::free_name(&name, |name| site.world.level.prefabs.contains_key(name));
-                return self.prompt = Some(Prompt::new(Purpose::MakePrefab, "The prefab's name", name.to_string(), at));
-            }
-            _ => drop(site),
-        }
-        let aside = lens.camera.rotation * Vec3::X * (width + 0.5);
-        match (action, Self::selected_point(context, &lens)) {
-            (Action::Delete, Some(point)) => context.remove_point(&point),
-            (Action::Delete, None) => context.delete(),
-            (Action::Duplicate, _) => context.duplicate(aside),
-            (Action::Repeat(layout), _) => context.repeat(layout, aside),
-            (Action::Attach, _) => context.attach_to_last(),
-            (Action::Detach, _) => context.attach(None),
-            (Action::Drop, _) => context.drop_down(),
-            (Action::PutPlayer, _) => context.put_player(surface),
-            (Action::OpenText, _) => context.open_text(),
-            // With nothing selected, this says so.
-            _ => context.take_hold().map(drop),
-        };
     }
 }
 

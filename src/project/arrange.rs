@@ -13,6 +13,7 @@ use crate::level::{Copies, EntityDef, Placement, Text, Value};
 use crate::runtime::Runtime;
 use crate::world::World;
 use std::cell::Ref;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// In degrees.
@@ -54,7 +55,7 @@ pub fn shifted(triple: Vec3, by: Vec3, step: f32) -> Vec3 {
     Vec3::new(part(0), part(1), part(2))
 }
 
-fn degrees(rotation: Quat) -> Value {
+pub fn degrees(rotation: Quat) -> Value {
     Value::Triple(
         frame::to_degrees(rotation)
             .map(|angle| rounded(angle, ANGLE_STEP))
@@ -78,6 +79,12 @@ fn position_for(ground: &Geometry, footing: Footing, step: f32) -> Option<Vec3> 
         .find(stands_there)
 }
 
+/// The motion that takes a point with that `up` to a surface.
+pub fn swing(point: Vec3, up: Vec3, to: Surface) -> Pose {
+    let turn = frame::turn_toward(up, to.normal, std::f32::consts::PI, Vec3::X);
+    Pose::from_parts(to.point - turn * point, turn)
+}
+
 impl Held {
     fn edit(&self, path: &str, value: Value) -> Edit {
         Edit::new(Place::Entity(self.index), path, value)
@@ -85,6 +92,27 @@ impl Held {
 
     pub fn is_scatter(&self) -> bool {
         matches!(self.def.copies, Some(Copies::Scatter { .. }))
+    }
+
+    /// Whether its copies are laid out in the air, at more than one height.
+    fn copies_rise(&self) -> bool {
+        let up = frame::from_degrees(self.def.rotation) * Vec3::Y;
+        let rises = |offset: Vec3| offset.dot(up).abs() > 0.01;
+        match &self.def.copies {
+            _ if self.def.on.is_some() => false,
+            Some(Copies::Line { to, .. }) => rises(to - self.def.position),
+            Some(Copies::Ring { axis, rise, .. }) => *rise != 0.0 || axis.normalize().cross(up).length() > 0.02,
+            Some(Copies::Curve { points, .. }) => points.iter().any(|point| rises(point - points[0])),
+            _ => false,
+        }
+    }
+
+    /// By a motion of the world, in the frame that it has.
+    pub fn carried(&self, shift: Pose) -> Vec<Edit> {
+        let mut edits = self.moved(shift * self.start.translation - self.start.translation, 0.01);
+        edits
+            .push(self.edit("rotation", degrees(self.frame.rotation.inverse() * shift.rotation * self.start.rotation)));
+        edits
     }
 
     /// By an offset in the world. What stands on something slides over it, and is lifted.
@@ -127,12 +155,14 @@ impl Held {
 /// A look at the running level. Indices are into its entities.
 pub struct Site<'a> {
     pub world: Ref<'a, World>,
+    /// What the editor does not show, and rays pass through.
+    pub hidden: &'a BTreeSet<EntityId>,
     runtime: &'a Runtime,
 }
 
 impl<'a> Site<'a> {
-    pub fn new(runtime: &'a Runtime) -> Self {
-        Self { world: runtime.world(), runtime }
+    pub fn new(runtime: &'a Runtime, hidden: &'a BTreeSet<EntityId>) -> Self {
+        Self { world: runtime.world(), hidden, runtime }
     }
 
     pub fn list(&self) -> &[Placement] {
@@ -210,7 +240,7 @@ impl<'a> Site<'a> {
             // A shell that the player is in is drawn without its near wall.
             let has_player = self.world.player().is_some_and(|player| holds(self.world.pose(player).translation));
             from = contact.point + direction * 0.05;
-            if !(has_player && holds(from)) {
+            if !(has_player && holds(from)) && self.shown_at(contact.other, contact.point, contact.normal).is_some() {
                 return Some(Surface {
                     ground: self.world.placed_index(contact.other)?,
                     point: contact.point,
@@ -218,6 +248,32 @@ impl<'a> Site<'a> {
                 });
             }
         }
+    }
+
+    /// Whose face is seen at a point of an entity, from the side of `normal`: its own, or a cutter's. Of something that
+    /// is hidden, only the walls of its cuts are seen, and only from inside those.
+    pub fn shown_at(&self, id: EntityId, point: Vec3, normal: Vec3) -> Option<EntityId> {
+        let object = &self.world.physics[id];
+        let geometry = object.geometry.as_ref().filter(|it| it.cut.is_some());
+        let Some(geometry) = geometry else { return Some(id).filter(|id| !self.hidden.contains(id)) };
+        let [before, behind] = [0.02, -0.02].map(|side| object.pose.inverse_transform_point(point + normal * side));
+        let holds = |cutter: &EntityId| {
+            let cutter = &self.world.physics[*cutter];
+            cutter
+                .geometry
+                .as_ref()
+                .is_some_and(|it| it.contains(cutter.pose.inverse_transform_point(point + normal * 0.02)))
+        };
+        let is_wall = geometry.whole().contains(before) && geometry.contains(behind);
+        let cutter = self.world.cutters_of(id).find(|cutter| is_wall && holds(cutter));
+        cutter.into_iter().chain([id]).find(|id| !self.hidden.contains(id))
+    }
+
+    /// The nearest point of the same plane that is a whole number of steps from its ground's origin.
+    pub fn snapped(&self, surface: Surface, step: f32) -> Surface {
+        let pose = self.pose(surface.ground);
+        let round = pose * pose.inverse_transform_point(surface.point).map(|part| rounded(part, step));
+        Surface { point: surface.point + frame::flatten(round - surface.point, surface.normal), ..surface }
     }
 
     /// The point of a ground that is nearest to another.
@@ -234,7 +290,7 @@ impl<'a> Site<'a> {
     }
 
     /// The name by which others can know an entity, which `edits` then give it if it has none.
-    fn name(&self, index: usize, edits: &mut Vec<Edit>) -> Option<Text> {
+    pub fn name(&self, index: usize, edits: &mut Vec<Edit>) -> Option<Text> {
         let entity = &self.list()[index];
         if entity.def.name.is_some() {
             return entity.def.name.clone();
@@ -242,7 +298,12 @@ impl<'a> Site<'a> {
         let own = match (&entity.own_name, entity.owner) {
             (Some(own), _) => own.clone(),
             _ if entity.is_shared || owners(self.list(), index).any(|at| self.list()[at].is_copy()) => return None,
-            (None, None) => self.new_name(&entity.noun()),
+            (None, None) => {
+                let known = Names::of(self.list());
+                free_name(&entity.noun(), |name| {
+                    known.find(name).is_some() || edits.iter().any(|it| it.change.value == Value::Text(name.into()))
+                })
+            }
             (None, owner) => free_name(&entity.noun(), |name| {
                 self.list().iter().any(|it| it.owner == owner && it.own_name.as_deref() == Some(name))
             }),
@@ -294,6 +355,15 @@ impl<'a> Site<'a> {
 
     pub fn stand(&self, held: &Held, surface: Surface, step: f32) -> Vec<Edit> {
         let (mut def, mut edits) = (EntityDef::clone(&held.def), Vec::new());
+        // With `on`, each copy would stand on the ground.
+        if held.copies_rise() {
+            let (up, shape) = (held.start.rotation * Vec3::Y, self.world.level.assets.geometry_of(&def).ok().flatten());
+            let foot = held.start.translation - up * standing::reach_below(shape.as_deref(), Quat::IDENTITY);
+            let shift = swing(foot, up, self.snapped(surface, step));
+            let carried = Held { start: shift * held.start, frame: shift * held.frame, ..held.clone() };
+            let (naming, keys) = self.attach(&carried, Some(surface.ground), "parent");
+            return [naming, keys].concat();
+        }
         // A tilt that was typed to make it stand somewhere else has no use any more. A turn on the spot has.
         if def.on.is_none() && def.rotation.with_y(0.0) != Vec3::ZERO {
             def.rotation = self.inherited(&def).rotation;
@@ -328,12 +398,12 @@ impl<'a> Site<'a> {
         edits
     }
 
-    /// The keys that keep it where it is, in a frame that is given in the world.
-    pub fn keys_in_frame(&self, held: &Held, frame: Pose, parent: Value) -> Vec<Edit> {
+    /// The keys that keep it where it is, in a frame that is given in the world, and free of its old one.
+    pub fn keys_in_frame(&self, held: &Held, frame: Pose) -> Vec<Edit> {
         let (local, inherited) = (frame.inv_mul(&held.start), self.inherited(&held.def));
         let mut edits = vec![
             held.edit("on", Value::None),
-            held.edit("parent", parent),
+            held.edit("parent", Value::None),
             held.edit("position", Value::Triple(local.translation.map(|part| rounded(part, 0.01)))),
             held.edit("rotation", degrees(local.rotation)),
             held.edit("lift", Value::Number(crate::level::value::as_typed(inherited.lift))),
@@ -354,11 +424,14 @@ impl<'a> Site<'a> {
         edits
     }
 
-    /// Attaches it to another, or to nothing, without moving it. The first edits give that other a name.
-    pub fn attach(&self, held: &Held, parent: Option<usize>) -> (Vec<Edit>, Vec<Edit>) {
+    /// Attaches it to another by `key`, or to nothing, without moving it. The first edits give that other a name.
+    pub fn attach(&self, held: &Held, parent: Option<usize>, key: &str) -> (Vec<Edit>, Vec<Edit>) {
         let mut naming = Vec::new();
         let parent = parent.and_then(|parent| self.nameable(parent, &mut naming));
         let (frame, name) = parent.map_or((Pose::IDENTITY, Value::None), |(parent, name)| (self.pose(parent), name));
-        (naming, self.keys_in_frame(held, frame, name))
+        let mut edits = self.keys_in_frame(held, frame);
+        // A cut stays one, in whatever it is moved to.
+        edits.push(held.edit(if held.def.cuts.is_some() { "cuts" } else { key }, name));
+        (naming, edits)
     }
 }

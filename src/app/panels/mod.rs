@@ -87,7 +87,7 @@ impl Panels {
         let Some(runtime) = &session.runtime else { return };
         let selected = self.subject(&runtime.world());
         if self.is_open {
-            self.editor.draw(&Site::new(runtime), &self.selection, scene);
+            self.editor.draw(&Site::new(runtime, &self.selection.hidden), &self.selection, scene);
         }
         let followed = runtime.world().player().unwrap_or(selected);
         self.trails.update(session, clock.is_paused.then_some(followed));
@@ -238,7 +238,7 @@ impl Panels {
         if pressed(Modifiers::NONE, Key::F10) {
             self.explorer.toggle();
         }
-        if pressed(Modifiers::COMMAND, Key::S) {
+        if !egui.input(|input| input.modifiers.shift) && pressed(Modifiers::COMMAND, Key::S) {
             // What is still being typed is meant to be saved too, so it is entered first.
             egui.memory_mut(egui::Memory::stop_text_input);
             self.saving.save_soon();

@@ -3,10 +3,11 @@
 use super::linear;
 use crate::geometry::mesh::{Detail, Part};
 use crate::geometry::{self, Cut, Face, Mesh, Pose, Vec3};
+use crate::id::EntityId;
 use crate::physics::Object;
 use crate::render::{Geometry, Instance, Kind, Scene};
 use crate::world::World;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
 #[derive(Default)]
@@ -18,7 +19,7 @@ pub struct CutMeshes {
 
 struct Meshes {
     own: Arc<Mesh>,
-    /// For each cutter.
+    /// For each cutter. They face as its own surface does, so they are seen from behind.
     walls: Vec<Arc<Mesh>>,
     last_drawn: u64,
 }
@@ -32,27 +33,48 @@ impl CutMeshes {
 
     /// `whole` is how the entity would be drawn with no cut.
     #[inline]
-    pub fn add(&mut self, world: &World, object: &Object, whole: Instance, scene: &mut Scene) {
-        let Some((geometry, cut)) = object.geometry.as_ref().and_then(|it| Some((it, it.cut.as_deref()?))) else {
-            return scene.instances.push(whole);
-        };
+    pub fn add(&mut self, world: &World, object: &Object, mut whole: Instance, scene: &mut Scene) {
+        if let Some(own) = self.add_walls(world, object, &whole, &BTreeSet::new(), scene) {
+            let kind = whole.geometry.kind();
+            whole.scale = if kind == Kind::Mesh { Vec3::ONE } else { whole.scale };
+            whole.geometry = Geometry::Fitted(own, kind);
+        }
+        // A cut that moves may leave nothing.
+        if object.geometry.is_some() {
+            scene.instances.push(whole);
+        }
+    }
+
+    /// Adds the faces of the cutters that are not `hidden`, and returns the entity's own. `None` if it has no cut.
+    #[inline]
+    pub fn add_walls(
+        &mut self,
+        world: &World,
+        object: &Object,
+        whole: &Instance,
+        hidden: &BTreeSet<EntityId>,
+        scene: &mut Scene,
+    ) -> Option<Arc<Mesh>> {
+        let geometry = object.geometry.as_ref()?.own_part();
+        let cut = geometry.cut.as_deref()?;
         let made = || (Arc::downgrade(geometry), Meshes::of(cut));
         let (_, meshes) = self.made.entry(Arc::as_ptr(geometry).addr()).or_insert_with(made);
         meshes.last_drawn = self.frame;
-        let (kind, size) = (whole.geometry.kind(), cut.whole.bounds.extents());
         // An artist's colours end at the cut, so its walls take the first of them.
         let first_color = whole.geometry.mesh().and_then(|mesh| mesh.parts.first()).map(|part| part.material.color);
         let color = whole.color * first_color.map_or(Vec3::ONE, |color| Vec3::from_slice(&color));
-        let mut colors = world.cutters_of(object.id).map(|id| world[id].def.color.map(linear));
-        for wall in &meshes.walls {
-            let (geometry, color) =
-                (Geometry::Fitted(wall.clone(), Kind::Box), colors.next().flatten().unwrap_or(color));
-            if !wall.triangles.is_empty() {
-                scene.instances.push(Instance { geometry, scale: size, color, atmosphere: 0.0, ..whole.clone() });
+        for (wall, id) in meshes.walls.iter().zip(world.cutters_of(object.id)) {
+            if !wall.triangles.is_empty() && !hidden.contains(&id) {
+                scene.instances.push(Instance {
+                    geometry: Geometry::Fitted(wall.clone(), Kind::Box),
+                    scale: cut.whole.bounds.extents(),
+                    color: world[id].def.color.map_or(color, linear),
+                    atmosphere: 0.0,
+                    ..whole.clone()
+                });
             }
         }
-        let scale = if kind == Kind::Mesh { Vec3::ONE } else { whole.scale };
-        scene.instances.push(Instance { geometry: Geometry::Fitted(meshes.own.clone(), kind), scale, ..whole });
+        Some(meshes.own.clone())
     }
 }
 
@@ -90,13 +112,14 @@ fn mesh_of(mut faces: Vec<Face>, source: &Mesh, pose: &Pose) -> Mesh {
     for face in faces {
         let corners = source.triangles[face.triangle as usize].map(|corner| corner as usize);
         let triangle = corners.map(|at| *pose * source.positions[at]);
-        mesh.triangles.push([0, 1, 2].map(|corner| mesh.positions.len() as u32 + corner));
+        mesh.triangles
+            .push(if is_wall { [0, 2, 1] } else { [0, 1, 2] }.map(|corner| mesh.positions.len() as u32 + corner));
         for position in face.corners {
             let shares = barycentric(triangle, position);
             let mix = |value: &dyn Fn(usize) -> f32| Vec3::from(corners.map(value)).dot(shares);
             let normal = pose.rotation * (0..3).map(|at| source.normals[corners[at]] * shares[at]).sum::<Vec3>();
             mesh.positions.push(position);
-            mesh.normals.push(if is_wall { -normal } else { normal });
+            mesh.normals.push(normal);
             mesh.uvs.push([0, 1].map(|axis| mix(&|at| source.uvs[at][axis])));
             if !is_wall && !source.details.is_empty() {
                 mesh.details.push(Detail {

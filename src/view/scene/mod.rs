@@ -17,6 +17,7 @@ use crate::physics::Object;
 use crate::render::{Geometry, Instance, Lamp, Line, Scene, Sky, Sun, srgb};
 use crate::world::{Entity, World};
 use look::{Drawn, Look};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A camera nearer to a player than this many of its radii would see only the back of its head.
@@ -38,6 +39,8 @@ pub struct SceneBuilder {
     /// Those that had an `emitter`, and a `sound`, in the last frame.
     pub emitters: Vec<EntityId>,
     pub sounding: Vec<EntityId>,
+    /// What the editor has hidden. The walls of its cuts are still drawn, from inside.
+    pub hidden: BTreeSet<EntityId>,
 }
 
 struct Known {
@@ -109,6 +112,13 @@ impl SceneBuilder {
             }
             let object = &world.physics[entity.id];
             let pose = pose_at(object, alpha);
+            if self.hidden.contains(&entity.id) {
+                if let Drawn::Shape(instance) | Drawn::Shell(instance) = &look.drawn {
+                    let instance = Instance { pose, inside_out: true, ..instance.clone() };
+                    self.cuts.add_walls(world, object, &instance, &self.hidden, scene);
+                }
+                continue;
+            }
             if look.is_actor {
                 actors::add_shadow(world, entity, pose, scene);
                 actors::add_magnet_sign(world, entity, pose, alpha, scene);

@@ -31,11 +31,11 @@ const WORLD: &str = r#"Level(
 
 impl Bench {
     /// Seen from along +Z, and a little from above.
-    fn building() -> Self {
+    pub(super) fn building() -> Self {
         Self::building_in(WORLD)
     }
 
-    fn building_in(level: &str) -> Self {
+    pub(super) fn building_in(level: &str) -> Self {
         let mut bench = Self::new(level, |_| {});
         bench.game().view.director.free =
             Some(Free::borrowed(Camera::looking_at(Vec3::new(4.0, 3.0, 75.0), Vec3::X * 4.0, Vec3::Y)));
@@ -43,57 +43,57 @@ impl Bench {
         bench
     }
 
-    fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         self.runtime().world().level.span.text().into()
     }
 
     /// The line that has that in it.
-    fn line(&self, part: &str) -> String {
+    pub(super) fn line(&self, part: &str) -> String {
         self.text().lines().find(|line| line.contains(part)).unwrap_or_else(|| panic!("{}", self.text())).trim().into()
     }
 
-    fn position(&self, name: &str) -> Vec3 {
+    pub(super) fn position(&self, name: &str) -> Vec3 {
         let world = self.runtime().world();
         world.pose(world.find(name).unwrap()).translation
     }
 
-    fn pull(&mut self, from: Pos2, to: Pos2) {
+    pub(super) fn pull(&mut self, from: Pos2, to: Pos2) {
         self.drag(&[from, from + vec2(9.0, 0.0), to, to]);
     }
 
     /// Drags a handle by an offset in the world, from a point there.
-    fn pull_handle(&mut self, name: &str, at: impl Into<Vec3> + Copy, by: impl Into<Vec3>) {
+    pub(super) fn pull_handle(&mut self, name: &str, at: impl Into<Vec3> + Copy, by: impl Into<Vec3>) {
         let (from, way) = (self.rect(name).center(), self.seen(at.into() + by.into()) - self.seen(at));
         self.pull(from, from + way);
     }
 
-    fn answer(&mut self, text: &str) {
+    pub(super) fn answer(&mut self, text: &str) {
         self.harness.event(Event::Text(text.into()));
         self.harness.step();
         self.tap(Key::Enter);
     }
 
-    fn hover(&mut self, at: Pos2) {
+    pub(super) fn hover(&mut self, at: Pos2) {
         self.harness.hover_at(at);
         self.harness.step();
     }
 
-    fn hold(&mut self, modifiers: Modifiers) {
+    pub(super) fn hold(&mut self, modifiers: Modifiers) {
         self.harness.event(Event::ModifiersChanged(modifiers));
     }
 
-    fn button(&mut self, button: PointerButton, pos: Pos2, pressed: bool) {
+    pub(super) fn button(&mut self, button: PointerButton, pos: Pos2, pressed: bool) {
         self.harness.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
         self.harness.step();
     }
 
-    fn eye(&self) -> Vec3 {
+    pub(super) fn eye(&self) -> Vec3 {
         self.harness.state().view.scene.camera.position
     }
 }
 
 #[track_caller]
-fn assert_near(found: Vec3, expected: impl Into<Vec3>, tolerance: f32) {
+pub(super) fn assert_near(found: Vec3, expected: impl Into<Vec3>, tolerance: f32) {
     assert!(found.distance(expected.into()) <= tolerance, "{found}");
 }
 
@@ -111,11 +111,12 @@ fn a_dragged_thing_stands_on_whatever_is_under_the_pointer() {
     let foot = bench.seen([4.8, 0.0, 6.4]);
     bench.pull(foot, bench.seen([16.0, 9.5, 0.0]));
     assert!(
-        bench.line("gem").contains("on: \"box\"") && bench.line("(6, 1, 6)").starts_with("(name: \"box\", position")
+        bench.line("gem").contains("on: \"floor\"")
+            && bench.line("(6, 1, 6)").starts_with("(name: \"floor\", position")
     );
     assert!((bench.position("gem").y - 9.0).abs() < 1e-3);
     bench.press(Modifiers::COMMAND, Key::Z);
-    assert!(bench.line("gem").contains("(4.8, 0, 6.4)") && !bench.text().contains("box"));
+    assert!(bench.line("gem").contains("(4.8, 0, 6.4)") && !bench.text().contains("floor"));
     bench.press(Modifiers::COMMAND, Key::Z);
     assert_eq!(bench.text(), WORLD);
 }
@@ -481,7 +482,7 @@ fn a_drag_goes_on_over_a_ground_that_it_has_had_to_name() {
     let way = [13.0, 14.0, 15.0, 17.0, 17.0].map(|x| bench.seen([x, 10.0, 3.0]));
     bench.drag(&[&[from, from + vec2(9.0, 0.0)][..], &way].concat());
     assert_near(bench.position("gem"), [17.0, 10.0, 3.5], 0.11);
-    assert!(bench.line("gem").contains("on: \"box\""));
+    assert!(bench.line("gem").contains("on: \"floor\""));
 }
 
 #[test]
@@ -489,7 +490,8 @@ fn gravity_pulls_what_stands_on_a_planet_toward_it() {
     let level =
         WORLD.replace("position: (0, 8, 0)),\n        (prefab", "copies: Scatter(count: 40)),\n        (prefab");
     let bench = Bench::building_in(&level);
-    let site = crate::project::arrange::Site::new(bench.runtime());
+    let hidden = Default::default();
+    let site = crate::project::arrange::Site::new(bench.runtime(), &hidden);
     for number in 1..=40 {
         let id = site.world.find(&format!("oak/{number}")).unwrap();
         let (position, pull) = (site.world.pose(id).translation, site.world.pull_on(id, &|_, _| Vec3::ZERO).total());

@@ -74,7 +74,7 @@ fn make(context: &mut EditContext, Step { kind, chosen, amount, edits_prefab }: 
         3 => context.duplicate(by),
         4 => context.delete(),
         5 => context.rename(&name),
-        6 => context.attach(Some(other).filter(|_| amount[0] > -60)),
+        6 => context.attach(Some(other).filter(|_| amount[0] > -60), "parent"),
         7 => context.drop_down(),
         8 => {
             let key = check::parse_value(

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// How far back an example of layout is looked for.
 const NEIGHBOURS: usize = 8;
-const ENTITY: Kind = Kind::Record(EntityDef::schema);
+pub(super) const ENTITY: Kind = Kind::Record(EntityDef::schema);
 
 /// `wanted` if no entity has that name, or else the same with the next free number.
 pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Text {

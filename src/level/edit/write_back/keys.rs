@@ -106,7 +106,7 @@ impl Draft {
     }
 
     /// Changes the text of a value that was read as `old`.
-    fn update(&mut self, range: Range<usize>, old: &Value, new: &Value, kind: Kind) {
+    pub(super) fn update(&mut self, range: Range<usize>, old: &Value, new: &Value, kind: Kind) {
         if old == new || self.update_within(range.start, old, new, kind).is_some() {
             return;
         }

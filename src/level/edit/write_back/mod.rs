@@ -1,6 +1,7 @@
 //! Makes edits in the text of a level, as a person would have written them, and changes nothing else.
 
 mod brief;
+mod clipboard;
 mod compare;
 mod draft;
 mod entities;
@@ -12,6 +13,7 @@ mod rewrite;
 #[cfg(test)]
 mod tests;
 
+pub use clipboard::copy;
 pub use compare::Differences;
 pub use entities::{free_name, with_dependents};
 pub use keys::gives_key;

@@ -121,7 +121,7 @@ fn followed_into(level: &Level, parts: &[usize], whole: &str, root: Option<usize
 }
 
 /// In the file of `beside`, so that the paths in it hold.
-fn add_prefab(drafts: &mut Drafts, beside: &Span, name: &str, text: &str) -> Result<(), Diagnostic> {
+pub(super) fn add_prefab(drafts: &mut Drafts, beside: &Span, name: &str, text: &str) -> Result<(), Diagnostic> {
     if name.is_empty() || drafts.level.prefabs.contains_key(name) {
         let message = if name.is_empty() {
             "a prefab needs a name".into()

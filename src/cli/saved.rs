@@ -33,7 +33,7 @@ fn act(arguments: &Arguments, folder: &std::path::Path) -> Result<(), Problem> {
     } else if !store.path().exists() {
         terminal::remark(&format!("nothing is saved yet; it will go in {path}"));
     } else if arguments.clear {
-        let kept = store.set_aside("cleared").map_err(|error| {
+        let kept = store.clear().map_err(|error| {
             Problem::new(format!("cannot clear `{path}`: {error}"), "check the folder's permissions")
         })?;
         terminal::remark(&format!("cleared; the old progress is kept as {}", kept.display()));

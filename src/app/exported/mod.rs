@@ -35,14 +35,14 @@ impl Exported {
     /// `folder` is where the player's settings are kept, if anywhere.
     pub fn new(about: About, folder: Option<&Path>, is_fullscreen: bool) -> Self {
         let mut store = folder.map(|folder| Store::new(folder.join("settings.json"), "settings"));
-        let (stored, warning) = store.as_mut().map(Store::load).unwrap_or_default();
+        let stored = store.as_mut().map(Store::load).unwrap_or_default();
         let mut settings = Settings::new(is_fullscreen);
         settings.take_up(stored.data());
         Self {
             about,
             settings,
             has_quit: false,
-            warnings: Vec::from_iter(warning),
+            warnings: store.as_mut().map(|store| std::mem::take(&mut store.warnings)).unwrap_or_default(),
             menu: None,
             store,
             kept: settings,
@@ -92,7 +92,8 @@ impl Exported {
         if std::mem::replace(&mut self.kept, chosen) != chosen
             && let Some(store) = &mut self.store
         {
-            self.warnings.extend(store.save(chosen.to_saved()));
+            store.sync(chosen.to_saved());
+            self.warnings.append(&mut store.warnings);
         }
     }
 

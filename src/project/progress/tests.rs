@@ -16,6 +16,7 @@ fn stars(count: f64) -> Saved {
 fn names_in(folder: &Path) -> Vec<String> {
     let mut names: Vec<_> =
         fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    names.retain(|name| name != "progress.lock");
     names.sort();
     names
 }
@@ -69,20 +70,89 @@ fn each_damaged_file_is_set_aside_under_its_own_name() {
 fn an_edit_by_hand_is_taken_up_and_a_bad_one_is_never_overwritten() {
     let place = tempfile::tempdir().unwrap();
     let (mut store, file) = (Progress::store(place.path()), place.path().join(FILE));
-    sync(&mut store, stars(1.0));
+    store.sync(stars(1.0));
     fs::write(&file, "\u{feff}{ \"version\": 1,\r\n \"saved\": { \"stars\": 9 } }").unwrap();
-    assert_eq!(sync(&mut store, stars(1.0)).edited, Some(stars(9.0)));
+    assert_eq!(store.sync(stars(1.0)), stars(9.0));
 
     fs::write(&file, "{ oops").unwrap();
-    assert_eq!(sync(&mut store, stars(9.0)).warnings.len(), 1);
-    assert_eq!(sync(&mut store, stars(9.0)).warnings, []);
-    assert_eq!(names_in(place.path()), [FILE]);
-    sync(&mut store, stars(10.0));
+    assert_eq!([store.sync(stars(9.0)), store.sync(stars(9.0))], [stars(9.0), stars(9.0)]);
+    assert_eq!((store.warnings.len(), names_in(place.path())), (1, vec![FILE.into()]));
+    store.sync(stars(10.0));
     assert_eq!(fs::read_to_string(place.path().join("progress.damaged-1.json")).unwrap(), "{ oops");
     assert_eq!(store.read(), Ok(stars(10.0)));
+}
 
-    fs::remove_file(&file).unwrap();
-    assert_eq!(sync(&mut store, stars(10.0)).edited, Some(Saved::default()));
+#[test]
+fn a_file_that_goes_missing_is_written_again_and_one_that_is_cleared_is_not() {
+    let place = tempfile::tempdir().unwrap();
+    let mut store = Progress::store(place.path());
+    store.sync(stars(10.0));
+    fs::remove_file(store.path()).unwrap();
+    assert_eq!((store.sync(stars(10.0)), store.read()), (stars(10.0), Ok(stars(10.0))));
+    Progress::store(place.path()).clear().unwrap();
+    assert_eq!(store.sync(stars(10.0)), Saved::default());
+}
+
+fn json(text: &str) -> Saved {
+    Saved::from_json(&serde_json::from_str(text).unwrap()).unwrap()
+}
+
+#[test]
+fn changes_from_two_sides_are_joined() {
+    for [base, game, file, expected] in [
+        [r#"{"a":1}"#, r#"{"a":1,"b":2}"#, r#"{"c":3}"#, r#"{"b":2,"c":3}"#],
+        ["{}", r#"{"s":{"moon":true}}"#, r#"{"s":{"reef":true}}"#, r#"{"s":{"moon":true,"reef":true}}"#],
+        ["{}", r#"{"s":["moon"]}"#, r#"{"s":["reef"]}"#, r#"{"s":["reef","moon"]}"#],
+        [r#"{"s":[1]}"#, r#"{"s":[1,2,3]}"#, r#"{"s":[1,3,4]}"#, r#"{"s":[1,3,4,2]}"#],
+        [r#"{"s":[0,0]}"#, r#"{"s":[7,0]}"#, r#"{"s":[0,9]}"#, r#"{"s":[7,9]}"#],
+        [r#"{"n":40,"time":30}"#, r#"{"n":42,"time":28}"#, r#"{"n":41,"time":27}"#, r#"{"n":42,"time":27}"#],
+        ["{}", r#"{"n":0,"s":[0,0]}"#, r#"{"n":40,"s":[5,3]}"#, r#"{"n":40,"s":[5,3]}"#],
+    ] {
+        assert_eq!(merged(&json(base), &json(game), &json(file)).to_json(), json(expected).to_json(), "{game}");
+    }
+}
+
+#[test]
+fn two_copies_of_a_game_keep_all_that_either_picks_up() {
+    let place = tempfile::tempdir().unwrap();
+    let play = |copy: &str| {
+        let (mut progress, mut saved) = Progress::open(Ok(place.path().into()));
+        for number in 0..30 {
+            let mut table = saved.to_json();
+            table[format!("{copy}{number}")] = true.into();
+            saved = Saved::from_json(&table).unwrap();
+            progress.last_sync -= SYNC_EVERY;
+            saved = progress.sync(saved.clone()).unwrap_or(saved);
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        progress.finish(Some(saved));
+    };
+    std::thread::scope(|scope| drop(["a", "b"].map(|copy| scope.spawn(move || play(copy)))));
+    assert_eq!(Progress::store(place.path()).read().unwrap().to_json().as_object().unwrap().len(), 60);
+}
+
+/// A folder in the file's place cannot be read, even by root.
+#[test]
+fn nothing_is_lost_or_set_aside_while_the_file_cannot_be_read() {
+    let place = tempfile::tempdir().unwrap();
+    let (file, away) = (place.path().join(FILE), place.path().join("away"));
+    let block = || fs::rename(&file, &away).and_then(|()| fs::create_dir(&file)).unwrap();
+    let unblock = || fs::remove_dir(&file).and_then(|()| fs::rename(&away, &file)).unwrap();
+    let mut store = Progress::store(place.path());
+    store.sync(stars(40.0));
+    block();
+    assert_eq!(store.sync(stars(41.0)), stars(41.0));
+    unblock();
+    assert_eq!((store.sync(stars(41.0)), store.read()), (stars(41.0), Ok(stars(41.0))));
+
+    // From the launch of one run to its end.
+    block();
+    let (mut progress, saved) = Progress::open(Ok(place.path().into()));
+    assert!(saved.is_empty() && progress.warnings[0].hint.contains("left as it is"));
+    progress.finish(Some(json(r#"{"stars":0,"hat":true}"#)));
+    unblock();
+    assert_eq!(Progress::open(Ok(place.path().into())).1.to_json(), json(r#"{"stars":41,"hat":true}"#).to_json());
+    assert_eq!(names_in(place.path()), [FILE]);
 }
 
 #[test]
@@ -91,10 +161,11 @@ fn a_write_that_fails_is_reported_once_and_tried_again() {
     let folder = place.path().join("game");
     fs::write(&folder, "a file where the folder should go").unwrap();
     let mut store = Progress::store(&folder);
-    assert!(store.save(stars(1.0))[0].message.contains("cannot write"));
-    assert_eq!(store.save(stars(1.0)), []);
+    store.sync(stars(1.0));
+    store.sync(stars(1.0));
     fs::remove_file(&folder).unwrap();
-    assert_eq!(store.save(stars(1.0)), []);
+    store.sync(stars(1.0));
+    assert!(matches!(&store.warnings[..], [only] if only.message.contains("cannot write")));
     assert_eq!(store.read(), Ok(stars(1.0)));
 }
 
@@ -104,8 +175,8 @@ fn the_file_is_whole_at_every_moment() {
     let place = tempfile::tempdir().unwrap();
     let long = |count: u32| holding("text", Data::Text(count.to_string().repeat(50_000)));
     let (mut writer, reader) = (Progress::store(place.path()), Progress::store(place.path()));
-    writer.save(long(0));
-    let writing = std::thread::spawn(move || (1..10).for_each(|count| drop(writer.save(long(count)))));
+    writer.sync(long(0));
+    let writing = std::thread::spawn(move || (1..10).for_each(|count| drop(writer.sync(long(count)))));
     while !writing.is_finished() {
         // Windows refuses to open a file at the moment when it is replaced.
         let whole = fs::read(reader.path()).map(|bytes| bytes.len() > 50_000 && bytes.ends_with(b"}\n"));

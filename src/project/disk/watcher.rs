@@ -6,10 +6,12 @@
 
 use super::Disk;
 use crate::level::files::assets::{Contents, Storage};
+use crate::level::paths;
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecursiveMode, Watcher as _};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant, SystemTime};
@@ -67,20 +69,25 @@ impl Watcher {
         if named.iter().any(is_watched_folder) {
             self.unwatch_all();
         }
-        let mut changes = Vec::new();
+        let (mut changes, mut listings) = (Vec::new(), BTreeMap::new());
         for (path, contents) in known {
             let is_named = self.names[path].iter().take(2).any(|name| named.contains(name));
-            let stamp = stamp(path);
-            let last = if may_change_unseen(stamp, SystemTime::now()) {
+            let stamp = if self.notify.is_some() { stamp(path) } else { listed_stamp(path, &mut listings) };
+            let now = SystemTime::now();
+            // With no event to say that a save is over, opening the file could get in its way.
+            let is_being_saved = self.notify.is_none() && age(stamp, now).is_some_and(|age| age < FINE_TIME);
+            if is_being_saved || (self.stamps.get(path) == Some(&stamp) && !is_named) {
+                continue;
+            }
+            let read = Disk.read(path);
+            // A file that is there and cannot be read may only be held by another program.
+            if may_change_unseen(stamp, now) || (read.is_err() && stamp.is_some()) {
                 self.stamps.remove(path);
-                None
             } else {
-                self.stamps.insert(path.clone(), stamp)
-            };
-            if last != Some(stamp) || is_named {
-                changes.extend(
-                    Some(Disk.read(path)).filter(|now| now != contents).map(|now| (path.clone(), settled(path, now))),
-                );
+                self.stamps.insert(path.clone(), stamp);
+            }
+            if read != *contents {
+                changes.push((path.clone(), settled(path, read)));
             }
         }
         if !named.is_empty() || !changes.is_empty() {
@@ -103,7 +110,7 @@ impl Watcher {
                 }
             };
             let is_read = matches!(event.kind, EventKind::Access(kind) if kind != AccessKind::Close(AccessMode::Write));
-            let names = event.paths.iter().filter_map(|path| path.file_name()).filter(|_| !is_read);
+            let names = if is_read { &[][..] } else { &event.paths }.iter().filter_map(|path| path.file_name());
             for name in names.filter(|name| self.names.values().flatten().any(|watched| watched == name)) {
                 named.insert(name.to_owned());
                 deadline = (Instant::now() + QUIET).min(*burst_ends.get_or_insert(Instant::now() + BURST));
@@ -149,7 +156,24 @@ fn stamp(path: &str) -> Stamp {
     std::fs::metadata(path).ok().map(|metadata| (metadata.len(), metadata.modified().ok()))
 }
 
-/// Such a file is read at every poll. That must end soon, since on Windows a read can get in the way of an editor's save.
+/// As `stamp`, from the folder's listing. On Windows `stamp` opens the file, which cannot be replaced in that instant.
+fn listed_stamp<'a>(path: &'a str, listings: &mut BTreeMap<&'a str, BTreeMap<OsString, DirEntry>>) -> Stamp {
+    let listing = listings.entry(paths::folder(path)).or_insert_with_key(|folder| {
+        let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+        entries.map(|entry| (entry.file_name(), entry)).collect()
+    });
+    match listing.get(OsStr::new(paths::file_name(path))).and_then(|entry| entry.metadata().ok()) {
+        Some(metadata) if metadata.is_file() => Some((metadata.len(), metadata.modified().ok())),
+        // A link, or a name in another letter case.
+        _ => stamp(path),
+    }
+}
+
+fn age(stamp: Stamp, now: SystemTime) -> Option<Duration> {
+    now.duration_since(stamp?.1?).ok()
+}
+
+/// Such a file is read at every poll.
 pub(in crate::project) fn may_change_unseen(stamp: Stamp, now: SystemTime) -> bool {
     let is_recent = |time: SystemTime| {
         let is_fine = time.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() != 0);
@@ -159,7 +183,10 @@ pub(in crate::project) fn may_change_unseen(stamp: Stamp, now: SystemTime) -> bo
 }
 
 fn settled(path: &str, mut contents: Contents) -> Contents {
-    for _ in (0..100).take_while(|_| path.to_lowercase().ends_with(".obj")) {
+    if !path.to_lowercase().ends_with(".obj") {
+        return contents;
+    }
+    for _ in 0..100 {
         std::thread::sleep(OBJ_QUIET);
         let size = stamp(path).map(|(size, _)| size as usize);
         if size == contents.as_ref().ok().map(|bytes| bytes.len()) {

@@ -1,8 +1,8 @@
 //! The steps that can be undone and redone.
 
 use crate::diagnostic::Source;
-use crate::level::Level;
 use crate::level::patch::Patch;
+use crate::level::{FileType, Level, paths};
 use crate::runtime::{Entry, Future};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -20,6 +20,8 @@ pub struct Step {
 pub enum Effect {
     /// A patch, and the text that it left in each of its files.
     Text(Patch, Vec<Arc<Source>>),
+    /// A save from a text editor: each file's text before and after.
+    Saved(Vec<[Arc<Source>; 2]>),
     /// A change to the running game alone: the entry that made it, and one that takes it back.
     Live(Entry, Entry),
     /// Play went on from the past, and this had been its future.
@@ -35,6 +37,7 @@ impl Effect {
     fn bytes(&self) -> usize {
         match self {
             Self::Text(_, texts) => texts.iter().map(|source| source.text.len()).sum(),
+            Self::Saved(texts) => texts.iter().flatten().map(|source| source.text.len()).sum(),
             Self::Live(..) | Self::Cut(_) => 0,
         }
     }
@@ -63,6 +66,18 @@ impl History {
         };
         let kept = self.done.iter().rev().take(MOST_STEPS).take_while(fits).count().max(1);
         self.done.drain(..self.done.len() - kept);
+    }
+
+    /// Makes a save from outside a step, so that what it overwrote can be brought back.
+    pub fn insert_save(&mut self, old: &Level, new: &Level) {
+        let mut changed = old.assets.differing(&new.assets);
+        changed.retain(|path| FileType::of(path) == Some(FileType::Level));
+        let texts: Vec<_> =
+            changed.iter().filter_map(|it| Some([old.source(it).ok()?, new.source(it).ok()?])).collect();
+        if texts.iter().any(|[before, after]| before.text != after.text) {
+            let names: Vec<&str> = texts.iter().map(|[_, after]| paths::file_name(&after.path)).collect();
+            self.insert(format!("saved {} outside", names.join(", ")), Effect::Saved(texts));
+        }
     }
 
     pub fn retain(&mut self, is_kept: impl Fn(&Effect) -> bool) {

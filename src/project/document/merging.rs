@@ -82,7 +82,10 @@ pub fn redo_in(level: &Level, path: &str, base: &str, wanted: &str) -> Result<(P
     let now = level.source(path)?;
     syntax::parse(&now).map_err(|error| Problem::new(error.message, format!("mend `{path}` first")))?;
     let merged = merge(base, wanted, &now.text, &|_| true);
-    let exactly = if now.text == base { FilePatch::between(&merged.text, wanted) } else { FilePatch::default() };
+    let (exactly, lost) = match now.text == base {
+        true => (FilePatch::between(&merged.text, wanted), Vec::new()),
+        false => (FilePatch::default(), merged.lost),
+    };
     let [merging, exactly] = [merged.patch, exactly].map(|patch| Patch([(path.to_owned(), patch)].into()));
-    Ok((merging.then(&exactly), merged.lost))
+    Ok((merging.then(&exactly), lost))
 }

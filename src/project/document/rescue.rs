@@ -74,16 +74,16 @@ pub struct Rescue {
 }
 
 impl Rescue {
-    /// Finds the leftovers of runs that began in this level, or that edited one of the files that `is_used`.
-    pub fn open(folder: &Path, level: &str, is_used: impl Fn(&str) -> bool) -> Self {
+    /// Finds the leftovers of runs that began in this level, or that edited one of the files that `is_ours`.
+    pub fn open(folder: &Path, level: &str, is_ours: impl Fn(&str) -> bool) -> Self {
         let own = absolute(level);
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let mut paths: Vec<PathBuf> = entries.filter(|path| path.extension() == Some(ENDING.as_ref())).collect();
         paths.sort_by_cached_key(|path| std::cmp::Reverse(std::fs::metadata(path).and_then(|it| it.modified()).ok()));
         let read = |path: PathBuf| {
             let PlumbUnsaved { format, level, files } = ron::from_str(&std::fs::read_to_string(&path).ok()?).ok()?;
-            let is_ours = format <= FORMAT && (level == own || files.iter().any(|file| is_used(&file.path)));
-            Some(Leftover { slot: is_ours.then(|| Slot::claim(path))??, files })
+            let is_offered = format <= FORMAT && (level == own || files.iter().any(|file| is_ours(&file.path)));
+            Some(Leftover { slot: is_offered.then(|| Slot::claim(path))??, files })
         };
         Self { leftovers: paths.into_iter().filter_map(read).collect(), place: Some((folder.into(), own)), slot: None }
     }

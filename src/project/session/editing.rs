@@ -183,6 +183,7 @@ impl Session {
     fn reverse(&mut self, Step { what, effect }: Step, verb: &str) -> Result<Step, Diagnostic> {
         let reversed = match effect {
             Effect::Text(patch, texts) => self.reverse_patch(&patch, &texts),
+            Effect::Saved(texts) => self.reverse_save(&texts),
             Effect::Live(entry, back) => {
                 self.submit(back.clone()).map(|_| Effect::Live(back, entry)).map_err(first_error)
             }
@@ -197,19 +198,38 @@ impl Session {
 
     fn reverse_patch(&mut self, patch: &Patch, texts: &[Arc<Source>]) -> Result<Effect, Diagnostic> {
         let (level, mut back) = (self.running()?, patch.inverse());
-        for then in texts {
+        for after in texts {
             // A text editor has saved the file since.
-            if level.source(&then.path)?.text != then.text {
-                let before = back.0.remove(&then.path).and_then(|it| it.apply(&then.text)).unwrap_or_default();
-                let (merged, lost) = redo_in(&level, &then.path, &then.text, &before)?;
-                if !lost.is_empty() {
-                    return Err(Problem::new("the text has changed there since", "change it back in the text").into());
-                }
-                back = back.then(&merged);
+            if level.source(&after.path)?.text != after.text {
+                let before = back.0.remove(&after.path).and_then(|it| it.apply(&after.text)).unwrap_or_default();
+                back = back.then(&undo_in(&level, &before, after)?);
             }
+        }
+        self.apply_reversal(back)
+    }
+
+    fn reverse_save(&mut self, texts: &[[Arc<Source>; 2]]) -> Result<Effect, Diagnostic> {
+        let (level, mut back) = (self.running()?, Patch::default());
+        for [before, after] in texts {
+            back = back.then(&undo_in(&level, &before.text, after)?);
+        }
+        self.apply_reversal(back)
+    }
+
+    fn apply_reversal(&mut self, back: Patch) -> Result<Effect, Diagnostic> {
+        if back.is_empty() {
+            return Err(Problem::new("the text is already as that would leave it", "try the next step").into());
         }
         let level = self.apply_patch(&back)?;
         self.document.is_by_hand = true;
         Ok(Effect::of_patch(back, &level))
+    }
+}
+
+/// The patch that takes back, in a file as it is now, what led from `before` to `after`.
+fn undo_in(level: &Level, before: &str, after: &Source) -> Result<Patch, Problem> {
+    match redo_in(level, &after.path, &after.text, before)? {
+        (patch, lost) if lost.is_empty() => Ok(patch),
+        _ => Err(Problem::new("the text has changed there since", "change it back in the text")),
     }
 }

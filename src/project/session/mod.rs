@@ -199,7 +199,9 @@ impl Session {
             None => Some(self.begin(level)?),
             Some(running) if self.errors.is_empty() && running.assets.differing(&level.assets).is_empty() => None,
             Some(running) => {
-                let reply = self.submit(Entry::Reload(level))?;
+                let reply = self.submit(Entry::Reload(level.clone()))?;
+                self.finish_edit();
+                self.document.history.insert_save(&running, &level);
                 self.tell_new_warnings(&running, reply.warnings);
                 Some(reply.text)
             }

@@ -11,7 +11,7 @@ use crate::project::document::as_saved;
 use crate::project::document::history::Effect;
 use crate::project::document::merging::redo_in;
 use crate::project::document::rescue::Rescue;
-use crate::project::{Disk, absolute, path_from};
+use crate::project::{Disk, absolute, path_from, root_among};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -98,7 +98,10 @@ impl Session {
         let assets = self.reloader.target().assets.clone();
         if assets.storage().can_change() {
             let used: Vec<String> = assets.files().keys().map(|path| absolute(path)).collect();
-            self.document.rescue = Rescue::open(folder, &self.path(), |path| used.iter().any(|it| it == path));
+            // The run may begin at a title screen, which has not read the level that was being edited.
+            let root = root_among(&absolute(&self.path()), &[]);
+            let is_ours = |path: &str| used.iter().any(|it| it == path) || root_among(path, &[]) == root;
+            self.document.rescue = Rescue::open(folder, &self.path(), is_ours);
         }
     }
 

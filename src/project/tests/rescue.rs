@@ -55,3 +55,16 @@ fn they_can_be_discarded_and_other_files_are_left_alone() {
     assert!(reopened(&project, folder.path()).leftover().is_none());
     assert_eq!((std::fs::read_dir(folder.path()).unwrap().count(), project.read("level.ron")), (2, GAP.into()));
 }
+
+#[test]
+fn they_are_offered_at_the_title_screen_and_wait_there_for_their_level() {
+    let folder = tempfile::tempdir().unwrap();
+    let project = crashed(folder.path());
+    std::fs::write(project.path("title.ron"), "Level()").unwrap();
+    let mut session = Session::open(disk(), &project.path("title.ron"), Vec::new());
+    session.rescue_into(folder.path());
+    session.restore_leftover().unwrap();
+    session.submit(Entry::Console("level:load('level.ron')".into())).unwrap();
+    session.tick();
+    assert_eq!(session.unsaved(), ["near.glow=1", "moon.field.strength=9"]);
+}

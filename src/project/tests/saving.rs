@@ -2,6 +2,9 @@
 
 use super::*;
 use crate::level::Value;
+use crate::level::files::assets::Contents;
+use crate::project::Watcher;
+use std::collections::BTreeMap;
 
 #[test]
 fn saving_in_the_past_keeps_the_recorded_future() {
@@ -143,12 +146,14 @@ fn undo_reaches_past_a_save_and_past_a_text_editor() {
     project.session.save().unwrap();
     let theirs = |text: &str| text.replace("Two ledges", "A gap").replace("glow: 1", "glow: 2");
     project.edit("level.ron", &theirs(&project.read("level.ron")));
-    assert!(project.session.undo().unwrap_err().message.contains("`near.glow=1` is passed over"));
     project.session.undo().unwrap();
-    project.session.save().unwrap();
-    assert_eq!(project.read("level.ron"), theirs(&GAP.replace("(6, 1, 8))", "(6, 1, 8)), glow: 1")));
+    assert_eq!(project.session.unsaved(), ["near.glow=1"]);
+    project.session.undo().unwrap();
+    // What has been undone can be redone after another save from outside.
+    project.edit("level.ron", &project.read("level.ron").replace("too strong", "just right"));
     project.session.redo().unwrap();
-    assert_eq!(project.session.unsaved(), ["moon.field.strength=9"]);
+    project.session.redo().unwrap();
+    assert!(project.session.unsaved().is_empty() && project.session.next_redo().is_none());
 }
 
 #[test]
@@ -175,13 +180,62 @@ fn what_set_gave_is_saved_but_not_asked_about() {
 #[test]
 fn a_watcher_with_no_events_sees_a_folder_replaced() {
     let project = Project::new(GAP);
-    let (mut watcher, file) = (crate::project::Watcher::with_events(false), project.path("in/a.ron"));
+    let (mut watcher, file) = (Watcher::with_events(false), project.path("in/a.ron"));
     crate::project::create_file(&file, b"old").unwrap();
     let known = [(file.clone(), Ok(b"old"[..].into()))].into();
     assert_eq!(watcher.changes(&known), []);
     std::fs::rename(project.path("in"), project.path("out")).unwrap();
     crate::project::create_file(&file, b"new").unwrap();
-    assert_eq!(watcher.changes(&known), [(file, Ok(b"new"[..].into()))]);
+    assert_eq!(next_changes(&mut watcher, &known), [(file, Ok(b"new"[..].into()))]);
+}
+
+fn next_changes(watcher: &mut Watcher, known: &BTreeMap<String, Contents>) -> Vec<(String, Contents)> {
+    (0..50).map(|_| watcher.changes(known)).find(|changes| !changes.is_empty()).unwrap_or_default()
+}
+
+/// A file that is too large stands for any that cannot be read: its size and time stay as they are.
+#[test]
+fn a_watcher_tries_again_after_a_read_that_failed() {
+    let project = Project::new(GAP);
+    let (mut watcher, file) = (Watcher::with_events(false), project.path("level.ron"));
+    let large = std::fs::File::create(&file).unwrap();
+    large.set_len(100 << 20).and_then(|()| large.set_modified(std::time::UNIX_EPOCH)).unwrap();
+    let known = [(file, Ok(GAP.as_bytes().into()))].into();
+    for _ in 0..2 {
+        assert!(matches!(&next_changes(&mut watcher, &known)[..], [(_, Err(_))]));
+    }
+}
+
+#[test]
+fn undo_takes_back_a_stale_editor_that_overwrote_the_saved_edits() {
+    let mut project = Project::new(GAP);
+    for name in ["a", "b", "c"] {
+        let thing = crate::level::load::check::parse_value(&format!("(name: {name:?})"), ENTITY, "", "").unwrap();
+        project.session.edit(name, |rewrite| rewrite.add(thing)).unwrap();
+        project.session.finish_edit();
+    }
+    project.session.save().unwrap();
+    let ours = project.read("level.ron");
+    project.edit("level.ron", &GAP.replace("Two ledges", "A gap"));
+    let things = |project: &Project| ["a", "b", "c"].iter().filter_map(|name| project.world().find(name)).count();
+    assert_eq!((things(&project), project.session.next_undo()), (0, Some("saved level.ron outside")));
+    for (is_undo, expected) in [(true, 3), (true, 2), (false, 3), (false, 0), (true, 3)] {
+        if is_undo { project.session.undo() } else { project.session.redo() }.unwrap();
+        assert_eq!(things(&project), expected);
+    }
+    project.session.save().unwrap();
+    assert_eq!(project.read("level.ron"), ours);
+}
+
+#[test]
+fn a_triple_that_both_sides_changed_is_one_sides_whole() {
+    let mut project = Project::new(GAP);
+    project.tune("far.position=(0, 4, -25)");
+    project.edit("level.ron", &GAP.replace("(0, -0.5, -20)", "(7, -0.5, -20)"));
+    assert_eq!(project.position("far"), Vec3::new(7.0, -0.5, -20.0));
+    assert!(project.warnings()[0].contains("far.position="));
+    project.session.undo().unwrap();
+    assert_eq!(project.position("far"), Vec3::new(0.0, 4.0, -25.0));
 }
 
 #[test]

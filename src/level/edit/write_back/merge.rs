@@ -52,6 +52,11 @@ fn is_same(a: &str, b: &str) -> bool {
     a == b || squeezed(a) == squeezed(b)
 }
 
+fn is_triple(text: &str, list: &Brackets) -> bool {
+    let is_number = |item: &Item| text[item.value.clone()].starts_with(|first: char| "+-.0123456789".contains(first));
+    list.items.len() == 3 && list.items.iter().all(|item| item.key.is_none() && is_number(item))
+}
+
 fn name_of(text: &str, item: &Item) -> Option<String> {
     let keys = Brackets::of(text, item.value.start)?;
     ron::from_str(&text[keys.value_of(text, "name")?]).ok()
@@ -91,7 +96,7 @@ fn is_placing(text: &str, item: &Item) -> bool {
 
 impl Merge<'_> {
     /// Whether our placing keys hold, if we have given the entity another frame. They hold all together or not at all.
-    fn judge_placing(&mut self, path: &str, base: &Brackets, ours: &Brackets, theirs: &Brackets) -> Option<bool> {
+    fn placing_holds(&mut self, path: &str, base: &Brackets, ours: &Brackets, theirs: &Brackets) -> Option<bool> {
         let placing =
             |text: &str, keys: &Brackets| PLACING_KEYS.map(|key| Some(squeezed(&text[keys.value_of(text, key)?])));
         let (old, new, other) =
@@ -130,6 +135,8 @@ impl Merge<'_> {
             Some((squeezed(&text[range.start..=brackets.open]), brackets))
         };
         match (parts(self.base, &base), parts(self.ours, &ours), parts(&self.theirs.text, &theirs)) {
+            // A triple is one value: our y and their x would make a place that neither of us chose.
+            (Some((_, base)), ..) if !is_untouched && is_triple(self.base, &base) => self.lost.push(said()),
             (Some((a, base)), Some((b, ours)), Some((c, theirs))) if a == b && b == c => {
                 self.items(path, &base, &ours, theirs)
             }
@@ -153,7 +160,7 @@ impl Merge<'_> {
                 None => format!("{path}.{}", place + 1),
             }
         };
-        let (placing, was_granted) = (self.judge_placing(path, base, ours, &theirs), self.is_granted);
+        let (placing, was_granted) = (self.placing_holds(path, base, ours, &theirs), self.is_granted);
         let verdict = |text: &str, item: &Item| placing.filter(|_| is_placing(text, item));
         let ours_were = pair((base_text, base), (our_text, ours));
         let ours_now: BTreeMap<usize, usize> =
@@ -255,8 +262,7 @@ fn pair((old_text, old): (&str, &Brackets), (new_text, new): (&str, &Brackets)) 
     let is_plain = |text: &str, list: &Brackets| {
         list.items.iter().all(|it| it.key.is_none() && !text[it.value.clone()].contains(':'))
     };
-    let is_triple = old.items.len() == 3 && new.items.len() == 3 && old_text[old.open..].starts_with('(');
-    if is_triple && is_plain(old_text, old) {
+    if is_triple(old_text, old) && new.items.len() == 3 {
         return vec![Some(0), Some(1), Some(2)];
     }
     let (mut found, mut is_taken) = (vec![None; new.items.len()], vec![false; old.items.len()]);
@@ -280,7 +286,9 @@ fn pair((old_text, old): (&str, &Brackets), (new_text, new): (&str, &Brackets)) 
     let news: Vec<usize> =
         (0..new.items.len()).filter(|at| found[*at].is_none() && new.items[*at].key.is_none()).collect();
     if olds.len() == news.len() && (is_plain(old_text, old) || olds.len() * news.len() > MOST_COMPARISONS) {
-        news.iter().zip(olds).for_each(|(now, was)| found[*now] = Some(was));
+        for (now, was) in news.iter().zip(olds) {
+            found[*now] = Some(was);
+        }
     } else if olds.len() * news.len() <= MOST_COMPARISONS {
         let features = |text: &str, list: &Brackets, places: &[usize]| -> Vec<Vec<String>> {
             let of = |item: &Item| {

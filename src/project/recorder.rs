@@ -68,13 +68,14 @@ impl Recorder {
         Ok(())
     }
 
-    /// All that has been flushed, as the bytes of a file at `path`.
+    /// All that has been flushed, as the bytes of a whole recording at `path`.
     pub fn bytes(&self, path: &str) -> Result<Vec<u8>, Problem> {
         let mut bytes = heading(path, &self.level, &self.settings).into_bytes();
         if let Some(mut file) = self.file.as_ref() {
             let read = file.seek(SeekFrom::Start(self.heading.len() as u64)).and_then(|_| file.read_to_end(&mut bytes));
             read.map_err(|why| Problem::new(format!("cannot read the run back: {why}"), "is the disk still there?"))?;
         }
+        bytes.extend(recording::last_line().bytes());
         Ok(bytes)
     }
 

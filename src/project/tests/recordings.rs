@@ -57,11 +57,33 @@ fn a_file_cut_anywhere_is_a_shorter_run() {
         // The edited script is only embedded once it has been edited.
         std::fs::write(project.path("crate.lua"), CRATE).unwrap();
         let ticks = recording.ticks();
+        assert_eq!(recording.has_ended, length + 1 == text.len());
         assert_eq!(replay(recording).unwrap().frame(), ticks);
     }
     let as_windows_saves_it = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let recording = Recording::read(&path, as_windows_saves_it.as_bytes()).unwrap();
     assert_eq!(replay(recording).unwrap().hash(), project.runtime().hash());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_level_with_a_tab_or_a_line_feed_in_its_name_replays() {
+    let project = Project::new(GAP);
+    let (level, path) = (project.path("a\tb\nc.ron"), project.path("runs/a.replay"));
+    std::fs::write(&level, GAP).unwrap();
+    let mut session = Session::open(disk(), &level, Vec::new());
+    session.record(Some(&path)).unwrap();
+    session.tick();
+    session.finish_recording();
+    assert_eq!(replay(read_recording(&path).unwrap()).unwrap().frame(), 1);
+}
+
+#[test]
+fn an_older_recording_still_plays_a_level_inside_it_that_is_not_utf_8() {
+    use base64::Engine;
+    let level = base64::prelude::BASE64_STANDARD.encode(b"Level(entities: [(name: \"caf\xe9\")])");
+    let text = format!("PlumbRecording(format:2,level:\"a.ron\",set:[])\nFirst(\"a.ron\",Base64(\"{level}\"))\n");
+    assert!(replay(Recording::read("a.replay", text.as_bytes()).unwrap()).unwrap().world().find("café").is_some());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! A run as text: one RON value to a line, and lines are only ever added, so a file cut short is a shorter run.
+//! A run as text: one RON value to a line, and lines are only ever added, so a file cut short still plays.
 //!
 //! Paths in the lines are relative to the level's folder. Only the heading says where that is.
 
@@ -36,6 +36,11 @@ enum Heading {
 pub fn heading(level: &str, settings: &[Setting]) -> String {
     let set = settings.iter().map(|setting| (setting.property.clone(), setting.value.clone())).collect();
     to_line(&Heading::PlumbRecording { format: FORMAT, level: level.into(), set })
+}
+
+/// The last line of a recording that is whole.
+pub fn last_line() -> String {
+    to_line(&Line::End)
 }
 
 fn to_line(value: &impl Serialize) -> String {

@@ -32,6 +32,11 @@ impl Playback {
             let hint = "it plays to its end with all its input and edits; record it again to have it checked";
             warnings.push(Diagnostic::from(Problem::new(message, hint)).warning());
         }
+        if playback.is_incomplete() {
+            let message = format!("this recording is incomplete: it breaks off at tick {}", playback.recording.ticks());
+            let hint = "its run was killed or is still going on, or the file has been cut short";
+            warnings.push(Diagnostic::from(Problem::new(message, hint)).warning());
+        }
         Ok((playback, runtime, warnings))
     }
 
@@ -40,9 +45,16 @@ impl Playback {
         self.recording.format >= COMPARABLE_FORMAT
     }
 
+    /// In older formats, a recording that was saved in mid-run has no last line either.
+    fn is_incomplete(&self) -> bool {
+        self.recording.format >= 3 && !self.recording.has_ended
+    }
+
     /// What can be said of a replay that has reached its end.
     pub fn success(&self) -> &'static str {
-        if self.is_compared() {
+        if self.is_incomplete() {
+            "the replay agrees with what there is of an incomplete recording"
+        } else if self.is_compared() {
             "the replay matches the recording"
         } else {
             "the replay has played to its end, unchecked"

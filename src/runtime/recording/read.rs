@@ -48,7 +48,8 @@ pub struct Recording {
     pub uses: BTreeMap<String, String>,
     /// Copies of some of those.
     spares: Files,
-    has_ended: bool,
+    /// Whether its last line is the one that a run ends with.
+    pub has_ended: bool,
 }
 
 impl Recording {
@@ -59,8 +60,9 @@ impl Recording {
     /// If the run was killed, goes by its own copy of each file that was saved before that.
     pub fn use_spares(&mut self, was_saved_in_the_run: impl Fn(&str) -> bool) {
         let folder = paths::folder(&self.level);
-        for (name, copy) in std::mem::take(&mut self.spares).into_iter().filter(|_| !self.has_ended) {
-            if was_saved_in_the_run(&paths::join(folder, &name)) && self.uses.remove(&name).is_some() {
+        for (name, copy) in std::mem::take(&mut self.spares) {
+            if !self.has_ended && was_saved_in_the_run(&paths::join(folder, &name)) && self.uses.remove(&name).is_some()
+            {
                 self.first.insert(name, copy);
             }
         }
@@ -125,6 +127,7 @@ impl Recording {
                 let hint = "delete it and all below it, to replay the run up to here";
                 return Err(Problem::new("this line of the recording is damaged", hint).at(source.line_span(number)));
             }
+            recording.has_ended &= added.is_some();
         }
         let end = recording.ticks();
         recording.steps.retain(|(frame, _)| *frame <= end);

@@ -74,3 +74,17 @@ fn bodies_glide_over_rest_on_and_never_pass_through_a_large_mesh() {
         plumb(&[("floor.obj", floor.as_bytes()), ("a.test.lua", test.as_bytes())], &["test", "--verify"]);
     assert!(is_fine && said.contains("1 passed"), "{said}");
 }
+
+#[test]
+fn a_second_material_on_the_same_triangles_is_not_dropped_silently() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [
+        ("a.ron", "Level(entities: [(shape: Mesh(file: \"a.obj\"))])"),
+        ("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl wall\nf 1 2 3\nusemtl moss\nf 2 3 1\n"),
+        ("a.mtl", "newmtl wall\nKd 1 0 0\nnewmtl moss\nKd 0 1 0\n"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_plumb")).current_dir(&folder).arg("check").output();
+    assert!(String::from_utf8(output.unwrap().stderr).unwrap().contains("given again with another material"));
+}

@@ -114,6 +114,13 @@ fn files_as_people_save_them_give_the_same_result() {
 }
 
 #[test]
+fn json_holds_names_with_direction_marks_and_control_characters() {
+    let folder = project(&[("a.ron", br#"Level(entities: [(name: "a\u{202a}\u{85}\u{7f}b")])"#)]);
+    let said = plumb(&folder, &["run", "a.ron", "--ticks", "1", "--json"]).json();
+    assert!(said["entities"]["a\u{202a}\u{85}\u{7f}b"].is_object(), "{said}");
+}
+
+#[test]
 fn run_reports_in_json_and_takes_settings() {
     let folder =
         project(&[("a.ron", br#"Level(entities: [(name: "a.\"b\"", shape: Sphere(radius: 1), body: ()), ()])"#)]);

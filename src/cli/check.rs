@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments) -> Finish {
 
     let errors = found.iter().filter(|diagnostic| diagnostic.is_error).count();
     if arguments.json {
-        terminal::line(&serde_json::Value::Array(found.iter().map(Diagnostic::to_json).collect()).to_string());
+        terminal::json(&found.iter().map(Diagnostic::to_json).collect());
     } else {
         found.iter().for_each(terminal::diagnostic);
         let counts = [(files.len(), "file"), (errors, "error"), (found.len() - errors, "warning")]

@@ -60,7 +60,9 @@ pub fn run(arguments: &Arguments) -> Finish {
         let field = |it: &crate::gravity::Verdict| json!({ "name": world.label(it.id), "priority": it.priority, "counts": it.counts, "pull": it.pull.map(World::typed_triple), "reason": it.reason });
         let fields: Vec<_> = verdicts.iter().map(field).collect();
         let [gravity, wind] = [pull.total(), pull.wind].map(World::typed_triple);
-        terminal::line(&json!({ "gravity": gravity, "wind": wind, "winner": pull.winner.map(|id| world.label(id)), "fields": fields }).to_string());
+        terminal::json(
+            &json!({ "gravity": gravity, "wind": wind, "winner": pull.winner.map(|id| world.label(id)), "fields": fields }),
+        );
     } else {
         terminal::line(&format!(
             "gravity at {} is {}, {:.3} m/s²",

@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Finish {
         show_costs(&runtime.measure(false));
     }
     if arguments.json {
-        terminal::line(&summary(&runtime).to_string());
+        terminal::json(&summary(&runtime));
     } else {
         let world = runtime.world();
         terminal::remark(&format!("ran to tick {} ({:.2} s), hash {:016x}", world.tick, world.time(), runtime.hash()));
@@ -130,7 +130,9 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
     terminal::remark(&format!("watching {path}; press Ctrl-C to stop"));
     let mut due = Instant::now();
     loop {
-        session.poll().iter().for_each(terminal::notice);
+        for notice in session.poll() {
+            terminal::notice(&notice);
+        }
         if IS_INTERRUPTED.load(Relaxed) {
             session.finish_recording();
             std::process::exit(130);
@@ -140,7 +142,9 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
         };
         if session.runtime.as_mut().is_some_and(is_done) {
             session.finish_recording();
-            session.take_notices().iter().for_each(terminal::notice);
+            for notice in session.take_notices() {
+                terminal::notice(&notice);
+            }
         }
         if let Some(runtime) = session.runtime.take_if(is_done) {
             let status = if runtime.scripts.suspended().is_empty() && !session.has_lost_recording {
@@ -185,9 +189,13 @@ fn show_costs(costs: &Costs) {
         terminal::remark(&format!("  {:>10.1} µs {:>4.0}%  {name}", seconds * 1e6, seconds / total.max(1e-12) * 100.0))
     };
     terminal::remark(&format!("a tick takes {:.1} µs on average", total * 1e6));
-    costs.stages.iter().for_each(|(stage, seconds)| row(&format!("{stage:?}").to_lowercase(), *seconds));
+    for (stage, seconds) in &costs.stages {
+        row(&format!("{stage:?}").to_lowercase(), *seconds);
+    }
     if !costs.scripts.is_empty() {
         terminal::remark("of which, in scripts:");
-        costs.scripts.iter().for_each(|(path, seconds)| row(path, *seconds));
+        for (path, seconds) in &costs.scripts {
+            row(path, *seconds);
+        }
     }
 }

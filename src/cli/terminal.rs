@@ -1,6 +1,6 @@
 //! Writing to the terminal. Results go to standard output, and everything about them to standard error.
 
-use crate::diagnostic::{Diagnostic, Problem, printable};
+use crate::diagnostic::{Diagnostic, Problem, printable, printable_json};
 use crate::project::Notice;
 use std::io::{ErrorKind, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,6 +24,10 @@ pub fn has_lost_output() -> bool {
 
 pub fn line(text: &str) {
     note_written(writeln!(std::io::stdout(), "{}", printable(text)));
+}
+
+pub fn json(value: &serde_json::Value) {
+    line(&printable_json(value));
 }
 
 /// Starts a line with a word in green or red.

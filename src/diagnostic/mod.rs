@@ -196,6 +196,15 @@ impl Diagnostic {
 
 /// Spells out control characters, so that a level's text cannot drive the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
+    spell_hidden(text, |letter| letter.escape_unicode().collect())
+}
+
+/// The same for JSON, in its own escapes.
+pub fn printable_json(value: &serde_json::Value) -> String {
+    spell_hidden(&value.to_string(), |letter| format!("\\u{:04x}", u32::from(letter))).into_owned()
+}
+
+fn spell_hidden(text: &str, escape: fn(char) -> String) -> Cow<'_, str> {
     let hidden = |letter: char| {
         (letter.is_control() && letter != '\n' && letter != '\t')
             || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
@@ -203,6 +212,6 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(hidden) {
         return text.into();
     }
-    let spell = |letter: char| if hidden(letter) { letter.escape_unicode().collect() } else { String::from(letter) };
+    let spell = |letter: char| if hidden(letter) { escape(letter) } else { String::from(letter) };
     text.chars().map(spell).collect::<String>().into()
 }

@@ -37,7 +37,7 @@ impl Sound {
             is_surround: false,
             is_cut_short: false,
             checked: OnceLock::new(),
-            bytes,
+            bytes: readable(bytes),
         };
         let mut decoder = sound.decoder()?;
         (sound.rate, sound.is_surround) = (decoder.rate, decoder.channels > 2);
@@ -109,6 +109,25 @@ impl Sound {
             Ok(())
         };
         self.checked.get_or_init(decode).clone()
+    }
+}
+
+/// Leaves out what players of sound ignore, and the decoder would trip on.
+fn readable(mut bytes: Bytes) -> Bytes {
+    // An ID3 tag, which may hold megabytes of cover art, gives its length in four digits of seven bits.
+    while let [b'I', b'D', b'3', _, _, _, a, b, c, d, ..] = *bytes {
+        let length = 10 + [a, b, c, d].iter().fold(0, |all, digit| all << 7 | usize::from(digit & 0x7f));
+        let Some(rest) = bytes.slice(length, bytes.len().saturating_sub(length)) else { break };
+        bytes = rest;
+    }
+    // Many programs write too short a length for a WAV file as a whole. The largest number stands for an unknown one.
+    match *bytes {
+        [b'R', b'I', b'F', b'F', a, b, c, d, ref rest @ ..]
+            if (u32::from_le_bytes([a, b, c, d]) as usize) < rest.len() =>
+        {
+            [b"RIFF\xff\xff\xff\xff", rest].concat().into()
+        }
+        _ => bytes,
     }
 }
 

@@ -22,7 +22,11 @@ pub fn wav(samples: impl IntoIterator<Item = f32>) -> Vec<u8> {
 
 #[test]
 fn each_format_gives_its_tone_whatever_the_file_is_called() {
-    for bytes in [OGG, MP3, &wav(tone(0.25))] {
+    let mut short = wav(tone(0.25));
+    short[4..8].copy_from_slice(&4000_u32.to_le_bytes());
+    // A tag of 2 MB, in which every other byte looks like the start of a frame.
+    let with_cover = [b"ID3\x03\0\0\x01\0\0\0", &b"\xff\xfb".repeat(1 << 20)[..], MP3].concat();
+    for bytes in [OGG, MP3, &wav(tone(0.25)), &short, &with_cover] {
         let sound = Sound::new("a.ogg", bytes.into()).unwrap();
         assert_eq!(sound.warning(), None);
         let (mut decoder, mut frames) = (sound.decoder().unwrap(), Vec::new());

@@ -1,6 +1,7 @@
 //! Turns the triangles of any file into a clean mesh: no slivers, no repeats, and a normal for every vertex.
 
 use super::data::{Detail, Mesh, Part};
+use super::files::Files;
 use super::material::{Material, Slot};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
@@ -96,17 +97,20 @@ impl Builder {
         self.faces.push(Face { corners, material: material as u32 });
     }
 
-    /// `material` describes each material index that a triangle used.
-    pub fn finish(mut self, normals: Normals, material: impl FnMut(usize) -> Material) -> Mesh {
+    /// Not for a mesh that moves: what has no area at rest, or lies on something else, may not stay so.
+    /// Warns if a material is lost.
+    pub fn clean(&mut self, normals: Normals, files: &mut Files) {
         self.drop_slivers();
         let points = weld(self.vertices.iter().map(|vertex| vertex.position));
-        self.drop_repeats(&points);
+        if self.drop_repeats(&points) {
+            let message = "some triangles are given again with another material, and only the first is drawn";
+            files.warn(Problem::new(message, "bake the layers into one material, or lift the upper one a little"));
+        }
         self.fill_normals(&points, normals);
-        self.finish_as_given(material)
     }
 
-    /// For a mesh that moves: what has no area at rest, or lies on something else, may not stay so.
-    pub fn finish_as_given(mut self, mut material: impl FnMut(usize) -> Material) -> Mesh {
+    /// `material` describes each material index that a triangle used.
+    pub fn finish(mut self, mut material: impl FnMut(usize) -> Material) -> Mesh {
         self.faces.sort_by_key(|face| face.material);
         let mut mesh = Mesh::default();
         let mut kept = vec![None; self.vertices.len()];
@@ -145,7 +149,8 @@ impl Builder {
     }
 
     /// A copy that faces the other way is no repeat: it is the back of a card, or the lid of the next solid.
-    fn drop_repeats(&mut self, points: &[u32]) {
+    /// Returns whether a repeat had another material than the triangle that is kept.
+    fn drop_repeats(&mut self, points: &[u32]) -> bool {
         let key = |(face, index): (&Face, u32)| {
             let [a, b, c] = face.corners.map(|index| u128::from(points[index as usize]));
             let turned = |a: u128, b: u128, c: u128| a << 96 | b << 64 | c << 32;
@@ -153,12 +158,15 @@ impl Builder {
         };
         let mut sorted: Vec<u128> = self.faces.iter().zip(0..).map(key).collect();
         sorted.sort_unstable();
-        let mut first = vec![false; sorted.len()];
+        let (mut first, mut has_lost_material) = (vec![false; sorted.len()], false);
+        let material = |key: &u128| self.faces[*key as u32 as usize].material;
         for same in sorted.chunk_by(|a, b| a >> 32 == b >> 32) {
             first[same[0] as u32 as usize] = true;
+            has_lost_material |= same[1..].iter().any(|key| material(key) != material(&same[0]));
         }
         let mut first = first.into_iter();
         self.faces.retain(|_| first.next() == Some(true));
+        has_lost_material
     }
 
     /// Gives each corner that lacks a normal the mean of the faces around its point, short of any crease.

@@ -43,9 +43,10 @@ pub fn read(bytes: Bytes, selection: &Selection, files: &mut Files) -> Result<(M
         scene.add_node(place, &mut moving)?;
     }
 
-    let Scene { mut document, bones, still, .. } = scene;
+    let Scene { mut document, bones, mut still, .. } = scene;
+    still.clean(Normals::Flat, document.files);
     let mut materials = materials::Materials::default();
-    let mesh = still.finish(Normals::Flat, |index| materials.read(&mut document, index));
+    let mesh = still.finish(|index| materials.read(&mut document, index));
     if moving.is_some() && bones.len().max(tree.placed.len()) > MAX_BONES {
         let message = format!("its clips are left out, because it has more than {MAX_BONES} nodes or bones");
         document.files.warn(Problem::new(message, "export what moves as a file of its own"));
@@ -53,7 +54,7 @@ pub fn read(bytes: Bytes, selection: &Selection, files: &mut Files) -> Result<(M
     }
     let rig = moving.and_then(|Moving { mut skeleton, builder, morphs }| {
         let clips = Some(skeleton.read_clips(&mut document, &tree)).filter(|clips| !clips.is_empty())?;
-        let mesh = Mesh { morphs, ..builder.finish_as_given(|index| materials.read(&mut document, index)) };
+        let mesh = Mesh { morphs, ..builder.finish(|index| materials.read(&mut document, index)) };
         let bone = |(place, inverse_bind)| Bone { node: Skeleton::node_of(place), inverse_bind };
         Some(Rig::new(mesh, clips, skeleton.nodes, bones.into_iter().map(bone).collect(), skeleton.rest))
     });

@@ -41,10 +41,11 @@ pub fn read(bytes: &[u8], selection: &Selection, files: &mut Files) -> Result<Me
     for tobj::Model { mesh, .. } in models {
         add_model(&mesh, white, mesh.material_id.unwrap_or(tidy.materials.len()), &mut builder).map_err(located)?;
     }
+    builder.clean(Normals::Smooth, files);
     let library = materials::Library::read(&tidy.libraries, files);
     let used: BTreeMap<usize, &str> = tidy.materials.iter().map(|(name, index)| (*index, name.as_str())).collect();
     let material = |index| used.get(&index).map(|name| library.material(name, files)).unwrap_or_default();
-    let mesh = builder.finish(Normals::Smooth, material);
+    let mesh = builder.finish(material);
     if mesh.triangles.is_empty() {
         return Err(located(Problem::new(
             "the mesh has no triangles with any area",

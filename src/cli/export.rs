@@ -41,6 +41,9 @@ pub fn run(arguments: &Arguments) -> Finish {
 
     let own = std::env::current_exe().unwrap_or_default();
     let program = Program::read(arguments.runtime.as_ref().unwrap_or(&own)).map_err(refuse)?;
+    if let Some(problem) = program.missing_runtime() {
+        terminal::diagnostic(&Diagnostic::from(problem).warning());
+    }
     let out = program.destination(&arguments.out);
     let contents = Contents::new(&reach, manifest(&assets, &identity, first)?).map_err(refuse)?;
     let bytes = program.write(&contents, &out).map_err(refuse)?;

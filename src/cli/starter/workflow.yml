@@ -18,7 +18,7 @@ jobs:
   test:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           lfs: true
 
@@ -38,7 +38,7 @@ jobs:
           echo "url=$url" >> "$GITHUB_OUTPUT"
           echo "rev=${rev:-${head:0:40}}" >> "$GITHUB_OUTPUT"
 
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         id: cache
         with:
           path: ~/.cargo/bin/plumb
@@ -52,7 +52,7 @@ jobs:
         run: cargo install --locked --no-default-features --git "$URL" --rev "$REV" plumb
 
       # Before the tests, so that one that fails does not cost the next run another build.
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: steps.cache.outputs.cache-hit != 'true'
         with:
           path: ~/.cargo/bin/plumb

@@ -13,8 +13,12 @@ use zip::result::{ZipError, ZipResult};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-/// The archive's comment, and so the last bytes of the program. The number is the version of this format.
+/// The archive's comment, and so its last bytes. The number is the version of this format.
 const ENDING: &str = "Plumb game 1";
+/// The record that ends a zip archive: how it starts, and how many bytes come before its comment.
+const LAST_RECORD: (&[u8], usize) = (b"PK\x05\x06", 22);
+/// Signing adds some kilobytes after the archive. It is looked for within this many of the end.
+const LONGEST_SIGNATURE: u64 = 1 << 20;
 const MANIFEST: &str = "game.json";
 const NOTICES: &str = "LICENSES.txt";
 const FILES: &str = "files/";
@@ -48,11 +52,16 @@ pub(super) fn append(file: &mut File, contents: &Contents) -> ZipResult<()> {
 
 impl Archive {
     pub fn is_at_end_of(program: &Path) -> bool {
-        let mut ending = [0; ENDING.len()];
-        let read = |mut file: File| {
-            file.seek(SeekFrom::End(-(ENDING.len() as i64))).and_then(|_| file.read_exact(&mut ending))
+        let read = || {
+            let (mut file, mut tail) = (File::open(program)?, Vec::new());
+            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LONGEST_SIGNATURE)))?;
+            file.read_to_end(&mut tail).map(|_| tail)
         };
-        program.is_file() && File::open(program).and_then(read).is_ok() && ending == ENDING.as_bytes()
+        let has_archive = |tail: Vec<u8>| {
+            let mut records = memchr::memmem::rfind_iter(&tail, ENDING).filter_map(|at| at.checked_sub(LAST_RECORD.1));
+            records.any(|at| tail[at..].starts_with(LAST_RECORD.0))
+        };
+        program.is_file() && read().is_ok_and(has_archive)
     }
 
     pub fn open(program: &Path) -> Result<(Self, Manifest), Problem> {

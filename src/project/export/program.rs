@@ -3,6 +3,7 @@
 use super::{Archive, Contents, archive};
 use crate::diagnostic::Problem;
 use crate::output::{Access, Format, Output};
+use memchr::memmem;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -42,13 +43,28 @@ impl Program {
         let bytes = std::fs::read(path).map_err(|error| refuse(&error.to_string()))?;
         // Left to itself, the compiler would keep only the part that is searched for.
         let (start, own) = std::hint::black_box(MARK).split_at(MARK_START);
-        let found = bytes.windows(start.len()).position(|window| window[1] == b'T' && window == start.as_bytes());
+        let found = memmem::find(&bytes, start.as_bytes());
         let rest = &bytes[found.ok_or_else(|| refuse("it is not a Plumb that can export"))? + start.len()..];
         let what = String::from_utf8_lossy(rest.split(|byte| *byte == 0).next().unwrap_or_default());
         if what.split(',').next() != own.split(',').next() || what.ends_with("no window") {
             return Err(refuse(&format!("it is Plumb {what}")));
         }
         Ok(Self(bytes))
+    }
+
+    /// A warning, if the program needs a C++ runtime that a player may not have.
+    pub fn missing_runtime(&self) -> Option<Problem> {
+        // Each name is put together here, so that this program's own copy of it is not found.
+        let libraries = [
+            ("MSVCP140", ".dll", "build Plumb with RUSTFLAGS=-Ctarget-feature=+crt-static"),
+            ("libstdc++", ".so.6", "install the static libstdc++, and build Plumb again"),
+        ];
+        libraries.into_iter().find_map(|(stem, ending, remedy)| {
+            let name = [stem, std::hint::black_box(ending)].concat();
+            memmem::find(&self.0, format!("{name}\0").as_bytes())?;
+            let hint = format!("export with a released `plumb`, or {remedy}");
+            Some(Problem::new(format!("the game needs `{name}`, which a player may not have"), hint))
+        })
     }
 
     fn subsystem_place(&self) -> Option<usize> {

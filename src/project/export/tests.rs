@@ -98,3 +98,16 @@ fn a_name_that_leads_to_no_file_is_warned_of() {
         assert!(expected.is_none_or(|it| messages[0].contains(it)), "{messages:?}");
     }
 }
+
+#[test]
+fn a_game_with_a_signature_after_it_is_still_the_game() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "a program that says Plumb game 1").unwrap();
+    assert!(!Archive::is_at_end_of(file.path()));
+    let manifest = Manifest { name: "Moons".into(), id: "moons".into(), level: "a.ron".into(), is_fullscreen: false };
+    let mut game = std::fs::File::options().write(true).open(&file).unwrap();
+    std::io::Seek::seek(&mut game, std::io::SeekFrom::End(0)).unwrap();
+    archive::append(&mut game, &Contents { manifest, files: BTreeMap::new(), notices: String::new() }).unwrap();
+    game.set_len(game.metadata().unwrap().len() + 70_000).unwrap();
+    assert!(Archive::is_at_end_of(file.path()) && Archive::open(file.path()).unwrap().1.name == "Moons");
+}

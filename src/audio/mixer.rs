@@ -16,8 +16,6 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-/// Frames in a second. The device converts from it.
-pub const RATE: u32 = 48_000;
 /// A longer sound, in seconds, is decoded as it plays.
 const LONGEST_KEPT: f64 = 20.0;
 /// A change takes a little over a frame, so that a moving sound does not click.
@@ -27,11 +25,12 @@ const GLIDE: Duration = Duration::from_millis(30);
 struct Outlet(Option<Renderer>);
 
 impl Backend for Outlet {
-    type Settings = ();
+    /// Frames in a second.
+    type Settings = u32;
     type Error = Infallible;
 
-    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
-        Ok((Self(None), RATE))
+    fn setup(rate: u32, _: usize) -> Result<(Self, u32), Infallible> {
+        Ok((Self(None), rate))
     }
 
     fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
@@ -75,11 +74,12 @@ pub struct Mixer {
 
 impl Mixer {
     /// Also returns what fills a buffer with the next samples, left and right in turn.
-    pub fn new(problems: Sender<Problem>) -> (Self, impl FnMut(&mut [f32]) + Send + 'static) {
+    pub fn new(rate: u32, problems: Sender<Problem>) -> (Self, impl FnMut(&mut [f32]) + Send + 'static) {
         // Many sounds at once are turned down, rather than clipped.
         let limiter = CompressorBuilder::new().threshold(-3.0).ratio(20.0).attack_duration(Duration::from_millis(1));
         let Ok(mut manager) = AudioManager::<Outlet>::new(AudioManagerSettings {
             main_track_builder: MainTrackBuilder::new().sound_capacity(256).with_effect(limiter),
+            backend_settings: rate,
             ..Default::default()
         });
         let mut renderer = manager.backend_mut().0.take();

@@ -1,7 +1,7 @@
 //! The sound device, on a thread of its own, so that opening it and decoding never hold up a frame.
 
 use super::device::{self, Device};
-use super::mixer::{Mixer, RATE};
+use super::mixer::Mixer;
 use super::voice::Voice;
 use crate::diagnostic::Problem;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 /// How often the device is looked at, and one is looked for while there is none.
-const RETRY: Duration = Duration::from_secs(3);
+const RETRY: Duration = Duration::from_secs(if cfg!(windows) { 1 } else { 3 });
 
 pub struct Speakers {
     voices: Sender<Vec<Voice>>,
@@ -75,8 +75,8 @@ fn serve(incoming: &Receiver<Vec<Voice>>, report: &Sender<Problem>) {
 
 fn connect(report: &Sender<Problem>) -> Option<Output> {
     let (mut mixer, is_alive) = (None, Arc::new(AtomicBool::new(false)));
-    let device = device::open(RATE, || {
-        let ((new, mut fill), pulse) = (Mixer::new(report.clone()), is_alive.clone());
+    let device = device::open(|rate| {
+        let ((new, mut fill), pulse) = (Mixer::new(rate, report.clone()), is_alive.clone());
         mixer = Some(new);
         move |samples: &mut [f32]| {
             pulse.store(true, Ordering::Relaxed);

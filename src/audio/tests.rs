@@ -1,23 +1,25 @@
 //! Voices, mixed into a buffer.
 
-use super::mixer::{Mixer, RATE};
+use super::mixer::Mixer;
 use super::{Ears, Role, Voice};
 use crate::geometry::{Quat, Vec3};
 use crate::media::Sound;
 use crate::media::tests::{tone, wav};
 use std::sync::Arc;
 
-struct Desk<F> {
+const RATE: u32 = 48_000;
+
+struct Rig<F> {
     mixer: Mixer,
     fill: F,
 }
 
-fn desk() -> Desk<impl FnMut(&mut [f32])> {
-    let (mixer, fill) = Mixer::new(std::sync::mpsc::channel().0);
-    Desk { mixer, fill }
+fn rig() -> Rig<impl FnMut(&mut [f32])> {
+    let (mixer, fill) = Mixer::new(RATE, std::sync::mpsc::channel().0);
+    Rig { mixer, fill }
 }
 
-impl<F: FnMut(&mut [f32])> Desk<F> {
+impl<F: FnMut(&mut [f32])> Rig<F> {
     fn run(&mut self, voices: &[Voice], seconds: f32) -> Vec<[f32; 2]> {
         self.mixer.play(voices.to_vec());
         let mut frames = vec![[0.0; 2]; (seconds * RATE as f32) as usize];
@@ -37,42 +39,42 @@ fn peaks(frames: &[[f32; 2]]) -> [f32; 2] {
 
 #[test]
 fn an_effect_plays_once_with_its_gain_side_and_pitch() {
-    let (mut desk, beep) = (desk(), [Voice { gain: 0.5, pan: 1.0, pitch: 2.0, ..voice(Role::Once, tone(0.4)) }]);
-    let frames = desk.run(&beep, 0.19);
+    let (mut rig, beep) = (rig(), [Voice { gain: 0.5, pan: 1.0, pitch: 2.0, ..voice(Role::Once, tone(0.4)) }]);
+    let frames = rig.run(&beep, 0.19);
     let cycles = frames.windows(2).filter(|pair| pair[0][1] < 0.0 && pair[1][1] >= 0.0).count();
     assert!(cycles.abs_diff((880.0 * 0.19) as usize) <= 1, "{cycles}");
     // All the power of two sides, in one.
     let [left, right] = peaks(&frames);
     assert!(left < 1e-3 && (right - 0.25 * 2_f32.sqrt()).abs() < 0.01, "{left} {right}");
-    desk.run(&beep, 0.02);
-    assert_eq!(peaks(&desk.run(&beep, 0.2)), [0.0; 2]);
+    rig.run(&beep, 0.02);
+    assert_eq!(peaks(&rig.run(&beep, 0.2)), [0.0; 2]);
 }
 
 #[test]
 fn a_loop_goes_on_until_it_is_no_longer_listed() {
-    let (mut desk, hum) = (desk(), [voice(Role::Loop, tone(0.1))]);
-    desk.run(&hum, 0.5);
-    assert!(peaks(&desk.run(&hum, 0.01))[0] > 0.45);
-    desk.run(&[], 0.15);
-    assert_eq!(peaks(&desk.run(&[], 0.01)), [0.0; 2]);
+    let (mut rig, hum) = (rig(), [voice(Role::Loop, tone(0.1))]);
+    rig.run(&hum, 0.5);
+    assert!(peaks(&rig.run(&hum, 0.01))[0] > 0.45);
+    rig.run(&[], 0.15);
+    assert_eq!(peaks(&rig.run(&[], 0.01)), [0.0; 2]);
 }
 
 #[test]
 fn music_carries_on_when_the_same_file_is_read_again_and_restarts_when_it_changes() {
     // It rises by a tenth each second, so its level tells how far it has got.
     let ramp = |seconds: u32| [voice(Role::Music, (0..seconds * 8000).map(|at| at as f32 / 80_000.0))];
-    let mut desk = desk();
-    let mut level_after = |voices: [Voice; 1]| desk.run(&voices, 1.0).last().unwrap()[0];
+    let mut rig = rig();
+    let mut level_after = |voices: [Voice; 1]| rig.run(&voices, 1.0).last().unwrap()[0];
     let levels = [ramp(4), ramp(4), ramp(5)].map(&mut level_after);
     assert!(Vec3::from(levels).abs_diff_eq(Vec3::new(0.1, 0.2, 0.1), 0.002), "{levels:?}");
 }
 
 #[test]
 fn a_long_sound_is_streamed() {
-    let (mut desk, music) = (desk(), [voice(Role::Music, std::iter::repeat_n(0.5, 30 * 8000))]);
+    let (mut rig, music) = (rig(), [voice(Role::Music, std::iter::repeat_n(0.5, 30 * 8000))]);
     let is_heard = |_| {
         std::thread::sleep(std::time::Duration::from_millis(5));
-        peaks(&desk.run(&music, 0.05))[0] > 0.49
+        peaks(&rig.run(&music, 0.05))[0] > 0.49
     };
     assert!((0..4000).any(is_heard));
 }
@@ -80,7 +82,7 @@ fn a_long_sound_is_streamed() {
 #[test]
 fn many_sounds_at_once_do_not_clip() {
     let beep = voice(Role::Once, tone(0.3));
-    let frames = desk().run(&(0..12).map(|key| Voice { key, ..beep.clone() }).collect::<Vec<_>>(), 0.2);
+    let frames = rig().run(&(0..12).map(|key| Voice { key, ..beep.clone() }).collect::<Vec<_>>(), 0.2);
     let clipped = frames[RATE as usize / 10..].iter().filter(|frame| frame[0].abs() >= 1.0).count();
     assert_eq!(clipped, 0);
 }

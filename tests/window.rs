@@ -101,7 +101,8 @@ fn a_click_captures_the_mouse_and_escape_frees_it() {
     });
     window.xdotool(&["mousemove_relative", "150", "0"]);
     let [x, z, _] = run_forward(&mut window);
-    assert!(x > -z * 0.2, "the mouse should have turned the player to the right: {x} {z}");
+    // 150 counts, at 0.14° each.
+    assert!((x.atan2(-z).to_degrees() - 21.0).abs() < 1.0, "the mouse should have turned the player right: {x} {z}");
 
     window.tap("Escape");
     // The second of these comes after a frame that has seen the Escape.

@@ -14,7 +14,7 @@ use winit::window::{CursorGrabMode, Window};
 const FRAME_LATENCY: u32 = 2;
 /// A driver takes some seconds to restart. A lost device is looked for this often, and for this long.
 const RETRY: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_secs(15);
+const LONGEST_OUTAGE: Duration = Duration::from_secs(15);
 
 /// A time with no device. It ends once a new one has drawn for a while, so that one which keeps failing is given up on.
 struct Outage {
@@ -71,13 +71,14 @@ impl Display {
         if self.painter.gpu.is_lost() && !self.reconnect() {
             return None;
         }
-        self.outage.take_if(|outage| outage.last_try.elapsed() > PATIENCE / 5);
+        self.outage.take_if(|outage| outage.last_try.elapsed() > LONGEST_OUTAGE / 5);
         self.unless_lost(Self::acquire).flatten()
     }
 
     /// Why nothing will be drawn again, once a lost device has stayed lost.
     pub fn failure(&self) -> Option<Diagnostic> {
-        let outage = self.outage.as_ref().filter(|it| self.painter.gpu.is_lost() && it.began.elapsed() > PATIENCE)?;
+        let outage =
+            self.outage.as_ref().filter(|it| self.painter.gpu.is_lost() && it.began.elapsed() > LONGEST_OUTAGE)?;
         let failure = cannot_draw("the graphics device was lost, and did not come back", "start the game again");
         Some(outage.cause.iter().fold(failure, |failure, cause| failure.note(&cause.message)))
     }

@@ -214,7 +214,9 @@ impl Game {
         {
             panels.note_tick(&self.session);
         }
-        self.session.runtime.iter().for_each(|runtime| director.keep_up(&runtime.world()));
+        if let Some(runtime) = &self.session.runtime {
+            director.keep_up(&runtime.world());
+        }
         let is_by_hand = self.clock.show.is_none() && !self.session.is_repeating_input();
         self.is_quitting |= is_by_hand && !had_quit && self.world_is(|world| world.flow.has_quit);
     }
@@ -279,10 +281,10 @@ impl Game {
         self.room_centre = (glamx::Vec2::new(offset.x, -offset.y) * 2.0).map(|part| part.clamp(-0.8, 0.8));
         let is_menu_click = self.show_screen(ui, screen);
         if self.shows_controls {
-            hud::controls(ui.ctx(), &self.controls.bindings, self.has_tools());
+            hud::controls(ui.ctx(), &self.controls, self.has_tools());
         }
         let errors: Vec<_> =
-            self.session.errors.iter().chain(&self.shader_error).filter(|_| self.has_tools()).collect();
+            if self.has_tools() { self.session.errors.iter().chain(&self.shader_error).collect() } else { Vec::new() };
         hud::errors(ui.ctx(), screen, &errors, self.session.runtime.is_some());
         if hud::click_on_game(ui.ctx(), screen).is_some() && !is_menu_click && !self.is_in_menu() {
             self.is_mouse_captured =
@@ -310,7 +312,7 @@ impl Game {
         self.notices.extend(drawn.warnings.into_iter().map(Notice::Diagnostic));
         // While the panels are open a click is for them, so that a title screen can be edited without quitting it.
         let is_for_tools = self.clock.is_paused || self.panels.as_ref().is_some_and(Panels::want_mouse);
-        let Some(pointed) = drawn.pointed.filter(|_| !is_for_tools) else { return false };
+        let (Some(pointed), false) = (drawn.pointed, is_for_tools) else { return false };
         if !matches!(self.controls.pointed, Some((_, true))) {
             self.controls.pointed = Some((pointed.item, pointed.is_clicked));
         }
@@ -328,7 +330,9 @@ impl Game {
         // The frame of the press may also hold the way there.
         let is_dragging = |pointer: &egui::PointerState| pointer.secondary_down() && !pointer.secondary_pressed();
         let drag = egui.input(|input| is_dragging(&input.pointer).then(|| input.pointer.delta()));
-        drag.into_iter().for_each(|drag| self.controls.move_mouse(2.0 * drag.x, 2.0 * drag.y));
+        if let Some(drag) = drag {
+            self.controls.move_mouse(2.0 * drag.x, 2.0 * drag.y);
+        }
     }
 
     /// Whether the wheel is the game's, as opposed to the panels'.
@@ -345,7 +349,7 @@ impl Game {
         self.controls.release_all();
         (self.is_mouse_captured, self.is_mouse_lent) = (false, !self.has_tools());
         let is_playing = was_focused && self.world_is(World::is_in_play);
-        if let Some(exported) = self.exported.as_mut().filter(|_| is_playing) {
+        if is_playing && let Some(exported) = &mut self.exported {
             exported.open_menu();
         }
     }
@@ -426,6 +430,8 @@ impl Game {
 
     pub fn warn_of_meshes(&mut self, warnings: Vec<MeshWarning>) {
         let located = self.session.runtime.as_ref().map(|runtime| self.view.mesh_warnings(&runtime.world(), warnings));
-        located.into_iter().flatten().for_each(|warning| self.notify(Notice::Diagnostic(warning)));
+        for warning in located.into_iter().flatten() {
+            self.notify(Notice::Diagnostic(warning));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The window, and what a player sees and touches: input, the camera, the HUD and the panels.
 //!
-//! Only `window`, `display` and `input::keys` know winit, and only `painter` and `display` know the GPU. `game` is the
+//! Only `window`, `display` and `input` know winit, and only `painter` and `display` know the GPU. `game` is the
 //! loop, and `view` turns a world into a picture's worth of data for it and for `screenshot` alike.
 
 mod bench;

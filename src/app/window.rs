@@ -2,7 +2,7 @@
 
 use super::Game;
 use super::display::Display;
-use super::input::{Mouse, Pads, keys};
+use super::input::{Mouse, Pads, System, keys};
 use super::painter::cannot_draw;
 use super::shaders::ShaderWatch;
 use crate::diagnostic::Diagnostic;
@@ -11,6 +11,8 @@ use std::time::{Duration, Instant};
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::keyboard::Key;
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 use winit::window::{Fullscreen, UserAttentionType, WindowId};
 
 /// The least time between frames where nothing waits for the screen, and where the processor does the drawing.
@@ -27,6 +29,7 @@ struct App {
     shaders: Option<ShaderWatch>,
     pads: Pads,
     mouse: Mouse,
+    system: System,
     /// Gamepads speak to every window at once, so only the one in front listens.
     is_focused: bool,
     failure: Option<Diagnostic>,
@@ -40,12 +43,12 @@ struct App {
 pub fn play(mut game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
     let hint = "start it from a desktop; on Linux, DISPLAY or WAYLAND_DISPLAY must name a running one";
     let mut builder = EventLoop::builder();
-    #[cfg(windows)]
-    winit::platform::windows::EventLoopBuilderExtWindows::with_any_thread(&mut builder, true);
     // The default menu's Quit ends the process without asking.
     #[cfg(target_os = "macos")]
     winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
-    let event_loop = builder.build().map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
+    let (event_loop, system) =
+        System::start(&mut builder).map_err(|_| cannot_draw("there is no display to open a window on", hint))?;
+    game.controls.labels.read(&system);
     game.sound.speakers = Some(crate::audio::Speakers::open());
     let now = Instant::now();
     let (shaders, title) = (game.has_tools().then(ShaderWatch::start).flatten(), String::new());
@@ -63,6 +66,7 @@ pub fn play(mut game: Game, size: Option<[u32; 2]>) -> Result<(), Diagnostic> {
         shaders,
         pads: Pads::start(),
         mouse: Mouse::default(),
+        system,
         is_focused: true,
         failure: None,
         last_update: now,
@@ -83,6 +87,12 @@ impl App {
         while let Some((number, event)) = self.pads.next_event() {
             if self.is_focused {
                 self.game.controls.pad(number, event);
+            }
+        }
+        for report in self.system.take_reports() {
+            let motion = self.mouse.motion(report);
+            if self.game.is_mouse_captured {
+                self.game.controls.move_mouse(motion.x, motion.y);
             }
         }
         self.game.update(dt);
@@ -169,6 +179,9 @@ impl ApplicationHandler for App {
             WindowEvent::ModifiersChanged(modifiers) => game.controls.is_command_held = modifiers.state().super_key(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
                 let (is_pressed, is_typing) = (event.state.is_pressed(), display.painter.egui.text_edit_focused());
+                if let Key::Character(text) = event.key_without_modifiers() {
+                    game.controls.labels.note(event.physical_key, text.chars().next().unwrap_or_default());
+                }
                 if is_pressed && keys::is_quit(&game.controls, &event.logical_key) {
                     self.close(event_loop);
                 } else if event.repeat {
@@ -187,10 +200,7 @@ impl ApplicationHandler for App {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::MouseMotion { delta: (right, down) } = event {
-            let motion = self.mouse.motion(glamx::Vec2::new(right as f32, down as f32));
-            if self.game.is_mouse_captured {
-                self.game.controls.move_mouse(motion.x, motion.y);
-            }
+            self.system.note_winit_motion(glamx::Vec2::new(right as f32, down as f32));
         }
     }
 
@@ -206,7 +216,7 @@ impl ApplicationHandler for App {
             self.close(event_loop);
         }
         let is_due = Instant::now() >= self.next_frame;
-        if let Some(display) = self.display.as_ref().filter(|_| is_due) {
+        if is_due && let Some(display) = &self.display {
             display.window.request_redraw();
         }
         if self.last_update.elapsed() > HIDDEN_FRAME * 10 {

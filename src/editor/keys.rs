@@ -19,7 +19,9 @@ impl Keys {
         let is_typing = is_asking || egui.text_edit_focused();
         self.presses.clear();
         egui.input(|input| {
-            self.held.retain(|_| input.focused && !is_typing);
+            if is_typing || !input.focused {
+                self.held.clear();
+            }
             for event in &input.events {
                 let &egui::Event::Key { key, physical_key, pressed, repeat: false, modifiers } = event else {
                     continue;
@@ -30,9 +32,10 @@ impl Keys {
                     continue;
                 }
                 self.held.push(place);
-                // A shortcut goes by its letter, and a plain key by its place.
+                // A shortcut goes by the letter on its key. Shift changes digits and signs, so those go by place.
+                let is_letter = |key: Key| (Key::A..=Key::Z).contains(&key);
                 if !is_bound(place.name()) || (modifiers.command && !is_bound("Ctrl")) {
-                    self.presses.push((if modifiers.command { key } else { place }, modifiers));
+                    self.presses.push((if is_letter(key) || is_letter(place) { key } else { place }, modifiers));
                 }
             }
         });

@@ -118,7 +118,7 @@ impl EscMenu {
         painter.rect_filled(egui.content_rect(), 0, egui::Color32::from_black_alpha(150));
         if let Some(page) = self.page {
             match page {
-                Item::Controls => hud::controls(egui, &controls.bindings, false),
+                Item::Controls => hud::controls(egui, controls, false),
                 _ => hud::licences(egui, &game.notices, std::mem::take(&mut self.scroll)),
             }
             if hud::click_on_game(egui, egui.content_rect()).is_some() {

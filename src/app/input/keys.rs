@@ -1,12 +1,52 @@
 //! Gives winit's keys and mouse buttons the names that levels use.
 
-use super::{Controls, Source};
-use crate::level::controls::BUTTONS;
+use super::{Controls, Source, System};
+use crate::level::controls::{BUTTONS, label};
+use std::collections::BTreeMap;
 use winit::event::{MouseButton, MouseScrollDelta};
 use winit::keyboard::{Key, KeyCode, PhysicalKey};
+use winit::platform::scancode::PhysicalKeyExtScancode;
 
 /// A touchpad scrolls this many pixels where a wheel turns by a notch.
 const PIXELS_IN_A_NOTCH: f32 = 40.0;
+
+/// The signs on a US keyboard's keys, where a level names them by a word.
+#[rustfmt::skip]
+const SIGNS: [(&str, char); 11] = [
+    ("Minus", '-'), ("Equal", '='), ("BracketLeft", '['), ("BracketRight", ']'), ("Backslash", '\\'), ("Semicolon", ';'),
+    ("Quote", '\''), ("Backquote", '`'), ("Slash", '/'), ("Comma", ','), ("Period", '.'),
+];
+
+/// What the player's own keyboard has on each key, by the key's name in a level.
+#[derive(Default)]
+pub struct Labels(BTreeMap<String, char>);
+
+impl Labels {
+    /// Every key that has a letter or a sign is among the first 64 scancodes.
+    pub fn read(&mut self, system: &System) {
+        for scancode in 0..64 {
+            if let Some(letter) = system.letter(scancode) {
+                self.note(PhysicalKey::from_scancode(scancode), letter);
+            }
+        }
+    }
+
+    /// Takes note of what a key types with no modifier. Keyboards for other scripts show the Latin letters too.
+    pub fn note(&mut self, key: PhysicalKey, letter: char) {
+        let PhysicalKey::Code(code) = key else { return };
+        let own = format!("{code:?}");
+        let name = own.strip_prefix("Key").or(SIGNS.iter().map(|(name, _)| *name).find(|name| *name == own));
+        if let (Some(name), '!'..='~' | '¡'..='ÿ') = (name, letter) {
+            self.0.insert(name.into(), letter.to_ascii_uppercase());
+        }
+    }
+
+    /// What to call a key, a mouse button or a pad's button in front of a player.
+    pub fn of(&self, button: &str) -> String {
+        let sign = || SIGNS.iter().find(|(name, _)| *name == button).map(|(_, sign)| sign);
+        self.0.get(button).or_else(sign).map_or_else(|| label(button).into(), char::to_string)
+    }
+}
 
 fn name(code: KeyCode) -> Option<&'static str> {
     let own = format!("{code:?}");

@@ -1,14 +1,16 @@
-//! What the hands are doing, and the journal entries that tell the world.
+//! The state of the keys, the mouse and the pads, and the journal entries that tell the world.
 
 pub mod keys;
 mod menu;
 mod mouse;
 mod pad;
+mod system;
 
 use crate::level::Bindings;
 pub use menu::MenuKey;
-pub use mouse::Mouse;
+pub use mouse::{Mouse, Report};
 pub use pad::{PadEvent, Pads};
+pub use system::System;
 
 use crate::geometry::Vec3;
 use crate::level::Settings;
@@ -58,6 +60,7 @@ pub struct Controls {
     pub is_command_held: bool,
     /// The item of the level's menu that the mouse has come to since the last tick, and whether it was clicked.
     pub pointed: Option<(usize, bool)>,
+    pub labels: keys::Labels,
     /// The player's own choice.
     pub look_settings: LookSettings,
     /// What `bindings` were made from.
@@ -186,7 +189,7 @@ impl Controls {
     }
 
     /// Tells the world whatever differs from what it has been told, ahead of a tick. Returns the look that it was given.
-    /// Unless `is_playing`, the hands are busy elsewhere and the player stands still.
+    /// Unless `is_playing`, the controls are in use elsewhere and the player stands still.
     pub fn submit(&mut self, runtime: &mut Runtime, is_playing: bool) -> [f32; 2] {
         self.tap_wheel();
         let mut entries = Vec::new();

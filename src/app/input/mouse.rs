@@ -1,36 +1,40 @@
-//! Turns what the system reports of the mouse into motion.
+//! Turns what a pointing device reports into motion.
 //!
-//! Over Remote Desktop, in virtual machines and from tablets, the report is a position, and winit passes it on as if
-//! it were motion. Nothing says which it is, so it is told by its size.
+//! Over Remote Desktop, in virtual machines and from tablets, a report is a position. winit passes it on as if it were
+//! motion, so `system` asks which it is.
 
 use glamx::Vec2;
 
-/// No hand moves a mouse this many counts in one report, and nearly all of a screen is farther from its corner.
-const LARGEST_MOTION: f32 = 250.0;
-/// Positions come in pixels, or else in 65,536ths of the screen. No screen has this many pixels across.
-const MOST_PIXELS: f32 = 8192.0;
-const SCREEN_IN_PIXELS: Vec2 = Vec2::new(1920.0, 1080.0);
+/// The width and the height of the screen, in the counts of a mouse.
+const SCREEN_IN_COUNTS: Vec2 = Vec2::new(1920.0, 1080.0);
+/// A position farther than this share of the screen from the last is a pen that was lifted, or a pointer put back.
+const LARGEST_STEP: f32 = 0.25;
+
+#[derive(Clone, Copy)]
+pub enum Report {
+    /// In counts, to the right and downward.
+    Motion(Vec2),
+    /// In shares of the screen.
+    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS always reports motion"))]
+    Position(Vec2),
+}
 
 #[derive(Default)]
 pub struct Mouse {
     /// The last report, if it was a position.
     position: Option<Vec2>,
-    is_finer_than_pixels: bool,
 }
 
 impl Mouse {
     /// Counts to the right and downward.
-    pub fn motion(&mut self, report: Vec2) -> Vec2 {
-        let last = self.position.take();
-        // X11 leaves out a part that has not changed.
-        let position = Vec2::select(report.cmpeq(Vec2::ZERO), last.unwrap_or_default(), report);
-        self.is_finer_than_pixels = last.is_some() && self.is_finer_than_pixels || position.max_element() > MOST_PIXELS;
-        let scale = if self.is_finer_than_pixels { SCREEN_IN_PIXELS / 65536.0 } else { Vec2::ONE };
-        let step = last.map(|last| (position - last) * scale).filter(|step| step.length() < LARGEST_MOTION);
-        if report.min_element() < 0.0 || (report.length() <= LARGEST_MOTION && step.is_none()) {
-            return report;
+    pub fn motion(&mut self, report: Report) -> Vec2 {
+        match (self.position.take(), report) {
+            (_, Report::Motion(counts)) => counts,
+            (last, Report::Position(position)) => {
+                self.position = Some(position);
+                let step = position - last.unwrap_or(position);
+                if step.length() < LARGEST_STEP { step * SCREEN_IN_COUNTS } else { Vec2::ZERO }
+            }
         }
-        self.position = Some(position);
-        step.unwrap_or_default()
     }
 }

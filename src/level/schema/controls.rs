@@ -48,6 +48,22 @@ pub const DEFAULT_BINDINGS: [(&str, &[&str]); 11] = [
     ("magnet", &["E", "MouseRight", "PadWest"]),
 ];
 
+/// What a player calls the buttons whose names are made for levels. A pad's are those of an Xbox pad.
+#[rustfmt::skip]
+const LABELS: &[(&str, &str)] = &[
+    ("MouseLeft", "Left click"), ("MouseRight", "Right click"), ("MouseMiddle", "Middle click"),
+    ("WheelUp", "Wheel up"), ("WheelDown", "Wheel down"), ("PageUp", "Page Up"), ("PageDown", "Page Down"),
+    ("PadSouth", "A"), ("PadEast", "B"), ("PadWest", "X"), ("PadNorth", "Y"), ("PadStart", "Start"), ("PadSelect", "Select"),
+    ("PadUp", "D-pad up"), ("PadDown", "D-pad down"), ("PadLeft", "D-pad left"), ("PadRight", "D-pad right"),
+    ("PadLeftBumper", "LB"), ("PadRightBumper", "RB"), ("PadLeftTrigger", "LT"), ("PadRightTrigger", "RT"),
+    ("PadLeftStick", "Left stick click"), ("PadRightStick", "Right stick click"),
+];
+
+#[cfg_attr(not(feature = "window"), allow(dead_code))]
+pub fn label(button: &str) -> &str {
+    LABELS.iter().find(|(name, _)| *name == button).map_or(button, |(_, label)| label)
+}
+
 /// Each action that the level names, with its buttons as written.
 pub fn declared(settings: &Settings) -> impl Iterator<Item = (&str, Vec<&str>)> {
     settings.actions.0.iter().map(|(action, buttons)| {

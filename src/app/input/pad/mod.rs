@@ -3,7 +3,7 @@
 //! gilrs reads them, except on Linux: there it cannot be built without libudev's development package, so the kernel's
 //! joystick devices are read directly.
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(any(windows, target_os = "macos"), path = "gilrs.rs")]
 #[cfg_attr(not(any(target_os = "linux", windows, target_os = "macos")), path = "none.rs")]
 mod system;

@@ -1,5 +1,6 @@
 //! Lays out one thing that a script shows: its image, its text and its bar in a row, perhaps on a panel.
 
+use super::bidi::{self, is_direction_mark};
 use super::files::Files;
 use super::style::color32;
 use crate::diagnostic::printable;
@@ -88,7 +89,13 @@ impl Layout<'_> {
 
     pub fn text(&mut self, text: &str, style: &Style, color: Color32, widest: f32, align: Align) -> Block {
         let (em, path) = (self.em(style), style.font.as_deref().or(self.font));
-        let text: String = printable(&text.replace("\r\n", "\n")).chars().take(self.letters_left).collect();
+        let text = text.replace("\r\n", "\n");
+        let spell = |piece: &str| match piece.strip_suffix(is_direction_mark) {
+            Some(before) => printable(before).into_owned() + &piece[before.len()..],
+            None => printable(piece).into_owned(),
+        };
+        let text: String = text.split_inclusive(is_direction_mark).map(spell).collect();
+        let text: String = text.chars().take(self.letters_left).collect();
         self.letters_left -= text.chars().count();
         self.files.check_letters(&text, path);
         let font = FontId::new(em, self.files.family(path));
@@ -101,12 +108,10 @@ impl Layout<'_> {
         let weight = if font.family == egui::FontFamily::default() { (0.04 * em / pixel).round() } else { 0.0 };
         let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().take(if weight > 0.0 { 4 } else { 1 });
         let bold = corners.map(|corner| ((corner * weight - Vec2::splat((weight / 2.0).floor())) * pixel, color));
-        let mut job = egui::text::LayoutJob::simple(text, font, Color32::PLACEHOLDER, widest.max(em));
-        job.halign = align;
-        let galley = self.painter.layout_job(job);
+        let galley = self.painter.layout_job(bidi::layout_job(self.painter, text, font, widest.max(em), align));
         let mut block = Block { size: galley.size(), ..Block::default() };
         for (offset, color) in outline.chain(bold) {
-            let at = Pos2::new(block.size.x * align.to_factor(), 0.0) + (offset / pixel).round() * pixel;
+            let at = Pos2::new(block.size.x * galley.job.halign.to_factor(), 0.0) + (offset / pixel).round() * pixel;
             block.shapes.push(Shape::galley(at, galley.clone(), color));
         }
         block
@@ -136,7 +141,7 @@ impl Layout<'_> {
         // With nothing else, even empty text keeps its line.
         let text = (!label.text.is_empty() || (bar.is_none() && image.is_none())).then(|| {
             let room = most - image.iter().chain(&bar).map(|other| other.size.x + gap).sum::<f32>();
-            let width = width.filter(|_| bar.is_none()).map(|width| width.min(room));
+            let width = if bar.is_none() { width.map(|width| width.min(room)) } else { None };
             if style.panel.is_none() {
                 return self.text(&label.text, style, color, width.unwrap_or(room), align);
             }

@@ -1,5 +1,6 @@
 //! A game's own fonts, images and meshes' sizes, made ready for egui. They are kept in its context, and so last as long as it does.
 
+use super::bidi::is_direction_mark;
 use super::style::built_in_fonts;
 use crate::diagnostic::{Diagnostic, Problem, printable};
 use crate::geometry::{Aabb, Mesh, Pose, frame};
@@ -120,8 +121,11 @@ impl<'a> Files<'a> {
         let is_on_its_way = path.and_then(|path| self.kept.fonts.get(path)).is_some_and(|(_, is_sound)| *is_sound)
             && font.family == FontFamily::default();
         // Joiners and selectors shape their neighbours, and are not drawn.
-        let is_drawn =
-            |letter: &char| !letter.is_ascii() && !matches!(letter, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}');
+        let is_drawn = |letter: &char| {
+            !letter.is_ascii()
+                && !is_direction_mark(*letter)
+                && !matches!(letter, '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}')
+        };
         let lacking = |letter: &char| !is_on_its_way && !self.egui.fonts_mut(|fonts| fonts.has_glyph(&font, *letter));
         for letter in text.chars().filter(is_drawn).filter(lacking).take(LETTERS_NAMED).collect::<Vec<_>>() {
             let shown: String = printable(text).chars().take(40).collect();

@@ -1,5 +1,6 @@
 //! What is drawn over the game: all that its scripts show, and what Plumb itself has to say.
 
+mod bidi;
 mod block;
 mod controls;
 mod files;

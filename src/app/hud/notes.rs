@@ -93,7 +93,9 @@ pub fn errors(egui: &egui::Context, screen: Rect, errors: &[&Diagnostic], is_run
     area.fixed_pos(screen.min + vec2(MARGIN, MARGIN)).constrain(false).show(egui, |ui| {
         card().stroke((1.5, RED)).show(ui, |ui| {
             ui.set_max_width((screen.width() - 2.0 * MARGIN - 32.0).clamp(100.0, 900.0));
-            errors.iter().take(MOST_ERRORS).for_each(|it| error(ui, it));
+            for diagnostic in errors.iter().take(MOST_ERRORS) {
+                error(ui, diagnostic);
+            }
             let more = match errors.len().saturating_sub(MOST_ERRORS) {
                 0 => String::new(),
                 count => format!("The terminal has {count} more. "),

@@ -82,7 +82,7 @@ pub fn screen(painter: &Painter, screen: Rect, world: &World, sight: &Sight) -> 
     anchors.sort_by_key(|anchor| is_menus(*anchor));
     for anchor in anchors {
         let here = labels.iter().filter(|label| label.over.is_none() && label.style.anchor == anchor).map(Thing::Label);
-        let things: Vec<_> = here.chain(menu.filter(|_| is_menus(anchor)).map(Thing::Menu)).collect();
+        let things: Vec<_> = here.chain(menu.filter(|menu| menu.style.anchor == anchor).map(Thing::Menu)).collect();
         canvas.stack(&things, align_of(anchor), align_of(anchor).pos_in_rect(&canvas.room));
     }
     canvas.finish()

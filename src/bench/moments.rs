@@ -84,10 +84,10 @@ pub fn reach(level: &Path, goal: &str, seed: u64) -> Reached {
     let level = Level::load(&Assets::new(Arc::new(Disk)), &path_text(level)).expect("a valid level");
     runtime.prepare(level).expect("valid scripts");
     runtime.scripts.start();
-    let TestStatus::Searching(quest) = test.resume(&mut runtime.scripts, 0, &mut Vec::new()) else {
+    let TestStatus::Searching(arguments) = test.resume(&mut runtime.scripts, 0, &mut Vec::new()) else {
         panic!("no search")
     };
-    let report = search::search_here(&mut runtime, testing::question_of(&quest), &quest).expect("a valid goal");
+    let report = search::search_here(&mut runtime, testing::question_of(&arguments), &arguments).expect("a valid goal");
     let seconds_in_ticks = report.time_in_ticks.as_secs_f64();
     Reached { route_ticks: report.route.map(|route| route.ticks()), ticks: report.ticks, seconds_in_ticks }
 }

@@ -96,7 +96,7 @@ fn explore(
     {
         let path = path_text(path);
         let level = path_from(crate::level::paths::folder(&path), runtime.world().level.path());
-        let flags = setting_flags(arguments);
+        let flags = arguments.settings.flags();
         let needs = format!("-- It holds only under{}\n", printable(&flags));
         let test = crate::testing::route_test(runtime, route, goal, &level);
         output.write(if flags.is_empty() { test } else { needs + &test }.as_bytes())?;
@@ -113,20 +113,14 @@ fn explore(
         let hint = "`--all` takes those that are there at the start: prove the others with `t:reach`";
         terminal::diagnostic(&Diagnostic::from(Problem::new(message, hint)).warning());
     }
-    let told = Told { arguments, world: &runtime.world(), question: &question, report: &report };
+    let printer = Printer { arguments, world: &runtime.world(), question: &question, report: &report };
     if arguments.json {
-        terminal::line(&told.json().to_string());
+        terminal::line(&printer.json().to_string());
     } else {
-        told.print();
+        printer.print();
     }
-    let is_fine = told.is_reached() && report.unreached.is_empty() && report.findings.is_empty();
+    let is_fine = printer.is_reached() && report.unreached.is_empty() && report.findings.is_empty();
     Ok(if is_fine { Status::Fine } else { Status::Failed })
-}
-
-/// Each as it would be typed, after a space.
-fn setting_flags(arguments: &Arguments) -> String {
-    let settings = arguments.settings.list.iter();
-    settings.map(|it| format!(" --set {}", quoted(&format!("{}={}", it.property, it.value)))).collect()
 }
 
 fn question(arguments: &Arguments, world: &World) -> Result<Question, Problem> {
@@ -152,7 +146,7 @@ fn question(arguments: &Arguments, world: &World) -> Result<Question, Problem> {
     })
 }
 
-struct Told<'a> {
+struct Printer<'a> {
     arguments: &'a Arguments,
     world: &'a World,
     question: &'a Question,
@@ -168,7 +162,7 @@ fn spelt(point: Vec3) -> String {
     format!("({x}, {y}, {z})")
 }
 
-impl Told<'_> {
+impl Printer<'_> {
     /// The goal, or with none, everything that was asked for.
     fn is_reached(&self) -> bool {
         self.question.goal.map_or(self.report.unreached.is_empty(), |_| self.report.route.is_some())
@@ -181,7 +175,7 @@ impl Told<'_> {
     /// What shows a route in the window.
     fn command(&self, route: &Route) -> String {
         let is_tour = !self.world.level.assets.storage().can_change();
-        let settings = setting_flags(self.arguments);
+        let settings = self.arguments.settings.flags();
         let level = if is_tour { "--tour".into() } else { quoted(self.world.level.path()) };
         format!("plumb play {level}{settings} --route {}", route.code())
     }
@@ -266,6 +260,7 @@ impl Told<'_> {
             };
             report.findings.iter().filter(|finding| is_it(&finding.kind)).map(one).collect::<Vec<_>>()
         };
+        let closest = if report.route.is_none() { report.closest.as_ref() } else { None };
         json!({
             "reached": self.is_reached(),
             "seconds": report.route.as_ref().map(|route| self.seconds(route)),
@@ -275,7 +270,7 @@ impl Told<'_> {
             "escapes": all(|kind| *kind == Kind::Escape),
             "errors": all(|kind| matches!(kind, Kind::Error(_))),
             "command": report.route.as_ref().map(|route| self.command(route)),
-            "closest": report.closest.as_ref().filter(|_| report.route.is_none()).map(|it| json!({ "distance": it.distance, "position": rounded(it.position) })),
+            "closest": closest.map(|it| json!({ "distance": it.distance, "position": rounded(it.position) })),
             "places": report.places,
             "undecided": report.undecided,
             "snapshot_bytes": report.bytes,

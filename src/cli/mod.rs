@@ -76,6 +76,16 @@ struct Settings {
     list: Vec<Setting>,
 }
 
+impl Settings {
+    /// Each flag as it would be typed, after a space.
+    fn flags(&self) -> String {
+        self.list
+            .iter()
+            .map(|it| format!(" --set {}", terminal::quoted(&format!("{}={}", it.property, it.value))))
+            .collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Fine = 0,
@@ -134,7 +144,7 @@ fn run_to_end(opens_window: bool, run: impl FnOnce() -> Finish + Send + 'static)
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     };
     let status = finish.unwrap_or_else(|errors| {
-        errors.iter().for_each(terminal::diagnostic);
+        terminal::diagnostics(&errors);
         Status::Unusable
     });
     exit_code(status)
@@ -157,6 +167,6 @@ fn disk_assets() -> Arc<Assets> {
 fn start(level: &LevelChoice, settings: &Settings) -> Result<Runtime, Vec<Diagnostic>> {
     let (assets, path) = level.open()?;
     let (runtime, warnings) = Runtime::new(Level::load(&assets, &path)?, &settings.list)?;
-    warnings.iter().for_each(terminal::diagnostic);
+    terminal::diagnostics(&warnings);
     Ok(runtime)
 }

@@ -77,7 +77,9 @@ impl Photographer {
     }
 
     pub fn follow(&mut self, runtime: &Runtime) {
-        self.shot.iter_mut().for_each(|shot| shot.follow(runtime));
+        if let Some(shot) = &mut self.shot {
+            shot.follow(runtime);
+        }
     }
 
     pub fn show_map(&mut self, runtime: &Runtime, report: &Report) {
@@ -89,7 +91,7 @@ impl Photographer {
     pub fn finish(self, arguments: &Arguments, runtime: &Runtime) -> Result<(), Vec<Diagnostic>> {
         let Some((mut shot, path)) = self.shot.zip(arguments.screenshot.as_ref()) else { return Ok(()) };
         shot.aim(runtime, arguments.camera, arguments.look_at);
-        shot.save(runtime, path).map_err(|error| vec![error])?.iter().for_each(super::terminal::diagnostic);
+        super::terminal::diagnostics(&shot.save(runtime, path).map_err(|error| vec![error])?);
         Ok(())
     }
 }

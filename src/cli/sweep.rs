@@ -97,15 +97,15 @@ fn find_tests(arguments: &Arguments) -> Result<(Vec<Planned>, bool), Vec<Diagnos
         return Err(vec![Problem::new(format!("`{path}` is not a test file"), hint).into()]);
     }
     let options = Options { verify: false, settings: arguments.settings.list.clone() };
-    let mut unused: Vec<Option<&Setting>> = options.settings.iter().map(Some).collect();
+    let mut unused: Vec<&Setting> = options.settings.iter().collect();
     let mut refusal = Problem::new(format!("no tests were found in `{path}`"), "check the path, and any `--filter`");
     let (mut tests, mut is_whole) = (Vec::new(), false);
     for file in find_files(&path, ".test.lua") {
         let (mut planned, _) = testing::plan(&assets, &file).map_err(|error| vec![error])?;
         planned.retain(|test| arguments.filter.as_ref().is_none_or(|filter| test.name.contains(filter)));
         for test in planned {
-            let (run, runtime) = TestRun::start(&assets, &file, test.index, &options).map_err(|it| it.diagnostics)?;
-            unused.iter_mut().zip(run.applied).filter(|(_, applied)| *applied).for_each(|(it, _)| *it = None);
+            let (_, runtime) = TestRun::start(&assets, &file, test.index, &options).map_err(|it| it.diagnostics)?;
+            unused.retain(|setting| !runtime.has_subject(setting));
             let world = runtime.world();
             let Ok((id, steps)) = world.find_property(&arguments.property).map_err(|problem| refusal = problem) else {
                 continue;
@@ -122,7 +122,7 @@ fn find_tests(arguments: &Arguments) -> Result<(Vec<Planned>, bool), Vec<Diagnos
             tests.push(test);
         }
     }
-    match unused.into_iter().flatten().next() {
+    match unused.first() {
         _ if tests.is_empty() => Err(vec![refusal.into()]),
         Some(Setting { property, .. }) => {
             let message = format!("`--set {property}` applies to no test's level");

@@ -45,6 +45,18 @@ pub fn diagnostic(diagnostic: &Diagnostic) {
     anstream::stderr().write_all((diagnostic.render(colored) + "\n\n").as_bytes()).ok();
 }
 
+pub fn diagnostics(all: &[Diagnostic]) {
+    for one in all {
+        diagnostic(one);
+    }
+}
+
+pub fn lines(all: &[String]) {
+    for text in all {
+        line(text);
+    }
+}
+
 pub fn notice(notice: &Notice) {
     match notice {
         Notice::Print(text) => line(text),

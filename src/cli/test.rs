@@ -59,7 +59,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     if !arguments.watch {
         return finish;
     }
-    finish.err().iter().flatten().for_each(terminal::diagnostic);
+    terminal::diagnostics(&finish.err().unwrap_or_default());
     terminal::remark("watching; press Ctrl-C to stop");
     let mut watcher = Watcher::new();
     loop {
@@ -67,7 +67,9 @@ pub fn run(arguments: &Arguments) -> Finish {
         // A file that is empty or missing is probably in the middle of being saved.
         if changes.iter().any(|(_, contents)| contents.as_ref().map_or(true, |bytes| bytes.is_empty())) {
             std::thread::sleep(std::time::Duration::from_millis(100));
-            changes.iter_mut().for_each(|(path, contents)| *contents = Disk.read(path));
+            for (path, contents) in &mut changes {
+                *contents = Disk.read(path);
+            }
         }
         let found = discover(arguments);
         files.retain(|file, _| found.contains(file));
@@ -89,7 +91,7 @@ pub fn run(arguments: &Arguments) -> Finish {
         }
         if !affected.is_empty() {
             terminal::remark(&format!("\nrerunning {}", affected.keys().cloned().collect::<Vec<_>>().join(", ")));
-            run_files(arguments, &affected).err().iter().flatten().for_each(terminal::diagnostic);
+            terminal::diagnostics(&run_files(arguments, &affected).err().unwrap_or_default());
             files.extend(affected);
         }
     }
@@ -112,7 +114,7 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, file: &str, name: &str, outcome: &Outcome) {
-        outcome.printed.iter().for_each(|line| terminal::line(line));
+        terminal::lines(&outcome.printed);
         self.junit.add(file, name, outcome);
         let Err(failure) = &outcome.result else {
             self.passed += 1;
@@ -121,7 +123,7 @@ impl Tally {
         self.failed += 1;
         self.is_unusable |= failure.is_unusable;
         terminal::verdict("FAIL ", false, &format!("{file}: {name}"));
-        failure.diagnostics.iter().for_each(terminal::diagnostic);
+        terminal::diagnostics(&failure.diagnostics);
     }
 }
 
@@ -137,7 +139,7 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         };
         match if file.ends_with(".ron") { Err(wrong_kind().into()) } else { testing::plan(assets, file) } {
             Ok((tests, printed)) => {
-                printed.iter().for_each(|line| terminal::line(line));
+                terminal::lines(&printed);
                 planned.extend(tests);
             }
             Err(error) => {
@@ -166,13 +168,11 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         |test| test.run(&options),
         |test, outcome| {
             tally.add(&test.file, &test.name, &outcome);
-            applied.iter_mut().zip(&outcome.applied).for_each(|(any, this)| *any |= this);
+            for (any, this) in applied.iter_mut().zip(&outcome.applied) {
+                *any |= this;
+            }
             if outcome.result.is_err_and(|failure| !failure.is_unusable) {
-                let sets: String = options
-                    .settings
-                    .iter()
-                    .map(|it| format!(" --set {}", quoted(&format!("{}={}", it.property, it.value))))
-                    .collect();
+                let sets = arguments.settings.flags();
                 terminal::line(&format!(
                     "     to watch it: plumb play --test {} --filter {}{sets}",
                     quoted(&test.file),

@@ -18,7 +18,7 @@ const MOST_VARIANTS: usize = 10;
 /// One way of being in a place.
 pub struct Cell {
     pub place: usize,
-    /// `None` once it has made room for others.
+    /// `None` once the snapshot has made room for others.
     pub snapshot: Option<Arc<Snapshot>>,
     pub way: Option<Arc<Way>>,
     pub tally: Tally,
@@ -40,8 +40,8 @@ pub struct Place {
     pub tries: u32,
     /// Whether a way is known from here to the goal, or back to the start.
     pub has_way_on: bool,
-    /// The tries that have looked for one.
-    pub rescues: u32,
+    /// The tries that have looked for a way on.
+    pub exit_tries: u32,
     /// The places from which it has been reached.
     pub sources: Vec<usize>,
     facts: BTreeSet<Fact>,
@@ -49,6 +49,7 @@ pub struct Place {
     least_cost: u32,
 }
 
+#[derive(Default)]
 pub struct Archive {
     pub cells: Vec<Cell>,
     pub places: Vec<Place>,
@@ -66,18 +67,7 @@ pub struct Archive {
 
 impl Archive {
     pub fn new(memory: usize) -> Self {
-        Self {
-            cells: Vec::new(),
-            places: Vec::new(),
-            seen: Seen::default(),
-            noise: Noise::default(),
-            automatic: BTreeSet::new(),
-            peak_bytes: 0,
-            place_of: FxHashMap::default(),
-            values: BTreeMap::new(),
-            bytes: 0,
-            memory,
-        }
+        Self { memory, ..Self::default() }
     }
 
     /// The cells that can be played on from.
@@ -100,23 +90,14 @@ impl Archive {
     pub fn add(&mut self, visit: Visit, worth: f32, way: impl FnOnce() -> Option<Arc<Way>>) -> (usize, Option<usize>) {
         let index = *self.place_of.entry(visit.stance.place()).or_insert(self.places.len());
         if index == self.places.len() {
-            let (cells, sources, facts) = Default::default();
+            let (cells, sources, facts, tries, exit_tries, has_way_on) = Default::default();
             let (stance, best_worth, least_cost) = (visit.stance, f32::MIN, u32::MAX);
-            self.places.push(Place {
-                cells,
-                stance,
-                tries: 0,
-                has_way_on: false,
-                rescues: 0,
-                sources,
-                facts,
-                best_worth,
-                least_cost,
-            });
+            let place = Place { cells, stance, tries, has_way_on, exit_tries, sources, facts, best_worth, least_cost };
+            self.places.push(place);
         }
         let Visit { tally, stance, facts, situation, snapshot, .. } = visit;
         let mut seen = self.seen.write().unwrap_or_else(PoisonError::into_inner);
-        let Some((snapshot, bytes)) = snapshot.filter(|_| is_cheaper(&seen, situation, tally.cost)) else {
+        let (Some((snapshot, bytes)), true) = (snapshot, is_cheaper(&seen, situation, tally.cost)) else {
             return (index, None);
         };
         seen.insert(situation, tally.cost);
@@ -134,19 +115,8 @@ impl Archive {
         }
         let tries = same.map_or(0, |same| self.cells[same].tries);
         let (snapshot, changes, newcomers) = (Some(snapshot), facts.physical().collect(), facts.newcomers);
-        let cell = Cell {
-            place: index,
-            snapshot,
-            way: way(),
-            tally,
-            stance,
-            worth,
-            newcomers,
-            changes,
-            tries,
-            situation,
-            bytes,
-        };
+        let (place, way) = (index, way());
+        let cell = Cell { place, snapshot, way, tally, stance, worth, newcomers, changes, tries, situation, bytes };
         let at = same.or_else(|| self.least_useful_of_too_many(index)).unwrap_or(self.cells.len());
         if at == self.cells.len() {
             self.places[index].cells.push(at);
@@ -196,7 +166,9 @@ impl Archive {
                     usize::MAX - at,
                 )
             });
-            while let Some(at) = order.pop().filter(|_| self.bytes > self.memory / 10 * 9) {
+            while self.bytes > self.memory / 10 * 9
+                && let Some(at) = order.pop()
+            {
                 self.drop_snapshot(at);
             }
         }
@@ -212,7 +184,7 @@ impl Archive {
         }
     }
 
-    /// And so from everywhere that leads there.
+    /// Marks a place, and every place that leads to it, as having a way on.
     pub fn note_way_on(&mut self, place: usize) {
         let mut waiting = vec![place];
         while let Some(place) = waiting.pop().map(|at| &mut self.places[at]) {
@@ -223,7 +195,7 @@ impl Archive {
     }
 
     /// The places with a footing from which no way on is known.
-    pub fn suspects(&self) -> impl Iterator<Item = (usize, &Place)> {
+    pub fn dead_ends(&self) -> impl Iterator<Item = (usize, &Place)> {
         self.places.iter().enumerate().filter(|(_, it)| !it.has_way_on && it.stance.manner != Manner::Airborne)
     }
 }

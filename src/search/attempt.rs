@@ -4,7 +4,7 @@ use super::facts::{Facts, Noise, Reader};
 use super::place::{Footprint, Manner, Stance};
 use super::question::{Condition, Oracle, Rules, is_asking, is_held};
 use super::route::Input;
-use super::steering::{Aim, Controller, struggle};
+use super::steering::{Aim, Controller, steer_in_fall};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::geometry::{Aabb, BoundingVolume, Vec3};
@@ -18,7 +18,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
 
 /// What a change of the stick, and of a button, counts for against a route, in ticks.
-const FUSS: [u32; 2] = [1, 4];
+const STICK_COST: u32 = 1;
+const PRESS_COST: u32 = 4;
 /// In seconds: the most that a try goes on while it is getting nearer, and while it is in the air.
 const LONGEST_PURSUIT: f32 = 12.0;
 const LONGEST_FLIGHT: f32 = 8.0;
@@ -80,33 +81,36 @@ pub struct Visit {
     /// A hash of the place and the facts.
     pub situation: u64,
     pub progress: Option<f64>,
-    /// With its own bytes. `None` if this has been reached as cheaply before.
+    /// With the bytes that it adds. `None` if the situation has been reached as cheaply before.
     pub snapshot: Option<(Arc<Snapshot>, usize)>,
 }
 
+#[derive(Default)]
 pub enum Ending {
+    #[default]
     Spent,
     Reached,
     /// The level restarted, or another was loaded.
     Left,
-    /// It is falling, with nothing in sight to land on.
+    /// The player is falling, with nothing in sight to land on.
     Falling(Arc<Snapshot>),
-    /// It fell, and nothing brought it back.
+    /// The player fell, and nothing brought them back.
     Lost,
     ScriptError(Diagnostic),
     /// One of the oracle's functions failed.
     BadQuestion(Diagnostic),
 }
 
+#[derive(Default)]
 pub struct Outcome {
     pub steps: Vec<Input>,
     pub visits: Vec<Visit>,
     pub footprints: Vec<Footprint>,
     /// Each first meeting, and each later start of a touch, with the steps and the ticks since the root by then.
     pub met: Vec<(EntityId, usize, u64)>,
-    /// The nearest that it came to the goal, where, and after how many steps, and ticks since the root.
+    /// The nearest that the player came to the goal, where, and after how many steps, and ticks since the root.
     pub closest: Option<(f32, Vec3, usize, u64)>,
-    /// Where it last had a footing.
+    /// Where the player last had a footing.
     pub last_footing: Option<Stance>,
     pub tally: Tally,
     pub ticks: u64,
@@ -120,24 +124,13 @@ struct Attempt<'a> {
     oracle: Option<&'a dyn Oracle>,
     reader: &'a mut Reader,
     outcome: Outcome,
-    /// In the last step.
+    /// What the player has met in the last step.
     met: Vec<EntityId>,
 }
 
 pub fn run(job: &Job, runtime: &mut Runtime, oracle: Option<&dyn Oracle>, reader: &mut Reader) -> Outcome {
     runtime.branch_from(&job.from);
-    let outcome = Outcome {
-        steps: Vec::new(),
-        visits: Vec::new(),
-        footprints: Vec::new(),
-        met: Vec::new(),
-        closest: None,
-        last_footing: None,
-        tally: job.tally,
-        ticks: 0,
-        time_in_ticks: Duration::ZERO,
-        ending: Ending::Spent,
-    };
+    let outcome = Outcome { tally: job.tally, ..Outcome::default() };
     let mut attempt = Attempt { job, runtime, oracle, reader, outcome, met: Vec::new() };
     let ended = match &job.plan {
         Plan::Steer { aim, seed, seconds } => attempt.steer(aim, *seed, *seconds),
@@ -166,26 +159,26 @@ impl Attempt<'_> {
 
     fn steer(&mut self, aim: &Aim, seed: u64, seconds: f32) -> Result<(), Ending> {
         let (rules, tally) = (&*self.job.rules, self.job.tally);
-        let mut hands =
+        let mut controller =
             Controller::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
         let (mut last_step, mut least_distance, mut steps_aloft) = (rules.steps(seconds), f32::MAX, 0);
         let mut now = self.stance();
         self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);
         let mut was_held = tally.ticks > 0 && is_held(&self.runtime.world());
         for step in 1.. {
-            if !self.answer_the_game(&mut hands)? {
+            if !self.answer_the_game(&mut controller)? {
                 break;
             }
             if !was_held && is_held(&self.runtime.world()) {
-                if !self.sit_through_scene(&mut hands)? {
+                if !self.sit_through_scene(&mut controller)? {
                     break;
                 }
                 (now, steps_aloft) = (self.stance(), 0);
             }
             let (world, reached) = (self.runtime.world(), self.outcome.tally.reached);
             let input = now.map(|stance| match steps_aloft > rules.steps(LONGEST_FLIGHT) {
-                true => struggle(&world, &stance, steps_aloft as f32 / rules.steps(LONGEST_FALL) as f32),
-                false => hands.decide(&world, &stance, &rules.buttons, reached),
+                true => steer_in_fall(&world, &stance, steps_aloft as f32 / rules.steps(LONGEST_FALL) as f32),
+                false => controller.decide(&world, &stance, &rules.buttons, reached),
             });
             drop(world);
             was_held = is_held(&self.runtime.world());
@@ -210,14 +203,17 @@ impl Attempt<'_> {
             }
             self.outcome.last_footing = Some(stance);
             self.visit(&stance, false)?;
-            let (distance, is_waiting) = hands.progress(&self.runtime.world(), &stance, self.outcome.tally.reached);
+            let (distance, is_waiting) =
+                controller.progress(&self.runtime.world(), &stance, self.outcome.tally.reached);
             let is_nearer = distance.is_some_and(|distance| distance < least_distance - 0.2);
-            least_distance = distance.filter(|_| is_nearer).unwrap_or(least_distance);
+            if is_nearer {
+                least_distance = distance.unwrap_or(least_distance);
+            }
             if (is_nearer || (is_waiting && distance.is_some())) && step < rules.steps(LONGEST_PURSUIT) {
                 last_step = last_step.max(step + rules.steps(0.6));
             }
             let has_arrived = matches!(aim, Aim::Entity(id) if self.outcome.met.iter().any(|(met, ..)| met == id));
-            if step >= last_step || hands.is_stuck() || (has_arrived && self.outcome.visits.last().is_some()) {
+            if step >= last_step || controller.is_stuck() || (has_arrived && self.outcome.visits.last().is_some()) {
                 break;
             }
         }
@@ -225,24 +221,24 @@ impl Attempt<'_> {
     }
 
     /// Works through any menu or pause. Returns whether play goes on.
-    fn answer_the_game(&mut self, hands: &mut Controller) -> Result<bool, Ending> {
+    fn answer_the_game(&mut self, controller: &mut Controller) -> Result<bool, Ending> {
         let rules = &*self.job.rules;
         for _ in 0..rules.steps(LONGEST_TALK) {
             if !is_asking(&self.runtime.world()) {
                 return Ok(true);
             }
-            self.step(hands.answer(&rules.buttons))?;
+            self.step(controller.answer(&rules.buttons))?;
         }
         Ok(false)
     }
 
     /// Waits until the player has control again, and returns whether that came. If not, a script may be steering by the
     /// stick, so the moment at which control was lost is kept to try from.
-    fn sit_through_scene(&mut self, hands: &mut Controller) -> Result<bool, Ending> {
+    fn sit_through_scene(&mut self, controller: &mut Controller) -> Result<bool, Ending> {
         let (rules, visits) = (&*self.job.rules, self.outcome.visits.len());
         self.stance().map_or(Ok(()), |stance| self.visit(&stance, false))?;
         let waited = (0..rules.steps(LONGEST_SCENE)).find_map(|_| {
-            let input = hands.answer_or_watch(&rules.buttons, is_asking(&self.runtime.world()));
+            let input = controller.answer_or_watch(&rules.buttons, is_asking(&self.runtime.world()));
             Some(self.step(input)).filter(|stepped| stepped.is_err() || !is_held(&self.runtime.world()))
         });
         let Some(stepped) = waited else { return Ok(false) };
@@ -290,8 +286,8 @@ impl Attempt<'_> {
             self.runtime.submit(entry).ok();
         }
         let before = before.unwrap_or_default();
-        tally.cost += FUSS[0] * u32::from(before.direction != input.direction)
-            + FUSS[1] * (input.buttons & !before.buttons).count_ones();
+        tally.cost += STICK_COST * u32::from(before.direction != input.direction)
+            + PRESS_COST * (input.buttons & !before.buttons).count_ones();
         self.outcome.steps.push(input);
         self.met.clear();
         (0..rules.step_ticks).try_for_each(|_| self.tick())
@@ -380,7 +376,7 @@ impl Attempt<'_> {
     }
 }
 
-/// By enough to be worth another snapshot.
+/// Whether `cost` beats the known way to a situation by enough to be worth another snapshot.
 pub fn is_cheaper(seen: &FxHashMap<u64, u32>, situation: u64, cost: u32) -> bool {
     seen.get(&situation).is_none_or(|known| cost + 6 < *known)
 }

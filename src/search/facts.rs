@@ -19,7 +19,7 @@ use std::sync::{Arc, Weak};
 const NEAR: f32 = 5.0;
 /// The most parts into which a mover's or a cycle's round is cut.
 const PHASES: f64 = 6.0;
-/// Only the soonest count.
+/// Only so many timers count, the soonest first.
 pub const MOST_TIMERS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,11 +83,14 @@ impl Baseline {
         let world = runtime.world();
         let rounds = world.entities().filter_map(|entity| {
             let def = &entity.def;
-            let is_felt = || def.field.is_some() || world.is_or_carries_solid(entity.id);
+
             let cycles = [def.field.as_ref().and_then(|field| field.cycle), def.magnetic_cycle].into_iter().flatten();
-            let of_path = def.path.as_ref().filter(|_| is_felt()).map(|path| path::duration(path) * 2.0);
-            let of_spin = def.spin.filter(|_| is_felt()).map(|spin| f64::from(360.0 / spin.length().max(1.0)));
-            let longest = cycles.map(|cycle| cycle.on + cycle.off + cycle.delay).chain(of_path).chain(of_spin);
+            let of_path = def.path.as_ref().map(|path| path::duration(path) * 2.0);
+            let of_spin = def.spin.map(|spin| f64::from(360.0 / spin.length().max(1.0)));
+            let is_felt =
+                of_path.or(of_spin).is_some() && (def.field.is_some() || world.is_or_carries_solid(entity.id));
+            let of_motion = if is_felt { [of_path, of_spin] } else { [None; 2] };
+            let longest = cycles.map(|cycle| cycle.on + cycle.off + cycle.delay).chain(of_motion.into_iter().flatten());
             Some((entity.id, longest.reduce(f64::max)? as f32))
         });
         let (clocks, rounds): (Vec<_>, Vec<_>) = rounds.unzip();
@@ -98,7 +101,7 @@ impl Baseline {
 /// Reads facts from a running world. It remembers the slow parts of its last answer.
 #[derive(Default)]
 pub struct Reader {
-    /// What those were changes from.
+    /// The snapshot that the remembered facts are changes from.
     root: Weak<Snapshot>,
     defs: Vec<(EntityId, Arc<EntityDef>, Vec<Fact>)>,
     settings: Option<(Arc<Settings>, Vec<Fact>)>,

@@ -11,8 +11,8 @@ use crate::level::Text;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-/// A place with no way on is only a suspect, until its kind have had this many tries in all, and this many each.
-const TRIES_TO_CONVICT: (u32, f32) = (30, 3.0);
+/// A place with no way on is a trap once its group has had this many tries in all, and this many each.
+const TRIES_TO_CONFIRM: (u32, f32) = (30, 3.0);
 /// Ways out of the world that are nearer together than this, in metres, are one stretch of edge.
 const SAME_EDGE: f32 = 8.0;
 
@@ -100,10 +100,10 @@ pub fn traps(archive: &Archive, rules: &Rules) -> (Vec<Finding>, usize) {
         }
     }
     let mut undecided = 0;
-    let convict = |members: Vec<usize>| {
+    let confirm = |members: Vec<usize>| {
         let places: Vec<&Place> = members.iter().map(|at| &archive.places[*at]).collect();
-        let tries: u32 = places.iter().map(|place| place.rescues).sum();
-        let is_sure = tries >= TRIES_TO_CONVICT.0 && tries as f32 >= TRIES_TO_CONVICT.1 * places.len() as f32;
+        let tries: u32 = places.iter().map(|place| place.exit_tries).sum();
+        let is_sure = tries >= TRIES_TO_CONFIRM.0 && tries as f32 >= TRIES_TO_CONFIRM.1 * places.len() as f32;
         undecided += if is_sure { 0 } else { places.len() };
         // Where most ways lead is the bottom of the pit, and not a ledge on the way down.
         let bottom = places.iter().filter(|it| !it.cells.is_empty()).rev().max_by_key(|place| place.sources.len())?;
@@ -111,7 +111,7 @@ pub fn traps(archive: &Archive, rules: &Rules) -> (Vec<Finding>, usize) {
         let route = route_of(rules, cell.way.as_deref(), cell.tally.ticks);
         is_sure.then_some(Finding { kind: Kind::Trap(tries), spot: cell.stance.spot, route })
     };
-    let traps = groups.among(archive.suspects().map(|(index, _)| index)).into_iter().filter_map(convict).collect();
+    let traps = groups.among(archive.dead_ends().map(|(index, _)| index)).into_iter().filter_map(confirm).collect();
     (traps, undecided)
 }
 
@@ -123,8 +123,8 @@ pub fn distinct_escapes(all: &[Finding]) -> Vec<Finding> {
             groups.join(index, other);
         }
     }
-    let fuss = |it: &&Finding| (it.route.changes().count(), it.route.ticks());
-    let plainest = |members: Vec<usize>| members.into_iter().map(|at| &all[at]).min_by_key(fuss).cloned();
+    let complexity = |it: &&Finding| (it.route.changes().count(), it.route.ticks());
+    let plainest = |members: Vec<usize>| members.into_iter().map(|at| &all[at]).min_by_key(complexity).cloned();
     groups.among(0..all.len()).into_iter().filter_map(plainest).collect()
 }
 

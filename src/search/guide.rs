@@ -26,15 +26,15 @@ pub struct Guide {
 
 impl Guide {
     /// The first mark after `reached` that cannot be skipped, or else the last.
-    pub fn next_duty(&self, reached: usize) -> usize {
+    pub fn next_required(&self, reached: usize) -> usize {
         (reached + 1..self.marks.len()).find(|at| self.marks[*at].must_meet.is_some()).unwrap_or(self.marks.len() - 1)
     }
 
     /// The furthest mark that the player has now matched.
     pub fn advance(&self, world: &World, stance: &Stance, met: &[EntityId], reached: usize) -> usize {
-        let duty = self.next_duty(reached);
-        if self.marks[duty].must_meet.is_some_and(|id| met.contains(&id)) {
-            return duty;
+        let required = self.next_required(reached);
+        if self.marks[required].must_meet.is_some_and(|id| met.contains(&id)) {
+            return required;
         }
         let is_here = |at: &usize| {
             let mark = &self.marks[*at];
@@ -45,27 +45,28 @@ impl Guide {
         // Anywhere on new ground is as good as where the route first came to it.
         let is_same_ground =
             |mark: &Mark| (mark.player, mark.manner, mark.base) == (stance.player, stance.manner, stance.base);
-        let on_ground =
-            || self.marks[..duty].iter().position(is_same_ground).filter(|at| stance.base.is_some() && *at > reached);
+        let on_ground = || {
+            self.marks[..required].iter().position(is_same_ground).filter(|at| stance.base.is_some() && *at > reached)
+        };
         // One who is back on ground that the route has left for good has lost the way since.
         let fallen_back = || {
             let since = self.marks[..=reached].iter().rposition(|mark| mark.must_meet.is_some()).unwrap_or(0);
-            let last = self.marks.iter().rposition(is_same_ground).filter(|_| stance.base.is_some())?;
-            (since..reached).contains(&last).then_some(last)
+            let last = self.marks.iter().rposition(is_same_ground)?;
+            (stance.base.is_some() && (since..reached).contains(&last)).then_some(last)
         };
-        (reached + 1..duty).rev().find(is_here).or_else(on_ground).or_else(fallen_back).unwrap_or(reached)
+        (reached + 1..required).rev().find(is_here).or_else(on_ground).or_else(fallen_back).unwrap_or(reached)
     }
 
     /// What the route stood on for the first time after `reached`, in order, up to what it next had to meet.
     pub fn things_ahead(&self, reached: usize) -> Vec<EntityId> {
-        let duty = self.next_duty(reached);
+        let required = self.next_required(reached);
         let mut things = Vec::new();
-        for base in self.marks[reached..duty].iter().filter_map(|mark| mark.base) {
+        for base in self.marks[reached..required].iter().filter_map(|mark| mark.base) {
             if !things.contains(&base) && self.marks[..=reached].iter().all(|mark| mark.base != Some(base)) {
                 things.push(base);
             }
         }
-        things.extend(self.marks[duty].must_meet);
+        things.extend(self.marks[required].must_meet);
         things
     }
 }

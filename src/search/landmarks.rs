@@ -51,17 +51,8 @@ pub fn find(runtime: &Runtime, rules: &Rules, start: Vec3) -> Vec<Landmark> {
             object.traits.is_solid && (middle_width >= SMALLEST_GROUND || object.traits.role == Role::Mover);
         if is_asked_for(id) || reacts || (has_shape && is_ground) {
             let (is_asked_for, is_ride, nearest) = (is_asked_for(id), is_ground && entity.def.path.is_some(), f32::MAX);
-            found.push(Landmark {
-                id,
-                bounds,
-                is_asked_for,
-                reacts,
-                is_ride,
-                nearest,
-                met_at: None,
-                meetings: 0,
-                misses: 0,
-            });
+            let (met_at, meetings, misses) = Default::default();
+            found.push(Landmark { id, bounds, is_asked_for, reacts, is_ride, nearest, met_at, meetings, misses });
         }
     }
     found.sort_by(|a, b| b.is_asked_for.cmp(&a.is_asked_for).then(a.distance(start).total_cmp(&b.distance(start))));

@@ -6,12 +6,9 @@
 mod archive;
 mod attempt;
 mod background;
-mod crew;
-mod dice;
 mod facts;
 mod findings;
 mod guide;
-mod hunt;
 mod landmarks;
 mod locks;
 mod place;
@@ -19,11 +16,13 @@ mod planner;
 mod question;
 mod route;
 mod run;
+mod search_loop;
 mod shorten;
 mod steering;
 #[cfg(test)]
 mod tests;
 mod waits;
+mod workers;
 
 pub use background::{News, Survey};
 pub use findings::{Finding, Kind, Report};

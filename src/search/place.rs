@@ -47,7 +47,7 @@ pub enum Manner {
     Airborne,
 }
 
-/// What the player's hands would know.
+/// The player's state, as far as steering needs it.
 #[derive(Clone, Copy)]
 pub struct Stance {
     pub player: EntityId,
@@ -65,7 +65,7 @@ impl Stance {
     pub fn of(world: &World) -> Option<Self> {
         let player = world.player()?;
         let (object, base) = (&world.physics[player], world.base(player));
-        let walker = world.walker(player).filter(|_| world[player].is_striding());
+        let walker = if world[player].is_striding() { world.walker(player) } else { None };
         let manner = match world[player].mode {
             _ if base.is_some() && world.attached_to(player).is_some() => Manner::Clinging,
             _ if base.is_some() => Manner::Standing,
@@ -86,12 +86,12 @@ impl Stance {
         })
     }
 
-    /// A rider's is in its base's frame.
+    /// A hash of the place. A rider's place is in its base's frame.
     pub fn place(&self) -> u64 {
         self.cube((self.spot.local / CELL).floor())
     }
 
-    /// In a second grid, half a cube aside. A mere sliver of a new place is not new in both.
+    /// The place in a second grid, half a cube aside. A mere sliver of a new place is not new in both.
     pub fn place_aside(&self) -> u64 {
         self.cube((self.spot.local / CELL).round())
     }

@@ -3,13 +3,13 @@
 //! Several ways of choosing take turns, since each alone has levels that defeat it.
 
 use super::archive::{Archive, Cell};
-use super::dice::Dice;
 use super::guide::Guide;
 use super::landmarks::Landmark;
 use super::place::Stance;
 use super::question::Rules;
 use super::steering::{Aim, Pace, WITHIN_A_JUMP};
 use crate::geometry::{Vec3, frame};
+use crate::random::Random;
 use std::sync::Arc;
 
 /// In metres: how much further from its target a cell may be, for each time that it has not been tried.
@@ -29,7 +29,7 @@ pub struct Planner<'a> {
     pub archive: &'a Archive,
     pub landmarks: &'a mut [Landmark],
     pub rules: &'a Rules,
-    pub dice: &'a mut Dice,
+    pub rng: &'a mut Random,
 }
 
 /// The index of the item with the least score. Equal scores go to the first.
@@ -39,7 +39,7 @@ fn least<T>(items: impl Iterator<Item = (usize, T)>, mut score: impl FnMut(T) ->
 
 impl Planner<'_> {
     pub fn explore(&mut self) -> Choice {
-        let chosen = match self.dice.below(100) {
+        let chosen = match self.rng.below(100) {
             0..25 => self.pursue(|it| it.is_asked_for).or_else(|| self.build_on_the_best()),
             25..50 => self.pursue(|_| true),
             50..70 => self.build_on_the_best(),
@@ -53,41 +53,42 @@ impl Planner<'_> {
     /// Makes for a landmark that has not been met, from the nearest cell that is not worn out.
     fn pursue(&mut self, counts: impl Fn(&Landmark) -> bool) -> Option<Choice> {
         let unmet = self.landmarks.iter().enumerate().filter(|(_, it)| it.met_at.is_none() && counts(it));
-        let dice = &mut *self.dice;
+        let rng = &mut *self.rng;
         let chosen = least(unmet, |it| {
-            it.nearest + it.misses as f32 * if it.reacts { 2.0 } else { 4.0 } + dice.between(0.0, 4.0)
+            it.nearest + it.misses as f32 * if it.reacts { 2.0 } else { 4.0 } + rng.between(0.0, 4.0)
         })?;
         let (landmark, places) = (&mut self.landmarks[chosen], &self.archive.places);
         landmark.misses += 1;
-        let (greed, mut dice) = (dice.pick(&[0.0, 0.0, 10.0]), dice.clone());
+        let greed = rng.pick(&[0.0, 0.0, 10.0]);
         let cell = least(self.archive.open_cells(), |cell| {
             let wear = cell.tries as f32 * PER_TRY + places[cell.place].tries as f32 * 0.5;
             landmark.distance(cell.stance.position) + wear + cell.tally.cost as f32 * 0.01 - cell.worth * greed
-                + dice.between(0.0, 3.0)
+                + rng.between(0.0, 3.0)
         })?;
         Some(Choice { cell, aim: Aim::Entity(landmark.id), seconds: 1.5 })
     }
 
     /// From where the most has been achieved, makes for something that has not been met with that much done.
     fn build_on_the_best(&mut self) -> Option<Choice> {
-        let dice = &mut *self.dice;
+        let rng = &mut *self.rng;
         let best =
-            least(self.archive.open_cells(), |cell| -cell.worth + cell.tries as f32 * 0.1 + dice.between(0.0, 0.2))?;
+            least(self.archive.open_cells(), |cell| -cell.worth + cell.tries as f32 * 0.1 + rng.between(0.0, 0.2))?;
         let Cell { worth, snapshot, stance, newcomers, .. } = &self.archive.cells[best];
-        if !newcomers.is_empty() && dice.chance(0.3) {
-            return Some(Choice { cell: best, aim: Aim::Entity(dice.pick(newcomers)), seconds: 1.5 });
+        if !newcomers.is_empty() && rng.chance(0.3) {
+            return Some(Choice { cell: best, aim: Aim::Entity(rng.pick(newcomers)), seconds: 1.5 });
         }
         let world = snapshot.as_ref()?.world();
-        let is_due =
-            |it: &Landmark| it.reacts && it.met_at.is_none_or(|met| met < *worth) && world.get(it.id).is_some();
+        let is_due = |it: &Landmark| {
+            *worth > 0.0 && it.reacts && it.met_at.is_none_or(|met| met < *worth) && world.get(it.id).is_some()
+        };
         let due = self.landmarks.iter().enumerate().filter(|(_, it)| is_due(it));
         let score = |it: &Landmark| it.distance(stance.position) + it.misses as f32 * 4.0 + it.meetings as f32 * 6.0;
-        let chosen = least(due, |it| score(it) + dice.between(0.0, 4.0)).filter(|_| *worth > 0.0)?;
+        let chosen = least(due, |it| score(it) + rng.between(0.0, 4.0))?;
         let landmark = &mut self.landmarks[chosen];
         landmark.misses += 1;
         let peers = self.archive.open_cells().filter(|(_, cell)| cell.worth >= *worth);
         let cell = least(peers, |cell| {
-            landmark.distance(cell.stance.position) + cell.tries as f32 * PER_TRY + dice.between(0.0, 2.0)
+            landmark.distance(cell.stance.position) + cell.tries as f32 * PER_TRY + rng.between(0.0, 2.0)
         })?;
         Some(Choice { cell, aim: Aim::Entity(landmark.id), seconds: 1.5 })
     }
@@ -95,18 +96,18 @@ impl Planner<'_> {
     fn wait(&mut self) -> Option<Choice> {
         let round = Some(self.rules.baseline.longest_round).filter(|round| *round > 0.0).unwrap_or(3.0);
         let riders = self.archive.open_cells().filter(|(_, cell)| cell.stance.spot.on.is_some());
-        let rider = least(riders, |cell| cell.tries as f32 + self.dice.between(0.0, 3.0));
-        let cell = rider.filter(|_| self.dice.chance(0.5)).or_else(|| self.little_tried())?;
-        Some(Choice { cell, aim: Aim::Wait, seconds: self.dice.between(0.2, 1.0) * round.min(LONGEST_WAIT) })
+        let rider = least(riders, |cell| cell.tries as f32 + self.rng.between(0.0, 3.0));
+        let cell = if self.rng.chance(0.5) && rider.is_some() { rider } else { self.little_tried() }?;
+        Some(Choice { cell, aim: Aim::Wait, seconds: self.rng.between(0.2, 1.0) * round.min(LONGEST_WAIT) })
     }
 
     /// One who has just missed a ferry finds nothing new until it is back, which no short try lives to see.
     fn catch_a_ride(&mut self) -> Option<Choice> {
-        let dice = &mut *self.dice;
+        let rng = &mut *self.rng;
         let rides = self.landmarks.iter().enumerate().filter(|(_, it)| it.is_ride && it.nearest < WITHIN_A_JUMP);
-        let ride = &self.landmarks[least(rides, |_| dice.between(0.0, 1.0))?];
+        let ride = &self.landmarks[least(rides, |_| rng.between(0.0, 1.0))?];
         let ashore = self.archive.open_cells().filter(|(_, cell)| cell.stance.base.is_some_and(|it| it != ride.id));
-        let cell = least(ashore, |cell| ride.distance(cell.stance.position) + dice.between(0.0, 3.0))?;
+        let cell = least(ashore, |cell| ride.distance(cell.stance.position) + rng.between(0.0, 3.0))?;
         Some(Choice {
             cell,
             aim: Aim::Ride(ride.id),
@@ -116,9 +117,9 @@ impl Planner<'_> {
 
     /// The least tried of a few, the newer and the worthier first.
     fn little_tried(&mut self) -> Option<usize> {
-        let (cells, places, dice) = (&self.archive.cells, &self.archive.places, &mut *self.dice);
-        let recent = dice.pick(&[40, 200, usize::MAX]).min(cells.len());
-        let few: Vec<usize> = (0..12).map(|_| cells.len() - 1 - dice.below(recent)).collect();
+        let (cells, places, rng) = (&self.archive.cells, &self.archive.places, &mut *self.rng);
+        let recent = rng.pick(&[40, 200, usize::MAX]).min(cells.len());
+        let few: Vec<usize> = (0..12).map(|_| cells.len() - 1 - rng.below(recent)).collect();
         let open = few.into_iter().map(|at| (at, &cells[at])).filter(|(_, cell)| cell.snapshot.is_some());
         least(open, |cell| {
             (cell.tries * 2 + places[cell.place].tries) as f32 + places[cell.place].sources.len() as f32
@@ -131,14 +132,14 @@ impl Planner<'_> {
         Choice {
             cell,
             aim: self.toward_the_unknown(&self.archive.cells[cell].stance),
-            seconds: self.dice.between(1.0, 3.0),
+            seconds: self.rng.between(1.0, 3.0),
         }
     }
 
     /// The best of a few directions: the one with the fewest known places along it.
     fn toward_the_unknown(&mut self, stance: &Stance) -> Aim {
-        let dice = &mut *self.dice;
-        let ways = [(); 3].map(|()| frame::level(Vec3::from([(); 3].map(|()| dice.between(-1.0, 1.0))), stance.up));
+        let rng = &mut *self.rng;
+        let ways = [(); 3].map(|()| frame::level(Vec3::from([(); 3].map(|()| rng.between(-1.0, 1.0))), stance.up));
         let known_along = |way: &Vec3| {
             let further = |metres: &f32| {
                 let spot = super::place::Spot { local: stance.spot.local + *way * *metres, ..stance.spot };
@@ -150,22 +151,22 @@ impl Planner<'_> {
     }
 
     /// Looks for a way on from a place that has none yet. Returns that place too.
-    pub fn rescue(&mut self) -> Option<(usize, Choice)> {
-        let (archive, dice) = (self.archive, &mut *self.dice);
+    pub fn find_exit(&mut self) -> Option<(usize, Choice)> {
+        let (archive, rng) = (self.archive, &mut *self.rng);
         let open_cell = |place: usize| {
             archive.places[place].cells.iter().copied().filter(|at| archive.cells[*at].snapshot.is_some())
         };
-        let suspects = archive.suspects().filter(|(at, _)| open_cell(*at).next().is_some());
-        let place = least(suspects, |place| place.rescues as f32 + dice.between(0.0, 0.9))?;
+        let dead_ends = archive.dead_ends().filter(|(at, _)| open_cell(*at).next().is_some());
+        let place = least(dead_ends, |place| place.exit_tries as f32 + rng.between(0.0, 0.9))?;
         let cell = open_cell(place).min_by_key(|at| archive.cells[*at].tries)?;
         let stance = &archive.cells[cell].stance;
-        let spread = dice.pick(&[1.0, 4.0, 12.0]);
+        let spread = rng.pick(&[1.0, 4.0, 12.0]);
         let safe = archive.places.iter().enumerate().filter(|(_, place)| place.has_way_on);
-        let nearest = least(safe, |it| it.stance.position.distance(stance.position) + dice.between(0.0, spread));
-        let aim = match nearest.filter(|_| dice.chance(0.65)) {
-            Some(nearest) => Aim::Spot(archive.places[nearest].stance.spot),
-            None if dice.chance(0.1) => Aim::Wait,
-            None => self.toward_the_unknown(stance),
+        let nearest = least(safe, |it| it.stance.position.distance(stance.position) + rng.between(0.0, spread));
+        let aim = match nearest {
+            Some(nearest) if rng.chance(0.65) => Aim::Spot(archive.places[nearest].stance.spot),
+            _ if rng.chance(0.1) => Aim::Wait,
+            _ => self.toward_the_unknown(stance),
         };
         let seconds =
             if matches!(aim, Aim::Wait) { self.rules.baseline.longest_round.clamp(3.0, LONGEST_WAIT) } else { 1.5 };
@@ -174,14 +175,14 @@ impl Planner<'_> {
 
     /// Goes on from the cell that promises the earliest finish. `None` if none could beat `to_beat`.
     pub fn race(&mut self, guide: &Arc<Guide>, to_beat: u32) -> Option<Choice> {
-        let (step_ticks, dice) = (self.rules.step_ticks as f32, &mut *self.dice);
+        let (step_ticks, rng) = (self.rules.step_ticks as f32, &mut *self.rng);
         // Wear is shared along a stretch, or the many cheap cells before an obstacle would take all the tries.
         let mut wear = vec![0.0; guide.marks.len() / STRETCH + 1];
         for cell in &self.archive.cells {
             wear[cell.tally.reached / STRETCH] += cell.tries as f32 * 10.0;
         }
         // Some tries go to whatever is furthest on, however late it is.
-        let haste = if dice.chance(0.4) { 6.0 } else { 1.5 };
+        let haste = if rng.chance(0.4) { 6.0 } else { 1.5 };
         let hopeful = self.archive.open_cells().filter(|(_, cell)| cell.tally.cost < to_beat);
         let cell = least(hopeful, |cell| {
             let left = (guide.marks.len() - cell.tally.reached) as f32 * step_ticks;
@@ -197,16 +198,16 @@ impl Planner<'_> {
         let stalls: u32 = self.archive.cells.iter().filter(|it| it.tally.reached >= reached).map(|it| it.tries).sum();
         let round = self.rules.baseline.longest_round.min(LONGEST_WAIT / 3.0);
         let things = guide.things_ahead(reached);
-        let pace = match dice.below(10) {
+        let pace = match rng.below(10) {
             _ if stalls == 0 => Pace::default(),
-            _ if stalls > 4 && !things.is_empty() && dice.chance(0.4) => {
-                Pace { thing: Some(dice.pick(&things[..things.len().min(2)])), ..Pace::default() }
+            _ if stalls > 4 && !things.is_empty() && rng.chance(0.4) => {
+                Pace { thing: Some(rng.pick(&things[..things.len().min(2)])), ..Pace::default() }
             }
             0..3 => Pace { lead: 3, copies_buttons: true, ..Pace::default() },
-            _ => Pace { lead: dice.pick(&[3, 6, 12, 25, 60, 200]), ..Pace::default() },
+            _ => Pace { lead: rng.pick(&[3, 6, 12, 25, 60, 200]), ..Pace::default() },
         };
-        let delay = if stalls > 4 && dice.chance(0.35) { dice.between(0.0, round) } else { 0.0 };
-        let pace = Pace { delay: self.rules.steps(delay), is_calm: stalls < 12 || dice.chance(0.7), ..pace };
+        let delay = if stalls > 4 && rng.chance(0.35) { rng.between(0.0, round) } else { 0.0 };
+        let pace = Pace { delay: self.rules.steps(delay), is_calm: stalls < 12 || rng.chance(0.7), ..pace };
         Some(Choice { cell, aim: Aim::Race(guide.clone(), pace), seconds: 2.0 + delay })
     }
 }

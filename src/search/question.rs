@@ -101,7 +101,7 @@ impl Rules {
         let actions: Arc<[Text]> = world.settings.action_names().take(64).map(Text::from).collect();
         let bit = |name: &str| {
             let place = actions.iter().position(|known| &**known == name);
-            place.filter(|_| question.without.iter().all(|it| &**it != name)).map_or(0, |place| 1 << place)
+            if question.without.iter().any(|it| &**it == name) { 0 } else { place.map_or(0, |place| 1 << place) }
         };
         let is_own = |name: &&Text| DEFAULT_BINDINGS.iter().all(|(known, _)| known != &&***name);
         let root = Arc::new(runtime.snapshot());
@@ -168,7 +168,7 @@ pub fn is_asking(world: &World) -> bool {
     world.is_still() || world.menu.open().is_some()
 }
 
-/// Whether a script has taken the player out of the hands of input.
+/// Whether a script has taken the player out of the control of input.
 pub fn is_held(world: &World) -> bool {
     world.player().is_some_and(|player| !world[player].def.controlled)
 }

@@ -29,7 +29,7 @@ impl Input {
         [right, forward].map(|part| ((part * 100.0).round() / 100.0) as f32 + 0.0)
     }
 
-    /// What the hands must do to get here from `before`, or with `None` from wherever they are.
+    /// The entries that change the input from `before` to this, or with `None` from any input.
     pub fn entries(self, before: Option<Self>, actions: &[Text]) -> impl Iterator<Item = Entry> {
         let stick = before.is_none_or(|it| it.direction != self.direction).then(|| Entry::Stick(self.stick()));
         let changed = before.map_or(u64::MAX, |it| it.buttons ^ self.buttons);

@@ -1,16 +1,16 @@
 //! Turns a way that was stumbled on into one that looks meant.
 //!
 //! Cutting steps out of a route spoils all that follows, since the player is then somewhere else. So the route is
-//! traced, and a new search races it with steady hands, skipping whatever the goal turns out not to need.
+//! traced, and a new search races it with steady steering, skipping whatever the goal turns out not to need.
 
 use super::attempt::{Ending, Job, Outcome, Plan, Tally};
-use super::crew::Workers;
 use super::facts::Sort;
 use super::findings::Report;
 use super::guide::{Guide, Mark};
-use super::hunt::{Search, Solution};
 use super::place::Stance;
 use super::question::Rules;
+use super::search_loop::{Search, Solution};
+use super::workers::Workers;
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
 use std::collections::{BTreeMap, BTreeSet};
@@ -30,17 +30,9 @@ const NEARLY_THERE: usize = 5;
 
 /// Plays a solution again from the start.
 pub fn replay(rules: &Arc<Rules>, solution: &Solution, untouchable: Vec<EntityId>) -> Job {
-    let (plan, tally, from) =
-        (Plan::Replay { steps: solution.steps.clone(), untouchable }, Tally::default(), rules.root.clone());
-    Job {
-        rules: rules.clone(),
-        from,
-        tally,
-        plan,
-        follows_falls: false,
-        noise: Default::default(),
-        seen: Default::default(),
-    }
+    let (plan, from) = (Plan::Replay { steps: solution.steps.clone(), untouchable }, rules.root.clone());
+    let (tally, noise, seen) = Default::default();
+    Job { rules: rules.clone(), from, tally, plan, follows_falls: false, noise, seen }
 }
 
 pub struct Shortener<'a> {
@@ -48,7 +40,7 @@ pub struct Shortener<'a> {
     pub start: Stance,
     /// Those that a script may hear of being touched.
     pub reacting: &'a BTreeSet<EntityId>,
-    pub crew: &'a mut dyn Workers,
+    pub workers: &'a mut dyn Workers,
     pub report: &'a mut Report,
 }
 
@@ -75,7 +67,7 @@ impl Shortener<'_> {
 
     /// Races a way that does not reach the goal, stopping for nothing on it.
     pub fn hasten(&mut self, way: &Solution, most_ticks: u64) -> Result<Option<Search>, Diagnostic> {
-        let trace = self.crew.run(replay(self.rules, way, Vec::new()));
+        let trace = self.workers.run(replay(self.rules, way, Vec::new()));
         self.report.count(&trace);
         self.guide(&trace, self.reacting).map(|guide| self.race(guide, way, most_ticks, NEARLY_THERE)).transpose()
     }
@@ -85,7 +77,7 @@ impl Shortener<'_> {
         let end = guide.marks.len().saturating_sub(last_marks);
         let mut race = Search::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), old.tally.cost)));
         let (effort, mut front) = (old.tally.ticks * EFFORT.0 + EFFORT.1, (0, 0));
-        race.run(self.crew, most_ticks.min(effort * OVERTIME), |race| {
+        race.run(self.workers, most_ticks.min(effort * OVERTIME), |race| {
             let ticks = race.report.ticks;
             front = if race.front() > front.0 { (race.front(), ticks) } else { front };
             let is_promising = || ticks < front.1 + effort && race.lead() > old.tally.cost as f32 * WORTH_ANOTHER;
@@ -97,7 +89,7 @@ impl Shortener<'_> {
     }
 
     fn confirm(&mut self, solution: &Solution) -> Option<Outcome> {
-        let outcome = self.crew.run(replay(self.rules, solution, Vec::new()));
+        let outcome = self.workers.run(replay(self.rules, solution, Vec::new()));
         self.report.count(&outcome);
         (matches!(outcome.ending, Ending::Reached) && outcome.ticks == solution.tally.ticks).then_some(outcome)
     }
@@ -126,11 +118,11 @@ impl Shortener<'_> {
             }
         }
         for kind in kinds.values() {
-            self.crew.submit(replay(self.rules, solution, kind.clone()));
+            self.workers.submit(replay(self.rules, solution, kind.clone()));
         }
         let mut needless = BTreeSet::new();
         for kind in kinds.into_values() {
-            let outcome = self.crew.collect();
+            let outcome = self.workers.collect();
             self.report.count(&outcome);
             if matches!(outcome.ending, Ending::Reached) {
                 needless.extend(kind);
@@ -140,19 +132,13 @@ impl Shortener<'_> {
     }
 
     fn guide(&self, trace: &Outcome, needless: &BTreeSet<EntityId>) -> Option<Guide> {
-        let duties: BTreeMap<usize, EntityId> =
+        let required: BTreeMap<usize, EntityId> =
             self.effects(trace).filter(|(id, _)| !needless.contains(id)).map(|(id, step)| (step, id)).collect();
         let mut marks: Vec<Mark> = (trace.visits.iter())
             .map(|visit| {
                 let Stance { spot, player, manner, base, .. } = visit.stance;
-                Mark {
-                    spot,
-                    player,
-                    manner,
-                    base,
-                    input: trace.steps[visit.step],
-                    must_meet: duties.get(&visit.step).copied(),
-                }
+                let (input, must_meet) = (trace.steps[visit.step], required.get(&visit.step).copied());
+                Mark { spot, player, manner, base, input, must_meet }
             })
             .collect();
         // The goal itself, if the last step met something, and otherwise a little beyond where that step began.

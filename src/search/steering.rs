@@ -1,6 +1,5 @@
-//! A pair of hands for one try: a purpose, and some habits that the dice have picked.
+//! The controller of one try: an aim, and some habits that are drawn at random.
 
-use super::dice::Dice;
 use super::guide::Guide;
 use super::place::{Manner, Spot, Stance};
 use super::question::Buttons;
@@ -8,6 +7,7 @@ use super::route::{DIRECTIONS, Input};
 use crate::geometry::{Quat, Vec3, frame};
 use crate::id::EntityId;
 use crate::physics::Role;
+use crate::random::Random;
 use crate::world::World;
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -61,20 +61,20 @@ enum AtLedge {
 
 pub struct Controller {
     aim: Aim,
-    dice: Dice,
+    rng: Random,
     held: Input,
     at_ledge: AtLedge,
     /// A turn away from the aim, in radians, and for how many more steps.
     detour: (f32, u32),
     /// The chance in each step of a jump for no reason, of another in the air, and of a press of `action`.
-    jumpiness: f32,
-    air_jumpiness: f32,
+    jump_chance: f32,
+    air_jump_chance: f32,
     action: (u64, f32),
     jumps_when_blocked: bool,
     jumps_low: bool,
     crouches: bool,
     /// The chance in each step of engaging the magnet when it could, and of letting go.
-    clinginess: (f32, f32),
+    magnet_chance: (f32, f32),
     /// For how many more steps it would stand still on something that moves.
     patience: u32,
     steps_blocked: u32,
@@ -83,7 +83,7 @@ pub struct Controller {
     copied: usize,
 }
 
-/// What the hands are after in one step.
+/// What the controller is after in one step.
 struct Target {
     /// From the player.
     offset: Vec3,
@@ -94,18 +94,18 @@ struct Target {
 
 impl Controller {
     pub fn new(aim: Aim, seed: u64, buttons: &Buttons, held: Input, reached: usize) -> Self {
-        let mut dice = Dice::new(seed);
+        let mut rng = Random(seed);
         let is_calm = match aim {
             Aim::Race(_, pace) => pace.is_calm,
             Aim::Wait | Aim::Ride(_) => true,
-            _ => dice.chance(0.4),
+            _ => rng.chance(0.4),
         };
-        let mut whim = |share: f32| !is_calm && dice.chance(share);
+        let mut sometimes = |share: f32| !is_calm && rng.chance(share);
         let [has_detour, is_jumpy, jumps_twice, jumps_low, crouches, acts] =
-            [0.5, 0.35, 0.12, 0.15, 0.06, 0.3].map(&mut whim);
-        let own = (acts && !buttons.own.is_empty()).then(|| dice.pick(&buttons.own));
+            [0.5, 0.35, 0.12, 0.15, 0.06, 0.3].map(&mut sometimes);
+        let own = (acts && !buttons.own.is_empty()).then(|| rng.pick(&buttons.own));
         Self {
-            at_ledge: dice.pick(&[
+            at_ledge: rng.pick(&[
                 AtLedge::Jump,
                 AtLedge::Jump,
                 AtLedge::JumpLate,
@@ -114,22 +114,22 @@ impl Controller {
                 AtLedge::Drop,
             ]),
             detour: (
-                dice.between(0.3, 1.6) * dice.pick(&[-1.0, 1.0]),
-                if has_detour { 3 + dice.below(12) as u32 } else { 0 },
+                rng.between(0.3, 1.6) * rng.pick(&[-1.0, 1.0]),
+                if has_detour { 3 + rng.below(12) as u32 } else { 0 },
             ),
-            jumpiness: if is_jumpy { dice.pick(&[0.05, 0.15, 0.5]) } else { 0.0 },
-            air_jumpiness: if jumps_twice { 0.3 } else { 0.0 },
-            action: (own.unwrap_or(0), dice.pick(&[0.05, 0.15, 0.4])),
-            jumps_when_blocked: dice.chance(0.8),
-            clinginess: dice.pick(&[(0.0, 0.0), (0.0, 0.3), (1.0, 0.0), (1.0, 0.0), (0.5, 0.05)]),
-            patience: dice.pick(&[0, 40, 100]),
+            jump_chance: if is_jumpy { rng.pick(&[0.05, 0.15, 0.5]) } else { 0.0 },
+            air_jump_chance: if jumps_twice { 0.3 } else { 0.0 },
+            action: (own.unwrap_or(0), rng.pick(&[0.05, 0.15, 0.4])),
+            jumps_when_blocked: rng.chance(0.8),
+            magnet_chance: rng.pick(&[(0.0, 0.0), (0.0, 0.3), (1.0, 0.0), (1.0, 0.0), (0.5, 0.05)]),
+            patience: rng.pick(&[0, 40, 100]),
             jumps_low,
             crouches,
             steps_blocked: 0,
             was_grounded: true,
             copied: reached,
             aim,
-            dice,
+            rng,
             held,
         }
     }
@@ -164,9 +164,10 @@ impl Controller {
             Aim::Wait | Aim::Race(_, Pace { delay: 1.., .. }) => None,
             Aim::Race(_, Pace { thing: Some(id), .. }) => of_entity(*id),
             Aim::Race(guide, Pace { lead, copies_buttons, .. }) => {
-                let (duty, from) = (guide.next_duty(reached), if *copies_buttons { self.copied } else { reached });
+                let (required, from) =
+                    (guide.next_required(reached), if *copies_buttons { self.copied } else { reached });
                 let is_aim = |index: &usize| *copies_buttons || guide.marks[*index].manner != Manner::Airborne;
-                let mark = &guide.marks[((from + lead).min(duty)..duty).find(is_aim).unwrap_or(duty)];
+                let mark = &guide.marks[((from + lead).min(required)..required).find(is_aim).unwrap_or(required)];
                 mark.must_meet.and_then(of_entity).or(Some(at(mark.spot.position(world), mark.spot.on.is_some())))
             }
         }
@@ -183,8 +184,9 @@ impl Controller {
         };
         let wish = self.wish(world, stance, &target);
         let is_at_ledge = wish.is_some_and(|wish| stance.base.is_some() && is_ledge_ahead(world, stance, wish));
-        let wish =
-            wish.filter(|_| !self.waits_to_arrive(stance, reached) && !self.waits(world, stance, &target, is_at_ledge));
+        let waits =
+            wish.is_none() || self.waits_to_arrive(stance, reached) || self.waits(world, stance, &target, is_at_ledge);
+        let wish = if waits { None } else { wish };
         self.note_blocking(world, stance);
         let direction = wish.map(|wish| self.direction(world, stance, wish));
         let pressed =
@@ -196,10 +198,10 @@ impl Controller {
 
     /// For a menu, or a game that stands still: a step down the list, or a tap of something.
     pub fn answer(&mut self, buttons: &Buttons) -> Input {
-        self.held = match self.dice.below(10) {
+        self.held = match self.rng.below(10) {
             _ if self.held != Input::default() => Input::default(),
             0..4 => Input { direction: Some(DIRECTIONS / 2), buttons: 0 },
-            4..6 if !buttons.own.is_empty() => Input { direction: None, buttons: self.dice.pick(&buttons.own) },
+            4..6 if !buttons.own.is_empty() => Input { direction: None, buttons: self.rng.pick(&buttons.own) },
             _ => Input { direction: None, buttons: buttons.jump },
         };
         self.held
@@ -207,7 +209,7 @@ impl Controller {
 
     /// For a scene that plays by itself, unless it is a dialogue that waits for a button.
     pub fn answer_or_watch(&mut self, buttons: &Buttons, is_asked: bool) -> Input {
-        if is_asked || self.jumpiness > 0.0 {
+        if is_asked || self.jump_chance > 0.0 {
             return self.answer(buttons);
         }
         self.held = Input::default();
@@ -281,7 +283,7 @@ impl Controller {
         let is_blocked = self.held.direction.is_some() && (stance.velocity - ground).length() < 0.7;
         self.steps_blocked = if is_blocked { self.steps_blocked + 1 } else { 0 };
         if self.steps_blocked == 4 {
-            self.detour = (self.dice.between(0.8, 2.0) * self.dice.pick(&[-1.0, 1.0]), 3 + self.dice.below(5) as u32);
+            self.detour = (self.rng.between(0.8, 2.0) * self.rng.pick(&[-1.0, 1.0]), 3 + self.rng.below(5) as u32);
         }
     }
 
@@ -311,9 +313,9 @@ impl Controller {
                 let slope = rise / target.offset.length().max(0.1);
                 (slope > 0.2 || (is_blocked && !is_jump_held), slope < -0.3 && !is_blocked)
             }
-            Manner::Floating => (self.jumpiness > 0.0 || is_blocked, self.crouches || self.jumps_low),
+            Manner::Floating => (self.jump_chance > 0.0 || is_blocked, self.crouches || self.jumps_low),
             Manner::Airborne if self.was_grounded && !is_jump_held => (self.at_ledge == AtLedge::JumpLate, false),
-            Manner::Airborne if self.dice.chance(self.air_jumpiness) => (!is_jump_held, false),
+            Manner::Airborne if self.rng.chance(self.air_jump_chance) => (!is_jump_held, false),
             Manner::Airborne => {
                 (is_jump_held && !self.jumps_low && stance.velocity.dot(stance.up) > 0.0, self.crouches)
             }
@@ -322,15 +324,15 @@ impl Controller {
                     (is_at_ledge && !is_attached && matches!(self.at_ledge, AtLedge::Jump | AtLedge::Wait))
                         || (is_blocked && self.jumps_when_blocked)
                         || is_overhead;
-                (!is_jump_held && (has_reason || self.dice.chance(self.jumpiness)), self.crouches)
+                (!is_jump_held && (has_reason || self.rng.chance(self.jump_chance)), self.crouches)
             }
         };
         let chance = match (is_attached, world.magnet_window(stance.player)) {
-            (true, _) => self.clinginess.1,
-            (false, window) => window.map_or(0.0, |_| self.clinginess.0),
+            (true, _) => self.magnet_chance.1,
+            (false, window) => window.map_or(0.0, |_| self.magnet_chance.0),
         };
-        let toggles = !is_magnet_held && self.dice.chance(chance);
-        let acts = !is_action_held && self.dice.chance(self.action.1);
+        let toggles = !is_magnet_held && self.rng.chance(chance);
+        let acts = !is_action_held && self.rng.chance(self.action.1);
         let crouches = crouches && (world[stance.player].is_striding() || stance.manner == Manner::Floating);
         let pressed =
             [(jumps, buttons.jump), (crouches, buttons.crouch), (toggles, buttons.magnet), (acts, self.action.0)];
@@ -345,7 +347,7 @@ fn stick_toward(world: &World, stance: &Stance, wish: Vec3) -> u8 {
 }
 
 /// What a player does `share` of the way through a long fall: waits, brakes out of any orbit, then leaves any updraught.
-pub fn struggle(world: &World, stance: &Stance, share: f32) -> Input {
+pub fn steer_in_fall(world: &World, stance: &Stance, share: f32) -> Input {
     let direction = match share {
         ..0.5 => None,
         ..0.75 => Some(stick_toward(world, stance, -stance.velocity)),

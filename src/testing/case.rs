@@ -1,7 +1,7 @@
 //! One test, run a tick at a time, so that the window can show it as well as the command line run it.
 
 use super::harness::{Case, Test, TestCommand, TestLevel, TestRequest, TestStatus};
-use super::reach::{self, Sequel};
+use super::reach::{self, RoutePlayback};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
@@ -11,7 +11,7 @@ use std::sync::Arc;
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.
 const MOST_TICKS: u64 = 2_000_000;
 /// The same for relaunches and screenshots, between which no tick need pass.
-const MOST_ERRANDS: u64 = 10_000;
+const MOST_COMMANDS: u64 = 10_000;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -37,10 +37,10 @@ pub struct TestRun {
     test: Test,
     index: usize,
     launch: Launch,
-    errands: u64,
+    commands: u64,
     ticks_wanted: u64,
     /// What is left of a search's route.
-    sequel: Sequel,
+    route: RoutePlayback,
     /// The state before the test's latest changes, when verifying.
     before: Option<Snapshot>,
 }
@@ -78,8 +78,8 @@ impl TestRun {
         }
         runtime.scripts.start();
         let before = options.verify.then(|| runtime.snapshot());
-        let (printed, sequel) = Default::default();
-        Ok((Self { case, printed, applied, test, index, launch, errands: 0, ticks_wanted: 0, sequel, before }, runtime))
+        let (printed, route) = Default::default();
+        Ok((Self { case, printed, applied, test, index, launch, commands: 0, ticks_wanted: 0, route, before }, runtime))
     }
 
     /// Lets the test act if it is its turn, then runs one tick. Returns the result once there is one.
@@ -91,7 +91,7 @@ impl TestRun {
     fn try_advance(&mut self, runtime: &mut Runtime) -> Result<Option<()>, Diagnostic> {
         self.collect(runtime.take_output())?;
         while self.ticks_wanted == 0 {
-            if let Some(ticks) = self.sequel.play_next(runtime) {
+            if let Some(ticks) = self.route.play_next(runtime) {
                 self.ticks_wanted = ticks;
                 continue;
             }
@@ -103,15 +103,15 @@ impl TestRun {
             self.collect(runtime.take_output())?;
             match status {
                 TestStatus::Waiting(ticks) => self.ticks_wanted = ticks,
-                TestStatus::TestCommand(errand) => {
-                    if let Err(error) = self.run_errand(errand, runtime) {
+                TestStatus::Command(command) => {
+                    if let Err(error) = self.run_command(command, runtime) {
                         self.test.refuse(Problem::new(error.message, error.hint));
                     }
                     self.collect(runtime.take_output())?;
                 }
-                TestStatus::Searching(quest) => {
-                    let (sequel, result) = reach::follow(&quest, runtime);
-                    self.sequel = sequel;
+                TestStatus::Searching(arguments) => {
+                    let (route, result) = reach::follow(&arguments, runtime);
+                    self.route = route;
                     self.test.end_search(result);
                 }
                 TestStatus::Passed => return Ok(Some(())),
@@ -142,11 +142,11 @@ impl TestRun {
         self.collect(runtime.take_output()).map(|()| None)
     }
 
-    fn run_errand(&mut self, errand: TestCommand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
-        self.errands += 1;
-        match errand {
-            _ if self.errands > MOST_ERRANDS => {
-                let message = format!("this test asks for more than {MOST_ERRANDS} relaunches and screenshots");
+    fn run_command(&mut self, command: TestCommand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
+        self.commands += 1;
+        match command {
+            _ if self.commands > MOST_COMMANDS => {
+                let message = format!("this test asks for more than {MOST_COMMANDS} relaunches and screenshots");
                 return Err(Problem::new(message, "look for a loop that never ends").into());
             }
             TestCommand::Relaunch(saved) => {
@@ -162,7 +162,7 @@ impl TestRun {
         for output in output {
             match output {
                 Output::Print(line) => self.printed.push(line),
-                Output::Error(error) => return Err(self.sequel.explain(error)),
+                Output::Error(error) => return Err(self.route.explain(error)),
             }
         }
         Ok(())

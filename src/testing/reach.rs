@@ -1,6 +1,6 @@
 //! `t:reach` and `t:cannot_reach`: a search from where a test stands, and what the test makes of it.
 
-use super::harness::{ReachArguments, Sought};
+use super::harness::{ReachArguments, Target};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::runtime::{Entry, Runtime};
 use crate::search::{self, Condition, Finding, Kind, Oracle, Question, Route};
@@ -8,14 +8,14 @@ use std::collections::VecDeque;
 
 /// What a test plays after a search.
 #[derive(Default)]
-pub struct Sequel {
+pub struct RoutePlayback {
     /// Each change of input, with the ticks that follow it.
     input: VecDeque<(Vec<Entry>, u64)>,
     /// The route's code, if it leads to a script's error.
     leads_to_error: Option<String>,
 }
 
-impl Sequel {
+impl RoutePlayback {
     fn of(route: &Route) -> Self {
         Self { input: route.changes().collect(), leads_to_error: None }
     }
@@ -53,58 +53,58 @@ impl Oracle for ReachArguments {
 
 /// Returns what to play, and then the route's seconds or why the test fails. A route that should not exist is played
 /// before that, as is the closest that a miss came, so that the window shows them.
-pub fn follow(quest: &ReachArguments, runtime: &mut Runtime) -> (Sequel, Result<f64, Diagnostic>) {
-    let goal = match quest.goal {
-        Sought::Entity(id) => runtime.world().describe(id),
-        Sought::Function(_) => "the goal".into(),
+pub fn follow(arguments: &ReachArguments, runtime: &mut Runtime) -> (RoutePlayback, Result<f64, Diagnostic>) {
+    let goal = match arguments.goal {
+        Target::Entity(id) => runtime.world().describe(id),
+        Target::Function(_) => "the goal".into(),
     };
-    let report = match quest.is_goal(runtime) {
-        Ok(true) if quest.should_reach => return (Sequel::default(), Ok(0.0)),
+    let report = match arguments.is_goal(runtime) {
+        Ok(true) if arguments.should_reach => return (RoutePlayback::default(), Ok(0.0)),
         Ok(true) => {
             Err(Problem::new("the goal is true before the player has done anything", "check the function").into())
         }
-        Ok(false) => search::search_here(runtime, question_of(quest), quest),
+        Ok(false) => search::search_here(runtime, question_of(arguments), arguments),
         Err(error) => Err(error),
     };
     let report = match report {
         Ok(report) => report,
-        Err(error) => return (Sequel::default(), Err(error)),
+        Err(error) => return (RoutePlayback::default(), Err(error)),
     };
     if let Some(Finding { kind: Kind::Error(error), route, .. }) = report.findings.first() {
-        return (Sequel { leads_to_error: Some(route.code()), ..Sequel::of(route) }, Err(error.clone()));
+        return (RoutePlayback { leads_to_error: Some(route.code()), ..RoutePlayback::of(route) }, Err(error.clone()));
     }
     let seconds = |route: &Route| route.ticks() as f64 / f64::from(runtime.world().settings.tick_rate);
     let failure = |message: String, hint: String| Err(Problem::new(message, hint).into());
-    match (&report.route, quest.should_reach) {
-        (Some(route), true) => (Sequel::of(route), Ok(seconds(route))),
-        (None, false) => (Sequel::default(), Ok(0.0)),
+    match (&report.route, arguments.should_reach) {
+        (Some(route), true) => (RoutePlayback::of(route), Ok(seconds(route))),
+        (None, false) => (RoutePlayback::default(), Ok(0.0)),
         (Some(route), false) => {
             let message = format!("{goal} can be reached, in {:.2} s", seconds(route));
-            (Sequel::of(route), failure(message, format!("the route is {}", route.code())))
+            (RoutePlayback::of(route), failure(message, format!("the route is {}", route.code())))
         }
         (None, true) => {
             let hint = match report.is_ground_still_turning_up() {
                 true => "give it more `ticks`, or reach a place on the way first",
                 false => "`plumb explore` with `--screenshot` shows the ground that can be reached",
             };
-            let closest = report.closest.as_ref().map(|closest| Sequel::of(&closest.route)).unwrap_or_default();
+            let closest = report.closest.as_ref().map(|closest| RoutePlayback::of(&closest.route)).unwrap_or_default();
             (closest, failure(format!("{goal} {}", report.miss()), hint.into()))
         }
     }
 }
 
-pub fn question_of(quest: &ReachArguments) -> Question {
-    let condition = |sought: &Sought| match sought {
-        Sought::Entity(id) => Condition::Meets(*id),
-        Sought::Function(_) => Condition::Asked,
+pub fn question_of(arguments: &ReachArguments) -> Question {
+    let condition = |target: &Target| match target {
+        Target::Entity(id) => Condition::Meets(*id),
+        Target::Function(_) => Condition::Asked,
     };
     Question {
-        goal: Some(condition(&quest.goal)),
-        avoid: quest.avoid.as_ref().map(condition),
+        goal: Some(condition(&arguments.goal)),
+        avoid: arguments.avoid.as_ref().map(condition),
         stops_at_error: true,
-        without: quest.without.clone(),
-        ticks: quest.ticks.unwrap_or(search::DEFAULT_TICKS),
-        seed: quest.seed,
+        without: arguments.without.clone(),
+        ticks: arguments.ticks.unwrap_or(search::DEFAULT_TICKS),
+        seed: arguments.seed,
         ..Question::default()
     }
 }

@@ -96,8 +96,8 @@ pub fn run_all<T: Sync, R: Send>(
             let worker = move || {
                 // With several tests at once, the cores are busy already.
                 crate::physics::set_thread_count(usize::from(items.len() > 1));
-                while let Some((index, item)) =
-                    Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|index| Some((index, items.get(index)?)))
+                while let index = next.fetch_add(1, Ordering::Relaxed)
+                    && let Some(item) = items.get(index)
                 {
                     sender.send((index, work(item))).ok();
                 }

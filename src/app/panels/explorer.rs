@@ -42,14 +42,17 @@ impl Explorer {
     }
 
     pub fn update(&mut self, session: &Session, dt: f32) {
-        let Some(runtime) = session.runtime.as_ref().filter(|_| self.is_on) else { return };
+        let (Some(runtime), true) = (&session.runtime, self.is_on) else { return };
         let (edits, level) = (session.edit_count(), runtime.world().level.clone());
         let rested = match self.seen.take() {
             None => REST,
             Some((known, old, rested)) if known == edits && Arc::ptr_eq(&old, &level) => rested + dt,
             Some((_, old, _)) => {
-                let outdated = self.run.take().filter(|_| old.path() == level.path());
-                self.fading = outdated.map_or_else(|| std::mem::take(&mut self.fading), |run| (run.map, 1.0));
+                if let Some(run) = self.run.take()
+                    && old.path() == level.path()
+                {
+                    self.fading = (run.map, 1.0);
+                }
                 0.0
             }
         };

@@ -45,7 +45,7 @@ impl Panels {
         let [shortest, longest] = SPAN.map(|seconds| (seconds / dt) as u64);
         // The window of a long history stays put under a drag, and otherwise follows the frame on show.
         let id = ui.scope_id().with("window");
-        let mut end = ui.data(|data| data.get_temp(id)).filter(|_| now < last).unwrap_or(last);
+        let mut end = if now < last { ui.data(|data| data.get_temp(id)).unwrap_or(last) } else { last };
         end = end.clamp(now, now + longest).min(last).max(last.min(first + longest));
         ui.data_mut(|data| data.insert_temp(id, end));
         let start = end.saturating_sub(longest).max(first);
@@ -59,7 +59,9 @@ impl Panels {
                 sought = Some(frame);
             }
         }
-        sought.into_iter().for_each(|frame| clock.seek(session, frame));
+        if let Some(frame) = sought {
+            clock.seek(session, frame);
+        }
     }
 
     fn transport(ui: &mut Ui, session: &mut Session, clock: &mut Clock) {
@@ -156,7 +158,8 @@ impl Track<'_> {
         painter.rect_filled(band(self.start, self.last), 0, egui::Color32::from_rgb(34, 38, 64));
         painter.rect_filled(band(self.start, self.now), 0, egui::Color32::from_rgb(52, 62, 108));
         let second = (1.0 / self.dt).round() as u64;
-        let seconds = (self.start.div_ceil(second)..=(self.start + self.length) / second).filter(|_| height > 20.0);
+        let seconds =
+            if height > 20.0 { self.start.div_ceil(second)..(self.start + self.length) / second + 1 } else { 0..0 };
         for whole in seconds {
             let at = pos2(x(whole * second), rect.bottom());
             painter.vline(at.x, at.y - 5.0..=at.y, (1.0, FAINT));
@@ -183,7 +186,7 @@ impl Track<'_> {
         }
         let pointer = response.interact_pointer_pos()?;
         let frames = ((pointer.x - inner.left()) / inner.width()).clamp(0.0, 1.0) * self.length as f32;
-        let clicked_mark = near(pointer).next().filter(|_| response.clicked());
+        let clicked_mark = if response.clicked() { near(pointer).next() } else { None };
         Some(clicked_mark.map_or(self.start + frames.round() as u64, |mark| mark.frame))
     }
 }

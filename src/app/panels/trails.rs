@@ -51,7 +51,7 @@ impl Trails {
         let wanted = moment.map(|moment| (moment, session.edit_count()));
         let before = std::mem::replace(&mut self.made_for, wanted);
         let is_hurried = self.cost > LIGHT && session.is_editing();
-        let waiting = self.wait.take().map(|frames| frames.checked_sub(1).filter(|_| is_hurried));
+        let waiting = self.wait.take().map(|frames| if is_hurried { frames.checked_sub(1) } else { None });
         match moment {
             _ if before == wanted && waiting != Some(None) => self.wait = waiting.flatten(),
             None => (self.new, self.old) = Default::default(),
@@ -88,11 +88,15 @@ fn draw(trail: &Trail, color: Vec3, landing_color: Vec3, opacity: f32, scene: &m
         scene.lines.push(Line { from, to, color, opacity: opacity * 0.3, width: 2.0, on_top: true });
         scene.lines.push(Line { from, to, color, opacity, width: 2.0 + 2.0 * opacity, on_top: false });
     };
-    trail.points.windows(2).filter(|pair| pair[0] != pair[1]).for_each(|pair| line(pair[0], pair[1], color));
+    for pair in trail.points.windows(2).filter(|pair| pair[0] != pair[1]) {
+        line(pair[0], pair[1], color);
+    }
     for (index, _) in &trail.landings {
         for (a, b) in [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z), (Vec3::Z, Vec3::X)] {
             let corners = [a, b, -a, -b, a].map(|corner| trail.points[*index] + corner * LANDING_MARK);
-            corners.windows(2).for_each(|pair| line(pair[0], pair[1], landing_color));
+            for pair in corners.windows(2) {
+                line(pair[0], pair[1], landing_color);
+            }
         }
     }
 }

@@ -42,7 +42,7 @@ fn player_position(runtime: &Runtime) -> Option<Vec3> {
 impl Capture {
     pub fn of(session: &mut Session) -> Result<Self, Diagnostic> {
         let (recording, unsaved) = (session.recording()?, session.differences());
-        let Some((runtime, unsaved)) = session.runtime.as_ref().zip(unsaved).filter(|_| recording.ticks() > 0) else {
+        let (Some(runtime), Some(unsaved), 1..) = (&session.runtime, unsaved, recording.ticks()) else {
             return Err(Problem::new("nothing has been played yet", "play first, then save the test").into());
         };
         if !runtime.world().level.assets.storage().can_change() {
@@ -53,7 +53,7 @@ impl Capture {
             recording,
             assets: unsaved.0.assets.clone(),
             unsaved,
-            played_end: player_position(runtime).filter(|_| !session.is_in_past()),
+            played_end: if session.is_in_past() { None } else { player_position(runtime) },
         })
     }
 
@@ -102,7 +102,7 @@ impl Capture {
             .remarks
             .extend(others.iter().map(|edit| format!("This is not saved, so the test runs without it: {edit}.")));
         for edit in values {
-            let line = lua::assignment(level, edit).filter(|_| level.path() == self.level());
+            let line = if level.path() == self.level() { lua::assignment(level, edit) } else { None };
             let fate = if line.is_some() { "the test sets it itself" } else { "the test runs without it" };
             script.remarks.push(format!("{} was tuned and not saved, so {fate}.", edit.property(level)));
             script.tuning.extend(line);

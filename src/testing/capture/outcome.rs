@@ -19,7 +19,7 @@ const SLACK_SECONDS: f32 = 0.5;
 const MOST_EVENTS: usize = 40;
 const MOST_ENDINGS: usize = 10;
 
-struct Happening {
+struct NotableEvent {
     frame: u64,
     /// The world's own count, which begins again at a restart.
     tick: u64,
@@ -29,7 +29,7 @@ struct Happening {
 
 #[derive(Default)]
 pub struct Observer {
-    happenings: Vec<Happening>,
+    events: Vec<NotableEvent>,
     /// The frames at which the player became another entity, whose events a test can no longer ask for.
     handovers: Vec<u64>,
     player: Option<EntityId>,
@@ -50,9 +50,9 @@ impl Observer {
         // The first tick reports every field and floor that the player merely starts in.
         for event in runtime.events.iter().filter(|event| world.tick > 1 && event.is_notable(&world)) {
             let other = event.other().and_then(|id| name_of(&world, id));
-            let is_repeat = self.happenings.last().is_some_and(|last| last.kind == event.kind && last.other == other);
+            let is_repeat = self.events.last().is_some_and(|last| last.kind == event.kind && last.other == other);
             if !is_repeat {
-                self.happenings.push(Happening { frame: runtime.frame(), tick: world.tick, kind: event.kind, other });
+                self.events.push(NotableEvent { frame: runtime.frame(), tick: world.tick, kind: event.kind, other });
             }
         }
     }
@@ -60,8 +60,8 @@ impl Observer {
     pub fn add_checks(&self, runtime: &Runtime, script: &mut Script) {
         let world = runtime.world();
         script.slack = (SLACK_SECONDS / world.dt()).round() as u64;
-        let stride = self.happenings.len().div_ceil(MOST_EVENTS).max(1);
-        for Happening { frame, tick, kind, other } in self.happenings.iter().rev().step_by(stride).rev() {
+        let stride = self.events.len().div_ceil(MOST_EVENTS).max(1);
+        for NotableEvent { frame, tick, kind, other } in self.events.iter().rev().step_by(stride).rev() {
             let last_chance = self.handovers.iter().find(|at| *at > frame).map_or(script.ticks, |at| at - 1);
             let other = other.as_deref().map_or("nil".into(), lua::quoted);
             let check = format!("expect(t, {}, {other}, {tick})", lua::quoted(kind.name()));

@@ -114,19 +114,19 @@ function t.has_quit()
     return native.has_quit()
 end
 
-local function wait_for_errand()
+local function wait_for_command()
     coroutine.yield()
-    native.check_errand()
+    native.check_command()
 end
 
 function t.relaunch(_, saved)
     native.relaunch(saved)
-    wait_for_errand()
+    wait_for_command()
 end
 
 function t.screenshot(_, file)
     native.screenshot(file)
-    wait_for_errand()
+    wait_for_command()
 end
 
 local function search(should_reach, goal, options)

@@ -19,7 +19,7 @@ use crate::script::vm::module::Modules;
 use crate::world::{Detail, Event, EventKind, World};
 use event_log::EventLog;
 use mlua::{Function, Lua, Table, Thread};
-pub use reach_arguments::{ReachArguments, Sought};
+pub use reach_arguments::{ReachArguments, Target};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -58,7 +58,7 @@ pub enum TestCommand {
 pub enum TestStatus {
     /// It wants this many ticks before it goes on.
     Waiting(u64),
-    TestCommand(TestCommand),
+    Command(TestCommand),
     Searching(ReachArguments),
     Passed,
     Failed(Diagnostic),
@@ -69,10 +69,10 @@ struct Shared {
     cases: Vec<(Case, Function)>,
     requests: Vec<TestRequest>,
     events: EventLog,
-    errand: Option<TestCommand>,
-    /// Why the last errand failed.
+    command: Option<TestCommand>,
+    /// Why the last command failed.
     refusal: Option<Problem>,
-    quest: Option<ReachArguments>,
+    search: Option<ReachArguments>,
     /// The seconds of the last search's route, or why it fails the test.
     searched: Option<Result<f64, Diagnostic>>,
 }
@@ -124,9 +124,9 @@ impl Test {
         match resumed {
             Ok((thread, wanted)) if thread.is_resumable() => {
                 self.running = Some(thread);
-                let errand = self.shared.borrow_mut().errand.take();
-                let quest = self.shared.borrow_mut().quest.take();
-                let asked = errand.map(TestStatus::TestCommand).or(quest.map(TestStatus::Searching));
+                let command = self.shared.borrow_mut().command.take();
+                let search = self.shared.borrow_mut().search.take();
+                let asked = command.map(TestStatus::Command).or(search.map(TestStatus::Searching));
                 asked.unwrap_or(TestStatus::Waiting(wanted.as_u64().unwrap_or(1)))
             }
             Ok(_) => TestStatus::Passed,
@@ -134,7 +134,7 @@ impl Test {
         }
     }
 
-    /// Makes the call that asked for the last errand fail, when the test goes on.
+    /// Makes the call that asked for the last command fail, when the test goes on.
     pub fn refuse(&self, problem: Problem) {
         self.shared.borrow_mut().refusal = Some(problem);
     }
@@ -196,7 +196,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
     ));
     bind!("search", |lua, host, shared, (should_reach, goal, options): (bool, Any, Any)| {
         drop(host.world_mut()?);
-        shared.borrow_mut().quest = Some(ReachArguments::read(host, lua, should_reach, &goal, &options)?);
+        shared.borrow_mut().search = Some(ReachArguments::read(host, lua, should_reach, &goal, &options)?);
         Ok(())
     });
     bind!("search_seconds", |_, _, shared, (): ()| shared.borrow_mut().searched.take().transpose().map_err(raised));
@@ -253,7 +253,7 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         let saved = if saved.is_nil() { None } else { Some(Saved::new(data_of(host, lua, &saved)?)?) };
         let mut shared = shared.borrow_mut();
         host.outbox.cues.take();
-        (shared.errand, shared.events) = (Some(TestCommand::Relaunch(saved)), EventLog::default());
+        (shared.command, shared.events) = (Some(TestCommand::Relaunch(saved)), EventLog::default());
         Ok(())
     });
     bind!("screenshot", |lua, host, shared, file: Any| {
@@ -265,10 +265,10 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
             )
             .into());
         }
-        shared.borrow_mut().errand = Some(TestCommand::Screenshot(paths::join(&host.folder(lua), &file)));
+        shared.borrow_mut().command = Some(TestCommand::Screenshot(paths::join(&host.folder(lua), &file)));
         Ok(())
     });
-    bind!("check_errand", |_, _, shared, (): ()| shared
+    bind!("check_command", |_, _, shared, (): ()| shared
         .borrow_mut()
         .refusal
         .take()

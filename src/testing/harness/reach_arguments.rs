@@ -14,15 +14,15 @@ use mlua::{Function, Lua, Value};
 
 const OPTIONS: [&str; 5] = ["ticks", "without", "avoid", "progress", "seed"];
 
-pub enum Sought {
+pub enum Target {
     Entity(EntityId),
     Function(Function),
 }
 
 pub struct ReachArguments {
     pub should_reach: bool,
-    pub goal: Sought,
-    pub avoid: Option<Sought>,
+    pub goal: Target,
+    pub avoid: Option<Target>,
     progress: Option<Function>,
     pub without: Vec<Text>,
     pub ticks: Option<u64>,
@@ -37,12 +37,12 @@ impl ReachArguments {
         goal: &Value,
         options: &Value,
     ) -> mlua::Result<Self> {
-        let goal = sought(host, goal, "the goal")?;
-        let mut quest =
+        let goal = target(host, goal, "the goal")?;
+        let mut arguments =
             Self { should_reach, goal, avoid: None, progress: None, without: Vec::new(), ticks: None, seed: 0 };
         let refuse = |what: &str, value: &Value, hint| Problem::new(format!("{what}, not {}", value.type_name()), hint);
         let table = match options {
-            Value::Nil => return Ok(quest),
+            Value::Nil => return Ok(arguments),
             Value::Table(table) => table,
             other => return Err(refuse("a search's options are a table", other, "write `{ ticks = 200000 }`").into()),
         };
@@ -54,13 +54,15 @@ impl ReachArguments {
                 Ok::<_, mlua::Error>(checked(Kind::Whole(between(0.0, 1e12)), name)?.number().unwrap_or(0.0) as u64)
             };
             match data_of(host, lua, &key)? {
-                Data::Text(key) if key == "ticks" => quest.ticks = Some(whole("ticks")?),
-                Data::Text(key) if key == "seed" => quest.seed = whole("seed")?,
-                Data::Text(key) if key == "without" => quest.without = Vec::from_value(&checked(TEXTS, "without")?)?,
-                Data::Text(key) if key == "avoid" => quest.avoid = Some(sought(host, &value, "`avoid`")?),
+                Data::Text(key) if key == "ticks" => arguments.ticks = Some(whole("ticks")?),
+                Data::Text(key) if key == "seed" => arguments.seed = whole("seed")?,
+                Data::Text(key) if key == "without" => {
+                    arguments.without = Vec::from_value(&checked(TEXTS, "without")?)?
+                }
+                Data::Text(key) if key == "avoid" => arguments.avoid = Some(target(host, &value, "`avoid`")?),
                 Data::Text(key) if key == "progress" => {
                     let wrong = || refuse("`progress` is a function", &value, "write `function() return ... end`");
-                    quest.progress = Some(value.as_function().cloned().ok_or_else(wrong)?);
+                    arguments.progress = Some(value.as_function().cloned().ok_or_else(wrong)?);
                 }
                 other => {
                     let key = if let Data::Text(key) = other { key } else { other.show(&|_| "entity".into()) };
@@ -70,11 +72,11 @@ impl ReachArguments {
                 }
             }
         }
-        Ok(quest)
+        Ok(arguments)
     }
 
-    pub fn holds(sought: Option<&Sought>, scripts: &Scripts) -> Result<bool, Diagnostic> {
-        let Some(Sought::Function(function)) = sought else { return Ok(false) };
+    pub fn holds(target: Option<&Target>, scripts: &Scripts) -> Result<bool, Diagnostic> {
+        let Some(Target::Function(function)) = target else { return Ok(false) };
         ask(function, scripts).map(|answer| !matches!(answer, Value::Nil | Value::Boolean(false)))
     }
 
@@ -92,12 +94,12 @@ impl ReachArguments {
     }
 }
 
-fn sought(host: &Host, value: &Value, what: &str) -> Result<Sought, Problem> {
+fn target(host: &Host, value: &Value, what: &str) -> Result<Target, Problem> {
     match value {
-        Value::Function(function) => Ok(Sought::Function(function.clone())),
+        Value::Function(function) => Ok(Target::Function(function.clone())),
         Value::LightUserData(handle) if id_of(*handle) != EntityId::LEVEL => {
             let (world, id) = (host.world()?, id_of(*handle));
-            world.get(id).map(|_| Sought::Entity(id)).ok_or_else(|| world.despawned(id))
+            world.get(id).map(|_| Target::Entity(id)).ok_or_else(|| world.despawned(id))
         }
         other => {
             let hint = match other {

@@ -1,4 +1,4 @@
-//! Runs tries, here or on other threads, and hands their outcomes back in the order in which they were asked for.
+//! Runs tries, here or on other threads, and returns their outcomes in the order in which they were asked for.
 
 use super::attempt::{self, Job, Outcome};
 use super::facts::Reader;
@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub trait Workers {
     fn submit(&mut self, job: Job);
-    /// Of the oldest job that has not been collected.
+    /// The outcome of the oldest job that has not been collected.
     fn collect(&mut self) -> Outcome;
 
     fn run(&mut self, job: Job) -> Outcome {
@@ -19,20 +19,20 @@ pub trait Workers {
     }
 }
 
-pub struct Alone<'a> {
+pub struct Inline<'a> {
     runtime: &'a mut Runtime,
     oracle: Option<&'a dyn Oracle>,
     reader: Reader,
     waiting: VecDeque<Job>,
 }
 
-impl<'a> Alone<'a> {
+impl<'a> Inline<'a> {
     pub fn new(runtime: &'a mut Runtime, oracle: Option<&'a dyn Oracle>) -> Self {
         Self { runtime, oracle, reader: Reader::default(), waiting: VecDeque::new() }
     }
 }
 
-impl Workers for Alone<'_> {
+impl Workers for Inline<'_> {
     fn submit(&mut self, job: Job) {
         self.waiting.push_back(job);
     }

@@ -2,8 +2,6 @@
 
 use super::archive::{Archive, Cell};
 use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
-use super::crew::Workers;
-use super::dice::Dice;
 use super::facts::{Fact, Facts};
 use super::findings::{self, Closest, Finding, Kind, Report, route_of};
 use super::guide::Guide;
@@ -14,9 +12,11 @@ use super::question::Rules;
 use super::route::{Input, Way};
 use super::steering::Aim;
 use super::waits::Waits;
+use super::workers::Workers;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::id::EntityId;
+use crate::random::Random;
 use crate::runtime::Snapshot;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeSet, VecDeque};
@@ -45,7 +45,7 @@ pub struct Solution {
 }
 
 /// What is remembered of a try while it runs.
-struct Ticket {
+struct Origin {
     way: Option<Arc<Way>>,
     place: usize,
     worth: f32,
@@ -55,18 +55,18 @@ struct Ticket {
 }
 
 /// A try that comes before any other: a fall to follow, a ride to take, or what a race has handed on.
-struct Due {
-    ticket: Ticket,
+struct QueuedTry {
+    origin: Origin,
     from: Arc<Snapshot>,
     tally: Tally,
     aim: Aim,
     seconds: f32,
 }
 
-impl Due {
+impl QueuedTry {
     fn from(cell: &Cell, place: usize, aim: Aim, seconds: f32) -> Option<Self> {
-        let ticket = Ticket { way: cell.way.clone(), place, worth: cell.worth, is_idling: false, fell_from: None };
-        Some(Self { ticket, from: cell.snapshot.clone()?, tally: Tally { reached: 0, ..cell.tally }, aim, seconds })
+        let origin = Origin { way: cell.way.clone(), place, worth: cell.worth, is_idling: false, fell_from: None };
+        Some(Self { origin, from: cell.snapshot.clone()?, tally: Tally { reached: 0, ..cell.tally }, aim, seconds })
     }
 }
 
@@ -76,15 +76,15 @@ pub struct Search {
     pub report: Report,
     pub(super) archive: Archive,
     landmarks: Vec<Landmark>,
-    dice: Dice,
-    /// With the cost to beat.
+    rng: Random,
+    /// The route that a race follows, and the cost to beat.
     guide: Option<(Arc<Guide>, u32)>,
-    tickets: VecDeque<Ticket>,
+    running: VecDeque<Origin>,
     tries: usize,
-    due: VecDeque<Due>,
+    queue: VecDeque<QueuedTry>,
     waits: Waits,
     /// The changes to the world with which a way on has been found, or been looked for in vain.
-    pub(super) judged: BTreeSet<Fact>,
+    pub(super) checked: BTreeSet<Fact>,
     /// Whether a try has ended in a restart or a load.
     pub has_left: bool,
     edges_fallen_from: FxHashSet<u64>,
@@ -104,15 +104,15 @@ impl Search {
             || None,
         );
         archive.note_way_on(0);
-        let mut hunt = Self {
+        let mut search = Self {
             solution: None,
             report: Report::default(),
-            dice: Dice::new(rules.question.seed),
-            tickets: VecDeque::new(),
+            rng: Random(rules.question.seed),
+            running: VecDeque::new(),
             tries: 0,
-            due: VecDeque::new(),
+            queue: VecDeque::new(),
             waits: Waits::default(),
-            judged: BTreeSet::new(),
+            checked: BTreeSet::new(),
             has_left: false,
             edges_fallen_from: FxHashSet::default(),
             escapes: Vec::new(),
@@ -124,8 +124,8 @@ impl Search {
             guide,
             rules,
         };
-        hunt.measure_landmarks(&start);
-        hunt
+        search.measure_landmarks(&start);
+        search
     }
 
     pub fn is_answered(&self) -> bool {
@@ -138,7 +138,7 @@ impl Search {
     /// Searches until `go_on` says no, or the ticks are spent. It asks after each try.
     pub fn run(
         &mut self,
-        crew: &mut dyn Workers,
+        workers: &mut dyn Workers,
         ticks: u64,
         mut go_on: impl FnMut(&Self) -> bool,
     ) -> Result<(), Diagnostic> {
@@ -147,43 +147,39 @@ impl Search {
         loop {
             is_over = is_over || result.is_err() || self.report.ticks >= ticks || !go_on(self);
             let ahead = (AHEAD.0 + self.tries / TRIES_TO_ONE_MORE_AHEAD).min(AHEAD.1);
-            // What the first try finds changes how all others are judged.
+            // What the first try finds changes how all others are checked.
             let ahead = if self.archive.cells[0].tries <= 1 && self.report.ticks == 0 { 1 } else { ahead };
-            while !is_over && self.tickets.len() < ahead {
+            while !is_over && self.running.len() < ahead {
                 let Some(job) = self.plan(ticks) else { break };
-                crew.submit(job);
+                workers.submit(job);
             }
-            let Some(ticket) = self.tickets.pop_front() else { return result };
-            result = result.and(self.take_in(ticket, crew.collect()));
+            let Some(origin) = self.running.pop_front() else { return result };
+            result = result.and(self.take_in(origin, workers.collect()));
         }
     }
 
     fn plan(&mut self, ticks: u64) -> Option<Job> {
         self.tries += 1;
-        if let Some(Due { ticket, from, tally, aim, seconds }) = self.due.pop_front() {
-            let is_fall = ticket.fell_from.is_some();
-            self.tickets.push_back(ticket);
+        if let Some(QueuedTry { origin, from, tally, aim, seconds }) = self.queue.pop_front() {
+            let is_fall = origin.fell_from.is_some();
+            self.running.push_back(origin);
             return Some(self.job(from, tally, aim, seconds, is_fall));
         }
         let is_idling = self.tries == 1 && self.guide.is_none();
-        // The last of a survey goes to the suspects.
-        let rescues = match self.report.ticks * 10 / ticks.max(1) {
+        // The last of a survey goes to the dead_ends.
+        let exit_tries = match self.report.ticks * 10 / ticks.max(1) {
             _ if !self.rules.question.is_survey => 0.0,
             0..6 => 0.25,
             6..8 => 0.7,
             _ => 1.0,
         };
-        let is_rescue = self.dice.chance(rescues);
-        let mut planner = Planner {
-            archive: &self.archive,
-            landmarks: &mut self.landmarks,
-            rules: &self.rules,
-            dice: &mut self.dice,
-        };
-        let (suspect, Choice { cell, aim, seconds }) = match &self.guide {
+        let seeks_exit = self.rng.chance(exit_tries);
+        let mut planner =
+            Planner { archive: &self.archive, landmarks: &mut self.landmarks, rules: &self.rules, rng: &mut self.rng };
+        let (dead_end, Choice { cell, aim, seconds }) = match &self.guide {
             Some((guide, to_beat)) => (None, planner.race(guide, *to_beat)?),
             None if is_idling => (None, Choice { cell: 0, aim: Aim::Wait, seconds: IDLING }),
-            None => match is_rescue.then(|| planner.rescue()).flatten() {
+            None => match seeks_exit.then(|| planner.find_exit()).flatten() {
                 Some((place, choice)) => (Some(place), choice),
                 None => (None, planner.explore()),
             },
@@ -191,10 +187,10 @@ impl Search {
         let cell = &mut self.archive.cells[cell];
         cell.tries += 1;
         self.archive.places[cell.place].tries += 1;
-        if let Some(suspect) = suspect {
-            self.archive.places[suspect].rescues += 1;
+        if let Some(dead_end) = dead_end {
+            self.archive.places[dead_end].exit_tries += 1;
         }
-        self.tickets.push_back(Ticket {
+        self.running.push_back(Origin {
             way: cell.way.clone(),
             place: cell.place,
             worth: cell.worth,
@@ -203,34 +199,27 @@ impl Search {
         });
         let (snapshot, tally) = (cell.snapshot.clone()?, cell.tally);
         // The way out of a trap may be to fall and be put back.
-        let follows_falls = suspect.is_some() || self.dice.chance(0.03);
+        let follows_falls = dead_end.is_some() || self.rng.chance(0.03);
         Some(self.job(snapshot, tally, aim, seconds, follows_falls))
     }
 
     fn job(&mut self, from: Arc<Snapshot>, tally: Tally, aim: Aim, seconds: f32, follows_falls: bool) -> Job {
-        let (plan, archive) = (Plan::Steer { aim, seed: self.dice.word(), seconds }, &self.archive);
-        Job {
-            rules: self.rules.clone(),
-            from,
-            tally,
-            plan,
-            follows_falls,
-            noise: archive.noise.clone(),
-            seen: archive.seen.clone(),
-        }
+        let (plan, archive) = (Plan::Steer { aim, seed: self.rng.word(), seconds }, &self.archive);
+        let (noise, seen) = (archive.noise.clone(), archive.seen.clone());
+        Job { rules: self.rules.clone(), from, tally, plan, follows_falls, noise, seen }
     }
 
-    fn take_in(&mut self, ticket: Ticket, outcome: Outcome) -> Result<(), Diagnostic> {
+    fn take_in(&mut self, origin: Origin, outcome: Outcome) -> Result<(), Diagnostic> {
         self.report.count(&outcome);
         let Outcome { steps, visits, footprints, met, closest, last_footing, tally, ending, .. } = outcome;
         let steps: Arc<[Input]> = steps.into();
-        let way = |length| Arc::new(Way { before: ticket.way.clone(), steps: steps.clone(), length });
-        if ticket.is_idling {
+        let way = |length| Arc::new(Way { before: origin.way.clone(), steps: steps.clone(), length });
+        if origin.is_idling {
             self.archive.automatic.extend(visits.iter().flat_map(|visit| &visit.facts.list).map(|fact| fact.subject));
         }
-        let (mut place, mut worths) = (ticket.place, vec![(0, ticket.worth)]);
+        let (mut place, mut worths) = (origin.place, vec![(0, origin.worth)]);
         if let (Ending::Reached | Ending::Left, Some(last)) = (&ending, visits.last()) {
-            self.judged.extend(last.facts.physical());
+            self.checked.extend(last.facts.physical());
         }
         for visit in visits {
             let (step, stance, places) = (visit.step, visit.stance, self.archive.places.len());
@@ -247,7 +236,7 @@ impl Search {
                 self.report.last_new_ground = self.report.ticks;
             }
             // A player who starts in the air cannot get back there, so the start is where they first come down.
-            if ticket.is_idling && worths.len() == 2 {
+            if origin.is_idling && worths.len() == 2 {
                 self.archive.note_way_on(next);
             }
         }
@@ -281,16 +270,16 @@ impl Search {
             }
             Ending::Falling(snapshot) if self.is_new_edge(&here) => {
                 let fell_from = Some((here, tally.ticks));
-                let ticket = Ticket { way: Some(whole), place, is_idling: false, fell_from, ..ticket };
-                self.due.push_back(Due { ticket, from: snapshot, tally, aim: Aim::Wait, seconds: 0.0 });
+                let origin = Origin { way: Some(whole), place, is_idling: false, fell_from, ..origin };
+                self.queue.push_back(QueuedTry { origin, from: snapshot, tally, aim: Aim::Wait, seconds: 0.0 });
             }
             Ending::Falling(_) => {}
             Ending::Lost => {
                 // Enough of the fall to see it, and not all that was followed.
                 let (from, ticks) =
-                    ticket.fell_from.unwrap_or((here, tally.ticks.saturating_sub(self.rules.tick_rate * 17)));
+                    origin.fell_from.unwrap_or((here, tally.ticks.saturating_sub(self.rules.tick_rate * 17)));
                 let escape = finding(Kind::Escape, from.spot, ticks + self.rules.tick_rate);
-                if self.rules.question.is_survey && (ticket.fell_from.is_some() || self.is_new_edge(&here)) {
+                if self.rules.question.is_survey && (origin.fell_from.is_some() || self.is_new_edge(&here)) {
                     self.escapes.push(escape);
                 }
             }
@@ -309,7 +298,8 @@ impl Search {
         let cell = &self.archive.cells[cell];
         if self.guide.is_none() {
             let waits = [self.waits.for_a_ride(cell, self.rules.root.world()), self.waits.for_timers(cell)];
-            self.due.extend(waits.into_iter().filter_map(|seconds| Due::from(cell, cell.place, Aim::Wait, seconds?)));
+            self.queue
+                .extend(waits.into_iter().filter_map(|seconds| QueuedTry::from(cell, cell.place, Aim::Wait, seconds?)));
         }
     }
 
@@ -405,8 +395,8 @@ impl Search {
         cells.sort_by_key(|cell| (usize::MAX - cell.tally.reached, cell.tally.cost));
         for cell in cells.into_iter().take(TAKEN_OVER) {
             let place = self.archive.place_at(&cell.stance).unwrap_or(0);
-            let due = Due::from(cell, place, Aim::Along(cell.stance.velocity), 0.5);
-            self.due.extend(due.map(|due| Due { ticket: Ticket { worth: 0.0, ..due.ticket }, ..due }));
+            let due = QueuedTry::from(cell, place, Aim::Along(cell.stance.velocity), 0.5);
+            self.queue.extend(due.map(|due| QueuedTry { origin: Origin { worth: 0.0, ..due.origin }, ..due }));
         }
     }
 

@@ -29,6 +29,11 @@ impl Random {
         (self.unit() * count as f64) as usize
     }
 
+    /// As `pick`, for a list that may be empty.
+    pub fn choice<T: Copy>(&mut self, choices: &[T]) -> Option<T> {
+        choices.get(self.below(choices.len())).copied()
+    }
+
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len())]
     }

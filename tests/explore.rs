@@ -76,6 +76,37 @@ fn a_miss_says_how_near_it_came_and_a_slip_gets_a_hint() {
     expect(game.path(), &["explore", "--without", "jmup"], 2, "did you mean `jump`");
 }
 
+#[test]
+fn a_survey_that_was_too_short_is_undecided_and_one_that_was_long_enough_is_clean() {
+    let room = "Level(entities: [(shape: Box(size: (12, 9, 12)), hollow: true, position: (0, 4.5, 0)),
+        (player: true, character: (), position: (0, 0.9, 0))])";
+    let game = project(&[("main.ron", room)]);
+    let said = expect(game.path(), &["explore", "--ticks", "500"], 1, "go on with --ticks");
+    assert!(said.contains("undecided") && !said.contains("no trap"), "{said}");
+    expect(game.path(), &["explore", "--ticks", "25000"], 0, "no trap or escape");
+}
+
+#[test]
+fn a_loop_of_searches_is_stopped_at_its_line_even_if_it_catches_that() {
+    for (call, line) in [("t:reach(done)", "a.test.lua:3"), ("pcall(t.reach, t, done)", "a.test.lua:2")] {
+        let test = format!(
+            "local function done() return true end\ntest('a', 'main.ron', function(t)\nwhile true do {call} end end)"
+        );
+        let game = project(&[("main.ron", LEVEL), ("coin.lua", COIN), ("a.test.lua", &test)]);
+        assert!(expect(game.path(), &["test"], 1, "a loop that never ends").contains(line), "{call}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_route_s_test_loads_a_level_with_a_tab_or_a_newline_in_its_name() {
+    for name in ["a\tb.ron", "a\nb.ron"] {
+        let game = project(&[(name, LEVEL), ("coin.lua", COIN)]);
+        expect(game.path(), &["explore", name, "--goal", "low", "--test", "tests/low.test.lua"], 0, "reached");
+        expect(game.path(), &["test"], 0, "1 passed");
+    }
+}
+
 /// A jump of 6 m/s rises 18/g metres, so a head at 1.8 m reaches a coin's underside at 4.1 m while g is below 7.8.
 #[test]
 fn a_sweep_gives_the_gravity_under_which_a_level_can_be_finished() {

@@ -119,7 +119,8 @@ fn explore(
     } else {
         printer.print();
     }
-    let is_fine = printer.is_reached() && report.unreached.is_empty() && report.findings.is_empty();
+    let is_fine =
+        printer.is_reached() && report.unreached.is_empty() && report.findings.is_empty() && printer.doubt().is_none();
     Ok(if is_fine { Status::Fine } else { Status::Failed })
 }
 
@@ -166,6 +167,12 @@ impl Printer<'_> {
     /// The goal, or with none, everything that was asked for.
     fn is_reached(&self) -> bool {
         self.question.goal.map_or(self.report.unreached.is_empty(), |_| self.report.route.is_some())
+    }
+
+    /// Why the search was too short for its answer. A route, or everything that was asked for, needs no more.
+    fn doubt(&self) -> Option<String> {
+        let has_all = self.is_reached() && self.report.unreached.is_empty();
+        if has_all && !self.question.is_survey { None } else { self.report.doubt() }
     }
 
     fn seconds(&self, route: &Route) -> f64 {
@@ -238,14 +245,12 @@ impl Printer<'_> {
             };
             self.say(word, false, &format!("at {}: {text}", spelt(spot.then)), Some(route));
         }
-        let more = match report.undecided {
-            _ if !question.is_survey => String::new(),
-            _ if report.is_ground_still_turning_up() => "; new ground was still turning up".into(),
-            0 => String::new(),
-            count => format!("; no way on is known yet from {}, so give it more --ticks", counted(count, "place")),
-        };
-        let clean = if question.is_survey && report.findings.is_empty() { ", and no trap or escape" } else { "" };
-        terminal::remark(&format!("found {}{clean} in {} ticks{more}", counted(report.places, "place"), report.ticks));
+        if let Some(doubt) = self.doubt() {
+            self.say("undecided", false, &format!("{doubt}: go on with --ticks {}", report.ticks_to_go_on()), None);
+        }
+        let is_clean = question.is_survey && report.findings.is_empty() && self.doubt().is_none();
+        let clean = if is_clean { ", and no trap or escape" } else { "" };
+        terminal::remark(&format!("found {}{clean} in {} ticks", counted(report.places, "place"), report.ticks));
     }
 
     fn json(&self) -> serde_json::Value {
@@ -274,7 +279,8 @@ impl Printer<'_> {
             "places": report.places,
             "undecided": report.undecided,
             "snapshot_bytes": report.bytes,
-            "still_finding": report.is_ground_still_turning_up(),
+            "still_finding": report.is_still_finding,
+            "decided": self.doubt().is_none(),
         })
     }
 }

@@ -84,7 +84,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     if arguments.json {
         terminal::line(&to_json(&arguments.property, &sweep, &samples).to_string());
     } else {
-        report(&arguments.property, tests.len(), &samples);
+        report(&arguments.property, tests.len(), is_whole, &samples);
     }
     Ok(if ranges(&samples).is_empty() { Status::Failed } else { Status::Fine })
 }
@@ -132,7 +132,7 @@ fn find_tests(arguments: &Arguments) -> Result<(Vec<Planned>, bool), Vec<Diagnos
     }
 }
 
-fn report(property: &str, tests: usize, samples: &[Sample<Failed>]) {
+fn report(property: &str, tests: usize, is_whole: bool, samples: &[Sample<Failed>]) {
     let (from, to, passing) = (samples[0].0, samples[samples.len() - 1].0, ranges(samples));
     // A range narrower than a cell still gets one.
     let cell = |value: f64| (((value - from) / (to - from) * STRIP_WIDTH as f64) as usize).min(STRIP_WIDTH - 1);
@@ -141,13 +141,23 @@ fn report(property: &str, tests: usize, samples: &[Sample<Failed>]) {
     let counts = [terminal::counted(tests, "test"), terminal::counted(samples.len(), "value")];
     terminal::line(&format!("{property}: {}\n\n  {from} {strip} {to}\n", counts.join(", ")));
     for run in samples.chunk_by(|a, b| a.1.is_ok() == b.1.is_ok()) {
-        let span = format!("from {} to {}", run[0].0, run[run.len() - 1].0);
+        let span = match run {
+            [(only, _)] => format!("at {only}"),
+            _ => format!("at the {} values tried from {} to {}", run.len(), run[0].0, run[run.len() - 1].0),
+        };
         match &run[run.len() / 2] {
             (_, Ok(())) => terminal::verdict("passes ", true, &span),
             (value, Err(Failed { test, reason })) => {
                 terminal::verdict("fails  ", false, &format!("{span} (at {value}, {test}: {reason})"))
             }
         }
+    }
+    let widest = samples.windows(2).map(|pair| pair[1].0 - pair[0].0).fold(0.0, f64::max);
+    if widest > if is_whole { 1.0 } else { 0.0 } {
+        let widest = (widest * 1e9).round() / 1e9;
+        terminal::line(&format!(
+            "\nValues up to {widest} apart were tried. What lies between may differ: --steps tries more."
+        ));
     }
 }
 

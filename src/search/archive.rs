@@ -10,8 +10,12 @@ use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, PoisonError};
 
-/// A subject that takes more values than this is a counter or a clock.
-const MOST_VALUES: usize = 16;
+/// A subject that takes more values than this is noise. A count that the player drives, or a body, may take the second.
+const MOST_VALUES: (usize, usize) = (16, 128);
+/// What each further value of such a count is worth, where a fact is worth 1.
+const WORTH_OF_A_COUNT: f32 = 0.25;
+/// What a physical fact is worth, since it is the likeliest to have opened a way.
+const WORTH_OF_A_SOLID: f32 = 1.5;
 /// Snapshots of one place, with different facts.
 const MOST_VARIANTS: usize = 10;
 
@@ -26,7 +30,7 @@ pub struct Cell {
     /// How much has been achieved on the way here.
     pub worth: f32,
     pub newcomers: Vec<EntityId>,
-    /// The physical facts that hold here.
+    /// The earned facts that hold here.
     pub changes: Vec<Fact>,
     pub tries: u32,
     situation: u64,
@@ -60,7 +64,10 @@ pub struct Archive {
     /// The most that snapshots have taken.
     pub peak_bytes: usize,
     place_of: FxHashMap<u64, usize>,
-    values: BTreeMap<u64, BTreeSet<u64>>,
+    /// The values that each subject has taken, in the order in which they turned up.
+    values: BTreeMap<u64, Vec<u64>>,
+    /// Subjects that run on by themselves once they have begun.
+    pub clocks: BTreeSet<u64>,
     bytes: usize,
     memory: usize,
 }
@@ -80,10 +87,23 @@ impl Archive {
     }
 
     pub fn worth(&self, visit: &Visit) -> f32 {
-        let is_earned = |fact: &&Fact| {
-            fact.sort != Sort::Timing && !self.automatic.contains(&fact.subject) && !self.noise.contains(&fact.subject)
+        let of_fact = |fact: Fact| {
+            let is_count = fact.sort == Sort::State && !self.clocks.contains(&fact.subject);
+            let rank = || self.values.get(&fact.subject)?.iter().position(|value| *value == fact.value);
+            let own = if fact.sort == Sort::Physical { WORTH_OF_A_SOLID } else { 1.0 };
+            own + if is_count { rank().unwrap_or(0).saturating_sub(1) as f32 * WORTH_OF_A_COUNT } else { 0.0 }
         };
-        visit.facts.list.iter().filter(is_earned).count() as f32 + visit.progress.unwrap_or(0.0) as f32 * 4.0
+        let of_facts: f32 = visit.facts.earned().filter(|fact| self.counts(fact)).map(of_fact).sum();
+        of_facts + visit.progress.unwrap_or(0.0) as f32 * 4.0
+    }
+
+    /// Whether a fact is the player's doing, and means something.
+    pub fn counts(&self, fact: &Fact) -> bool {
+        !self.automatic.contains(&fact.subject) && !self.noise.contains(&fact.subject)
+    }
+
+    pub fn value_count(&self, subject: u64) -> usize {
+        self.values.get(&subject).map_or(0, Vec::len)
     }
 
     /// Returns the place, and the cell if the visit has made or improved one.
@@ -103,7 +123,6 @@ impl Archive {
         seen.insert(situation, tally.cost);
         drop(seen);
 
-        self.note_values(&facts.list);
         let place = &mut self.places[index];
         let fresh_facts =
             facts.list.iter().filter(|it| !self.noise.contains(&it.subject) && place.facts.insert(**it)).count();
@@ -114,7 +133,7 @@ impl Archive {
             return (index, None);
         }
         let tries = same.map_or(0, |same| self.cells[same].tries);
-        let (snapshot, changes, newcomers) = (Some(snapshot), facts.physical().collect(), facts.newcomers);
+        let (snapshot, changes, newcomers) = (Some(snapshot), facts.earned().collect(), facts.newcomers);
         let (place, way) = (index, way());
         let cell = Cell { place, snapshot, way, tally, stance, worth, newcomers, changes, tries, situation, bytes };
         let at = same.or_else(|| self.least_useful_of_too_many(index)).unwrap_or(self.cells.len());
@@ -130,13 +149,22 @@ impl Archive {
         (index, Some(at))
     }
 
-    fn note_values(&mut self, facts: &[Fact]) {
+    /// Returns the facts that have never held before.
+    pub fn note_values(&mut self, facts: &[Fact]) -> Vec<Fact> {
+        let mut fresh = Vec::new();
         for fact in facts.iter().filter(|fact| fact.sort != Sort::Timing) {
+            let is_driven = matches!(fact.sort, Sort::State | Sort::Loose) && !self.clocks.contains(&fact.subject);
             let values = self.values.entry(fact.subject).or_default();
-            if values.len() <= MOST_VALUES && values.insert(fact.value) && values.len() > MOST_VALUES {
+            if self.noise.contains(&fact.subject) || values.contains(&fact.value) {
+                continue;
+            }
+            values.push(fact.value);
+            fresh.push(*fact);
+            if values.len() > if is_driven { MOST_VALUES.1 } else { MOST_VALUES.0 } {
                 Arc::make_mut(&mut self.noise).insert(fact.subject);
             }
         }
+        fresh
     }
 
     fn least_useful_of_too_many(&self, place: usize) -> Option<usize> {

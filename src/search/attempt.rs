@@ -1,18 +1,19 @@
 //! One try: from a snapshot, a few seconds of play.
 
 use super::facts::{Facts, Noise, Reader};
+use super::flight::{Limits, is_hopeless};
 use super::place::{Footprint, Manner, Stance};
 use super::question::{Condition, Oracle, Rules, is_asking, is_held};
 use super::route::Input;
 use super::steering::{Aim, Controller, steer_in_fall};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
-use crate::geometry::{Aabb, BoundingVolume, Vec3};
+use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::physics::Object;
 use crate::runtime::{Runtime, Snapshot};
 use crate::script::Output;
-use crate::world::{EventKind, World};
+use crate::world::EventKind;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::{Duration, Instant};
@@ -20,17 +21,12 @@ use std::time::{Duration, Instant};
 /// What a change of the stick, and of a button, counts for against a route, in ticks.
 const STICK_COST: u32 = 1;
 const PRESS_COST: u32 = 4;
-/// In seconds: the most that a try goes on while it is getting nearer, and while it is in the air.
+/// The most that a try goes on while it is getting nearer, in seconds.
 const LONGEST_PURSUIT: f32 = 12.0;
-const LONGEST_FLIGHT: f32 = 8.0;
-/// A fall is followed this long, in seconds, to see whether anything brings the player back.
-const LONGEST_FALL: f32 = 20.0;
 /// The longest that a try spends in one run of menus, in seconds.
 const LONGEST_TALK: f32 = 10.0;
 /// The longest that a try waits to be given control back, in seconds.
 const LONGEST_SCENE: f32 = 30.0;
-/// After this many seconds off the ground, the air is a place too.
-const HANG_TIME: f32 = 3.0;
 
 /// The least cost at which each situation has been reached. It only ever falls, so a try that reads it early may keep a
 /// snapshot that is then thrown away, but never lacks one that is wanted.
@@ -68,6 +64,8 @@ pub struct Job {
     pub plan: Plan,
     /// Whether to see a hopeless fall through.
     pub follows_falls: bool,
+    /// Whether the places of loose bodies are facts.
+    pub reads_bodies: bool,
     pub noise: Noise,
     pub seen: Seen,
 }
@@ -94,8 +92,10 @@ pub enum Ending {
     Left,
     /// The player is falling, with nothing in sight to land on.
     Falling(Arc<Snapshot>),
-    /// The player fell, and nothing brought them back.
-    Lost,
+    /// The player fell for so many ticks, and nothing brought them back.
+    Lost(u64),
+    /// A long wait is over.
+    Waited(Arc<Snapshot>),
     ScriptError(Diagnostic),
     /// One of the oracle's functions failed.
     BadQuestion(Diagnostic),
@@ -141,7 +141,7 @@ pub fn run(job: &Job, runtime: &mut Runtime, oracle: Option<&dyn Oracle>, reader
 
 impl Attempt<'_> {
     fn stance(&self) -> Option<Stance> {
-        Stance::of(&self.runtime.world())
+        Stance::of(&self.runtime.world(), self.job.rules.unit)
     }
 
     fn replay(&mut self, steps: &[Input], untouchable: &[EntityId]) -> Result<(), Ending> {
@@ -159,10 +159,12 @@ impl Attempt<'_> {
 
     fn steer(&mut self, aim: &Aim, seed: u64, seconds: f32) -> Result<(), Ending> {
         let (rules, tally) = (&*self.job.rules, self.job.tally);
-        let mut controller =
-            Controller::new(aim.clone(), seed, &rules.buttons, tally.held.unwrap_or_default(), tally.reached);
-        let (mut last_step, mut least_distance, mut steps_aloft) = (rules.steps(seconds), f32::MAX, 0);
-        let mut now = self.stance();
+        let mut controller = Controller::new(aim.clone(), seed, rules, tally.held.unwrap_or_default(), tally.reached);
+        let slowness = if aim.is_timed() { 1.0 } else { rules.slowness };
+        let (mut last_step, mut least_distance) =
+            (rules.steps(seconds * slowness) + controller.steps_to_hold(), f32::MAX);
+        let (mut now, mut steps_aloft) = (self.stance(), 0usize);
+        let Some(mut limits) = now.map(|stance| Limits::at_take_off(rules, &stance)) else { return Ok(()) };
         self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);
         let mut was_held = tally.ticks > 0 && is_held(&self.runtime.world());
         for step in 1.. {
@@ -170,15 +172,15 @@ impl Attempt<'_> {
                 break;
             }
             if !was_held && is_held(&self.runtime.world()) {
-                if !self.sit_through_scene(&mut controller)? {
+                if !self.sit_through_scene(&mut controller, seconds.max(LONGEST_SCENE))? {
                     break;
                 }
                 (now, steps_aloft) = (self.stance(), 0);
             }
             let (world, reached) = (self.runtime.world(), self.outcome.tally.reached);
-            let input = now.map(|stance| match steps_aloft > rules.steps(LONGEST_FLIGHT) {
-                true => steer_in_fall(&world, &stance, steps_aloft as f32 / rules.steps(LONGEST_FALL) as f32),
-                false => controller.decide(&world, &stance, &rules.buttons, reached),
+            let input = now.map(|stance| match steps_aloft.checked_sub(limits.flight) {
+                Some(late) => steer_in_fall(&world, &stance, late as f32 / (limits.fall - limits.flight) as f32),
+                None => controller.decide(&world, &stance, &rules.buttons, reached),
             });
             drop(world);
             was_held = is_held(&self.runtime.world());
@@ -189,13 +191,16 @@ impl Attempt<'_> {
             }
             steps_aloft = if now.is_some_and(|it| it.manner != Manner::Airborne) { 0 } else { steps_aloft + 1 };
             // A player who has died may yet be replaced.
-            let Some(stance) = now else { if steps_aloft > rules.steps(HANG_TIME) { return Ok(()) } else { continue } };
+            let Some(stance) = now else { if steps_aloft > limits.hang { return Ok(()) } else { continue } };
             if let Aim::Race(guide, _) = aim {
                 self.outcome.tally.reached = guide.advance(&self.runtime.world(), &stance, &self.met, reached);
             }
             self.note_closeness(&stance);
+            if steps_aloft == 1 {
+                limits = Limits::at_take_off(rules, &stance);
+            }
             if steps_aloft > 0 {
-                self.check_flight(&stance, steps_aloft)?;
+                self.check_flight(&stance, steps_aloft, limits)?;
                 continue;
             }
             if !rules.bounds.contains_local_point(stance.position) && stance.base.is_none() {
@@ -205,19 +210,23 @@ impl Attempt<'_> {
             self.visit(&stance, false)?;
             let (distance, is_waiting) =
                 controller.progress(&self.runtime.world(), &stance, self.outcome.tally.reached);
-            let is_nearer = distance.is_some_and(|distance| distance < least_distance - 0.2);
+            let is_nearer =
+                distance.is_some_and(|distance| distance < least_distance - 0.2 * stance.abilities.size / slowness);
             if is_nearer {
                 least_distance = distance.unwrap_or(least_distance);
             }
-            if (is_nearer || (is_waiting && distance.is_some())) && step < rules.steps(LONGEST_PURSUIT) {
-                last_step = last_step.max(step + rules.steps(0.6));
+            if (is_nearer || (is_waiting && distance.is_some())) && step < rules.steps(LONGEST_PURSUIT * slowness) {
+                last_step = last_step.max(step + rules.steps(0.6 * slowness));
             }
             let has_arrived = matches!(aim, Aim::Entity(id) if self.outcome.met.iter().any(|(met, ..)| met == id));
             if step >= last_step || controller.is_stuck() || (has_arrived && self.outcome.visits.last().is_some()) {
                 break;
             }
         }
-        Ok(())
+        match aim {
+            Aim::Outwait => Err(Ending::Waited(Arc::new(self.runtime.snapshot()))),
+            _ => Ok(()),
+        }
     }
 
     /// Works through any menu or pause. Returns whether play goes on.
@@ -234,10 +243,10 @@ impl Attempt<'_> {
 
     /// Waits until the player has control again, and returns whether that came. If not, a script may be steering by the
     /// stick, so the moment at which control was lost is kept to try from.
-    fn sit_through_scene(&mut self, controller: &mut Controller) -> Result<bool, Ending> {
+    fn sit_through_scene(&mut self, controller: &mut Controller, seconds: f32) -> Result<bool, Ending> {
         let (rules, visits) = (&*self.job.rules, self.outcome.visits.len());
         self.stance().map_or(Ok(()), |stance| self.visit(&stance, false))?;
-        let waited = (0..rules.steps(LONGEST_SCENE)).find_map(|_| {
+        let waited = (0..rules.steps(seconds)).find_map(|_| {
             let input = controller.answer_or_watch(&rules.buttons, is_asking(&self.runtime.world()));
             Some(self.step(input)).filter(|stepped| stepped.is_err() || !is_held(&self.runtime.world()))
         });
@@ -247,18 +256,22 @@ impl Attempt<'_> {
     }
 
     /// Ends a try whose player is in the air with no hope, or has been for too long.
-    fn check_flight(&mut self, stance: &Stance, steps_aloft: usize) -> Result<(), Ending> {
+    fn check_flight(&mut self, stance: &Stance, steps_aloft: usize, limits: Limits) -> Result<(), Ending> {
         let rules = &*self.job.rules;
         if self.job.follows_falls {
-            return if steps_aloft > rules.steps(LONGEST_FALL) { Err(Ending::Lost) } else { Ok(()) };
+            return if steps_aloft > limits.fall {
+                Err(Ending::Lost(steps_aloft as u64 * rules.step_ticks))
+            } else {
+                Ok(())
+            };
         }
         let is_hopeless =
             steps_aloft > 4 && is_hopeless(&self.runtime.world(), rules, stance, self.outcome.last_footing);
-        if is_hopeless || steps_aloft > rules.steps(LONGEST_FLIGHT) {
+        if is_hopeless || steps_aloft >= limits.flight {
             let snapshot = rules.question.is_survey.then(|| Arc::new(self.runtime.snapshot()));
             return Err(snapshot.map_or(Ending::Spent, Ending::Falling));
         }
-        let is_hanging = steps_aloft > rules.steps(HANG_TIME) && steps_aloft.is_multiple_of(rules.steps(1.0));
+        let is_hanging = steps_aloft > limits.hang && steps_aloft.is_multiple_of(rules.steps(1.0));
         if is_hanging && rules.bounds.contains_local_point(stance.position) {
             self.visit(stance, false)
         } else {
@@ -356,7 +369,7 @@ impl Attempt<'_> {
         if rules.question.is_survey && stance.manner != Manner::Airborne && !is_traced {
             self.outcome.footprints.push(stance.footprint(&self.runtime.world()));
         }
-        let facts = self.reader.read(self.runtime, &rules.root, &rules.baseline, stance, noise);
+        let facts = self.reader.read(self.runtime, &rules.root, &rules.baseline, stance, noise, self.job.reads_bodies);
         let asked = self.oracle.map(|oracle| oracle.progress(self.runtime)).transpose();
         let progress = asked.map_err(Ending::BadQuestion)?.flatten();
         let mut digest = Digest::default();
@@ -379,23 +392,4 @@ impl Attempt<'_> {
 /// Whether `cost` beats the known way to a situation by enough to be worth another snapshot.
 pub fn is_cheaper(seen: &FxHashMap<u64, u32>, situation: u64, cost: u32) -> bool {
     seen.get(&situation).is_none_or(|known| cost + 6 < *known)
-}
-
-/// Whether a player in the air has left the level, or has dropped past the ground with nothing below.
-fn is_hopeless(world: &World, rules: &Rules, stance: &Stance, footing: Option<Stance>) -> bool {
-    let pull = -stance.up;
-    let outward = stance.position - stance.position.clamp(rules.bounds.mins, rules.bounds.maxs);
-    if outward != Vec3::ZERO {
-        return outward.dot(stance.velocity) > 0.0 && outward.dot(pull) > -0.1 * outward.length();
-    }
-    let dropped = footing.map_or(f32::MAX, |it| (stance.position - it.position).dot(pull));
-    if dropped < 4.0 || stance.velocity.dot(pull) <= 0.0 {
-        return false;
-    }
-    let (near, far) = (stance.position + pull * 6.0, stance.position + pull * 200.0 + stance.velocity);
-    let below = Aabb::new(near.min(far), near.max(far)).loosened(5.0);
-    let is_ahead = |bounds: Aabb| !bounds.contains(&Aabb::new(stance.position, stance.position));
-    let mut is_empty = world.physics.sensors_within(&below).all(|sensor| !is_ahead(sensor.bounds()));
-    world.physics.obstacles_within(&below, |other| is_empty &= other.id == stance.player);
-    is_empty && world.fields.iter().all(|field| field.bounds().is_none_or(|it| !is_ahead(it) || !it.intersects(&below)))
 }

@@ -15,8 +15,10 @@ use crate::world::World;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
-/// The timing of what is nearer than this, in metres, matters to what the player can do next.
-const NEAR: f32 = 5.0;
+/// The timing of what is nearer than this many places matters to what the player can do next.
+const NEAR: f32 = 2.5;
+/// Only so many loose bodies count, the nearest to the start first.
+const MOST_BODIES: usize = 32;
 /// The most parts into which a mover's or a cycle's round is cut.
 const PHASES: f64 = 6.0;
 /// Only so many timers count, the soonest first.
@@ -26,6 +28,7 @@ pub const MOST_TIMERS: usize = 8;
 pub struct Fact {
     /// What it is about, as a hash.
     pub subject: u64,
+    /// A hash, which is the same for like changes to things that are alike.
     pub value: u64,
     pub sort: Sort,
 }
@@ -36,10 +39,18 @@ pub enum Sort {
     Timing,
     /// It may open a way, or close one: it is about a solid, a field, the player or the level's own keys.
     Physical,
+    /// It is about anything else in the world, such as a pickup.
     Other,
+    /// A value in a script's `state`.
+    State,
+    /// Where a loose body has got to, which is no achievement either.
+    Loose,
 }
 
 impl Sort {
+    pub fn is_earned(self) -> bool {
+        !matches!(self, Self::Timing | Self::Loose)
+    }
     fn of(def: &EntityDef) -> Self {
         if (def.shape.is_some() && def.is_solid()) || def.field.is_some() || def.player {
             Self::Physical
@@ -61,8 +72,8 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn physical(&self) -> impl Iterator<Item = Fact> {
-        self.list.iter().filter(|fact| fact.sort == Sort::Physical).copied()
+    pub fn earned(&self) -> impl Iterator<Item = Fact> {
+        self.list.iter().filter(|fact| fact.sort.is_earned()).copied()
     }
 
     pub fn hash(&self) -> u64 {
@@ -76,10 +87,12 @@ pub struct Baseline {
     clocks: Vec<EntityId>,
     /// The longest of their rounds, in seconds.
     pub longest_round: f32,
+    /// What the player might push.
+    pub bodies: Vec<EntityId>,
 }
 
 impl Baseline {
-    pub fn new(runtime: &Runtime) -> Self {
+    pub fn new(runtime: &Runtime, start: Vec3) -> Self {
         let world = runtime.world();
         let rounds = world.entities().filter_map(|entity| {
             let def = &entity.def;
@@ -94,7 +107,12 @@ impl Baseline {
             Some((entity.id, longest.reduce(f64::max)? as f32))
         });
         let (clocks, rounds): (Vec<_>, Vec<_>) = rounds.unzip();
-        Self { clocks, longest_round: rounds.into_iter().fold(0.0, f32::max) }
+        let loose = world.entities().filter(|it| it.is_simulated() && it.def.is_solid() && !it.def.player);
+        let mut bodies: Vec<EntityId> = loose.map(|entity| entity.id).collect();
+        let distance = |id: &EntityId| world.pose(*id).translation.distance(start);
+        bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+        bodies.truncate(MOST_BODIES);
+        Self { clocks, bodies, longest_round: rounds.into_iter().fold(0.0, f32::max) }
     }
 }
 
@@ -115,6 +133,7 @@ impl Reader {
         baseline: &Baseline,
         stance: &Stance,
         noise: &Noise,
+        reads_bodies: bool,
     ) -> Facts {
         if self.root.as_ptr() != Arc::as_ptr(root) {
             *self = Self { root: Arc::downgrade(root), ..Self::default() };
@@ -128,7 +147,7 @@ impl Reader {
             let (_, list) = self.settings.insert(known.unwrap_or_else(|| {
                 (
                     world.settings.clone(),
-                    of_changes(EntityId::LEVEL, diff::changes(&*then.settings, &*world.settings), Sort::Physical),
+                    of_changes(EntityId::LEVEL, 0, diff::changes(&*then.settings, &*world.settings), Sort::Physical),
                 )
             }));
             facts.list.extend(&*list);
@@ -137,8 +156,11 @@ impl Reader {
             self.read_keys(&world, &before.def, stance.player, &mut facts);
         }
         runtime.scripts.visit_changed_values(root.scripts(), |id, key, value| {
-            facts.list.push(Fact { subject: Digest::default().id(id).word(key).finish(), value, sort: Sort::Other });
+            facts.list.push(Fact { subject: Digest::default().id(id).word(key).finish(), value, sort: Sort::State });
         });
+        if reads_bodies {
+            facts.list.extend(baseline.bodies.iter().filter_map(|id| displacement(&world, then, *id, stance.cell)));
+        }
         facts.list.extend(baseline.clocks.iter().filter_map(|id| timing(&world, *id, stance)));
         for (id, method, _) in
             world.timers.single().filter(|(id, method, _)| !then.timers.has(*id, method)).take(MOST_TIMERS)
@@ -161,12 +183,15 @@ impl Reader {
         let mut add = |subject: &mut Digest, value| facts.list.push(Fact { subject: subject.finish(), value, sort });
         match (then.get(id), world.get(id)) {
             (Some(_), None) if then.physics[id].geometry.is_some() || then[id].def.field.is_some() => {
-                add(Digest::default().id(id).text("alive"), 0);
+                add(Digest::default().id(id).text("alive"), likeness(&then[id].def));
             }
             (None, Some(entity)) => {
                 let (object, reacts) = (&world.physics[id], runtime.scripts.reacts_to_contact(id));
                 if reacts || (object.geometry.is_some() && object.traits.is_obstacle()) || entity.def.field.is_some() {
-                    add(Digest::default().text(entity.def.prefab.as_deref().unwrap_or_default()), 1);
+                    add(
+                        Digest::default().text(entity.def.prefab.as_deref().unwrap_or_default()),
+                        likeness(&entity.def),
+                    );
                     facts.newcomers.extend(reacts.then_some(id));
                 }
             }
@@ -196,13 +221,13 @@ impl Reader {
         });
         if !Arc::ptr_eq(&self.defs[at].1, now) {
             let sort = Sort::of(before).min(Sort::of(now));
-            self.defs[at] = (id, now.clone(), of_changes(id, diff::changes(&**before, &**now), sort));
+            self.defs[at] = (id, now.clone(), of_changes(id, likeness(before), diff::changes(&**before, &**now), sort));
         }
         facts.list.extend(&self.defs[at].2);
     }
 }
 
-fn of_changes(id: EntityId, changes: Vec<Change>, sort: Sort) -> Vec<Fact> {
+fn of_changes(id: EntityId, likeness: u64, changes: Vec<Change>, sort: Sort) -> Vec<Fact> {
     // What is only drawn makes no difference to where the player can go.
     let counts = |change: &Change| !World::is_only_drawn(&change.path[0]);
     let fact = |Change { path, value }: Change| {
@@ -211,9 +236,28 @@ fn of_changes(id: EntityId, changes: Vec<Change>, sort: Sort) -> Vec<Fact> {
             Value::Number(number) => _ = digest.number(number.round()),
             other => other.digest(&mut digest),
         }
-        Fact { subject: Digest::default().id(id).text(&path.join(".")).finish(), value: digest.finish(), sort }
+        let key = path.join(".");
+        Fact {
+            subject: Digest::default().id(id).text(&key).finish(),
+            value: digest.text(&key).word(likeness).finish(),
+            sort,
+        }
     };
     changes.into_iter().filter(counts).map(fact).collect()
+}
+
+/// How far a body is from where it began, in places.
+fn displacement(world: &World, then: &World, id: EntityId, cell: f32) -> Option<Fact> {
+    let moved = ((world.physics.get(id)?.position() - then.physics[id].position()) / cell).round();
+    let (subject, value) =
+        (Digest::default().id(id).text("moved").finish(), Digest::default().vector(moved + 0.0).finish());
+    (moved != Vec3::ZERO).then_some(Fact { subject, value, sort: Sort::Loose })
+}
+
+/// The same for things that are alike, such as coins, and different for one with a name of its own.
+fn likeness(def: &EntityDef) -> u64 {
+    let name = def.name.as_deref().or(def.prefab.as_deref()).unwrap_or_default();
+    def.tags.iter().fold(*Digest::default().text(name), |mut all, tag| *all.text(tag)).finish()
 }
 
 /// One of a few numbers, by which way a rotation points its axes.
@@ -231,7 +275,8 @@ fn timing(world: &World, id: EntityId, stance: &Stance) -> Option<Fact> {
     let (entity, object) = (world.get(id)?, &world.physics[id]);
     let is_ridden = stance.base.is_some_and(|base| world.ancestors(base).any(|above| above == id));
     let reach = world.fields.get(id).map_or(Some(object.bounds()), |field| field.bounds());
-    let is_near = reach.is_none_or(|it| stance.position.clamp(it.mins, it.maxs).distance(stance.position) < NEAR);
+    let is_near =
+        reach.is_none_or(|it| stance.position.clamp(it.mins, it.maxs).distance(stance.position) < NEAR * stance.cell);
     if !is_ridden && !is_near {
         return None;
     }

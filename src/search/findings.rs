@@ -8,12 +8,14 @@ use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::Text;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 /// A place with no way on is a trap once its group has had this many tries in all, and this many each.
 const TRIES_TO_CONFIRM: (u32, f32) = (30, 3.0);
-/// Ways out of the world that are nearer together than this, in metres, are one stretch of edge.
+/// A wide floor is left by its rim, so once it is mapped it needs only so many for each place along one side.
+const TRIES_ALONG_A_SIDE: f32 = 12.0;
+/// Ways out of the world that are nearer together than this, in units, are one stretch of edge.
 const SAME_EDGE: f32 = 8.0;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -54,8 +56,14 @@ pub struct Report {
     pub ground: Vec<Footprint>,
     /// The tags of what has been spawned on the way.
     pub spawned_tags: BTreeSet<Text>,
+    /// All that the player has met, each with the ticks of the quickest way there that was seen.
+    pub met: BTreeMap<EntityId, u64>,
     pub places: usize,
-    /// How many of them have no known way on, and have not been tried enough to be called traps.
+    /// Whether new ground, or a new change to the world, turned up in the last fifth of the search.
+    pub is_still_finding: bool,
+    /// Whether it has stood on things, held actions there and waited, since it last got further.
+    pub has_made_slow_tries: bool,
+    /// How many places and changes have no known way on, and have not been tried enough to be called traps.
     pub undecided: usize,
     /// All that were simulated, those that shortened and confirmed the route included.
     pub ticks: u64,
@@ -68,8 +76,21 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn is_ground_still_turning_up(&self) -> bool {
-        self.last_new_ground > self.ticks / 10 * 8
+    /// Why finding nothing more does not yet mean that there is nothing. `None` if the search is decided.
+    pub fn doubt(&self) -> Option<String> {
+        match self.undecided {
+            _ if self.is_still_finding => Some("new ground was still turning up".into()),
+            _ if !self.has_made_slow_tries => Some("it had yet to try waiting, and standing on each thing".into()),
+            0 => None,
+            1 => Some("no way on is known yet from 1 place".into()),
+            count => Some(format!("no way on is known yet from {count} places")),
+        }
+    }
+
+    /// A round budget with which to ask again.
+    pub fn ticks_to_go_on(&self) -> u64 {
+        let step = 10u64.pow(self.ticks.max(10_000).ilog10());
+        (self.ticks.max(10_000) * 3).div_ceil(step) * step
     }
 
     /// What can honestly be said of a goal with no route. It follows the goal's name.
@@ -78,10 +99,8 @@ impl Report {
             let [x, y, z] = position.to_array().map(|part| (part * 10.0).round() / 10.0 + 0.0);
             format!(" the player came within {distance:.1} m, at ({x}, {y}, {z}), and")
         });
-        let ground = match self.is_ground_still_turning_up() {
-            true => "new ground was still turning up".into(),
-            false => format!("no new ground turned up after tick {}", self.last_new_ground),
-        };
+        let ground =
+            self.doubt().unwrap_or_else(|| format!("no new ground turned up after tick {}", self.last_new_ground));
         format!("was not found in {} ticks:{closest} {ground}", self.ticks)
     }
 }
@@ -92,7 +111,7 @@ pub fn route_of(rules: &Rules, way: Option<&Way>, ticks: u64) -> Route {
 
 /// One for each group of places that lead to each other and nowhere else, however hard that has been tried. Then the
 /// number of places in the groups that have yet to be tried that hard.
-pub fn traps(archive: &Archive, rules: &Rules) -> (Vec<Finding>, usize) {
+pub fn traps(archive: &Archive, rules: &Rules, is_still_finding: bool) -> (Vec<Finding>, usize) {
     let mut groups = Groups::new(archive.places.len());
     for (index, place) in archive.places.iter().enumerate().filter(|(_, place)| !place.has_way_on) {
         for source in place.sources.iter().filter(|source| !archive.places[**source].has_way_on) {
@@ -103,7 +122,10 @@ pub fn traps(archive: &Archive, rules: &Rules) -> (Vec<Finding>, usize) {
     let confirm = |members: Vec<usize>| {
         let places: Vec<&Place> = members.iter().map(|at| &archive.places[*at]).collect();
         let tries: u32 = places.iter().map(|place| place.exit_tries).sum();
-        let is_sure = tries >= TRIES_TO_CONFIRM.0 && tries as f32 >= TRIES_TO_CONFIRM.1 * places.len() as f32;
+        let (count, each) = (places.len() as f32, TRIES_TO_CONFIRM.1);
+        let enough =
+            if is_still_finding { each * count } else { (each * count).min(TRIES_ALONG_A_SIDE * count.sqrt()) };
+        let is_sure = tries >= TRIES_TO_CONFIRM.0 && tries as f32 >= enough;
         undecided += if is_sure { 0 } else { places.len() };
         // Where most ways lead is the bottom of the pit, and not a ledge on the way down.
         let bottom = places.iter().filter(|it| !it.cells.is_empty()).rev().max_by_key(|place| place.sources.len())?;
@@ -116,10 +138,10 @@ pub fn traps(archive: &Archive, rules: &Rules) -> (Vec<Finding>, usize) {
 }
 
 /// The plainest of each stretch of edge.
-pub fn distinct_escapes(all: &[Finding]) -> Vec<Finding> {
+pub fn distinct_escapes(all: &[Finding], unit: f32) -> Vec<Finding> {
     let mut groups = Groups::new(all.len());
     for (index, escape) in all.iter().enumerate() {
-        for other in (0..index).filter(|other| all[*other].spot.then.distance(escape.spot.then) < SAME_EDGE) {
+        for other in (0..index).filter(|other| all[*other].spot.then.distance(escape.spot.then) < SAME_EDGE * unit) {
             groups.join(index, other);
         }
     }
@@ -150,7 +172,7 @@ impl Groups {
     }
 
     fn among(mut self, items: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
-        let mut groups = std::collections::BTreeMap::<usize, Vec<usize>>::new();
+        let mut groups = BTreeMap::<usize, Vec<usize>>::new();
         for item in items {
             groups.entry(self.leader(item)).or_default().push(item);
         }

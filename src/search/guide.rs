@@ -5,8 +5,8 @@ use super::route::Input;
 use crate::id::EntityId;
 use crate::world::World;
 
-/// A player this near to a mark, in metres, is as far on as the route was there.
-const NEAR: f32 = 1.0;
+/// A player this near to a mark, in places, is as far on as the route was there.
+const NEAR: f32 = 0.5;
 
 /// Where the route was as one of its steps began.
 #[derive(Clone)]
@@ -40,7 +40,7 @@ impl Guide {
             let mark = &self.marks[*at];
             (mark.player, mark.manner) == (stance.player, stance.manner)
                 && mark.manner != Manner::Airborne
-                && mark.spot.position(world).distance(stance.position) < NEAR
+                && mark.spot.position(world).distance(stance.position) < NEAR * stance.cell
         };
         // Anywhere on new ground is as good as where the route first came to it.
         let is_same_ground =

@@ -6,7 +6,7 @@ use crate::id::EntityId;
 use crate::physics::Role;
 use crate::runtime::Runtime;
 
-/// A solid narrower than this, in metres, is a prop and not somewhere to go.
+/// A solid narrower than this, in units, is a prop and not somewhere to go.
 const SMALLEST_GROUND: f32 = 2.5;
 /// Each new place is measured against them all, so a large level keeps the nearest.
 const MOST_LANDMARKS: usize = 512;
@@ -30,8 +30,12 @@ pub struct Landmark {
 }
 
 impl Landmark {
+    pub fn nearest_point(&self, point: Vec3) -> Vec3 {
+        point.clamp(self.bounds.mins, self.bounds.maxs)
+    }
+
     pub fn distance(&self, point: Vec3) -> f32 {
-        point.clamp(self.bounds.mins, self.bounds.maxs).distance(point)
+        self.nearest_point(point).distance(point)
     }
 }
 
@@ -47,8 +51,8 @@ pub fn find(runtime: &Runtime, rules: &Rules, start: Vec3) -> Vec<Landmark> {
         let reacts = has_shape && (runtime.scripts.reacts_to_contact(id) || is_trigger);
         let widths = bounds.extents();
         let middle_width = widths.element_sum() - widths.min_element() - widths.max_element();
-        let is_ground =
-            object.traits.is_solid && (middle_width >= SMALLEST_GROUND || object.traits.role == Role::Mover);
+        let is_ground = object.traits.is_solid
+            && (middle_width >= SMALLEST_GROUND * rules.unit || object.traits.role == Role::Mover);
         if is_asked_for(id) || reacts || (has_shape && is_ground) {
             let (is_asked_for, is_ride, nearest) = (is_asked_for(id), is_ground && entity.def.path.is_some(), f32::MAX);
             let (met_at, meetings, misses) = Default::default();

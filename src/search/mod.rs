@@ -3,12 +3,16 @@
 //! `docs/proving.md` says what it does and what defeats it. The answer depends on the seed alone. Tries are planned and
 //! their results taken in one fixed order, and threads only decide when each is run.
 
+mod abilities;
 mod archive;
 mod attempt;
 mod background;
+mod checklist;
 mod facts;
 mod findings;
+mod flight;
 mod guide;
+mod holes;
 mod landmarks;
 mod locks;
 mod place;
@@ -22,6 +26,7 @@ mod steering;
 #[cfg(test)]
 mod tests;
 mod waits;
+mod wins;
 mod workers;
 
 pub use background::{News, Survey};

@@ -1,5 +1,6 @@
 //! Where the player is, coarsely enough that a level has only so many places.
 
+use super::abilities::Abilities;
 use crate::digest::Digest;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
@@ -7,8 +8,8 @@ use crate::level::Mode;
 use crate::physics::Role;
 use crate::world::World;
 
-/// The width of a place, in metres. Smaller finds narrower ways, and takes longer over wide ones.
-const CELL: f32 = 2.0;
+/// The width of a place, in the search's units. Smaller finds narrower ways, and takes longer over wide ones.
+pub const CELL: f32 = 2.0;
 
 /// A point that moves with whatever it is on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,10 +60,14 @@ pub struct Stance {
     /// From its centre to its feet.
     pub height: f32,
     pub spot: Spot,
+    pub abilities: Abilities,
+    /// The width of a place, in metres.
+    pub cell: f32,
 }
 
 impl Stance {
-    pub fn of(world: &World) -> Option<Self> {
+    /// `unit` is the search's, which stays the same when the player's abilities change.
+    pub fn of(world: &World, unit: f32) -> Option<Self> {
         let player = world.player()?;
         let (object, base) = (&world.physics[player], world.base(player));
         let walker = if world[player].is_striding() { world.walker(player) } else { None };
@@ -83,17 +88,26 @@ impl Stance {
             manner,
             height: capsule.half.length() + capsule.radius,
             spot: Spot::new(world, moving_base, object.position()),
+            abilities: Abilities::of(world, player),
+            cell: CELL * unit,
         })
     }
 
     /// A hash of the place. A rider's place is in its base's frame.
     pub fn place(&self) -> u64 {
-        self.cube((self.spot.local / CELL).floor())
+        self.cube((self.spot.local / self.cell).floor())
     }
 
     /// The place in a second grid, half a cube aside. A mere sliver of a new place is not new in both.
     pub fn place_aside(&self) -> u64 {
-        self.cube((self.spot.local / CELL).round())
+        self.cube((self.spot.local / self.cell).round())
+    }
+
+    /// The middle of the place, at the player's own height.
+    pub fn middle(&self, world: &World) -> Vec3 {
+        let local = ((self.spot.local / self.cell).floor() + 0.5) * self.cell;
+        let middle = Spot { local, then: local, ..self.spot }.position(world);
+        self.position + (middle - self.position).reject_from_normalized(self.up)
     }
 
     fn cube(&self, corner: Vec3) -> u64 {

@@ -7,12 +7,12 @@ use super::guide::Guide;
 use super::landmarks::Landmark;
 use super::place::Stance;
 use super::question::Rules;
-use super::steering::{Aim, Pace, WITHIN_A_JUMP};
+use super::steering::{Aim, Pace};
 use crate::geometry::{Vec3, frame};
 use crate::random::Random;
 use std::sync::Arc;
 
-/// In metres: how much further from its target a cell may be, for each time that it has not been tried.
+/// In units: how much further from its target a cell may be, for each time that it has not been tried.
 const PER_TRY: f32 = 2.0;
 /// In marks of a guide.
 const STRETCH: usize = 12;
@@ -33,18 +33,20 @@ pub struct Planner<'a> {
 }
 
 /// The index of the item with the least score. Equal scores go to the first.
-fn least<T>(items: impl Iterator<Item = (usize, T)>, mut score: impl FnMut(T) -> f32) -> Option<usize> {
+pub fn least<T>(items: impl Iterator<Item = (usize, T)>, mut score: impl FnMut(T) -> f32) -> Option<usize> {
     items.map(|(index, item)| (index, score(item))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
 impl Planner<'_> {
-    pub fn explore(&mut self) -> Choice {
+    /// `pushes` is whether loose bodies are worth moving about.
+    pub fn explore(&mut self, pushes: bool) -> Choice {
         let chosen = match self.rng.below(100) {
             0..25 => self.pursue(|it| it.is_asked_for).or_else(|| self.build_on_the_best()),
             25..50 => self.pursue(|_| true),
             50..70 => self.build_on_the_best(),
             70..72 => self.wait(),
             72 => self.catch_a_ride().or_else(|| self.wait()),
+            73..85 if pushes => self.push(),
             _ => None,
         };
         chosen.unwrap_or_else(|| self.wander())
@@ -55,14 +57,17 @@ impl Planner<'_> {
         let unmet = self.landmarks.iter().enumerate().filter(|(_, it)| it.met_at.is_none() && counts(it));
         let rng = &mut *self.rng;
         let chosen = least(unmet, |it| {
-            it.nearest + it.misses as f32 * if it.reacts { 2.0 } else { 4.0 } + rng.between(0.0, 4.0)
+            it.nearest / self.rules.unit + it.misses as f32 * if it.reacts { 2.0 } else { 4.0 } + rng.between(0.0, 4.0)
         })?;
         let (landmark, places) = (&mut self.landmarks[chosen], &self.archive.places);
         landmark.misses += 1;
         let greed = rng.pick(&[0.0, 0.0, 10.0]);
         let cell = least(self.archive.open_cells(), |cell| {
             let wear = cell.tries as f32 * PER_TRY + places[cell.place].tries as f32 * 0.5;
-            landmark.distance(cell.stance.position) + wear + cell.tally.cost as f32 * 0.01 - cell.worth * greed
+            landmark.distance(cell.stance.position) / self.rules.unit
+                + wear
+                + cell.tally.cost as f32 * 0.01 / self.rules.slowness
+                - cell.worth * greed
                 + rng.between(0.0, 3.0)
         })?;
         Some(Choice { cell, aim: Aim::Entity(landmark.id), seconds: 1.5 })
@@ -82,13 +87,17 @@ impl Planner<'_> {
             *worth > 0.0 && it.reacts && it.met_at.is_none_or(|met| met < *worth) && world.get(it.id).is_some()
         };
         let due = self.landmarks.iter().enumerate().filter(|(_, it)| is_due(it));
-        let score = |it: &Landmark| it.distance(stance.position) + it.misses as f32 * 4.0 + it.meetings as f32 * 6.0;
+        let score = |it: &Landmark| {
+            it.distance(stance.position) / self.rules.unit + it.misses as f32 * 4.0 + it.meetings as f32 * 6.0
+        };
         let chosen = least(due, |it| score(it) + rng.between(0.0, 4.0))?;
         let landmark = &mut self.landmarks[chosen];
         landmark.misses += 1;
         let peers = self.archive.open_cells().filter(|(_, cell)| cell.worth >= *worth);
         let cell = least(peers, |cell| {
-            landmark.distance(cell.stance.position) + cell.tries as f32 * PER_TRY + rng.between(0.0, 2.0)
+            landmark.distance(cell.stance.position) / self.rules.unit
+                + cell.tries as f32 * PER_TRY
+                + rng.between(0.0, 2.0)
         })?;
         Some(Choice { cell, aim: Aim::Entity(landmark.id), seconds: 1.5 })
     }
@@ -104,15 +113,38 @@ impl Planner<'_> {
     /// One who has just missed a ferry finds nothing new until it is back, which no short try lives to see.
     fn catch_a_ride(&mut self) -> Option<Choice> {
         let rng = &mut *self.rng;
-        let rides = self.landmarks.iter().enumerate().filter(|(_, it)| it.is_ride && it.nearest < WITHIN_A_JUMP);
+        let within = self.archive.cells.last()?.stance.abilities.easy_jump();
+        let rides = self.landmarks.iter().enumerate().filter(|(_, it)| it.is_ride && it.nearest < within);
         let ride = &self.landmarks[least(rides, |_| rng.between(0.0, 1.0))?];
         let ashore = self.archive.open_cells().filter(|(_, cell)| cell.stance.base.is_some_and(|it| it != ride.id));
-        let cell = least(ashore, |cell| ride.distance(cell.stance.position) + rng.between(0.0, 3.0))?;
+        let cell = least(ashore, |cell| ride.distance(cell.stance.position) / self.rules.unit + rng.between(0.0, 3.0))?;
         Some(Choice {
             cell,
             aim: Aim::Ride(ride.id),
             seconds: (self.rules.baseline.longest_round * 1.5).min(LONGEST_WAIT),
         })
+    }
+
+    /// Pushes a loose body toward a landmark that has not been met, or climbs onto it.
+    fn push(&mut self) -> Option<Choice> {
+        let (rng, unit) = (&mut *self.rng, self.rules.unit);
+        let body = rng.choice(&self.rules.baseline.bodies)?;
+        let unmet = self.landmarks.iter().enumerate().filter(|(_, it)| it.met_at.is_none());
+        let landmark = least(unmet, |_| rng.between(0.0, 1.0)).map(|at| &self.landmarks[at]);
+        let (aim, greed) =
+            if rng.chance(0.7) { (Aim::Push(body), rng.pick(&[0.0, 1.0])) } else { (Aim::Entity(body), 1.0) };
+        let cell = least(self.archive.open_cells(), |cell| {
+            let Some(object) = cell.snapshot.as_ref().and_then(|it| it.world().physics.get(body)) else {
+                return f32::MAX;
+            };
+            let onward = landmark.map_or(Vec3::ZERO, |it| it.nearest_point(object.position()) - object.position());
+            let behind =
+                object.position() - frame::flatten(onward, cell.stance.up).normalize_or_zero() * cell.stance.cell;
+            (behind.distance(cell.stance.position) * 2.0 + onward.length() * greed) / unit
+                + cell.tries as f32 * PER_TRY
+                + rng.between(0.0, 2.0)
+        })?;
+        Some(Choice { cell, aim, seconds: rng.between(1.0, 4.0) })
     }
 
     /// The least tried of a few, the newer and the worthier first.
@@ -141,11 +173,12 @@ impl Planner<'_> {
         let rng = &mut *self.rng;
         let ways = [(); 3].map(|()| frame::level(Vec3::from([(); 3].map(|()| rng.between(-1.0, 1.0))), stance.up));
         let known_along = |way: &Vec3| {
-            let further = |metres: &f32| {
-                let spot = super::place::Spot { local: stance.spot.local + *way * *metres, ..stance.spot };
+            let further = |places: &f32| {
+                let spot =
+                    super::place::Spot { local: stance.spot.local + *way * *places * stance.cell, ..stance.spot };
                 self.archive.place_at(&Stance { spot, ..*stance }).is_some()
             };
-            [2.0, 4.0, 6.0].into_iter().filter(further).count()
+            [1.0, 2.0, 3.0].into_iter().filter(further).count()
         };
         Aim::Along(ways.into_iter().min_by_key(known_along).unwrap_or(Vec3::X))
     }
@@ -160,7 +193,7 @@ impl Planner<'_> {
         let place = least(dead_ends, |place| place.exit_tries as f32 + rng.between(0.0, 0.9))?;
         let cell = open_cell(place).min_by_key(|at| archive.cells[*at].tries)?;
         let stance = &archive.cells[cell].stance;
-        let spread = rng.pick(&[1.0, 4.0, 12.0]);
+        let spread = rng.pick(&[1.0, 4.0, 12.0]) * self.rules.unit;
         let safe = archive.places.iter().enumerate().filter(|(_, place)| place.has_way_on);
         let nearest = least(safe, |it| it.stance.position.distance(stance.position) + rng.between(0.0, spread));
         let aim = match nearest {
@@ -187,7 +220,11 @@ impl Planner<'_> {
         let cell = least(hopeful, |cell| {
             let left = (guide.marks.len() - cell.tally.reached) as f32 * step_ticks;
             // A rider can match a mark in its base's frame while that is somewhere else.
-            let astray = guide.marks[cell.tally.reached].spot.then.distance(cell.stance.position) * step_ticks * 2.0;
+            let astray = guide.marks[cell.tally.reached].spot.then.distance(cell.stance.position)
+                * step_ticks
+                * 2.0
+                * self.rules.slowness
+                / self.rules.unit;
             cell.tally.cost as f32
                 + (left + astray) * haste
                 + cell.tries as f32 * 25.0

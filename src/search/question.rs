@@ -1,5 +1,6 @@
 //! What a search is asked, and the rules that follow from that.
 
+use super::abilities::Abilities;
 use super::facts::Baseline;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::{Aabb, BoundingVolume};
@@ -14,7 +15,7 @@ use std::sync::Arc;
 pub const DEFAULT_TICKS: u64 = 1_000_000;
 /// Input changes at most this often in a second.
 const CHANGES_A_SECOND: u32 = 10;
-/// How far beyond everything in the level, in metres, a player must be to have left it.
+/// How far beyond everything in the level, in units, a player must be to have left it.
 const MARGIN: f32 = 20.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -75,6 +76,12 @@ pub struct Buttons {
     pub own: Vec<u64>,
 }
 
+impl Buttons {
+    pub fn all(&self) -> Vec<u64> {
+        [self.jump, self.crouch, self.magnet].into_iter().filter(|bit| *bit != 0).chain(self.own.clone()).collect()
+    }
+}
+
 /// What every try of one search shares.
 pub struct Rules {
     pub question: Question,
@@ -85,6 +92,9 @@ pub struct Rules {
     /// Ticks between changes of input.
     pub step_ticks: u64,
     pub tick_rate: u64,
+    /// The player's, as the search began: see `Abilities`.
+    pub unit: f32,
+    pub slowness: f32,
     pub bounds: Aabb,
     /// What has no shape is met through its children or its copies. Each such part, with what it stands for.
     pub stands_for: BTreeMap<EntityId, Vec<EntityId>>,
@@ -96,7 +106,8 @@ impl Rules {
     pub fn new(runtime: &Runtime, question: Question) -> Result<Self, Problem> {
         let world = runtime.world();
         let no_player = || Problem::new("this level has no player to search with", "give an entity `player: true`");
-        let start = world.pose(world.player().ok_or_else(no_player)?).translation;
+        let player = world.player().ok_or_else(no_player)?;
+        let (start, abilities) = (world.pose(player).translation, Abilities::of(&world, player));
         question.without.iter().try_for_each(|action| world.check_action(action))?;
         let actions: Arc<[Text]> = world.settings.action_names().take(64).map(Text::from).collect();
         let bit = |name: &str| {
@@ -135,11 +146,15 @@ impl Rules {
         };
         Ok(Self {
             root,
-            baseline: Baseline::new(runtime),
+            baseline: Baseline::new(runtime, start),
             buttons: Buttons { jump, crouch, magnet, own },
             step_ticks: world.settings.tick_rate.div_ceil(CHANGES_A_SECOND).into(),
             tick_rate: world.settings.tick_rate.into(),
-            bounds: shapes.fold(Aabb::new(start, start), |all, one| all.merged(&one)).loosened(MARGIN),
+            bounds: shapes
+                .fold(Aabb::new(start, start), |all, one| all.merged(&one))
+                .loosened(MARGIN * abilities.unit()),
+            unit: abilities.unit(),
+            slowness: abilities.slowness(),
             stands_for,
             goal_parts,
             actions,

@@ -68,7 +68,7 @@ struct Prepared {
 
 fn begin(runtime: &Runtime, question: Question) -> Result<Prepared, Problem> {
     let rules = Arc::new(Rules::new(runtime, question)?);
-    let start = Stance::of(&runtime.world()).expect("the rules have found a player");
+    let start = Stance::of(&runtime.world(), rules.unit).expect("the rules have found a player");
     let landmarks = landmarks::find(runtime, &rules, start.position);
     let reacting = landmarks.iter().filter(|landmark| landmark.reacts).map(|landmark| landmark.id).collect();
     Ok(Prepared { search: Search::new(rules, start, landmarks, None), start, reacting })
@@ -82,7 +82,10 @@ fn finish(
     let (rules, mut is_wanted) = (search.rules.clone(), true);
     let mut locks = Locks::default();
     for turn in 0.. {
-        let until = rules.question.ticks.min(search.report.ticks + (FIRST_ROUND << turn.min(LONGEST_ROUND)));
+        // Rounds shorten toward the end, so that there is time to look into what the last long one found.
+        let half_of_rest = (rules.question.ticks.saturating_sub(search.report.ticks) / 2).max(FIRST_ROUND);
+        let until =
+            rules.question.ticks.min(search.report.ticks + half_of_rest.min(FIRST_ROUND << turn.min(LONGEST_ROUND)));
         search.run(workers, until, |search| {
             is_wanted = watcher(Progress(search));
             locks.note(search);
@@ -96,7 +99,7 @@ fn finish(
             break;
         }
         // The way so far has dawdled, and the level may give only so much time.
-        if left > FIRST_ROUND
+        if left > FIRST_ROUND.max(rules.question.ticks / 4)
             && let Some(way) = search.frontier(turn)
         {
             let mut shortener =
@@ -105,6 +108,9 @@ fn finish(
         }
     }
     let mut report = search.conclusions();
+    if rules.question.is_survey {
+        report.undecided += locks.left_over(&search);
+    }
     report.ground = std::mem::take(&mut search.report.ground);
     let (Some(solution), true) = (search.solution.take(), is_wanted) else { return Ok(report) };
     drop(search);

@@ -2,7 +2,8 @@
 
 use super::archive::{Archive, Cell};
 use super::attempt::{Ending, Job, Outcome, Plan, Tally, Visit};
-use super::facts::{Fact, Facts};
+use super::checklist::Checklist;
+use super::facts::{Fact, Facts, Sort};
 use super::findings::{self, Closest, Finding, Kind, Report, route_of};
 use super::guide::Guide;
 use super::landmarks::Landmark;
@@ -12,6 +13,7 @@ use super::question::Rules;
 use super::route::{Input, Way};
 use super::steering::Aim;
 use super::waits::Waits;
+use super::wins::Wins;
 use super::workers::Workers;
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
@@ -19,7 +21,7 @@ use crate::id::EntityId;
 use crate::random::Random;
 use crate::runtime::Snapshot;
 use rustc_hash::FxHashSet;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 /// How many tries are planned before the first of them has come back. Few, while each builds on the last, and more as
@@ -29,13 +31,17 @@ pub const MOST_THREADS: usize = 64;
 const TRIES_TO_ONE_MORE_AHEAD: usize = 64;
 /// How long the player first does nothing, in seconds, to see what changes by itself.
 const IDLING: f32 = 4.0;
-/// In metres: one fall is followed from each patch of edge this wide, and one footprint kept for each this wide.
+/// In units: one fall is followed from each patch of edge this wide, and one footprint kept for each this wide.
 const EDGE_PATCH: f32 = 5.0;
 const FOOTPRINT: f32 = 0.7;
 /// Each is a different message, at a different line.
 const MOST_ERRORS: usize = 20;
 /// How many of a race's moments the search goes on from.
 const TAKEN_OVER: usize = 8;
+/// How many of the nearest things are made for after a long wait or a new change, in case they can now be had.
+const FOLLOW_UPS: usize = 3;
+/// A subject that takes so many new values in one try is a clock: the first while the player does nothing.
+const VALUES_OF_A_CLOCK: (usize, usize) = (3, 8);
 
 /// A way to the goal, or toward it.
 #[derive(Clone)]
@@ -45,11 +51,17 @@ pub struct Solution {
 }
 
 /// What is remembered of a try while it runs.
+#[derive(Clone)]
 struct Origin {
     way: Option<Arc<Way>>,
     place: usize,
     worth: f32,
     is_idling: bool,
+    /// Whether the player does nothing in it, and whether it is from the checklist.
+    is_waiting: bool,
+    is_listed: bool,
+    /// Whether it drives a count on purpose, which is then no clock however fast it goes.
+    is_repeating: bool,
     /// Where the fall that it follows began.
     fell_from: Option<(Stance, u64)>,
 }
@@ -63,10 +75,18 @@ struct QueuedTry {
     seconds: f32,
 }
 
+impl Origin {
+    fn of(cell: &Cell, aim: &Aim) -> Self {
+        let (way, place, worth, is_waiting) = (cell.way.clone(), cell.place, cell.worth, aim.is_timed());
+        let is_repeating = matches!(aim, Aim::Repeat(_));
+        Self { way, place, worth, is_waiting, is_repeating, is_idling: false, is_listed: false, fell_from: None }
+    }
+}
+
 impl QueuedTry {
-    fn from(cell: &Cell, place: usize, aim: Aim, seconds: f32) -> Option<Self> {
-        let origin = Origin { way: cell.way.clone(), place, worth: cell.worth, is_idling: false, fell_from: None };
-        Some(Self { origin, from: cell.snapshot.clone()?, tally: Tally { reached: 0, ..cell.tally }, aim, seconds })
+    fn from(cell: &Cell, aim: Aim, seconds: f32) -> Option<Self> {
+        let tally = Tally { reached: 0, ..cell.tally };
+        Some(Self { origin: Origin::of(cell, &aim), from: cell.snapshot.clone()?, tally, aim, seconds })
     }
 }
 
@@ -83,8 +103,10 @@ pub struct Search {
     tries: usize,
     queue: VecDeque<QueuedTry>,
     waits: Waits,
-    /// The changes to the world with which a way on has been found, or been looked for in vain.
-    pub(super) checked: BTreeSet<Fact>,
+    checklist: Checklist,
+    /// The ticks of its own tries, less those from the checklist, and how many there were when something last turned up.
+    explored: (u64, u64),
+    pub(super) wins: Wins,
     /// Whether a try has ended in a restart or a load.
     pub has_left: bool,
     edges_fallen_from: FxHashSet<u64>,
@@ -112,7 +134,9 @@ impl Search {
             tries: 0,
             queue: VecDeque::new(),
             waits: Waits::default(),
-            checked: BTreeSet::new(),
+            checklist: Checklist::default(),
+            explored: (0, 0),
+            wins: Wins::default(),
             has_left: false,
             edges_fallen_from: FxHashSet::default(),
             escapes: Vec::new(),
@@ -150,7 +174,7 @@ impl Search {
             // What the first try finds changes how all others are checked.
             let ahead = if self.archive.cells[0].tries <= 1 && self.report.ticks == 0 { 1 } else { ahead };
             while !is_over && self.running.len() < ahead {
-                let Some(job) = self.plan(ticks) else { break };
+                let Some(job) = self.plan() else { break };
                 workers.submit(job);
             }
             let Some(origin) = self.running.pop_front() else { return result };
@@ -158,30 +182,40 @@ impl Search {
         }
     }
 
-    fn plan(&mut self, ticks: u64) -> Option<Job> {
+    fn plan(&mut self) -> Option<Job> {
         self.tries += 1;
+        if self.guide.is_none() {
+            let holes = self.checklist.holes(&self.archive, &self.rules).into_iter();
+            self.queue.extend(holes.filter_map(|it| QueuedTry::from(&self.archive.cells[it.cell], it.aim, it.seconds)));
+        }
         if let Some(QueuedTry { origin, from, tally, aim, seconds }) = self.queue.pop_front() {
-            let is_fall = origin.fell_from.is_some();
+            let is_fall = origin.fell_from.is_some() || matches!(aim, Aim::Drop(_));
             self.running.push_back(origin);
             return Some(self.job(from, tally, aim, seconds, is_fall));
         }
         let is_idling = self.tries == 1 && self.guide.is_none();
-        // The last of a survey goes to the dead_ends.
-        let exit_tries = match self.report.ticks * 10 / ticks.max(1) {
+        // The last of a survey goes to the dead ends.
+        let exit_tries = match self.report.ticks * 10 / self.rules.question.ticks.max(1) {
             _ if !self.rules.question.is_survey => 0.0,
             0..6 => 0.25,
             6..8 => 0.7,
             _ => 1.0,
         };
         let seeks_exit = self.rng.chance(exit_tries);
+        let listed = match self.guide {
+            None if !is_idling => self.checklist.next(&self.archive, &self.landmarks, &self.rules, self.report.ticks),
+            _ => None,
+        };
+        let is_listed = listed.is_some();
         let mut planner =
             Planner { archive: &self.archive, landmarks: &mut self.landmarks, rules: &self.rules, rng: &mut self.rng };
         let (dead_end, Choice { cell, aim, seconds }) = match &self.guide {
             Some((guide, to_beat)) => (None, planner.race(guide, *to_beat)?),
             None if is_idling => (None, Choice { cell: 0, aim: Aim::Wait, seconds: IDLING }),
+            None if let Some(choice) = listed => (None, choice),
             None => match seeks_exit.then(|| planner.find_exit()).flatten() {
                 Some((place, choice)) => (Some(place), choice),
-                None => (None, planner.explore()),
+                None => (None, planner.explore(self.checklist.has_stalled())),
             },
         };
         let cell = &mut self.archive.cells[cell];
@@ -190,13 +224,7 @@ impl Search {
         if let Some(dead_end) = dead_end {
             self.archive.places[dead_end].exit_tries += 1;
         }
-        self.running.push_back(Origin {
-            way: cell.way.clone(),
-            place: cell.place,
-            worth: cell.worth,
-            is_idling,
-            fell_from: None,
-        });
+        self.running.push_back(Origin { is_idling, is_listed, ..Origin::of(cell, &aim) });
         let (snapshot, tally) = (cell.snapshot.clone()?, cell.tally);
         // The way out of a trap may be to fall and be put back.
         let follows_falls = dead_end.is_some() || self.rng.chance(0.03);
@@ -206,20 +234,23 @@ impl Search {
     fn job(&mut self, from: Arc<Snapshot>, tally: Tally, aim: Aim, seconds: f32, follows_falls: bool) -> Job {
         let (plan, archive) = (Plan::Steer { aim, seed: self.rng.word(), seconds }, &self.archive);
         let (noise, seen) = (archive.noise.clone(), archive.seen.clone());
-        Job { rules: self.rules.clone(), from, tally, plan, follows_falls, noise, seen }
+        let reads_bodies = self.checklist.has_stalled();
+        Job { rules: self.rules.clone(), from, tally, plan, follows_falls, reads_bodies, noise, seen }
     }
 
     fn take_in(&mut self, origin: Origin, outcome: Outcome) -> Result<(), Diagnostic> {
         self.report.count(&outcome);
+        if !origin.is_listed && self.guide.is_none() {
+            self.explored.0 += outcome.ticks;
+            self.checklist.count(outcome.ticks, &self.rules);
+        }
+        let (fresh, mut newest) = (self.note_values(&outcome.visits, &origin), None);
         let Outcome { steps, visits, footprints, met, closest, last_footing, tally, ending, .. } = outcome;
         let steps: Arc<[Input]> = steps.into();
         let way = |length| Arc::new(Way { before: origin.way.clone(), steps: steps.clone(), length });
-        if origin.is_idling {
-            self.archive.automatic.extend(visits.iter().flat_map(|visit| &visit.facts.list).map(|fact| fact.subject));
-        }
         let (mut place, mut worths) = (origin.place, vec![(0, origin.worth)]);
-        if let (Ending::Reached | Ending::Left, Some(last)) = (&ending, visits.last()) {
-            self.checked.extend(last.facts.physical());
+        if self.rules.question.is_survey && matches!(ending, Ending::Reached | Ending::Left) {
+            self.wins.add(visits.iter().map(|visit| visit.facts.earned().collect()), matches!(ending, Ending::Reached));
         }
         for visit in visits {
             let (step, stance, places) = (visit.step, visit.stance, self.archive.places.len());
@@ -228,22 +259,30 @@ impl Search {
             self.archive.link(std::mem::replace(&mut place, next), next);
             worths.push((step, worth));
             if let Some(cell) = cell {
+                newest = Some(cell);
                 self.measure_landmarks(&stance);
                 self.consider_waiting(cell);
                 self.note_newcomers(cell);
             }
             if self.places_aside.insert(stance.place_aside()) && next == places {
-                self.report.last_new_ground = self.report.ticks;
+                self.note_novelty();
             }
             // A player who starts in the air cannot get back there, so the start is where they first come down.
             if origin.is_idling && worths.len() == 2 {
                 self.archive.note_way_on(next);
             }
         }
-        for (id, step, _) in met {
+        for &(id, step, ticks) in &met {
             self.unmet.remove(&id);
+            let soonest = self.report.met.entry(id).or_insert(ticks);
+            *soonest = ticks.min(*soonest);
             let (_, worth) = worths.iter().find(|(at, _)| *at >= step).unwrap_or(&worths[worths.len() - 1]);
             self.note_meeting(id, *worth);
+        }
+        if let Some(cell) = newest
+            && self.guide.is_none()
+        {
+            self.follow_up(cell, &fresh, met.iter().map(|(id, ..)| *id));
         }
         self.note_footprints(footprints);
         if let Some((distance, position, step, ticks)) = closest
@@ -270,14 +309,29 @@ impl Search {
             }
             Ending::Falling(snapshot) if self.is_new_edge(&here) => {
                 let fell_from = Some((here, tally.ticks));
-                let origin = Origin { way: Some(whole), place, is_idling: false, fell_from, ..origin };
+                let origin = Origin { way: Some(whole), place, is_idling: false, fell_from, ..origin.clone() };
                 self.queue.push_back(QueuedTry { origin, from: snapshot, tally, aim: Aim::Wait, seconds: 0.0 });
             }
             Ending::Falling(_) => {}
-            Ending::Lost => {
+            // Nothing shows for it, but a script may be looking at the time.
+            Ending::Waited(from) if fresh.is_empty() => {
+                let origin = Origin { way: Some(whole), place, is_waiting: false, ..origin.clone() };
+                for aim in self.nearest_aims(&here, |it| it.reacts || it.is_asked_for) {
+                    self.queue.push_back(QueuedTry {
+                        origin: origin.clone(),
+                        from: from.clone(),
+                        tally,
+                        aim,
+                        seconds: 1.5,
+                    });
+                }
+            }
+            Ending::Waited(_) => {}
+            Ending::Lost(ticks_aloft) => {
                 // Enough of the fall to see it, and not all that was followed.
-                let (from, ticks) =
-                    origin.fell_from.unwrap_or((here, tally.ticks.saturating_sub(self.rules.tick_rate * 17)));
+                let (from, ticks) = origin
+                    .fell_from
+                    .unwrap_or((here, tally.ticks.saturating_sub(ticks_aloft) + self.rules.tick_rate * 3));
                 let escape = finding(Kind::Escape, from.spot, ticks + self.rules.tick_rate);
                 if self.rules.question.is_survey && (origin.fell_from.is_some() || self.is_new_edge(&here)) {
                     self.escapes.push(escape);
@@ -294,12 +348,75 @@ impl Search {
         Ok(())
     }
 
+    fn nearest_aims(&self, from: &Stance, counts: fn(&Landmark) -> bool) -> Vec<Aim> {
+        let mut things: Vec<_> = self.landmarks.iter().filter(|it| counts(it)).collect();
+        things.sort_by(|a, b| a.distance(from.position).total_cmp(&b.distance(from.position)));
+        things.into_iter().take(FOLLOW_UPS).map(|it| Aim::Entity(it.id)).collect()
+    }
+
+    /// A new change shows in one cell among thousands, so what it may have made possible is tried at once.
+    fn follow_up(&mut self, cell: usize, fresh: &[Fact], met: impl DoubleEndedIterator<Item = EntityId>) {
+        let cell = &self.archive.cells[cell];
+        let is_count = |fact: &Fact| fact.sort == Sort::State && self.archive.value_count(fact.subject) > 1;
+        let reacts = |id: &EntityId| self.landmarks.iter().any(|it| it.id == *id && it.reacts);
+        if !fresh.is_empty() && fresh.iter().all(is_count) {
+            let again = met.rev().find(reacts).and_then(|id| QueuedTry::from(cell, Aim::Repeat(id), 4.0));
+            self.queue.extend(again);
+        }
+        let may_open = |fact: &Fact| fact.sort == Sort::Physical || (self.checklist.has_stalled() && !is_count(fact));
+        if fresh.iter().any(may_open) {
+            let aims = self.nearest_aims(&cell.stance, |it| it.met_at.is_none() && (it.reacts || it.is_asked_for));
+            self.queue.extend(aims.into_iter().filter_map(|aim| QueuedTry::from(cell, aim, 1.5)));
+        }
+    }
+
+    /// Returns the player's achievements that have never held before. Any such fact is as new as new ground.
+    fn note_values(&mut self, visits: &[Visit], origin: &Origin) -> Vec<Fact> {
+        if origin.is_idling {
+            let subjects = visits.iter().flat_map(|visit| &visit.facts.list).map(|fact| fact.subject);
+            self.archive.automatic.extend(subjects);
+        }
+        let mut fresh: BTreeMap<u64, (Fact, usize)> = BTreeMap::new();
+        for fact in visits.iter().flat_map(|visit| self.archive.note_values(&visit.facts.list)) {
+            fresh.entry(fact.subject).or_insert((fact, 0)).1 += 1;
+        }
+        let mut earned = Vec::new();
+        for (fact, count) in fresh.into_values() {
+            if !origin.is_repeating
+                && count >= if origin.is_waiting { VALUES_OF_A_CLOCK.0 } else { VALUES_OF_A_CLOCK.1 }
+            {
+                self.archive.clocks.insert(fact.subject);
+            }
+            if self.archive.counts(&fact) && !self.archive.clocks.contains(&fact.subject) {
+                self.note_novelty();
+                earned.extend(fact.sort.is_earned().then_some(fact));
+            }
+        }
+        if !earned.is_empty() {
+            self.checklist.note_progress();
+        }
+        earned
+    }
+
+    fn note_novelty(&mut self) {
+        (self.report.last_new_ground, self.explored.1) = (self.report.ticks, self.explored.0);
+    }
+
+    /// Whether something new has turned up in the last fifth of the search.
+    pub fn is_still_finding(&self) -> bool {
+        self.explored.1 >= self.explored.0 / 10 * 8
+    }
+
+    /// Whether it has looked long enough for finding nothing to mean something.
+    pub fn is_exhausted(&self) -> bool {
+        !self.is_still_finding() && self.checklist.is_done()
+    }
+
     fn consider_waiting(&mut self, cell: usize) {
         let cell = &self.archive.cells[cell];
         if self.guide.is_none() {
             let waits = [self.waits.for_a_ride(cell, self.rules.root.world()), self.waits.for_timers(cell)];
-            self.queue
-                .extend(waits.into_iter().filter_map(|seconds| QueuedTry::from(cell, cell.place, Aim::Wait, seconds?)));
+            self.queue.extend(waits.into_iter().filter_map(|seconds| QueuedTry::from(cell, Aim::Wait, seconds?)));
         }
     }
 
@@ -310,8 +427,9 @@ impl Search {
     }
 
     fn is_new_edge(&mut self, from: &Stance) -> bool {
-        self.edges_fallen_from
-            .insert(Digest::default().id(from.base).vector((from.spot.local / EDGE_PATCH).floor()).finish())
+        self.edges_fallen_from.insert(
+            Digest::default().id(from.base).vector((from.spot.local / (EDGE_PATCH * self.rules.unit)).floor()).finish(),
+        )
     }
 
     fn measure_landmarks(&mut self, stance: &Stance) {
@@ -323,19 +441,20 @@ impl Search {
     fn note_meeting(&mut self, id: EntityId, worth: f32) {
         let Ok(at) = self.landmarks.binary_search_by_key(&id, |landmark| landmark.id) else { return };
         let landmark = &mut self.landmarks[at];
+        if landmark.met_at.is_none() {
+            self.checklist.note_progress();
+        }
         if landmark.met_at.is_none_or(|known| worth > known) {
             // What vanishes when it is met is still there, and as promising as ever, on every other way.
-            let is_pickup =
-                |(_, cell): (usize, &Cell)| cell.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_none());
-            let is_pickup = self.archive.open_cells().last().is_some_and(is_pickup);
             (landmark.met_at, landmark.misses) = (Some(worth), 0);
-            landmark.meetings += u32::from(!is_pickup);
+            let is_gone = |cell: &Cell| cell.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_none());
+            landmark.meetings += u32::from(!self.archive.open_cells().last().is_some_and(|(_, cell)| is_gone(cell)));
         }
     }
 
     fn note_footprints(&mut self, footprints: Vec<Footprint>) {
         let key = |it: &Footprint| {
-            let size = if it.spot.on.is_some() { FOOTPRINT } else { FOOTPRINT * 3.0 };
+            let size = if it.spot.on.is_some() { FOOTPRINT } else { FOOTPRINT * 3.0 } * self.rules.unit;
             Digest::default().id(it.spot.on).vector((it.spot.local / size).floor()).vector(it.normal.round()).finish()
         };
         self.report.ground.extend(footprints.into_iter().filter(|it| self.footprints.insert(key(it))));
@@ -350,16 +469,22 @@ impl Search {
             let (cell, distance) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
             Some((*id, route_of(rules, cell.way.as_deref(), cell.tally.ticks), distance))
         };
-        let (traps, undecided) =
-            if rules.question.is_survey { findings::traps(archive, rules) } else { (Vec::new(), 0) };
+        let (traps, undecided) = if rules.question.is_survey {
+            findings::traps(archive, rules, self.is_still_finding())
+        } else {
+            (Vec::new(), 0)
+        };
         Report {
             route: None,
             ground: Vec::new(),
             unreached: self.unmet.iter().filter_map(nearest).collect(),
-            findings: [report.findings.clone(), traps, findings::distinct_escapes(&self.escapes)].concat(),
+            findings: [report.findings.clone(), traps, findings::distinct_escapes(&self.escapes, rules.unit)].concat(),
             closest: report.closest.clone(),
             spawned_tags: report.spawned_tags.clone(),
+            met: report.met.clone(),
             places: archive.places.len(),
+            is_still_finding: self.is_still_finding(),
+            has_made_slow_tries: self.checklist.is_done(),
             undecided: report.undecided + undecided,
             bytes: archive.peak_bytes,
             ..*report
@@ -383,7 +508,7 @@ impl Search {
             self.landmarks.iter().filter(|it| it.met_at.is_none() && (it.reacts || it.is_asked_for)).collect();
         unmet.sort_by(|a, b| b.is_asked_for.cmp(&a.is_asked_for).then(a.nearest.total_cmp(&b.nearest)));
         let landmark = unmet.get(turn % unmet.len().max(1))?;
-        let score = |it: &Cell| landmark.distance(it.stance.position) + it.tally.cost as f32 * 0.002;
+        let score = |it: &Cell| landmark.distance(it.stance.position) / self.rules.unit + it.tally.cost as f32 * 0.002;
         let cell = self.archive.cells.iter().min_by(|a, b| score(a).total_cmp(&score(b)))?;
         Some(Solution { steps: cell.way.as_ref()?.steps().into(), tally: cell.tally })
     }
@@ -395,8 +520,8 @@ impl Search {
         cells.sort_by_key(|cell| (usize::MAX - cell.tally.reached, cell.tally.cost));
         for cell in cells.into_iter().take(TAKEN_OVER) {
             let place = self.archive.place_at(&cell.stance).unwrap_or(0);
-            let due = QueuedTry::from(cell, place, Aim::Along(cell.stance.velocity), 0.5);
-            self.queue.extend(due.map(|due| QueuedTry { origin: Origin { worth: 0.0, ..due.origin }, ..due }));
+            let Some(due) = QueuedTry::from(cell, Aim::Along(cell.stance.velocity), 0.5) else { continue };
+            self.queue.push_back(QueuedTry { origin: Origin { place, worth: 0.0, ..due.origin }, ..due });
         }
     }
 

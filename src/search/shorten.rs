@@ -3,8 +3,8 @@
 //! Cutting steps out of a route spoils all that follows, since the player is then somewhere else. So the route is
 //! traced, and a new search races it with steady steering, skipping whatever the goal turns out not to need.
 
-use super::attempt::{Ending, Job, Outcome, Plan, Tally};
-use super::facts::Sort;
+use super::attempt::{Ending, Job, Outcome, Plan};
+
 use super::findings::Report;
 use super::guide::{Guide, Mark};
 use super::place::Stance;
@@ -16,8 +16,8 @@ use crate::id::EntityId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// A race may simulate this many times the route's own ticks, and this many more.
-const EFFORT: (u64, u64) = (10, 3000);
+/// A race may simulate this many times the ticks in which the route has input, and this many more than the route's own.
+const EFFORT: (u64, u64) = (9, 3000);
 /// A later one may only simulate this many times them.
 const LATER_EFFORT: u64 = 6;
 /// It goes on for up to this many times as long, while it is well ahead and still getting further.
@@ -32,7 +32,7 @@ const NEARLY_THERE: usize = 5;
 pub fn replay(rules: &Arc<Rules>, solution: &Solution, untouchable: Vec<EntityId>) -> Job {
     let (plan, from) = (Plan::Replay { steps: solution.steps.clone(), untouchable }, rules.root.clone());
     let (tally, noise, seen) = Default::default();
-    Job { rules: rules.clone(), from, tally, plan, follows_falls: false, noise, seen }
+    Job { rules: rules.clone(), from, tally, plan, follows_falls: false, reads_bodies: false, noise, seen }
 }
 
 pub struct Shortener<'a> {
@@ -52,7 +52,8 @@ impl Shortener<'_> {
         for done in 0..MOST_RACES {
             let Some(guide) = self.guide(&trace, &needless) else { break };
             // The first race gains the most, so only it gets overtime.
-            let most_ticks = if done == 0 { u64::MAX } else { best.tally.ticks * LATER_EFFORT };
+            let most_ticks =
+                if done == 0 { u64::MAX } else { self.busy_ticks(&best) * (LATER_EFFORT - 1) + best.tally.ticks };
             let race = self.race(guide, &best, most_ticks, 0)?;
             let Some(new) = race.solution.filter(|new| new.tally.cost < best.tally.cost) else { break };
             let Some(new_trace) = self.confirm(&new) else { break };
@@ -76,7 +77,7 @@ impl Shortener<'_> {
     fn race(&mut self, guide: Guide, old: &Solution, most_ticks: u64, last_marks: usize) -> Result<Search, Diagnostic> {
         let end = guide.marks.len().saturating_sub(last_marks);
         let mut race = Search::new(self.rules.clone(), self.start, Vec::new(), Some((Arc::new(guide), old.tally.cost)));
-        let (effort, mut front) = (old.tally.ticks * EFFORT.0 + EFFORT.1, (0, 0));
+        let (effort, mut front) = (self.busy_ticks(old) * EFFORT.0 + EFFORT.1 + old.tally.ticks, (0, 0));
         race.run(self.workers, most_ticks.min(effort * OVERTIME), |race| {
             let ticks = race.report.ticks;
             front = if race.front() > front.0 { (race.front(), ticks) } else { front };
@@ -86,6 +87,10 @@ impl Shortener<'_> {
         self.report.ticks += race.report.ticks;
         self.report.time_in_ticks += race.report.time_in_ticks;
         Ok(race)
+    }
+
+    fn busy_ticks(&self, solution: &Solution) -> u64 {
+        solution.steps.iter().filter(|input| **input != Default::default()).count() as u64 * self.rules.step_ticks
     }
 
     fn confirm(&mut self, solution: &Solution) -> Option<Outcome> {
@@ -98,7 +103,7 @@ impl Shortener<'_> {
     fn effects(&self, trace: &Outcome) -> impl Iterator<Item = (EntityId, usize)> {
         let earned = |step: usize| {
             let visit = trace.visits.iter().rfind(|visit| visit.step <= step);
-            visit.map(|visit| visit.facts.list.iter().filter(|fact| fact.sort != Sort::Timing).collect::<Vec<_>>())
+            visit.map(|visit| visit.facts.earned().collect::<Vec<_>>())
         };
         let met = trace
             .met

@@ -1,8 +1,9 @@
 //! The controller of one try: an aim, and some habits that are drawn at random.
 
+use super::abilities::Abilities;
 use super::guide::Guide;
 use super::place::{Manner, Spot, Stance};
-use super::question::Buttons;
+use super::question::{Buttons, Rules};
 use super::route::{DIRECTIONS, Input};
 use crate::geometry::{Quat, Vec3, frame};
 use crate::id::EntityId;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 
 /// The stick is left where it is until it is off by more than this many of its directions.
 const SLACK: u8 = 2;
-/// In metres.
-const ARRIVED: f32 = 2.5;
-pub const WITHIN_A_JUMP: f32 = 5.0;
+/// In places.
+const ARRIVED: f32 = 1.25;
+/// For how many seconds a button may be held on a whim.
+const HOLDS: [f32; 6] = [0.4, 0.7, 1.2, 2.2, 3.5, 6.0];
 
 #[derive(Clone)]
 pub enum Aim {
@@ -27,7 +29,24 @@ pub enum Aim {
     /// Straight on, starting that way.
     Along(Vec3),
     Wait,
+    /// Waits for a clock, and keeps the moment at which the wait ends.
+    Outwait,
+    /// Goes to an entity, and stays there with these buttons held.
+    Stay(EntityId, u64),
+    /// Touches an entity again and again.
+    Repeat(EntityId),
+    /// Walks into a loose body, and on.
+    Push(EntityId),
+    /// Stops above a hole that a runner would cross.
+    Drop(Spot),
     Race(Arc<Guide>, Pace),
+}
+
+impl Aim {
+    /// Whether its seconds are the level's own, which are no longer for a slow player.
+    pub fn is_timed(&self) -> bool {
+        matches!(self, Self::Ride(_) | Self::Wait | Self::Outwait | Self::Stay(..))
+    }
 }
 
 /// How a guide is followed.
@@ -70,6 +89,8 @@ pub struct Controller {
     jump_chance: f32,
     air_jump_chance: f32,
     action: (u64, f32),
+    /// A button that is held from the start, for how many more steps, and whether the player stands still meanwhile.
+    hold: (u64, usize, bool),
     jumps_when_blocked: bool,
     jumps_low: bool,
     crouches: bool,
@@ -79,6 +100,8 @@ pub struct Controller {
     patience: u32,
     steps_blocked: u32,
     was_grounded: bool,
+    /// Whether it stood still on purpose in the last step.
+    is_waiting: bool,
     /// The mark whose buttons it is copying.
     copied: usize,
 }
@@ -93,40 +116,37 @@ struct Target {
 }
 
 impl Controller {
-    pub fn new(aim: Aim, seed: u64, buttons: &Buttons, held: Input, reached: usize) -> Self {
-        let mut rng = Random(seed);
+    pub fn new(aim: Aim, seed: u64, rules: &Rules, held: Input, reached: usize) -> Self {
+        let (mut rng, buttons) = (Random(seed), &rules.buttons);
         let is_calm = match aim {
             Aim::Race(_, pace) => pace.is_calm,
-            Aim::Wait | Aim::Ride(_) => true,
-            _ => rng.chance(0.4),
+            Aim::Entity(_) | Aim::Spot(_) | Aim::Along(_) | Aim::Repeat(_) => rng.chance(0.4),
+            _ => true,
         };
         let mut sometimes = |share: f32| !is_calm && rng.chance(share);
-        let [has_detour, is_jumpy, jumps_twice, jumps_low, crouches, acts] =
-            [0.5, 0.35, 0.12, 0.15, 0.06, 0.3].map(&mut sometimes);
+        let [has_detour, is_jumpy, jumps_twice, jumps_low, crouches, acts, holds] =
+            [0.5, 0.35, 0.12, 0.15, 0.06, 0.3, 0.08].map(&mut sometimes);
         let own = (acts && !buttons.own.is_empty()).then(|| rng.pick(&buttons.own));
+        let held_long = if holds && !matches!(aim, Aim::Race(..)) { rng.choice(&buttons.all()) } else { None };
+        let keeps_low = matches!(aim, Aim::Push(_) | Aim::Drop(_));
+        let at_ledge =
+            [AtLedge::Jump, AtLedge::Jump, AtLedge::JumpLate, AtLedge::JumpLate, AtLedge::Wait, AtLedge::Drop];
+        let detour = if has_detour { (rng.between(3.0, 15.0) * rules.slowness) as u32 } else { 0 };
         Self {
-            at_ledge: rng.pick(&[
-                AtLedge::Jump,
-                AtLedge::Jump,
-                AtLedge::JumpLate,
-                AtLedge::JumpLate,
-                AtLedge::Wait,
-                AtLedge::Drop,
-            ]),
-            detour: (
-                rng.between(0.3, 1.6) * rng.pick(&[-1.0, 1.0]),
-                if has_detour { 3 + rng.below(12) as u32 } else { 0 },
-            ),
+            at_ledge: if keeps_low { AtLedge::Drop } else { rng.pick(&at_ledge) },
+            detour: (rng.between(0.3, 1.6) * rng.pick(&[-1.0, 1.0]), detour),
+            hold: held_long.map_or((0, 0, false), |bit| (bit, rules.steps(rng.pick(&HOLDS)), rng.chance(0.4))),
             jump_chance: if is_jumpy { rng.pick(&[0.05, 0.15, 0.5]) } else { 0.0 },
             air_jump_chance: if jumps_twice { 0.3 } else { 0.0 },
             action: (own.unwrap_or(0), rng.pick(&[0.05, 0.15, 0.4])),
-            jumps_when_blocked: rng.chance(0.8),
+            jumps_when_blocked: !keeps_low && rng.chance(0.8),
             magnet_chance: rng.pick(&[(0.0, 0.0), (0.0, 0.3), (1.0, 0.0), (1.0, 0.0), (0.5, 0.05)]),
             patience: rng.pick(&[0, 40, 100]),
             jumps_low,
             crouches,
             steps_blocked: 0,
             was_grounded: true,
+            is_waiting: false,
             copied: reached,
             aim,
             rng,
@@ -137,7 +157,12 @@ impl Controller {
     /// How far it is from what it is making for, and whether it is standing still on purpose.
     pub fn progress(&self, world: &World, stance: &Stance, reached: usize) -> (Option<f32>, bool) {
         let target = self.target(world, stance, reached).filter(|target| target.is_a_point);
-        (target.map(|target| target.offset.length()), self.held.direction.is_none() && self.patience > 0)
+        (target.map(|target| target.offset.length()), self.is_waiting)
+    }
+
+    /// The steps for which it will stand still with a button held, before it sets off.
+    pub fn steps_to_hold(&self) -> usize {
+        if self.hold.2 { self.hold.1 } else { 0 }
     }
 
     pub fn is_stuck(&self) -> bool {
@@ -149,19 +174,24 @@ impl Controller {
         let of_entity = |id| {
             let object = world.physics.get(id)?;
             let moves = object.traits.role == Role::Mover && object.traits.is_solid;
-            let Some(geometry) = object.geometry.as_ref().filter(|it| object.traits.is_solid || it.core > 2.0) else {
+            let Some(geometry) = object.geometry.as_ref().filter(|it| object.traits.is_solid || it.core > stance.cell)
+            else {
                 return Some(at(object.position(), moves));
             };
             let nearest = geometry.nearest(object.pose.inverse_transform_point(stance.position), &mut 0).point;
             // A little way in, so as to land on it and not on its edge.
-            Some(at(object.pose.transform_point(nearest.move_towards(geometry.centre, 1.0)), moves))
+            Some(at(object.pose.transform_point(nearest.move_towards(geometry.centre, stance.cell / 2.0)), moves))
         };
         match &self.aim {
-            Aim::Entity(id) => of_entity(*id),
-            Aim::Ride(id) => of_entity(*id).filter(|it| stance.base != Some(*id) && it.offset.length() < WITHIN_A_JUMP),
-            Aim::Spot(spot) => Some(at(spot.position(world), spot.on.is_some())),
-            Aim::Along(direction) => Some(Target { offset: *direction * 100.0, is_a_point: false, moves: false }),
-            Aim::Wait | Aim::Race(_, Pace { delay: 1.., .. }) => None,
+            Aim::Entity(id) | Aim::Stay(id, _) | Aim::Repeat(id) => of_entity(*id),
+            Aim::Push(id) => Some(at(world.physics.get(*id)?.position(), false)),
+            Aim::Ride(id) => of_entity(*id)
+                .filter(|it| stance.base != Some(*id) && it.offset.length() < stance.abilities.easy_jump()),
+            Aim::Spot(spot) | Aim::Drop(spot) => Some(at(spot.position(world), spot.on.is_some())),
+            Aim::Along(direction) => {
+                Some(Target { offset: *direction * 50.0 * stance.cell, is_a_point: false, moves: false })
+            }
+            Aim::Wait | Aim::Outwait | Aim::Race(_, Pace { delay: 1.., .. }) => None,
             Aim::Race(_, Pace { thing: Some(id), .. }) => of_entity(*id),
             Aim::Race(guide, Pace { lead, copies_buttons, .. }) => {
                 let (required, from) =
@@ -174,6 +204,12 @@ impl Controller {
     }
 
     pub fn decide(&mut self, world: &World, stance: &Stance, buttons: &Buttons, reached: usize) -> Input {
+        let (held_long, stands) = if self.hold.1 > 0 { (self.hold.0, self.hold.2) } else { (0, false) };
+        self.hold.1 = self.hold.1.saturating_sub(1);
+        if let Some(buttons) = self.stays(world, stance).or(stands.then_some(held_long)) {
+            (self.held, self.steps_blocked) = (Input { direction: None, buttons }, 0);
+            return self.held;
+        }
         let copied = self.follow_marks(world, stance, reached);
         let Some(target) = self.target(world, stance, reached) else {
             if let Aim::Race(_, pace) = &mut self.aim {
@@ -182,18 +218,34 @@ impl Controller {
             self.held = Input::default();
             return self.held;
         };
+        if let Aim::Repeat(id) = self.aim
+            && self.detour.1 == 0
+            && is_at(world, stance, id)
+        {
+            self.detour = (TAU / 2.0, self.rng.pick(&[3, 5, 9]));
+        }
         let wish = self.wish(world, stance, &target);
         let is_at_ledge = wish.is_some_and(|wish| stance.base.is_some() && is_ledge_ahead(world, stance, wish));
-        let waits =
-            wish.is_none() || self.waits_to_arrive(stance, reached) || self.waits(world, stance, &target, is_at_ledge);
-        let wish = if waits { None } else { wish };
+        self.is_waiting = match wish {
+            Some(_) => self.waits_to_arrive(stance, reached) || self.waits(world, stance, &target, is_at_ledge),
+            None => target.moves,
+        };
+        let wish = if self.is_waiting { None } else { wish };
         self.note_blocking(world, stance);
         let direction = wish.map(|wish| self.direction(world, stance, wish));
         let pressed =
             copied.unwrap_or_else(|| self.buttons(world, stance, buttons, &target, is_at_ledge && wish.is_some()));
         self.was_grounded = stance.base.is_some();
-        self.held = Input { direction, buttons: pressed };
+        self.held = Input { direction, buttons: pressed | held_long };
         self.held
+    }
+
+    /// The buttons to hold, if the player is where it is to stay.
+    fn stays(&self, world: &World, stance: &Stance) -> Option<u64> {
+        let Aim::Stay(id, buttons) = self.aim else { return None };
+        let is_against = self.steps_blocked > 2 && self.target(world, stance, 0)?.offset.length() < stance.cell;
+        let is_still_there = self.held.direction.is_none() && self.held.buttons == buttons && buttons != 0;
+        (is_at(world, stance, id) || is_against || is_still_there).then_some(buttons)
     }
 
     /// For a menu, or a game that stands still: a step down the list, or a tap of something.
@@ -234,15 +286,25 @@ impl Controller {
         if let Aim::Along(direction) = &mut self.aim {
             *direction = frame::level(*direction, stance.up);
         }
-        // A ball, and anybody in the air, must lean against the way that they are already going.
-        let is_sure_footed = stance.base.is_some() && world[stance.player].is_striding();
-        let drift = if is_sure_footed { Vec3::ZERO } else { frame::flatten(stance.velocity, stance.up) };
-        let mut wish = across.clamp_length_max(4.0) - drift * 0.3;
+        // A ball, a sluggish runner and anybody in the air must lean against the way that they are already going.
+        let Abilities { size, speed, acceleration, .. } = stance.abilities;
+        let (moving, to_stop) = (frame::flatten(stance.velocity, stance.up), speed / acceleration.max(0.01));
+        let is_sure_footed = stance.base.is_some() && world[stance.player].is_striding() && to_stop < 0.3;
+        let (lean, near_enough) = match self.aim {
+            Aim::Drop(_) => (to_stop * self.rng.between(0.6, 1.6), 0.12 * size),
+            _ if is_sure_footed => (0.0, 0.25 * size),
+            _ => ((to_stop / 2.0).max(0.3), 0.25 * size),
+        };
+        let mut wish =
+            across.clamp_length_max((2.2 * lean * speed.max(moving.length())).max(4.0 * size)) - moving * lean;
         // Straight below is the far side of a planet, or of a floor.
-        if across.length() < 0.3 && stance.manner == Manner::Standing && target.offset.dot(stance.up) < -2.0 {
-            wish = frame::level(world.stick_axes(stance.player, stance.up)[1], stance.up);
+        if across.length() < 0.3 * size
+            && stance.manner == Manner::Standing
+            && target.offset.dot(stance.up) < -2.0 * size
+        {
+            wish = frame::level(world.stick_axes(stance.player, stance.up)[1], stance.up) * size;
         }
-        let wish = Some(wish).filter(|wish| wish.length() > 0.25)?.normalize();
+        let wish = Some(wish).filter(|wish| wish.length() > near_enough)?.normalize();
         let (angle, steps) = &mut self.detour;
         let turn = if *steps > 0 { *angle } else { 0.0 };
         *steps = steps.saturating_sub(1);
@@ -254,7 +316,10 @@ impl Controller {
     fn waits_to_arrive(&mut self, stance: &Stance, reached: usize) -> bool {
         let Aim::Race(guide, Pace { thing: None, .. }) = &self.aim else { return false };
         let Spot { on, then, .. } = guide.marks[reached].spot;
-        let waits = self.patience > 0 && on.is_some() && on == stance.base && then.distance(stance.position) > ARRIVED;
+        let waits = self.patience > 0
+            && on.is_some()
+            && on == stance.base
+            && then.distance(stance.position) > ARRIVED * stance.cell;
         self.patience -= u32::from(waits);
         waits
     }
@@ -262,7 +327,8 @@ impl Controller {
     /// Whether to stand still: for something to come, or to be carried nearer.
     fn waits(&mut self, world: &World, stance: &Stance, target: &Target, is_at_ledge: bool) -> bool {
         let ride = stance.base.map(|base| &world.physics[base]).filter(|base| base.traits.role == Role::Mover);
-        let is_far = target.offset.length() > 4.0 || target.offset.dot(stance.up) > 1.0;
+        let is_far = target.offset.length() > 0.8 * stance.abilities.easy_jump()
+            || target.offset.dot(stance.up) > stance.abilities.size;
         let is_riding = ride.is_some_and(|base| is_at_ledge || base.velocity.dot(target.offset) > 0.1);
         let waits = self.patience > 0
             && is_far
@@ -280,7 +346,10 @@ impl Controller {
 
     fn note_blocking(&mut self, world: &World, stance: &Stance) {
         let ground = stance.base.map_or(Vec3::ZERO, |base| world.physics[base].velocity_at(stance.position));
-        let is_blocked = self.held.direction.is_some() && (stance.velocity - ground).length() < 0.7;
+        // A player who is free to move gains more than this in one step.
+        let crawl = (0.11 * stance.abilities.speed).min(0.05 * stance.abilities.acceleration).max(1e-3);
+        let crawl = if matches!(self.aim, Aim::Push(_)) { crawl / 4.0 } else { crawl };
+        let is_blocked = self.held.direction.is_some() && (stance.velocity - ground).length() < crawl;
         self.steps_blocked = if is_blocked { self.steps_blocked + 1 } else { 0 };
         if self.steps_blocked == 4 {
             self.detour = (self.rng.between(0.8, 2.0) * self.rng.pick(&[-1.0, 1.0]), 3 + self.rng.below(5) as u32);
@@ -304,13 +373,14 @@ impl Controller {
         let (rise, is_held) = (target.offset.dot(stance.up), |bit: u64| self.held.buttons & bit != 0);
         let (is_jump_held, is_magnet_held, is_action_held) =
             (is_held(buttons.jump), is_held(buttons.magnet), is_held(self.action.0));
-        let is_blocked = self.steps_blocked >= 2;
-        let is_overhead =
-            target.is_a_point && rise > 1.0 && frame::flatten(target.offset, stance.up).length() < 1.5 + rise * 0.3;
+        let (is_blocked, size) = (self.steps_blocked >= 2, stance.abilities.size);
+        let is_overhead = target.is_a_point
+            && rise > size
+            && frame::flatten(target.offset, stance.up).length() < 1.5 * size + rise * 0.3;
         let is_attached = world.attached_to(stance.player).is_some();
         let (jumps, crouches) = match stance.manner {
             Manner::Floating if target.is_a_point => {
-                let slope = rise / target.offset.length().max(0.1);
+                let slope = rise / target.offset.length().max(0.1 * size);
                 (slope > 0.2 || (is_blocked && !is_jump_held), slope < -0.3 && !is_blocked)
             }
             Manner::Floating => (self.jump_chance > 0.0 || is_blocked, self.crouches || self.jumps_low),
@@ -340,6 +410,10 @@ impl Controller {
     }
 }
 
+fn is_at(world: &World, stance: &Stance, id: EntityId) -> bool {
+    stance.base == Some(id) || world.touching(stance.player).any(|other| other == id)
+}
+
 fn stick_toward(world: &World, stance: &Stance, wish: Vec3) -> u8 {
     let [right, forward] = world.stick_axes(stance.player, stance.up);
     let turns = libm::atan2f(wish.dot(right), wish.dot(forward)) / TAU;
@@ -349,8 +423,8 @@ fn stick_toward(world: &World, stance: &Stance, wish: Vec3) -> u8 {
 /// What a player does `share` of the way through a long fall: waits, brakes out of any orbit, then leaves any updraught.
 pub fn steer_in_fall(world: &World, stance: &Stance, share: f32) -> Input {
     let direction = match share {
-        ..0.5 => None,
-        ..0.75 => Some(stick_toward(world, stance, -stance.velocity)),
+        ..0.17 => None,
+        ..0.58 => Some(stick_toward(world, stance, -stance.velocity)),
         _ => Some(0),
     };
     Input { direction, buttons: 0 }
@@ -358,9 +432,14 @@ pub fn steer_in_fall(world: &World, stance: &Stance, share: f32) -> Input {
 
 /// Whether the ground ends within the next step.
 fn is_ledge_ahead(world: &World, stance: &Stance, wish: Vec3) -> bool {
-    let ahead = stance.position + wish * (0.3 + stance.velocity.length() * 0.1);
+    let ahead = stance.position + wish * (0.3 * stance.abilities.size + stance.velocity.length() * 0.1);
     let wall =
         world.physics.raycast(stance.position, wish, ahead.distance(stance.position), |it| it.id != stance.player);
-    wall.is_none()
-        && world.physics.raycast(ahead, -stance.up, stance.height + 1.2, |it| it.id != stance.player).is_none()
+    wall.is_none() && !has_ground(world, stance, ahead)
+}
+
+/// Whether the player would have ground close below, with its centre at `point`.
+pub fn has_ground(world: &World, stance: &Stance, point: Vec3) -> bool {
+    let depth = stance.height + 1.2 * stance.abilities.size;
+    world.physics.raycast(point, -stance.up, depth, |it| it.id != stance.player).is_some()
 }

@@ -266,3 +266,62 @@ fn a_switch_that_shuts_the_way_is_a_trap_unless_it_opens_it_again() {
     assert_eq!(game.lua("level:find('door').solid"), "true");
     assert_eq!(findings("not door.solid").1, []);
 }
+
+#[test]
+fn a_wide_floor_below_the_start_is_a_trap() {
+    let entities = "(shape: Box(size: (36, 20, 36)), hollow: true, position: (0, 6, 0)),
+        (shape: Box(size: (6, 4, 6)), position: (0, -2, 0))";
+    let report = survey(&level(entities, ""), 150_000);
+    let [Finding { kind: Kind::Trap(_), spot, .. }] = &report.findings[..] else { panic!("{:?}", report.doubt()) };
+    assert!((spot.then.y + 3.1).abs() < 0.05, "{spot:?}");
+    let early = survey(&level(entities, ""), 5000);
+    assert!(early.findings.is_empty() && early.doubt().is_some());
+}
+
+/// The player is 0.8 m wide.
+#[test]
+fn a_hole_is_an_escape_if_the_player_fits_through_it() {
+    let escapes = |width: f32| {
+        let (side, middle) = (8.0 - width / 2.0, 4.0 + width / 4.0);
+        let entities = format!(
+            "(shape: Box(size: (1, 9, 18)), position: (-8.5, 3, -3), copies: Line(count: 2, to: (8.5, 3, -3))),
+            (shape: Box(size: (18, 9, 1)), position: (0, 3, 5.5), copies: Line(count: 2, to: (0, 3, -11.5))),
+            (shape: Box(size: ({side}, 1, 16)), position: (-{middle}, -0.5, -3), copies: Line(count: 2, to: ({middle}, -0.5, -3))),
+            (shape: Box(size: ({width}, 1, {side})), position: (0, -0.5, {}), copies: Line(count: 2, to: (0, -0.5, {})))",
+            middle - 3.0,
+            -middle - 3.0
+        );
+        survey(&level(&entities, ""), 25_000).findings.iter().filter(|it| it.kind == Kind::Escape).count()
+    };
+    assert_eq!([1.1, 0.7].map(escapes), [1, 0]);
+}
+
+/// A jump lasts 24 s there, and rises 36 m.
+#[test]
+fn a_long_jump_under_weak_gravity_is_no_escape() {
+    let room = "(shape: Box(size: (6, 60, 6)), hollow: true, position: (0, 30, 0)),
+        (field: (source: Direction(0, -1, 0), strength: 0.5, priority: 1))";
+    assert_eq!(survey(&level(room, ""), 60_000).findings, []);
+}
+
+#[test]
+fn a_key_that_is_lost_only_in_state_is_a_trap_and_a_mere_note_is_none() {
+    let findings = |key: &str| {
+        let script = format!(
+            "return {{ on_touch = function(self)
+                if self.name ~= 'lock' then level.state.{key} = true
+                elseif not level.state.is_lost then level:find('door').solid = false end
+            end }}"
+        );
+        let lock =
+            r#"(name: "lock", shape: Sphere(radius: 0.5), solid: false, position: (0, 1, -3), script: "it.lua")"#;
+        let game = level(&hall(&format!("({DOOR}), {PLATE}, {lock}")), &script);
+        let report = explore(&game, Question { is_survey: true, ..to(&game, "star", 120_000) }, 2);
+        (game, report.findings)
+    };
+    let (mut game, found) = findings("is_lost");
+    let [Finding { kind: Kind::Lock(_), route, .. }] = &found[..] else { panic!("{found:?}") };
+    route.play(&mut game.runtime);
+    assert_eq!(game.lua("level.state.is_lost and level:find('door').solid"), "true");
+    assert_eq!(findings("has_been_there").1, []);
+}

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.
 const MOST_TICKS: u64 = 2_000_000;
-/// The same for relaunches and screenshots, between which no tick need pass.
+/// The same for relaunches, screenshots and searches, between which no tick need pass.
 const MOST_COMMANDS: u64 = 10_000;
 
 #[derive(Clone, Default)]
@@ -102,6 +102,10 @@ impl TestRun {
             }
             self.collect(runtime.take_output())?;
             match status {
+                // The test has caught the error at its line, and goes on asking.
+                TestStatus::Command(_) | TestStatus::Searching(_) if self.commands > MOST_COMMANDS => {
+                    self.count_command().map_err(|error| Diagnostic { span: Some(self.case.span.clone()), ..error })?;
+                }
                 TestStatus::Waiting(ticks) => self.ticks_wanted = ticks,
                 TestStatus::Command(command) => {
                     if let Err(error) = self.run_command(command, runtime) {
@@ -110,7 +114,10 @@ impl TestRun {
                     self.collect(runtime.take_output())?;
                 }
                 TestStatus::Searching(arguments) => {
-                    let (route, result) = reach::follow(&arguments, runtime);
+                    let (route, result) = match self.count_command() {
+                        Ok(()) => reach::follow(&arguments, runtime),
+                        Err(error) => (RoutePlayback::default(), Err(error)),
+                    };
                     self.route = route;
                     self.test.end_search(result);
                 }
@@ -142,13 +149,18 @@ impl TestRun {
         self.collect(runtime.take_output()).map(|()| None)
     }
 
-    fn run_command(&mut self, command: TestCommand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
+    fn count_command(&mut self) -> Result<(), Diagnostic> {
         self.commands += 1;
+        if self.commands <= MOST_COMMANDS {
+            return Ok(());
+        }
+        let message = format!("this test asks for more than {MOST_COMMANDS} relaunches, screenshots and searches");
+        Err(Problem::new(message, "look for a loop that never ends").into())
+    }
+
+    fn run_command(&mut self, command: TestCommand, runtime: &mut Runtime) -> Result<(), Diagnostic> {
+        self.count_command()?;
         match command {
-            _ if self.commands > MOST_COMMANDS => {
-                let message = format!("this test asks for more than {MOST_COMMANDS} relaunches and screenshots");
-                return Err(Problem::new(message, "look for a loop that never ends").into());
-            }
             TestCommand::Relaunch(saved) => {
                 let launch = Launch { saved: saved.unwrap_or_else(|| runtime.scripts.saved()), ..self.launch.clone() };
                 runtime.submit(Entry::Launch(launch.into())).map_err(|mut errors| errors.remove(0))?;

@@ -77,13 +77,21 @@ pub fn follow(arguments: &ReachArguments, runtime: &mut Runtime) -> (RoutePlayba
     let failure = |message: String, hint: String| Err(Problem::new(message, hint).into());
     match (&report.route, arguments.should_reach) {
         (Some(route), true) => (RoutePlayback::of(route), Ok(seconds(route))),
+        (None, false) if report.doubt().is_some() => {
+            let message = format!("undecided: {goal} {}", report.miss());
+            let hint = format!(
+                "give it more, as in `{{ ticks = {} }}`, or close off the ground that is beside the point",
+                report.ticks_to_go_on()
+            );
+            (RoutePlayback::default(), failure(message, hint))
+        }
         (None, false) => (RoutePlayback::default(), Ok(0.0)),
         (Some(route), false) => {
             let message = format!("{goal} can be reached, in {:.2} s", seconds(route));
             (RoutePlayback::of(route), failure(message, format!("the route is {}", route.code())))
         }
         (None, true) => {
-            let hint = match report.is_ground_still_turning_up() {
+            let hint = match report.doubt().is_some() {
                 true => "give it more `ticks`, or reach a place on the way first",
                 false => "`plumb explore` with `--screenshot` shows the ground that can be reached",
             };

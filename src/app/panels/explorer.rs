@@ -32,8 +32,8 @@ struct Run {
     survey: Survey,
     map: Map,
     ticks: u64,
-    /// Whether new ground was still turning up, or why there is no answer.
-    end: Option<Result<bool, String>>,
+    /// Why the answer is undecided if it is, or why there is none.
+    end: Option<Result<Option<String>, String>>,
 }
 
 impl Explorer {
@@ -76,7 +76,7 @@ impl Explorer {
                 News::Conclusions(report) => run.map.mark(run.survey.root.world(), &report),
                 News::End(Ok(report)) => {
                     run.map.mark(run.survey.root.world(), &report);
-                    run.end = Some(Ok(report.is_ground_still_turning_up()));
+                    run.end = Some(Ok(report.doubt()));
                 }
                 News::End(Err(error)) => run.end = Some(Err(format!("{}: {}", error.message, error.hint))),
             }
@@ -128,10 +128,13 @@ impl Run {
                 let share = self.ticks as f32 / self.survey.ticks as f32;
                 ui.add(egui::ProgressBar::new(share).desired_height(6.0).fill(colour(REACHED)));
             }
-            Some(Ok(is_unfinished)) => {
-                let verdict = if self.map.markers.is_empty() { "Nothing wrong was found" } else { "Explored" };
-                let more = if *is_unfinished { ", with new ground still turning up" } else { "" };
-                ui.colored_label(TEXT, format!("{verdict} in {} ticks{more}. F10 hides the map", self.ticks));
+            Some(Ok(doubt)) => {
+                let verdict = match doubt {
+                    Some(doubt) => format!("Undecided after {} ticks: {doubt}", self.ticks),
+                    None if self.map.markers.is_empty() => format!("Nothing wrong was found in {} ticks", self.ticks),
+                    None => format!("Explored in {} ticks", self.ticks),
+                };
+                ui.colored_label(TEXT, format!("{verdict}. F10 hides the map"));
             }
             Some(Err(reason)) => drop(ui.colored_label(RED, printable(reason))),
         }

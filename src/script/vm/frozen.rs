@@ -91,6 +91,11 @@ pub fn freeze(
             (Value::Function(function), _) => {
                 flawed.push(address(&value));
                 let info = function.info();
+                if info.what == "C" && info.num_upvalues == 3 && upvalue(lua, function, 1)?.0.is_string() {
+                    // An iterator from `string.gmatch`, whose third upvalue is how far it has got.
+                    let value = upvalue(lua, function, 3)?.0;
+                    watched.push(Watched { function: function.clone(), name: name.clone(), index: 3, value });
+                }
                 if info.what == "C" || info.source.as_deref() == Some("=[plumb]") {
                     continue;
                 }

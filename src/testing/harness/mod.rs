@@ -209,14 +209,14 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
     bind!("same", |lua, host, _, (a, b): (Any, Any)| Ok(
         data_of(host, lua, &a).is_ok_and(|a| data_of(host, lua, &b).is_ok_and(|b| a == b))
     ));
-    bind!("events", |lua, host, shared, (kind, entity): (Any, Any)| events(
-        lua,
-        host,
-        &shared.borrow(),
-        &kind,
-        &entity
-    ));
-    bind!("sounds", |lua, host, _, (): ()| crate::script::api::sounds_heard(lua, host));
+    bind!("events", |lua, host, shared, (kind, entity): (Any, Any)| {
+        refuse_in_search(host, "events")?;
+        events(lua, host, &shared.borrow(), &kind, &entity)
+    });
+    bind!("sounds", |lua, host, _, (): ()| {
+        refuse_in_search(host, "sounds")?;
+        crate::script::api::sounds_heard(lua, host)
+    });
     bind!("move", |_, host, shared, (right, forward): (Any, Any)| {
         let stick = [
             number(&right, "the stick's `right`", -1e6, 1e6)? as f32,
@@ -274,6 +274,18 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         .take()
         .map_or(Ok(()), |it| Err(it.into())));
     Ok(native)
+}
+
+/// A test's log holds what was really played, so a search that asked it would never see its own tries.
+fn refuse_in_search(host: &Host, method: &str) -> Result<(), Problem> {
+    if host.caller() != Caller::Goal {
+        return Ok(());
+    }
+    let hint = "ask about the present, as with `level.player.touching` or `level.state`, or give the entity itself";
+    Err(Problem::new(
+        format!("`t:{method}` cannot be read in a search, since it does not hold what is only tried"),
+        hint,
+    ))
 }
 
 fn text(value: &mlua::Value, method: &str, parameter: &str) -> Result<String, Problem> {
@@ -338,7 +350,8 @@ fn declare(
         return Err(Problem::new("`test` was not called from a file", usage).into());
     };
     let text = level.to_string_lossy();
-    let level = if text.trim_end().to_lowercase().ends_with(".ron") && !text.contains('\n') {
+    let is_commented_level = text.contains('\n') && text.contains("//");
+    let level = if text.trim_end().to_lowercase().ends_with(".ron") && !is_commented_level {
         TestLevel::File(paths::join(paths::folder(&caller.source.path), &text))
     } else {
         TestLevel::Text(inline_source(&span.source, text))

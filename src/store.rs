@@ -311,7 +311,7 @@ mod tests {
                 match kind {
                     0 => drop((slots.insert(slot, value), model.insert(slot, value))),
                     1 => prop_assert_eq!(slots.remove(slot), model.remove(&slot)),
-                    2 => slots.get_mut(slot).into_iter().chain(model.get_mut(&slot)).for_each(|it| *it += value),
+                    2 => { for it in slots.get_mut(slot).into_iter().chain(model.get_mut(&slot)) { *it += value; } }
                     _ => copies.push((slots.clone(), model.clone())),
                 }
                 prop_assert_eq!(slots.hash(|it| *it), model.values().sum::<u64>());
@@ -326,7 +326,9 @@ mod tests {
     #[test]
     fn a_write_to_a_copy_costs_one_item_and_its_page() {
         let mut slots = Slots::default();
-        (0..10_000).for_each(|slot| slots.insert(slot, [0u8; 1000]));
+        for slot in 0..10_000 {
+            slots.insert(slot, [0u8; 1000]);
+        }
         let before = slots.clone();
         let unchanged = slots.unshared_bytes(&before, |_| 0);
         slots[5000][0] = 1;

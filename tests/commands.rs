@@ -234,7 +234,9 @@ fn limits_are_refused_and_includes_cannot_multiply() {
         format!("Level(include: [\"{0}.ron\", \"./{0}.ron\"], entities: [(name: \"e{depth}\")])", depth + 1)
     };
     let folder = project(&[("60.ron", b"Level()"), ("zero.ron", br#"Level(script: "huge.lua")"#)]);
-    (0..60).for_each(|depth| fs::write(folder.path().join(format!("{depth}.ron")), layer(depth)).unwrap());
+    for depth in 0..60 {
+        fs::write(folder.path().join(format!("{depth}.ron")), layer(depth)).unwrap();
+    }
     assert_eq!(
         plumb(&folder, &["run", "0.ron", "--ticks", "0", "--json"]).json()["entities"].as_object().unwrap().len(),
         60

@@ -128,7 +128,9 @@ fn every_example_works() {
             plumb(folder, if page.path.ends_with("tutorial.md") { &["new", "."] } else { &["new", ".", "--tour"] }).0
         );
         // An example may name a file that the page shows further down. Of a file's versions, the first is left.
-        page.blocks.iter().rev().filter(|block| block.name.is_some()).for_each(|block| drop(block.save(folder)));
+        for block in page.blocks.iter().rev().filter(|block| block.name.is_some()) {
+            drop(block.save(folder));
+        }
         for block in &page.blocks {
             let result = match block.language.as_str() {
                 "ron" | "lua" => block.try_file(folder),

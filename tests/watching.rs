@@ -70,7 +70,7 @@ impl Drop for Running {
 
 /// Windows can refuse a rename or a removal in the instant that a poll looks at the file. Git then tries again, as this does.
 #[track_caller]
-fn patiently(step: impl Fn() -> std::io::Result<()>) {
+fn with_retries(step: impl Fn() -> std::io::Result<()>) {
     match step() {
         Err(error) if cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32)) => {
             std::thread::sleep(Duration::from_millis(7));
@@ -94,11 +94,11 @@ fn every_way_of_saving_is_one_reload_and_reading_is_none() {
     let (root, file) = (folder.path(), game(folder.path()));
     let by_rename = |text: &str, to: &Path| {
         fs::write(root.join("temporary"), text).unwrap();
-        patiently(|| fs::rename(root.join("temporary"), to));
+        with_retries(|| fs::rename(root.join("temporary"), to));
     };
     let in_place = |text: &str| fs::write(&file, text).unwrap();
     let through_a_backup = |text: &str| {
-        patiently(|| fs::rename(&file, file.with_extension("ron~")));
+        with_retries(|| fs::rename(&file, file.with_extension("ron~")));
         std::thread::sleep(Duration::from_millis(20));
         fs::write(&file, text).unwrap();
         fs::remove_file(file.with_extension("ron~")).unwrap();
@@ -110,7 +110,7 @@ fn every_way_of_saving_is_one_reload_and_reading_is_none() {
         open.write_all(&text.as_bytes()[20..]).unwrap();
     };
     let as_a_checkout = |text: &str| {
-        patiently(|| fs::remove_dir_all(root.join("game")));
+        with_retries(|| fs::remove_dir_all(root.join("game")));
         fs::create_dir_all(root.join("game/levels")).unwrap();
         fs::create_dir_all(root.join("game/scripts")).unwrap();
         fs::write(&file, text).unwrap();

@@ -106,7 +106,9 @@ fn a_click_captures_the_mouse_and_escape_frees_it() {
 
     window.tap("Escape");
     // The second of these comes after a frame that has seen the Escape.
-    (0..2).for_each(|_| _ = report(&mut window));
+    for _ in 0..2 {
+        _ = report(&mut window);
+    }
     window.xdotool(&["mousemove_relative", "--", "-150", "0"]);
     let [further_x, further_z, _] = run_forward(&mut window);
     assert!((further_x / further_z - x / z).abs() < 0.01);

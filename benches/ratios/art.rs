@@ -36,7 +36,9 @@ pub fn animated_characters() {
         {
             game.hold_stick(0.0, forward);
             game.hold("jump", is_jumping);
-            (0..60).for_each(|_| game.tick());
+            for _ in 0..60 {
+                game.tick();
+            }
         }
     };
     let clips = r#"clips: { "idle": "stand", "run": "walk", "jump": "leap", "fall": "drop" }"#;

@@ -11,7 +11,9 @@ use std::process::Command;
 
 pub fn landed_floor(planet: &Planet) -> Floor {
     let mut floor = Floor::new(planet);
-    (0..LANDED).for_each(|_| floor.tick());
+    for _ in 0..LANDED {
+        floor.tick();
+    }
     floor
 }
 
@@ -51,7 +53,9 @@ pub fn ten_thousand() {
         set_thread_count(2);
         let two = wall_seconds(|| (0..ticks).for_each(|_| shared.tick())) / ticks as f64;
         set_thread_count(1);
-        samples.iter_mut().zip([ours, bare, two]).for_each(|(list, cost)| list.push(cost));
+        for (list, cost) in samples.iter_mut().zip([ours, bare, two]) {
+            list.push(cost);
+        }
     }
     let [ours, bare, two] = samples.map(median);
     planet.check_landed(&alone.awake());

@@ -93,7 +93,9 @@ pub fn changed_mesh() {
     let height = "level:raycast(vec(50, 10, 50), vec(0, -1, 0), 20).point.y";
     for _ in 0..3 {
         let before = game.number(height);
-        ground.0.iter_mut().for_each(|point| point.y -= 0.1);
+        for point in ground.0.iter_mut() {
+            point.y -= 0.1;
+        }
         write_to(folder.path(), &vec![("hills.obj", obj(&ground))]);
         waits.push(wall_seconds(|| longest = longest.max(play_until_reloaded(&mut game, 0.0))));
         assert!((before - game.number(height) - 0.1).abs() < 1e-3, "the ground has sunk");

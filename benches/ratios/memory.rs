@@ -71,8 +71,12 @@ fn count_allocations(what: &str, mut game: Game, planet: &Planet, ticks: usize) 
     let [total, bare] = [all.len(), bare.len()].map(|total| total as f64 / ticks as f64);
     note(format!("with rapier's, {total:.1} a tick; the floor makes {bare:.1}"));
     let mut culprits = BTreeMap::<&str, usize>::new();
-    all.iter().flatten().filter(|_| ours > 0.0).for_each(|function| *culprits.entry(function).or_default() += 1);
-    culprits.iter().for_each(|(function, total)| note(format!("{total} in {function}")));
+    for function in all.iter().flatten().filter(|_| ours > 0.0) {
+        *culprits.entry(function).or_default() += 1;
+    }
+    for (function, total) in culprits.iter() {
+        note(format!("{total} in {function}"));
+    }
 }
 
 /// Ten sparks a second each live for two. The saves change the level and a script by turns.
@@ -100,7 +104,9 @@ pub fn hour_of_play() {
     let mut game = heap::counted(|| {
         let mut game = running(&version(0));
         for number in 1..=RELOADS {
-            (0..60 * 3600 / RELOADS).for_each(|_| game.tick());
+            for _ in 0..60 * 3600 / RELOADS {
+                game.tick();
+            }
             game.reload(&version(number));
             held.push(heap::live());
         }

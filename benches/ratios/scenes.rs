@@ -14,11 +14,15 @@ pub const LANDED: usize = 120;
 pub type Files = Vec<(&'static str, String)>;
 
 pub fn write_to(folder: &Path, files: &Files) {
-    files.iter().for_each(|(name, text)| std::fs::write(folder.join(name), text).expect("a temporary folder"));
+    for (name, text) in files.iter() {
+        std::fs::write(folder.join(name), text).expect("a temporary folder");
+    }
 }
 
 pub fn after(ticks: usize, mut game: Game) -> Game {
-    (0..ticks).for_each(|_| game.tick());
+    for _ in 0..ticks {
+        game.tick();
+    }
     game
 }
 

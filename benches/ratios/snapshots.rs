@@ -36,7 +36,7 @@ pub fn of_the_tour() {
     ratio("going back to it / a tick", [restoring, tick], time, Target::AtMost(1.0));
     let (kept, estimate) = heap::counted(|| {
         let moments: Vec<_> = (0..500).map(|_| (game.tick(), game.snapshot()).1).collect();
-        (heap::live() / 500.0, moments[499].bytes_beyond(&moments[498]) as f64)
+        (heap::live() / 500.0, moments[499].unshared_bytes(&moments[498]) as f64)
     });
     let kilobytes = |bytes: f64| format!("{:.1} KB", bytes / 1e3);
     figure("the memory of each of 500, a tick apart", kept, kilobytes, Target::AtMost(40e3));

@@ -116,7 +116,9 @@ impl Clock {
                     session.resume(false);
                 }
                 let was_repeating = session.is_repeating_input();
-                session.runtime.as_mut().filter(|_| !was_repeating).map(steer);
+                if !was_repeating && let Some(runtime) = &mut session.runtime {
+                    steer(runtime);
+                }
                 session.tick();
                 self.is_paused |= was_repeating && !session.is_repeating_input();
             }

@@ -81,7 +81,7 @@ impl Soundscape {
             return Vec::new();
         }
         // From the camera, the coin in the player's hand would sound nine metres away, and on neither side.
-        let (camera, player) = (view.scene.camera, world.player().filter(|_| view.director.free.is_none()));
+        let (camera, player) = (view.scene.camera, if view.director.free.is_none() { world.player() } else { None });
         let position = player.map_or(camera.position, |id| world.pose(id).translation);
         let ears = Ears { position, rotation: camera.rotation };
         // What was playing as the level changed plays out as it sounded, wherever the player now is.

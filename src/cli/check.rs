@@ -41,7 +41,9 @@ pub fn run(arguments: &Arguments) -> Finish {
     if arguments.json {
         terminal::json(&found.iter().map(Diagnostic::to_json).collect());
     } else {
-        found.iter().for_each(terminal::diagnostic);
+        for diagnostic in found.iter() {
+            terminal::diagnostic(diagnostic);
+        }
         let counts = [(files.len(), "file"), (errors, "error"), (found.len() - errors, "warning")]
             .map(|(count, thing)| terminal::counted(count, thing));
         terminal::line(&format!("checked {}: {}, {}", counts[0], counts[1], counts[2]));

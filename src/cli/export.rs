@@ -55,7 +55,9 @@ pub fn run(arguments: &Arguments) -> Finish {
         terminal::diagnostic(&Diagnostic::from(Problem::new(message, hint)).warning());
     }
     if arguments.list {
-        contents.files.keys().for_each(|path| terminal::line(path));
+        for path in contents.files.keys() {
+            terminal::line(path);
+        }
     }
     list("taken, as they fit names that scripts put together", reach.guessed.iter().map(String::as_str).collect());
     list("left out, as nothing names them; `files` in plumb.ron adds any", reach.left_out());
@@ -94,7 +96,9 @@ fn check_all(reach: &Reach, first_levels: &[&String]) -> Result<(), Vec<Diagnost
         found.push(Problem::new("nothing was exported", "mend the errors above").into());
         return Err(found);
     }
-    found.iter().chain(&reach.loose_ends()).for_each(terminal::diagnostic);
+    for diagnostic in found.iter().chain(&reach.loose_ends()) {
+        terminal::diagnostic(diagnostic);
+    }
     Ok(())
 }
 

@@ -32,7 +32,9 @@ pub fn program() -> Option<PathBuf> {
 
 pub fn run(program: &std::path::Path) -> Finish {
     play(program).inspect_err(|errors| {
-        errors.iter().for_each(log);
+        for error in errors.iter() {
+            log(error);
+        }
         #[cfg(windows)]
         show_in_a_box(&errors.iter().map(|it| format!("{}\n\n{}\n", it.message, it.hint)).collect::<String>());
     })
@@ -45,7 +47,9 @@ fn play(program: &std::path::Path) -> Finish {
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let notices = archive.notices();
     if arguments.licenses {
-        notices.lines().for_each(terminal::line);
+        for line in notices.lines() {
+            terminal::line(line);
+        }
         return Ok(Status::Fine);
     }
     let folder = folder_of(&manifest.id);

@@ -70,7 +70,9 @@ pub fn run(arguments: &Arguments) -> Finish {
     let (kept, missing): (Vec<File>, Vec<File>) = set_up.partition(is_taken);
     write_all(folder, &[game, missing].concat()).map_err(|error| vec![error])?;
 
-    kept.iter().for_each(|(name, _)| terminal::remark(&format!("kept your own {name}")));
+    for (name, _) in kept.iter() {
+        terminal::remark(&format!("kept your own {name}"));
+    }
     terminal::line(&format!("Started a game in {}. Next:\n", folder.display()));
     if folder != Path::new(".") {
         terminal::line(&format!("    cd {}", terminal::quoted(&folder.to_string_lossy())));
@@ -102,7 +104,9 @@ fn write_all(folder: &Path, files: &[File]) -> Result<(), Diagnostic> {
             file.write_all(contents)
         });
         if let Err(error) = written {
-            made.iter().for_each(|path| drop(std::fs::remove_file(path)));
+            for path in made.iter() {
+                drop(std::fs::remove_file(path));
+            }
             let message = format!("cannot write `{}`: {error}", path.display());
             return Err(Problem::new(message, "choose a folder that you can write to").into());
         }

@@ -50,7 +50,9 @@ fn show(vector: Vec3) -> String {
 
 pub fn run(arguments: &Arguments) -> Finish {
     let mut runtime = super::start(&super::LevelChoice::at(&arguments.level), &arguments.settings)?;
-    (0..arguments.ticks).for_each(|_| runtime.tick());
+    for _ in 0..arguments.ticks {
+        runtime.tick();
+    }
     let (world, point) = (runtime.world(), Vec3::new(arguments.x, arguments.y, arguments.z));
     let mut subject = Subject { tags: &arguments.tags, ..Subject::default() };
     let ((pull, verdicts), field_error) = runtime.scripts.try_with_fields(|scripted| {

@@ -19,6 +19,8 @@ pub fn start(file: &Path, level: &LevelChoice, settings: &Settings) -> Result<(P
     recording.settings.extend(settings.list.iter().cloned());
     let (mut playback, runtime, warnings) = Playback::start(&assets, recording)?;
     playback.is_varied = !settings.list.is_empty();
-    warnings.iter().for_each(terminal::diagnostic);
+    for diagnostic in warnings.iter() {
+        terminal::diagnostic(diagnostic);
+    }
     Ok((playback, runtime))
 }

@@ -146,7 +146,10 @@ impl PlacedField {
     pub fn depth(&self, point: Vec3, hint: &mut u32) -> f32 {
         let local = self.to_local(point);
         let depth = self.depth_within(local);
-        self.def.range.filter(|_| depth >= 0.0).map_or(depth, |range| depth.min(range - self.to_source(local, hint).1))
+        match self.def.range {
+            Some(range) if depth >= 0.0 => depth.min(range - self.to_source(local, hint).1),
+            _ => depth,
+        }
     }
 
     pub fn holds(&self, point: Vec3, hint: &mut u32) -> bool {

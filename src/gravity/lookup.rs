@@ -24,15 +24,22 @@ pub struct Nearby {
 #[inline]
 pub fn near(index: &Index, point: Vec3, list: Option<&mut Nearby>, mut visit: impl FnMut(u32)) {
     let here = Aabb::new(point, point);
-    let Some(list) = list.filter(|_| index.still_count() >= WORTH_LISTS) else {
-        return index.within(&here).for_each(visit);
+    let (Some(list), true) = (list, index.still_count() >= WORTH_LISTS) else {
+        for slot in index.within(&here) {
+            visit(slot);
+        }
+        return;
     };
-    index.moving_within(&here).for_each(&mut visit);
+    for slot in index.moving_within(&here) {
+        visit(slot);
+    }
     // The region is a little wider than this, so that rounding cannot lose a field at its edge.
     if list.version != Some(index.version()) || !point.abs_diff_eq(list.centre, REACH * 0.9) {
         (list.version, list.centre) = (Some(index.version()), point);
         list.slots.clear();
         list.slots.extend(index.still_within(&here.loosened(REACH)));
     }
-    list.slots.iter().copied().filter(|slot| index.is_within(*slot, &here)).for_each(visit);
+    for slot in list.slots.iter().copied().filter(|slot| index.is_within(*slot, &here)) {
+        visit(slot);
+    }
 }

@@ -167,7 +167,8 @@ impl Fields {
 
     /// Where sleeping bodies must be checked. A script can change its mind at any time.
     pub fn take_disturbed(&mut self) -> Option<Aabb> {
-        self.disturbed.take().filter(|_| self.scripted == 0).or((self.scripted > 0).then_some(EVERYWHERE))
+        let disturbed = self.disturbed.take();
+        if self.scripted > 0 { Some(EVERYWHERE) } else { disturbed }
     }
 
     /// The pull at `point`. With `holders`, also lists every field that holds the point, winning or not, in order.
@@ -185,7 +186,9 @@ impl Fields {
                 near.push(field);
             }
         };
-        self.unbounded.iter().copied().for_each(&mut consider);
+        for slot in self.unbounded.iter().copied() {
+            consider(slot);
+        }
         if !self.bounded.is_empty() {
             lookup::near(&self.bounded, point, nearby.as_deref_mut(), consider);
         }
@@ -197,7 +200,9 @@ impl Fields {
             let Some(Reading { id, pull, weight, .. }) = only.read(point, &mut subject.hint, scripted) else {
                 return Pull { gravity: self.base, ..Pull::default() };
             };
-            holders.into_iter().for_each(|holders| holders.push(id));
+            if let Some(holders) = holders {
+                holders.push(id);
+            }
             let gravity = pull * weight + self.base * (1.0 - weight);
             return Pull { gravity, wind: Vec3::ZERO, winner: (weight >= 0.5).then_some(id) };
         }
@@ -236,7 +241,7 @@ impl Fields {
         if let Some(holders) = holders {
             holders.sort_unstable();
         }
-        Pull { winner: pull.winner.filter(|_| greatest_share >= open), ..pull }
+        Pull { winner: if greatest_share >= open { pull.winner } else { None }, ..pull }
     }
 
     /// All else here follows from the entities' keys and poses.

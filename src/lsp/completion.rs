@@ -174,7 +174,9 @@ fn values(level: &LevelText, slot: Slot, has_brackets: bool) -> Vec<Offer> {
 fn variant(variant: &Variant, has_brackets: bool) -> Offer {
     let plain = if has_brackets || variant.example.is_empty() { variant.name } else { variant.example };
     let mut snippet = plain.replace("()", "($0)");
-    if let Some(example) = syntax::parse(&Source::new("", plain)).ok().filter(|_| snippet == plain) {
+    if snippet == plain
+        && let Ok(example) = syntax::parse(&Source::new("", plain))
+    {
         let parts: Vec<&Node> = example.entries().iter().map(|entry| &entry.value).chain(example.items()).collect();
         for (index, part) in parts.into_iter().enumerate().rev() {
             let quote = usize::from(matches!(part.form, Form::Text(_)));
@@ -228,7 +230,7 @@ fn names(question: &Question, mention: &Mention, quote: &str) -> Vec<Offer> {
         Named::Gait => (Icon::Property, Gait::ALL.map(|gait| gait.name().into()).into()),
         Named::File => (Icon::File, files(question, mention.slot)),
     };
-    let closer = question.text()[..mention.range.start].chars().next_back().filter(|_| quote.is_empty()).unwrap_or('"');
+    let closer = quote.chars().next().or(question.text()[..mention.range.start].chars().next_back()).unwrap_or('"');
     let offer = |name: String| {
         let escaped = name.replace('\\', "\\\\").replace(closer, &format!("\\{closer}")).replace('\n', "\\n");
         Offer::verbatim(name, icon, format!("{quote}{escaped}{quote}"))

@@ -141,7 +141,8 @@ fn inherited(stage: &Stage, thing: ThingRef, path: &[&str]) -> String {
             let nearer =
                 given.iter().find(|(other, _)| key.starts_with(other) || other.starts_with(&key)).map(|it| it.1);
             let (entry, prefab) = (code(&format!("{}: {value}", key.join("."))), link.get().prefab_name.as_ref());
-            match (nearer, prefab.filter(|_| depth > 0).map(|(name, _)| code(name))) {
+            let prefab = if depth > 0 { prefab.map(|(name, _)| code(name)) } else { None };
+            match (nearer, prefab) {
                 (None, Some(prefab)) => lines.push(format!("- {entry}, from the prefab {prefab}")),
                 (Some(0), Some(prefab)) if !is_blank_group => {
                     lines.push(format!("- Overrides {entry} of the prefab {prefab}"))

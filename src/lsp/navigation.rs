@@ -84,7 +84,9 @@ pub fn references(question: &Question) -> Option<Value> {
     let wants_definitions = question.params["context"]["includeDeclaration"] != false;
     let is_wanted = |it: &&Use| wants_definitions || !it.mention.is_definition || it.mention.named == Named::Tag;
     let mut places: BTreeSet<Definition> = found.iter().filter(is_wanted).map(|it| it.place.clone()).collect();
-    places.extend(found.iter().flat_map(|it| it.given_at.iter().cloned()).filter(|_| wants_definitions));
+    if wants_definitions {
+        places.extend(found.iter().flat_map(|it| it.given_at.iter().cloned()));
+    }
     Some(question.locations(&places.into_iter().collect::<Vec<_>>()))
 }
 

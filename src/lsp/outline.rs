@@ -63,7 +63,10 @@ pub fn search(projects: &BTreeMap<String, Arc<Project>>, buffers: &Buffers, quer
 
 /// `None` for Lua, whose own server folds it.
 pub fn folds(question: &Question) -> Option<Value> {
-    let level = question.file.levels.first().filter(|_| !is_lua(question.file.path()))?;
+    if is_lua(question.file.path()) {
+        return None;
+    }
+    let level = question.file.levels.first()?;
     let (text, lines, mut folds) = (question.text(), &question.lines, BTreeMap::new());
     let starts_line =
         |offset: usize| text[..offset].trim_end_matches([' ', '\t']).ends_with(['\r', '\n']) || offset == 0;

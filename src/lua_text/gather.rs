@@ -279,7 +279,7 @@ impl Visitor for Walk {
         });
         let mut number = 0;
         for name in names {
-            let source = function.clone().filter(|_| name != "self").map(|it| Source::Parameter(it, number));
+            let source = if name == "self" { None } else { function.clone().map(|it| Source::Parameter(it, number)) };
             number += usize::from(source.is_some());
             self.declare(name, None, source.unwrap_or_default());
         }

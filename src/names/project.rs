@@ -144,8 +144,8 @@ impl Project {
         while let Some((file, level)) = levels.get(next).cloned() {
             for link in &file.links[level] {
                 match link {
-                    Link::Include(path) if levels.iter().all(|(known, _)| known.path() != path) => {
-                        levels.extend(self.files.get(path).filter(|_| !is_lua(path)).map(|it| (it.clone(), 0)));
+                    Link::Include(path) if !is_lua(path) && levels.iter().all(|(known, _)| known.path() != path) => {
+                        levels.extend(self.files.get(path).map(|it| (it.clone(), 0)));
                     }
                     Link::LevelScript(path) => own.push(path.clone()),
                     Link::Script(path) => scripts.push(path.clone()),

@@ -240,10 +240,12 @@ impl Project {
             let things = file.thing_of(mention).map_or_else(|| self.receivers(stage, file, mention), |own| vec![own]);
             models.extend(things.into_iter().filter_map(|thing| stage.model_file(thing)));
         }
-        let in_lua =
-            self.lua_in(&stages).into_iter().flat_map(|script| &script.mentions).filter(|_| mention.in_lua.is_some());
-        models
-            .extend(in_lua.filter(|it| it.named == Named::File && it.slot.holder == "model").map(|it| it.text.clone()));
+        if mention.in_lua.is_some() {
+            let in_lua = self.lua_in(&stages).into_iter().flat_map(|script| &script.mentions);
+            models.extend(
+                in_lua.filter(|it| it.named == Named::File && it.slot.holder == "model").map(|it| it.text.clone()),
+            );
+        }
         let files: Vec<_> = models.iter().map(|path| assets.mesh_file(path, &Selection::of_node(None))).collect();
         files.iter().flat_map(|file| &file.rig).flat_map(|rig| &rig.clips).map(|clip| clip.name.to_string()).collect()
     }
@@ -275,7 +277,8 @@ impl Project {
                         found.extend(stage.namer(thing).and_then(|it| it.at(&it.get().name)).map(|it| (part, it)));
                     }
                 }
-                for script in self.lua_in(&stages).into_iter().filter(|_| mention.in_lua.is_some()) {
+                let scripts = if mention.in_lua.is_some() { self.lua_in(&stages) } else { Vec::new() };
+                for script in scripts {
                     let spawned = script
                         .mentions
                         .iter()

@@ -59,7 +59,7 @@ impl Slot {
 
     /// The keys that may stand between this node's brackets.
     pub fn properties(self, node: &Node) -> &'static [Property] {
-        let parts = || self.variant(node).filter(|it| !it.is_positional()).map(|it| it.parts);
+        let parts = || self.variant(node).filter(|it| !it.is_positional).map(|it| it.parts);
         self.schema().map(|schema| schema.properties).or_else(parts).unwrap_or_default()
     }
 
@@ -80,7 +80,7 @@ impl Slot {
             }
             (Kind::List(item), _) => Some(Self { kind: item.required(), ..self }),
             (Kind::Any, _) => Some(self),
-            _ => self.variant(node).filter(|it| it.is_positional()).map(|variant| self.of(&variant.parts[0])),
+            _ => self.variant(node).filter(|it| it.is_positional).map(|variant| self.of(&variant.parts[0])),
         }
     }
 

@@ -197,8 +197,7 @@ impl<'a> Site<'a> {
         let (entity, frame) = (&self.list()[index], self.frame(index));
         let def = entity.written().clone();
         let mut start = Pose::from_parts(def.position, frame::from_degrees(def.rotation));
-        let ground =
-            entity.parent.filter(|_| def.on.is_some()).and_then(|at| Some((at, self.list()[at].geometry.clone()?)));
+        let ground = def.on.as_ref().and(entity.parent).and_then(|at| Some((at, self.list()[at].geometry.clone()?)));
         let (mut footing, mut local) = (None, None);
         if let Some((ground, geometry)) = ground {
             let Footing { point, normal } = Footing::nearest(&geometry, def.position);
@@ -332,7 +331,7 @@ impl<'a> Site<'a> {
         let (ground, name) = self.nameable(surface.ground, naming)?;
         let to_ground = self.pose(ground).inverse();
         let footing = Footing { point: to_ground * surface.point, normal: to_ground.rotation * surface.normal };
-        let geometry = self.list()[ground].geometry.as_ref().filter(|_| ground == surface.ground);
+        let geometry = if ground == surface.ground { self.list()[ground].geometry.as_ref() } else { None };
         if let Some(position) = geometry.and_then(|geometry| position_for(geometry, footing, step)) {
             return Some(vec![
                 ("parent", Value::None),

@@ -38,11 +38,15 @@ pub fn definitions() -> String {
     }
     for (class, fields) in library::RESULTS {
         file.line(&format!("\n---@class (exact) {class}"));
-        fields.split(", ").for_each(|field| file.line(&format!("---@field {}", field.replace(':', ""))));
+        for field in fields.split(", ") {
+            file.line(&format!("---@field {}", field.replace(':', "")));
+        }
     }
     file.line("\n---What a test is given.\n---@class (exact) Tester");
     file.functions("Tester", library::TESTER);
-    library::GLOBALS.iter().chain(library::LUAU).for_each(|function| file.function("", function));
+    for function in library::GLOBALS.iter().chain(library::LUAU) {
+        file.function("", function);
+    }
     file.0
 }
 
@@ -59,7 +63,9 @@ impl Definitions {
 
     fn function(&mut self, owner: &str, function: &Function) {
         self.line(&format!("\n---{}", function.doc));
-        function.parameters().for_each(|(name, kind)| self.line(&format!("---@param {name} {kind}")));
+        for (name, kind) in function.parameters() {
+            self.line(&format!("---@param {name} {kind}"));
+        }
         if !function.returns.is_empty() {
             self.line(&format!("---@return {}", function.returns));
         }
@@ -72,12 +78,16 @@ impl Definitions {
         // Not the class's own name, which a constructor may have too.
         let table = format!("{}_methods", snake_case(class));
         self.line(&format!("local {table} = {{}}"));
-        functions.iter().for_each(|function| self.function(&format!("{table}:"), function));
+        for function in functions.iter() {
+            self.function(&format!("{table}:"), function);
+        }
     }
 
     fn vector(&mut self) {
         self.line("\n---Three numbers. It cannot be changed: make a new one.\n---@class (exact) Vector");
-        ["x", "y", "z"].iter().for_each(|axis| self.line(&format!("---@field {axis} number")));
+        for axis in ["x", "y", "z"] {
+            self.line(&format!("---@field {axis} number"));
+        }
         for operator in ["add(Vector)", "sub(Vector)", "mul(number|Vector)", "div(number|Vector)", "unm"] {
             self.line(&format!("---@operator {operator}: Vector"));
         }
@@ -89,7 +99,9 @@ impl Definitions {
         let class = Group::Keys(schema).class();
         self.line(&format!("\n---@class (exact) {class}"));
         let live = schema.properties.iter().filter(|key| World::property_names(id).any(|name| name == key.name));
-        live.for_each(|key| self.field(key.name, key, ""));
+        for key in live {
+            self.field(key.name, key, "");
+        }
         self.readings(id, "");
         self.line(&format!("---@field state table<any, any> {}", library::STATE));
         if id == EntityId::LEVEL {
@@ -109,7 +121,9 @@ impl Definitions {
 
     fn record(&mut self, class: &str, schema: &Schema) {
         self.line(&format!("\n---@class (exact) {class}"));
-        schema.properties.iter().for_each(|key| self.field(key.name, key, ""));
+        for key in schema.properties.iter() {
+            self.field(key.name, key, "");
+        }
         self.readings(EntityId { serial: 1, slot: 1 }, &format!("{}.", class.to_lowercase()));
     }
 
@@ -123,14 +137,16 @@ impl Definitions {
         let mut parts: Vec<&Property> = built.iter().flat_map(|variant| variant.parts).collect();
         parts.sort_by_key(|part| part.name);
         parts.dedup_by_key(|part| part.name);
-        parts.iter().for_each(|part| self.field(part.name, part, ""));
+        for part in parts.iter() {
+            self.field(part.name, part, "");
+        }
         for variant in built {
             self.line(&format!("\n---{}", variant.doc.trim()));
             let key = |part: &Property| {
                 format!("{}{}: {}", part.name, if variant.requires(part.name) { "" } else { "?" }, lua_type(part.kind))
             };
             let (name, kind) = match variant.parts {
-                [only] if variant.is_positional() => (only.name, lua_type(only.kind)),
+                [only] if variant.is_positional => (only.name, lua_type(only.kind)),
                 parts => ("parts", format!("{{ {} }}", parts.iter().map(key).collect::<Vec<_>>().join(", "))),
             };
             self.line(&format!("---@param {name} {kind}\n---@return {class}"));

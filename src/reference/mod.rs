@@ -114,19 +114,22 @@ impl Group {
                     Group::Keys(schema) => schema.properties.iter().collect(),
                     Group::Variants(choice) => choice.variants.iter().flat_map(|variant| variant.parts).collect(),
                 };
-                keys.into_iter().filter_map(|key| Group::of(key.kind)).for_each(|inner| visit(inner, found));
+                for inner in keys.into_iter().filter_map(|key| Group::of(key.kind)) {
+                    visit(inner, found);
+                }
             }
         }
         let mut found = Vec::new();
-        [
+        let roots = [
             Settings::schema(),
             &TEXT_OPTIONS,
             &MENU_OPTIONS,
             crate::level::PlayOptions::schema(),
             crate::level::SoundOptions::schema(),
-        ]
-        .into_iter()
-        .for_each(|root| visit(Self::Keys(root), &mut found));
+        ];
+        for root in roots {
+            visit(Self::Keys(root), &mut found);
+        }
         found
     }
 

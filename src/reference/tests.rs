@@ -31,7 +31,9 @@ fn every_described_call_exists() {
     let lists =
         [("", library::GLOBALS), ("", library::LUAU), ("vec(1, 2, 3).", library::VECTOR), ("t.", library::TESTER)];
     for (owner, list) in lists {
-        list.iter().for_each(|it| run_lua(&format!("t:equal(type({owner}{}), 'function')", it.name)));
+        for it in list.iter() {
+            run_lua(&format!("t:equal(type({owner}{}), 'function')", it.name));
+        }
     }
 }
 
@@ -52,5 +54,20 @@ fn luacheck_knows_every_global() {
     for name in names.filter(|name| !name.contains(':')) {
         let last = name.rsplit('.').next().unwrap();
         assert!(settings.contains(&format!("\"{last}\"")), ".luacheckrc lacks `{name}`");
+    }
+}
+
+#[test]
+fn a_variant_s_example_is_valid_and_gives_just_the_parts_that_it_requires() {
+    use crate::level::check::Checker;
+    for group in Group::all() {
+        let Group::Variants(choice) = group else { continue };
+        for variant in choice.variants.iter().filter(|variant| !variant.parts.is_empty()) {
+            let node = crate::level::syntax::parse(&crate::diagnostic::Source::new("", variant.example)).unwrap();
+            let value = Checker::new("", variant.example).variant(&node, choice, variant.name).expect(variant.example);
+            for part in variant.parts {
+                assert_eq!(value.part(part.name).is_some(), variant.requires(part.name), "{}", variant.example);
+            }
+        }
     }
 }

@@ -46,7 +46,9 @@ impl Renderer {
             row.copy_from_slice(&padded[..row.len()]);
         }
         if self.format == Bgra8UnormSrgb {
-            image.pixels_mut().for_each(|pixel| pixel.0.swap(0, 2));
+            for pixel in image.pixels_mut() {
+                pixel.0.swap(0, 2);
+            }
         }
         Ok(image)
     }

@@ -61,7 +61,9 @@ impl Game {
     }
 
     pub fn run(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.runtime.tick());
+        for _ in 0..ticks {
+            self.runtime.tick();
+        }
     }
 
     #[track_caller]

@@ -77,7 +77,9 @@ fn damaged_files_never_panic_or_hang() {
                 Ok((level, mut fresh)) => {
                     live.submit(Entry::Reload(level)).ok();
                     for runtime in [&mut fresh, &mut live] {
-                        (0..10).for_each(|_| runtime.tick());
+                        for _ in 0..10 {
+                            runtime.tick();
+                        }
                         let world = runtime.world();
                         assert!(world.entities().all(|entity| world.pose(entity.id).is_finite()));
                     }

@@ -115,7 +115,9 @@ fn comments_and_layout_change_nothing() {
     game.edit("step.lua", "return", "-- One.\nreturn");
     control.run(20);
     assert_eq!(game.runtime.hash(), control.runtime.hash());
-    [&mut game, &mut control].into_iter().for_each(|game| game.run(50));
+    for game in [&mut game, &mut control] {
+        game.run(50);
+    }
     assert_eq!((game.runtime.hash(), game.said()), (control.runtime.hash(), control.said()));
 }
 

@@ -146,7 +146,9 @@ fn states_keep_the_tables_that_they_share_and_the_constants_that_they_hold() {
 fn a_state_s_order_follows_from_its_contents() {
     let order = |lines: &[&str]| {
         let mut game = Game::of("Level()");
-        lines.iter().for_each(|line| drop(game.lua(line)));
+        for line in lines.iter() {
+            drop(game.lua(line));
+        }
         (
             game.lua("local all = '' for key in pairs(level.state) do all = all .. key end return all"),
             game.runtime.hash(),
@@ -219,7 +221,10 @@ fn a_script_s_own_function_wins_over_anything_built_in_and_its_other_values_do_n
         ("a.ron", r#"Level(entities: [(name: "a", color: (1, 0, 0), script: "it.lua")])"#),
         ("it.lua", script),
     ]);
-    assert_eq!(game.lua("local a = level:find('a') return a:scale(), a:despawn(), a.color, a.own"), "7\t8\tvec(1, 0, 0)\t6");
+    assert_eq!(
+        game.lua("local a = level:find('a') return a:scale(), a:despawn(), a.color, a.own"),
+        "7\t8\tvec(1, 0, 0)\t6"
+    );
 }
 
 #[test]

@@ -105,8 +105,10 @@ pub fn pointed(egui: &egui::Context, targets: &[Target], selected: usize) -> Opt
     if egui.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background) {
         return None;
     }
-    let grasped =
-        pointer.press_origin().filter(|_| pointer.primary_down()).or(pointer.primary_clicked().then_some(point));
+    let grasped = match pointer.press_origin() {
+        Some(origin) if pointer.primary_down() => Some(origin),
+        _ => pointer.primary_clicked().then_some(point),
+    };
     for Target { place, item, slider } in targets {
         if let Some(slider) =
             slider.filter(|it| grasped.is_some_and(|at| place.contains(at) && at.x > it.min.x - it.height()))

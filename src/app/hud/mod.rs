@@ -21,7 +21,8 @@ use egui::{Pos2, Rect};
 
 /// Where the game itself was clicked in this frame, rather than anything of egui's.
 pub fn click_on_game(egui: &egui::Context, screen: Rect) -> Option<Pos2> {
-    let point = egui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.primary_clicked()))?;
+    let point =
+        egui.input(|input| if input.pointer.primary_clicked() { input.pointer.interact_pos() } else { None })?;
     let is_covered = egui.layer_id_at(point).is_some_and(|layer| layer.order != egui::Order::Background);
     (screen.contains(point) && !is_covered && !egui.egui_is_using_pointer()).then_some(point)
 }

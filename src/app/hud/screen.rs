@@ -129,7 +129,10 @@ fn above(
     while let Some(part) = parts.pop() {
         parts.extend(part.attached().iter().map(|child| &world[*child]));
         let object = &world.physics[part.id];
-        let Some((bounds, own)) = files.bounds(part, object).filter(|_| part.id == id || is_drawn(&part.def)) else {
+        if part.id != id && !is_drawn(&part.def) {
+            continue;
+        }
+        let Some((bounds, own)) = files.bounds(part, object) else {
             continue;
         };
         // The top of the egg that fits its box, which is exact for a ball and close for most else.

@@ -116,7 +116,11 @@ impl Console {
             self.add(frame, Sort::Talk, BLUE, &format!("> {line}"));
             match session.submit(Entry::Console(line.clone())) {
                 Ok(reply) => self.add(frame, Sort::Talk, TEXT, &reply.text),
-                Err(errors) => errors.iter().for_each(|error| self.add_diagnostic(frame, Sort::Talk, error)),
+                Err(errors) => {
+                    for error in errors.iter() {
+                        self.add_diagnostic(frame, Sort::Talk, error);
+                    }
+                }
             }
             self.typed.push(line);
             (self.recalled, self.wants_focus) = (0, true);

@@ -41,7 +41,9 @@ pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId>
                 ui.add(Label::new(RichText::new(printable(reason)).color(FAINT)).truncate());
             });
         };
-        magnet.into_iter().for_each(|source| row(ui, source, true, "its magnet holds it here, in place of all fields"));
+        if let Some(source) = magnet {
+            row(ui, source, true, "its magnet holds it here, in place of all fields");
+        }
         for verdict in verdicts.iter().filter(|verdict| verdict.id != id).take(MOST_FIELDS) {
             row(ui, verdict.id, verdict.counts && magnet.is_none(), &verdict.reason);
         }
@@ -91,7 +93,8 @@ fn row(ui: &mut Ui, name: &str, value: &str) -> egui::Response {
 pub fn readings(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
     let world = runtime.world();
     let now = [("position", "m"), ("velocity", "m/s"), ("rotation", "°"), ("mode", "")];
-    let now = now.iter().filter(|_| id != EntityId::LEVEL).map(|(name, unit)| (*name, *unit, "As it is now."));
+    let now = if id == EntityId::LEVEL { &[][..] } else { &now };
+    let now = now.iter().map(|(name, unit)| (*name, *unit, "As it is now."));
     let is_telling = |name: &str| !name.starts_with("local_") && name != "alive" && name != "gravity";
     let readings = World::readings(id).map(|it| &it.property).filter(|it| is_telling(it.name));
     widgets::section(ui, "Live values", true, |ui| {

@@ -36,7 +36,7 @@ impl Stats {
     }
 
     pub fn ui(&self, ui: &Ui, session: &Session, frame: egui::Frame) {
-        let Some(runtime) = session.runtime.as_ref().filter(|_| self.is_open) else { return };
+        let (true, Some(runtime)) = (self.is_open, &session.runtime) else { return };
         let (corner, style) = (ui.available_rect_before_wrap().right_top() + vec2(-12.0, 12.0), ui.style().clone());
         let area = egui::Area::new(egui::Id::unique("stats")).pivot(egui::Align2::RIGHT_TOP).fixed_pos(corner);
         let total: f64 = self.costs.stages.iter().fold(0.0, |total, (_, seconds)| total + seconds);

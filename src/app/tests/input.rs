@@ -65,7 +65,9 @@ fn only_changes_are_journalled() {
 fn the_mouse_is_journalled_once_a_tick_and_rounding_loses_nothing() {
     let mut input = Input::new("");
     for _ in 0..500 {
-        (0..3).for_each(|_| input.controls.move_mouse(0.01, 0.0));
+        for _ in 0..3 {
+            input.controls.move_mouse(0.01, 0.0);
+        }
         assert!(input.tick() <= 1);
     }
     let world = input.rig.runtime.world();
@@ -118,7 +120,9 @@ fn each_notch_of_the_wheel_is_a_press() {
     input.controls.turn_wheel(-2.5);
     // A press, a release and a press, and a release.
     assert_eq!([input.tick(), input.tick(), input.tick(), input.tick()], [1, 2, 1, 0]);
-    (0..3).for_each(|_| input.controls.turn_wheel(0.4));
+    for _ in 0..3 {
+        input.controls.turn_wheel(0.4);
+    }
     assert_eq!(input.state().1, "back");
 }
 

@@ -106,7 +106,7 @@ pub fn follow_entities(old: &[Placement], new: &[Placement], patch: &Patch) -> V
     fn key(list: &[Placement], index: usize, start: usize, owner: Option<usize>) -> impl Ord {
         let entity = &list[index];
         let is_one_of_many = entity.is_shared || owners(list, index).any(|at| list[at].is_copy());
-        let number = entity.own_name.as_ref().filter(|_| entity.is_copy());
+        let number = if entity.is_copy() { entity.own_name.as_ref() } else { None };
         (start, is_one_of_many.then_some((owner, number)), &entity.origins[0].source.path)
     }
     let old_key = |index: usize| Some(key(old, index, text_now(old.get(index)?)?, old[index].owner));

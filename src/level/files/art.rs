@@ -111,9 +111,11 @@ impl Search<'_> {
         };
         self.found.warnings.extend(file.warnings.iter().map(about));
         self.found.errors.extend(file.mesh.as_ref().err().map(about));
-        for image in file.mesh.iter().filter(|_| self.depth == Depth::Decoded).flat_map(|mesh| mesh.images()) {
-            if let Err(Problem { message, hint, .. }) = image.check() {
-                self.found.warnings.push(about(&Problem::new(format!("`{path}`: {message}"), hint)));
+        if self.depth == Depth::Decoded {
+            for image in file.mesh.iter().flat_map(|mesh| mesh.images()) {
+                if let Err(Problem { message, hint, .. }) = image.check() {
+                    self.found.warnings.push(about(&Problem::new(format!("`{path}`: {message}"), hint)));
+                }
             }
         }
         file.mesh.is_ok()
@@ -145,7 +147,9 @@ impl Search<'_> {
 
     fn image(&mut self, key: &str, path: Option<&String>) {
         let image = path.and_then(|path| self.error(key, self.assets.image(path)));
-        if let Some(image) = image.filter(|_| self.depth == Depth::Decoded) {
+        if let Some(image) = image
+            && self.depth == Depth::Decoded
+        {
             self.error(key, image.check());
         }
     }

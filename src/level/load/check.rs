@@ -9,7 +9,15 @@ use crate::level::value::{Parts, Value, snake_case};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
+/// What a value was written in, and so how a message spells its examples.
+#[derive(Clone, Copy)]
+enum Language {
+    Ron,
+    Lua,
+}
+
 pub struct Checker<'a> {
+    language: Language,
     /// What paths are relative to.
     folder: &'a str,
     /// The text that the nodes were read from, if any.
@@ -22,6 +30,11 @@ pub struct Checker<'a> {
 /// Checks one whole value, stopping at the first problem.
 pub fn check_value(node: &Node, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
     Checker::new(folder, "").whole_value(node, kind, name)
+}
+
+/// The same, for a value that a script gave.
+pub fn check_lua_value(node: &Node, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
+    Checker { language: Language::Lua, ..Checker::new(folder, "") }.whole_value(node, kind, name)
 }
 
 /// Reads one value written in RON, as `--set` and the inspector take it.
@@ -44,12 +57,19 @@ pub fn parse_value(ron: &str, kind: Kind, name: &str, folder: &str) -> Result<Va
 
 impl<'a> Checker<'a> {
     pub fn new(folder: &'a str, text: &'a str) -> Self {
-        Self { folder, text, problems: Vec::new(), files: BTreeMap::new() }
+        Self { language: Language::Ron, folder, text, problems: Vec::new(), files: BTreeMap::new() }
     }
 
     fn whole_value(mut self, node: &Node, kind: Kind, name: &str) -> Result<Value, Problem> {
         let value = self.value(node, kind, name);
         self.problems.into_iter().next().map_or(Ok(value.unwrap_or_default()), |(problem, _)| Err(problem))
+    }
+
+    fn either(&self, in_ron: &str, in_lua: &str) -> String {
+        match self.language {
+            Language::Ron => in_ron.into(),
+            Language::Lua => in_lua.into(),
+        }
     }
 
     fn refuse<T>(&mut self, range: &Range<usize>, message: String, hint: impl Into<Hint>) -> Option<T> {
@@ -142,8 +162,13 @@ impl<'a> Checker<'a> {
         let [x, y, z] = node.items() else {
             let commas =
                 node.items().len() > 3 && self.text.get(node.range.clone()).is_some_and(syntax::has_decimal_comma);
-            let hint = if commas { syntax::DECIMAL_COMMA_HINT } else { "write it like `(1, 2, 3)`" };
-            return self.refuse(&node.range, format!("`{name}` takes three numbers, not {}", node.items().len()), hint);
+            let hint = if commas {
+                syntax::DECIMAL_COMMA_HINT.into()
+            } else {
+                format!("write it like `{}`", self.either("(1, 2, 3)", "vec(1, 2, 3)"))
+            };
+            let wanted = self.either("three numbers", "a vector");
+            return self.refuse(&node.range, format!("`{name}` takes {wanted}, not {}", node.items().len()), hint);
         };
         let [x, y, z] = [x, y, z].map(|part| self.number(part, limits, name));
         Some(Value::Triple(Vec3::new(x? as f32, y? as f32, z? as f32)))
@@ -199,7 +224,7 @@ impl<'a> Checker<'a> {
         parts
     }
 
-    fn variant(&mut self, node: &Node, choice: &Choice, word: &str) -> Option<Value> {
+    pub fn variant(&mut self, node: &Node, choice: &Choice, word: &str) -> Option<Value> {
         let is_text = matches!(node.form, Form::Text(_));
         let spelt = |variant: &Variant| if is_text { snake_case(variant.name) } else { variant.name.into() };
         let Some(variant) = choice.variants.iter().find(|variant| variant.name == word || spelt(variant) == word)
@@ -217,7 +242,7 @@ impl<'a> Checker<'a> {
         let before = self.problems.len();
         let parts = match (node.items(), variant.parts) {
             ([], _) => self.keys(node.entries(), variant.parts, &format!("`{}`", variant.name)),
-            ([only], [part]) if variant.is_positional() => {
+            ([only], [part]) if variant.is_positional => {
                 vec![(part.name.into(), self.value(only, part.kind, part.name)?)]
             }
             (_, [part @ Property { kind: Kind::Direction, .. }]) => {
@@ -241,16 +266,19 @@ impl<'a> Checker<'a> {
             Kind::Bool => ("true or false".into(), "true".into()),
             Kind::Number(_) => ("a number".into(), "2.5".into()),
             Kind::Whole(_) => ("a whole number".into(), "2".into()),
-            Kind::Triple(_) | Kind::Direction => ("three numbers".into(), "(1, 2, 3)".into()),
-            Kind::Color => ("a colour".into(), "(1, 0.5, 0)` or `\"#ff8000\"".into()),
+            Kind::Triple(_) | Kind::Direction => {
+                (self.either("three numbers", "a vector"), self.either("(1, 2, 3)", "vec(1, 2, 3)"))
+            }
+            Kind::Color => ("a colour".into(), self.either("(1, 0.5, 0)", "vec(1, 0.5, 0)") + "` or `\"#ff8000\""),
             Kind::Text => ("text".into(), "\"text\"".into()),
             Kind::File(_) => ("a file's path".into(), "\"folder/name\"".into()),
             Kind::Entity => ("an entity's name".into(), "\"hero\"".into()),
-            Kind::List(_) => ("a list".into(), "[first, second]".into()),
-            Kind::Map(_) => ("names with values".into(), "{ \"name\": value }".into()),
+            Kind::List(_) => ("a list".into(), self.either("[first, second]", "{ first, second }")),
+            Kind::Map(_) => ("names with values".into(), self.either("{ \"name\": value }", "{ name = value }")),
             Kind::Record(schema) => {
                 let key = schema().required.first().unwrap_or(&schema().properties[0].name);
-                ("keys in round brackets".into(), format!("({key}: ...)"))
+                let example = self.either(&format!("({key}: ...)"), &format!("{{ {key} = ... }}"));
+                (self.either("keys in round brackets", "a table"), example)
             }
             Kind::Choice(choice) => {
                 let Variant { name, example, .. } = choice().variants[0];
@@ -261,7 +289,7 @@ impl<'a> Checker<'a> {
             }
         };
         let found = match &node.form {
-            Form::None => "nothing".into(),
+            Form::None => self.either("nothing", "nil"),
             Form::Bool(flag) => flag.to_string(),
             Form::Number(number) if matches!(kind.required(), Kind::Triple(_) | Kind::Direction) => {
                 format!("the single number {number}")

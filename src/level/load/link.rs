@@ -62,7 +62,9 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
     let tags =
         std::cell::LazyCell::new(|| all().flat_map(|it| &it.def.tags).map(|tag| &**tag).collect::<BTreeSet<_>>());
     for (index, entity) in level.entities.iter().enumerate() {
-        rules::idle_key(&entity.def).into_iter().for_each(|problem| report.add(|| entity.locate(problem).warning()));
+        if let Some(problem) = rules::idle_key(&entity.def) {
+            report.add(|| entity.locate(problem).warning());
+        }
         let is_empty = entity.def.body.is_some_and(|body| body.compound) && entity.def.shape.is_none();
         let surface =
             [("grip", entity.def.grip != 1.0), ("surface_velocity", entity.def.surface_velocity != Vec3::ZERO)];
@@ -89,7 +91,7 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
 
 /// Whether an entity starts fixed in a compound body.
 fn is_part(list: &[Placement], index: usize) -> bool {
-    let outer = |at: &usize| list[*at].parent.filter(|_| list[*at].def.first_mode() == Mode::Still);
+    let outer = |at: &usize| if list[*at].def.first_mode() == Mode::Still { list[*at].parent } else { None };
     std::iter::successors(outer(&index), outer).any(|at| list[at].def.body.is_some_and(|body| body.compound))
 }
 

@@ -93,7 +93,9 @@ impl Loader<'_> {
     /// The level's own keys go on top of its project's `defaults`.
     fn main_file(&mut self, source: &Arc<Source>) -> (Option<Arc<Project>>, Settings) {
         let project = Project::above(self.assets, paths::folder(&source.path)).unwrap_or_else(|errors| {
-            errors.into_iter().for_each(|error| self.give_up(error));
+            for error in errors {
+                self.give_up(error);
+            }
             None
         });
         let mut settings = Value::Record(Vec::new());
@@ -106,10 +108,16 @@ impl Loader<'_> {
         match project.as_ref().filter(|project| project.path() == source.path) {
             Some(itself) => {
                 self.gathered.is_partial = true;
-                itself.missing_levels(self.assets).into_iter().for_each(|error| self.give_up(error));
+                for error in itself.missing_levels(self.assets) {
+                    self.give_up(error);
+                }
             }
             None if self.gathered.is_partial && paths::file_name(&source.path) == project::PROJECT_FILE => {}
-            None => self.file(source).into_iter().for_each(|own| settings.merge(own)),
+            None => {
+                if let Some(own) = self.file(source) {
+                    settings.merge(own);
+                }
+            }
         }
         let typed =
             Settings::from_value(&settings).map_err(|problem| self.report.add(|| problem.at(source.span(0..0))));

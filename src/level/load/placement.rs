@@ -95,7 +95,8 @@ impl Placement {
 
     /// What it is, in a word or two: its own name, if it has one.
     pub fn noun(&self) -> String {
-        let name = self.own_name.as_ref().filter(|_| !self.is_copy()).or(self.written().name.as_ref());
+        let own = if self.is_copy() { None } else { self.own_name.as_ref() };
+        let name = own.or(self.written().name.as_ref());
         name.map_or_else(|| noun(self.written()), |name| name.to_string())
     }
 

@@ -203,7 +203,9 @@ impl<'a> Expander<'a> {
         });
         is_flawed |= chain.iter().any(|link| link.is_flawed);
         let mut value = Value::None;
-        chain.iter().rev().for_each(|link| value.merge(link.value.clone()));
+        for link in chain.iter().rev() {
+            value.merge(link.value.clone());
+        }
         let origins: smallvec::SmallVec<[Span; 2]> = chain.iter().map(|link| link.span.clone()).collect();
         let mut def = match EntityDef::from_value(&value) {
             Ok(def) => def,

@@ -158,7 +158,8 @@ impl Level {
                 let (own_name, role) = (old.own_name.clone(), old.role.clone());
                 kept.push((index, Placement { def, geometry, own_name, origins, role, ..*old }));
             }
-            let root = kept.get(before).filter(|_| kept.len() - before == members.len()).map(|it| &it.1.origins[0]);
+            let is_whole = kept.len() == before + members.len();
+            let root = if is_whole { kept.get(before).map(|it| &it.1.origins[0]) } else { None };
             match file_of(files, &self.entities[members.start].origins[0]).zip(root.map(|it| it.range.clone())) {
                 Some((file, range)) => files[file].add_to_runs(range, members),
                 None => kept.truncate(before),

@@ -83,18 +83,17 @@ pub struct Variant {
     pub name: &'static str,
     pub doc: &'static str,
     pub parts: &'static [Property],
-    /// Valid RON for it. A part that this leaves out is optional.
+    /// The parts that may be left out.
+    pub optional: &'static [&'static str],
+    /// Whether its one part is written with no key, as in `Direction(0, -1, 0)`.
+    pub is_positional: bool,
+    /// Valid RON for it, which is only ever shown or inserted.
     pub example: &'static str,
 }
 
 impl Variant {
-    /// Whether its one part is written with no key, as in `Direction(0, -1, 0)`.
-    pub fn is_positional(&self) -> bool {
-        self.parts.len() == 1 && !self.example.contains(':')
-    }
-
     pub fn requires(&self, part: &str) -> bool {
-        self.is_positional() || self.example.contains(&format!("{part}:"))
+        !self.optional.contains(&part)
     }
 }
 
@@ -392,10 +391,14 @@ macro_rules! record {
     };
 }
 
-/// Describes an enum that serde can type. Each variant is `Name "example" { part: kind, unit; }`.
+/// Describes an enum that serde can type. Each variant is `Name "example" { part: kind, unit; }`, then
+/// `optional [part]` if some may be left out, or `positional [part]` if its one part is written with no key.
 macro_rules! describe_choice {
     ($name:ident, $noun:literal {
-        $($(#[doc = $doc:literal])+ $variant:ident $example:literal { $($part:ident: $kind:expr, $unit:literal;)* })+
+        $(
+            $(#[doc = $doc:literal])+ $variant:ident $example:literal { $($part:ident: $kind:expr, $unit:literal;)* }
+            $(optional [$($optional:ident),+])? $(positional [$positional:ident])?
+        )+
     }) => {
         impl $name {
             pub fn choice() -> &'static Choice {
@@ -405,6 +408,8 @@ macro_rules! describe_choice {
                         name: stringify!($variant),
                         doc: concat!($($doc),+),
                         example: $example,
+                        optional: &[$($(stringify!($optional)),+)?],
+                        is_positional: !concat!($(stringify!($positional))?).is_empty(),
                         parts: &[$(Property { name: stringify!($part), kind: $kind, unit: $unit, doc: "" },)*],
                     },)+],
                 };

@@ -96,7 +96,10 @@ impl Page<'_> {
     /// `used` letters of its first line are taken already.
     pub fn spell(&self, value: &Value, kind: Kind, used: usize) -> String {
         let flat = as_given(value, kind, self.folder);
-        let Some(whole) = enclosed(value, kind).filter(|_| used + flat.chars().count() > self.width) else {
+        if used + flat.chars().count() <= self.width {
+            return flat;
+        }
+        let Some(whole) = enclosed(value, kind) else {
             return flat;
         };
         // A long list at the end opens out by itself, and what leads up to it stays on the first line.

@@ -169,7 +169,9 @@ impl Value {
             Self::File(path) => digest.word(4).text(crate::level::paths::file_name(path)),
             Self::Triple(triple) => digest.word(5).vector(*triple),
             Self::List(items) => {
-                items.iter().for_each(|item| item.digest(digest));
+                for item in items.iter() {
+                    item.digest(digest);
+                }
                 digest.word(6)
             }
             Self::Variant(name, _) => digest.word(7).text(name),

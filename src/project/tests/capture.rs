@@ -42,7 +42,9 @@ fn unsaved_tuning_is_set_by_the_test_and_said() {
         "far.magnetic_cycle=(on: 1, off: 1)",
         "level.ties=Nearest",
     ];
-    tunings.into_iter().for_each(|setting| project.tune(setting));
+    for setting in tunings {
+        project.tune(setting);
+    }
     project.jump();
     let Captured { text, remarks } = capture(&mut project);
     assert!(text.contains("level:find(\"moon\").field.strength = 10\n") && text.contains("\"landed\", \"far\""));

@@ -119,7 +119,9 @@ impl Project {
     }
 
     pub fn ticks(&mut self, count: u64) {
-        (0..count).for_each(|_| self.session.tick());
+        for _ in 0..count {
+            self.session.tick();
+        }
     }
 
     pub fn submit(&mut self, entry: Entry) {

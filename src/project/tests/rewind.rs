@@ -196,7 +196,9 @@ fn predicting_leaves_no_trace() {
     assert_eq!(watched.session.trail(watched.id("hero"), 180, Duration::MAX).points.len(), 181);
     assert_eq!(facts(&watched), before);
     assert!(watched.session.poll().is_empty() && watched.session.errors.is_empty());
-    [&mut plain, &mut watched].into_iter().for_each(|project| project.ticks(100));
+    for project in [&mut plain, &mut watched] {
+        project.ticks(100);
+    }
     assert_eq!(watched.runtime().hash(), plain.runtime().hash());
     assert_eq!(watched.session.errors.len(), 1);
 

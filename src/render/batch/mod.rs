@@ -105,7 +105,9 @@ impl Batches {
     pub fn prepare(&mut self, scene: &Scene, size: [u32; 2]) -> Stats {
         self.models.start_frame();
         self.opaque.resize_with(self.models.count(), Default::default);
-        self.opaque.iter_mut().flatten().chain([&mut self.atmospheres, &mut self.halos]).for_each(Vec::clear);
+        for list in self.opaque.iter_mut().flatten().chain([&mut self.atmospheres, &mut self.halos]) {
+            list.clear();
+        }
         self.blended.clear();
         self.underwater = None;
 

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
-use crate::level::check::check_value;
+use crate::level::check::check_lua_value;
 use crate::level::syntax::{Entry, Form, Node};
 use crate::level::value::{as_typed, snake_case};
 use crate::level::{Kind, Value, paths};
@@ -39,26 +39,7 @@ pub fn data_of(host: &Host, lua: &Lua, value: &mlua::Value) -> mlua::Result<Data
 }
 
 pub fn to_value(data: &Data, kind: Kind, name: &str, folder: &str) -> Result<Value, Problem> {
-    check_value(&node(data)?, kind, name, folder).map_err(in_lua_terms)
-}
-
-/// The checker's examples are in RON.
-fn in_lua_terms(mut problem: Problem) -> Problem {
-    let spellings = [
-        ("`(1, 2, 3)`", "`vec(1, 2, 3)`"),
-        ("`(1, 0.5, 0)`", "`vec(1, 0.5, 0)`"),
-        ("[first, second]", "{ first, second }"),
-    ];
-    for (ron, lua) in spellings {
-        problem.hint = problem.hint.replace(ron, lua);
-    }
-    if problem.message.contains("keys in round brackets") {
-        problem.message = problem.message.replace("keys in round brackets", "a table");
-        problem.hint = problem.hint.replace('(', "{ ").replace(": ...)", " = ... }");
-    }
-    problem.message =
-        problem.message.replace("not nothing", "not nil").replace("takes three numbers, not", "takes a vector, not");
-    problem
+    check_lua_value(&node(data)?, kind, name, folder)
 }
 
 fn node(data: &Data) -> Result<Node, Problem> {

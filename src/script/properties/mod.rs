@@ -35,8 +35,10 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     let (of_entities, own) = (lua.create_table()?, host.clone());
     of_entities.set("__index", function(c"index", index_entity)?)?;
     of_entities.set("__newindex", function(c"assign", assign_to_entity)?)?;
-    of_entities
-        .set("__tostring", lua.create_function(move |_, it: LightUserData| Ok(own.world()?.unique_label(id_of(it))))?)?;
+    of_entities.set(
+        "__tostring",
+        lua.create_function(move |_, it: LightUserData| Ok(own.world()?.unique_label(id_of(it))))?,
+    )?;
     lua.set_type_metatable::<LightUserData>(Some(of_entities));
 
     let (of_parts, own) = (lua.create_table_from([("__type", "Part")])?, host.clone());

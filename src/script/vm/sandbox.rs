@@ -183,7 +183,7 @@ fn variants(lua: &Lua) -> mlua::Result<Table> {
             ("name", variant.name.into()),
             ("example", format!("{} {{ {} }}", variant.name, keys.join(", "))),
         ])?;
-        entry.set("part", variant.is_positional().then(|| variant.parts[0].name))?;
+        entry.set("part", variant.is_positional.then(|| variant.parts[0].name))?;
         list.push(entry)?;
     }
     Ok(list)

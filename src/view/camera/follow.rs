@@ -82,7 +82,10 @@ impl Follow {
 
     /// Follows one tick, or none. Returns false after anything else, such as a teleport or a rewind, which needs a cut.
     pub fn keep_up(&mut self, world: &World) -> bool {
-        let Some(pilot) = pilot(world, self.player).filter(|_| world.player() == Some(self.player)) else {
+        if world.player() != Some(self.player) {
+            return false;
+        }
+        let Some(pilot) = pilot(world, self.player) else {
             return false;
         };
         let (object, dt) = (&world.physics[self.player], world.dt());

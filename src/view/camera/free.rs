@@ -50,7 +50,7 @@ impl Free {
     }
 
     pub fn steer(&mut self, steering: Option<Vec3>) {
-        self.steering = steering.filter(|_| self.is_borrowed);
+        self.steering = if self.is_borrowed { steering } else { None };
     }
 
     /// `steering` is right, up and forward. `look` is in degrees, to the right and upward.

@@ -72,7 +72,9 @@ impl Director {
 
     /// Call when `Moment::look` is handed to the world.
     pub fn looked(&mut self, look: [f32; 2]) {
-        self.follow.iter_mut().for_each(|follow| follow.looked(look));
+        if let Some(follow) = &mut self.follow {
+            follow.looked(look);
+        }
     }
 
     pub fn toggle_free(&mut self, world: &World, current: Camera) {
@@ -99,7 +101,7 @@ impl Director {
             world.resolve(EntityId::LEVEL, &name.as_ref()?.0).filter(|id| world.get(*id).is_some())
         };
         let from = find(&settings.from);
-        let subjects = [from, from.and(find(&settings.look_at)), world.player().filter(|_| from.is_none())];
+        let subjects = [from, from.and(find(&settings.look_at)), if from.is_none() { world.player() } else { None }];
         let mut camera = match (subjects.map(|id| Some(pose_at(&world.physics[id?], moment.alpha))), &mut self.follow) {
             ([Some(from), Some(target), _], _) => {
                 Camera::looking_at(from.translation, target.translation, from.rotation * Vec3::Y)

@@ -54,7 +54,9 @@ impl Vantage {
         let landing = self.landing_elsewhere(world, player);
         let arm = usual.rotation * Vec3::Z;
         let before = self.usual.replace(usual.rotation);
-        if let Some(before) = before.filter(|_| self.goal.is_some()) {
+        if let Some(before) = before
+            && self.goal.is_some()
+        {
             // While the usual camera rolls over to the new up, this one stays where it can see.
             self.swing = frame::turn_toward(arm, self.swing * before * Vec3::Z, f32::MAX, usual.rotation * Vec3::X);
         }

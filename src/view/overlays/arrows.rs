@@ -47,7 +47,8 @@ pub fn add(world: &World, scripted: Scripted, focus: Vec3, color_of: &dyn Fn(Ent
             holders.iter().copied().find(|id| world.fields.get(*id).is_some_and(|it| it.def.additive == is_wind))
         };
         // Where a field fades into no gravity at all, what little there is is still the field's.
-        match pull.winner.or(holder(false).filter(|_| world.fields.base == Vec3::ZERO)) {
+        let fading = if world.fields.base == Vec3::ZERO { holder(false) } else { None };
+        match pull.winner.or(fading) {
             Some(field) => arrow(point, pull.gravity, gap, color_of(field), opacity, pen),
             None if pull.gravity == Vec3::ZERO => {}
             None => {

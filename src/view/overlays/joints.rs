@@ -23,15 +23,19 @@ pub(super) fn add(world: &World, alpha: f32, focus: Vec3, pen: &mut Pen) -> Opti
             let at = |step: u8| {
                 Quat::from_rotation_x((from + (to - from) * f32::from(step) / 24.0).to_radians()) * Vec3::Y * radius
             };
-            (0..24).for_each(|step| line(frame, [at(step), at(step + 1)]));
+            for step in 0..24 {
+                line(frame, [at(step), at(step + 1)]);
+            }
             [at(0), at(24)]
         };
         let limits = joint.keys.limits.map(|limits| [limits.min, limits.max]);
         match joint.kind {
             JointKind::Hinge => {
                 let stops = arc(&held, limits.unwrap_or([0.0, 360.0]), SIZE * 3.0);
-                for stop in stops.into_iter().filter(|_| limits.is_some()) {
-                    line(&held, [stop * 0.7, stop * 1.2]);
+                if limits.is_some() {
+                    for stop in stops {
+                        line(&held, [stop * 0.7, stop * 1.2]);
+                    }
                 }
                 line(&own, [Vec3::ZERO, Vec3::Y * SIZE * 3.0]);
                 line(&own, [Vec3::NEG_X * SIZE * 4.0, Vec3::X * SIZE * 4.0]);
@@ -45,10 +49,11 @@ pub(super) fn add(world: &World, alpha: f32, focus: Vec3, pen: &mut Pen) -> Opti
                 let along = held.inverse_transform_point(own.translation).x;
                 let ends = limits.unwrap_or([along - 2.0, along + 2.0]).map(|end| Vec3::X * end);
                 line(&held, ends);
-                for stop in ends.into_iter().filter(|_| limits.is_some()).chain([Vec3::X * along]) {
-                    [Vec3::Y, Vec3::Z]
-                        .into_iter()
-                        .for_each(|across| line(&held, [stop - across * SIZE, stop + across * SIZE]));
+                let stops = if limits.is_some() { &ends[..] } else { &[] };
+                for stop in stops.iter().copied().chain([Vec3::X * along]) {
+                    for across in [Vec3::Y, Vec3::Z] {
+                        line(&held, [stop - across * SIZE, stop + across * SIZE]);
+                    }
                 }
             }
             JointKind::Fixed | JointKind::Rope | JointKind::Spring => {

@@ -76,7 +76,9 @@ impl Pen<'_> {
     }
 
     fn wires(&mut self, wires: &[Wire], pose: Pose, color: Vec3, opacity: f32) {
-        wires.iter().for_each(|wire| self.line(wire.map(|end| pose * end), color, opacity, 1.5));
+        for wire in wires.iter() {
+            self.line(wire.map(|end| pose * end), color, opacity, 1.5);
+        }
     }
 }
 
@@ -129,13 +131,11 @@ impl Overlays {
         let curved = world.entities().filter(|entity| curves::has_curves(&entity.def));
         for entity in curved.take(MOST_CURVES) {
             // A path is laid out from where its entity would be without it.
-            let offset = entity
-                .def
-                .path
-                .as_ref()
-                .filter(|_| !entity.is_free())
-                .map(|path| world.travel(entity.id).offset(Some(path)));
-            let start = world.pose(entity.id) * offset.unwrap_or(Pose::IDENTITY).inverse();
+            let offset = match &entity.def.path {
+                Some(path) if !entity.is_free() => world.travel(entity.id).offset(Some(path)),
+                _ => Pose::IDENTITY,
+            };
+            let start = world.pose(entity.id) * offset.inverse();
             for wire in curves(&entity.def) {
                 pen.line(wire.map(|end| start * end), CURVE_COLOR, 0.8, 2.5);
             }
@@ -158,7 +158,10 @@ impl Overlays {
         self.legend.extend(joints::add(world, alpha, focus, &mut pen));
         let magnets = world.entities().filter(|it| it.def.magnet.is_some() && it.is_actor());
         for (index, entity) in nearest(magnets, |it| pose(it.id).translation.distance(focus)).into_iter().enumerate() {
-            self.legend.extend(magnet(world, entity, alpha, &mut pen).filter(|_| index < 2));
+            let entry = magnet(world, entity, alpha, &mut pen);
+            if index < 2 {
+                self.legend.extend(entry);
+            }
         }
     }
 }
@@ -246,7 +249,9 @@ fn magnet(world: &World, entity: &Entity, alpha: f32, pen: &mut Pen) -> Option<L
             let (sin, cos) = (std::f32::consts::TAU * share * f32::from(step) / 40.0).sin_cos();
             centre + facing * Vec3::new(sin, cos, 0.0) * radius
         };
-        (0..40).for_each(|step| pen.line([at(step), at(step + 1)], MAGNET_COLOR, 1.0, 3.0));
+        for step in 0..40 {
+            pen.line([at(step), at(step + 1)], MAGNET_COLOR, 1.0, 3.0);
+        }
     };
     ring(to, 0.08, 1.0);
     if let Some(share) = share {

@@ -38,7 +38,10 @@ fn trace(centre: Vec3, [u, v]: [Vec3; 2], halvings: u32, depth: &mut dyn FnMut(V
         return;
     }
     if halvings > 0 {
-        return corners.iter().for_each(|to| trace(centre + to / 2.0, [u / 2.0, v / 2.0], halvings - 1, depth, wires));
+        for to in corners.iter() {
+            trace(centre + to / 2.0, [u / 2.0, v / 2.0], halvings - 1, depth, wires);
+        }
+        return;
     }
     let is_inside = corners.map(|corner| depth(centre + corner) >= 0.0);
     let crossing = |side: usize| {

@@ -104,8 +104,11 @@ fn radius(world: &World, entity: &Entity) -> f32 {
 pub fn add_shadow(world: &World, entity: &Entity, pose: Pose, scene: &mut Scene) {
     let (def, position) = (&entity.def, pose.translation);
     let is_near = def.character.is_some() && position.distance(scene.camera.position) < SHADOW_DISTANCE;
-    let Some(actor) = world.actor(entity.id).filter(|_| def.player || is_near) else { return };
-    let walker = world.walker(entity.id).filter(|_| entity.is_striding());
+    if !def.player && !is_near {
+        return;
+    }
+    let Some(actor) = world.actor(entity.id) else { return };
+    let walker = if entity.is_striding() { world.walker(entity.id) } else { None };
     let down = walker.map_or_else(|| actor.felt.normalize_or(-actor.pilot.up), |walker| -walker.vertical);
     let is_floor = |other: &crate::physics::Object| {
         other.id != entity.id && other.traits.carrier != Some(entity.id) && world[other.id].def.visible

@@ -175,7 +175,9 @@ impl SceneBuilder {
 
 fn add_extras(world: &World, entity: &Entity, pose: Pose, stretches: &mut stretch::Stretches, scene: &mut Scene) {
     let def = &entity.def;
-    if let Some(light) = def.light.filter(|_| def.visible) {
+    if let Some(light) = def.light
+        && def.visible
+    {
         let color = linear(light.color) * light.strength;
         scene.lamps.push(Lamp { position: pose.translation, color, range: light.range });
     }

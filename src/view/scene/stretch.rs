@@ -34,8 +34,12 @@ impl Stretches {
     }
 
     pub fn apply(&self, world: &World, scene: &mut Scene) {
-        for (id, instances) in self.drawn.iter().filter(|_| !self.own.is_empty()) {
-            let line = std::iter::successors(Some(*id), |id| world[*id].parent.filter(|_| world[*id].is_attached));
+        if self.own.is_empty() {
+            return;
+        }
+        for (id, instances) in &self.drawn {
+            let line =
+                std::iter::successors(Some(*id), |id| if world[*id].is_attached { world[*id].parent } else { None });
             let Some(stretch) = line.filter_map(|id| self.own.get(&id).copied()).reduce(|inner, outer| outer * inner)
             else {
                 continue;

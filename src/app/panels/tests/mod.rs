@@ -85,7 +85,9 @@ impl Bench {
     fn drag(&mut self, points: &[Pos2]) {
         self.harness.hover_at(points[0]);
         self.harness.drag_at(points[0]);
-        points.iter().for_each(|point| self.harness.hover_at(*point));
+        for point in points.iter() {
+            self.harness.hover_at(*point);
+        }
         self.harness.drop_at(points[points.len() - 1]);
         self.harness.run_steps(3);
     }

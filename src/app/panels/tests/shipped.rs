@@ -59,7 +59,7 @@ fn make(context: &mut EditContext, Step { kind, chosen, amount, edits_prefab }: 
     let (index, other) = index.zip(other)?;
     let (surface, name) = (site.nearest(other, site.pose(other).translation + by * 9.0), site.new_name("thing"));
     drop(site);
-    context.select([other].into_iter().filter(|_| *kind == 11 && other != index).chain([index]).map(Subject::Placed));
+    context.select((*kind == 11 && other != index).then_some(other).into_iter().chain([index]).map(Subject::Placed));
     context.selection.edits_prefab = *edits_prefab;
     let apply = |context: &mut EditContext,
                  make: &dyn Fn(&EditContext, &crate::project::arrange::Held) -> Vec<Edit>| {
@@ -74,7 +74,7 @@ fn make(context: &mut EditContext, Step { kind, chosen, amount, edits_prefab }: 
         3 => context.duplicate(by),
         4 => context.delete(),
         5 => context.rename(&name),
-        6 => context.attach(Some(other).filter(|_| amount[0] > -60), "parent"),
+        6 => context.attach((amount[0] > -60).then_some(other), "parent"),
         7 => context.drop_down(),
         8 => {
             let key = check::parse_value(

@@ -135,7 +135,9 @@ fn seeks_and_trails_leave_no_cues() {
     let mut session = Session::open(assets(level, script), "level.ron", Vec::new());
     session.keep_history(crate::runtime::HISTORY_BUDGET);
     let cues = |session: &Session| session.runtime.as_ref().unwrap().scripts.take_cues().len();
-    (0..50).for_each(|_| session.tick());
+    for _ in 0..50 {
+        session.tick();
+    }
     assert_eq!(cues(&session), 100);
     let player = session.runtime.as_ref().unwrap().world().player().unwrap();
     session.seek(7);

@@ -91,7 +91,9 @@ fn the_shadow_falls_along_gravity_and_ends_just_past_the_floor() {
 fn the_figure_crouches_and_squashes_on_landing() {
     let mut rig = Rig::new("", FLOOR);
     let mut top_after = |entry: Option<Entry>, ticks| {
-        entry.into_iter().for_each(|entry| rig.submit(entry));
+        if let Some(entry) = entry {
+            rig.submit(entry);
+        }
         rig.ticks(ticks);
         rig.view.scene.instances.iter().map(|part| part.pose.translation.y).fold(0.0, f32::max)
     };

@@ -167,7 +167,7 @@ impl Scene<'_, '_> {
             mirrored.push(placing.is_mirrored);
             self.still.vertex(
                 placing.vertex(vertex),
-                detail.filter(|_| primitive.is_decorated).map(|it| placing.detail(it)),
+                if primitive.is_decorated { detail.map(|it| placing.detail(it)) } else { None },
             )?;
         }
         for &[a, b, c] in &primitive.triangles {

@@ -88,8 +88,10 @@ impl Reader<'_, '_, '_> {
         self.used.sort_unstable();
         self.used.dedup();
         let has_gaps = self.used.last().is_some_and(|last| *last as usize >= self.used.len());
-        for corner in triangles.as_flattened_mut().iter_mut().filter(|_| has_gaps) {
-            *corner = self.used.partition_point(|at| at < corner) as u32;
+        if has_gaps {
+            for corner in triangles.as_flattened_mut() {
+                *corner = self.used.partition_point(|at| at < corner) as u32;
+            }
         }
         Ok(triangles)
     }

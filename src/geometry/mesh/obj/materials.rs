@@ -51,7 +51,9 @@ impl Library {
             if keyword == "newmtl" {
                 name = rest.into();
                 self.entries.insert(name.clone(), Entry { folder: folder.into(), statements: Vec::new() });
-            } else if let Some(entry) = self.entries.get_mut(&name).filter(|_| !rest.is_empty()) {
+            } else if let Some(entry) = self.entries.get_mut(&name)
+                && !rest.is_empty()
+            {
                 entry.statements.push((keyword.to_ascii_lowercase(), rest.into()));
             }
             Ok(())
@@ -181,7 +183,9 @@ impl<'a> Reader<'a, '_> {
     /// Options such as `-s 1 1 1` come first, and the name that follows may hold spaces.
     fn map(&mut self, mut rest: &str, normal_scale: &mut f32) -> Option<Map> {
         let (mut offset, mut scale, mut wrap, mut channel) = (Vec2::ZERO, Vec2::ONE, Wrap::Repeat, Channel::Red);
-        while let Some((option, later)) = rest.split_once(char::is_whitespace).filter(|_| rest.starts_with('-')) {
+        while let Some((option, later)) = rest.split_once(char::is_whitespace)
+            && rest.starts_with('-')
+        {
             rest = later.trim_start();
             let mut values = Vec::new();
             while let Some((word, later)) = rest.split_once(char::is_whitespace)

@@ -65,8 +65,11 @@ impl Draft {
         let Some(neighbour) = brackets.items.get(index.saturating_sub(1)) else {
             return self.insert_first(brackets, item, is_tall);
         };
-        let own_line =
-            layout::blank_to_line_end(text, neighbour.end()).filter(|_| layout::starts_line(text, neighbour.start()));
+        let own_line = if layout::starts_line(text, neighbour.start()) {
+            layout::blank_to_line_end(text, neighbour.end())
+        } else {
+            None
+        };
         let line_break = format!("{}{}", self.newline, layout::indent(text, neighbour.start()));
         let gap = brackets.items.windows(2).map(|pair| &text[pair[0].end()..pair[1].start()]).find(|gap| gap.len() < 2);
         let comma = if gap == Some("") { "," } else { ", " };
@@ -124,7 +127,9 @@ impl Draft {
             _ => item.start()..text.len() - text[item.end()..].trim_start_matches([' ', '\t']).len(),
         };
         self.replace_exactly(range, "");
-        if let Some(comma) = previous.filter(|_| item.comma.is_none()).and_then(|it| it.comma.take()) {
+        if item.comma.is_none()
+            && let Some(comma) = previous.and_then(|it| it.comma.take())
+        {
             self.replace_exactly(comma..comma + 1, "");
         }
         // A list of entities stays open, for the next one.
@@ -165,8 +170,10 @@ pub struct Comments {
 
 impl Comments {
     pub fn of(text: &str, item: &layout::Item, name: &str) -> Self {
-        let end = layout::blank_to_line_end(text, item.end()).filter(|_| layout::starts_line(text, item.start()));
-        end.map_or_else(Self::default, |end| {
+        if !layout::starts_line(text, item.start()) {
+            return Self::default();
+        }
+        layout::blank_to_line_end(text, item.end()).map_or_else(Self::default, |end| {
             let lines = text[own_comments(text, item.start(), end, name)..item.start()].split(['\r', '\n']);
             let above = lines.map(str::trim).filter(|line| !line.is_empty()).map(|line| format!("{line}\n")).collect();
             Self { above, beside: text[item.end()..end].trim_end().into() }

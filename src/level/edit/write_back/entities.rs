@@ -28,7 +28,10 @@ pub fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Text {
 
 /// The entity whose text stands for this one.
 pub(super) fn writer_of(list: &[Placement], index: usize) -> usize {
-    list[index].owner.filter(|_| list[index].is_copy()).unwrap_or(index)
+    match list[index].owner {
+        Some(holder) if list[index].is_copy() => holder,
+        _ => index,
+    }
 }
 
 /// These and all that is attached to them, without those that are written inside another of them.
@@ -297,7 +300,7 @@ impl Rewrite {
         });
         changes.extend(name.clone().map(|name| change("name", Value::Text(name))));
         drafts.set(&renamed_mentions(&level, |at| {
-            name.clone().filter(|_| at == index).map(|it| (it.clone(), it.to_string()))
+            if at == index { name.as_ref().map(|it| (it.clone(), it.to_string())) } else { None }
         }))?;
         let (text, comments) = drafts.excerpt(index, &[own, changes].concat())?;
         drafts.remove(&[index])?;

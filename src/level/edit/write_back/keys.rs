@@ -50,9 +50,12 @@ impl Draft {
         let old = one(item.and_then(|item| brief::read(&self.text[item.value.clone()], kind, &self.folder)));
         let keeps_keys = item.is_some_and(|item| {
             let is_alone = layout::starts_line(&self.text, item.start());
-            let end = layout::blank_to_line_end(&self.text, item.end()).filter(|_| is_alone);
-            let above =
-                layout::previous_line(&self.text, layout::line_start(&self.text, item.start())).filter(|_| is_alone);
+            let end = if is_alone { layout::blank_to_line_end(&self.text, item.end()) } else { None };
+            let above = if is_alone {
+                layout::previous_line(&self.text, layout::line_start(&self.text, item.start()))
+            } else {
+                None
+            };
             layout::has_comment(&self.text[item.start()..end.unwrap_or(item.end())])
                 || above.is_some_and(|above| layout::line(&self.text, above).starts_with("//"))
         });
@@ -83,7 +86,7 @@ impl Draft {
             _ => return None,
         };
         let rank = |key: &str| {
-            let place = |list: &[&str]| list.iter().position(|known| *known == key).filter(|_| is_word);
+            let place = |list: &[&str]| list.iter().position(|known| is_word && *known == key);
             place(&LEADING_KEYS).unwrap_or(LEADING_KEYS.len() + place(&LAST_KEYS).map_or(0, |place| place + 1))
         };
         let is_before = |item: &layout::Item| item.key_text(&self.text).is_some_and(|other| rank(&other) <= rank(key));
@@ -116,7 +119,7 @@ impl Draft {
             // `1.0` is a habit of writing, and `1.5` is not.
             spelt += if before.ends_with(".0") { ".0" } else { "" };
         }
-        let inner = Brackets::inside_some(&self.text, range.clone()).filter(|_| *new != Value::None);
+        let inner = if *new != Value::None { Brackets::inside_some(&self.text, range.clone()) } else { None };
         self.replace(inner.unwrap_or(range), &spelt);
     }
 

@@ -67,7 +67,10 @@ fn renames(old: &str, new: &str) -> Option<Vec<[String; 2]>> {
     let list = |text: &str| {
         Brackets::of(text, Brackets::of(text, layout::file_start(text)?)?.value_of(text, "entities")?.start)
     };
-    let (before, after) = list(old).zip(list(new)).filter(|_| old != new)?;
+    if old == new {
+        return None;
+    }
+    let (before, after) = list(old).zip(list(new))?;
     let renamed = after.items.iter().zip(pair((old, &before), (new, &after))).filter_map(|(item, was)| {
         let names = [name_of(old, &before.items[was?])?, name_of(new, item)?];
         (names[0] != names[1]).then(|| names.map(|name| format!("{name:?}")))
@@ -161,7 +164,7 @@ impl Merge<'_> {
             }
         };
         let (placing, was_granted) = (self.placing_holds(path, base, ours, &theirs), self.is_granted);
-        let verdict = |text: &str, item: &Item| placing.filter(|_| is_placing(text, item));
+        let verdict = |text: &str, item: &Item| if is_placing(text, item) { placing } else { None };
         let ours_were = pair((base_text, base), (our_text, ours));
         let ours_now: BTreeMap<usize, usize> =
             ours_were.iter().enumerate().filter_map(|(now, was)| Some(((*was)?, now))).collect();

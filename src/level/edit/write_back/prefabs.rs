@@ -113,7 +113,8 @@ fn check_side_by_side(list: &[Placement], indices: &[usize], beside: &Span) -> R
 fn followed_into(level: &Level, parts: &[usize], whole: &str, root: Option<usize>) -> Vec<Edit> {
     let list = &level.entities;
     let mut edits = renamed_mentions(level, |at| {
-        list[at].def.name.clone().filter(|_| parts.contains(&at)).map(|own| (own.clone(), format!("{whole}/{own}")))
+        let own = list[at].def.name.as_ref()?;
+        parts.contains(&at).then(|| (own.clone(), format!("{whole}/{own}")))
     });
     let is_inside = |index| owners(list, index).any(|at| parts.contains(&at) || Some(at) == root);
     edits.retain(|edit| !matches!(edit.place, Place::Entity(index) if is_inside(index)));

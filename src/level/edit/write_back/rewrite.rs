@@ -261,8 +261,11 @@ pub(super) fn renamed_mentions(level: &Level, new_names: impl Fn(usize) -> Optio
     let mut follow = |place: Place, path: &str, name: &str, found: Option<usize>| {
         let renamed = found.into_iter().flat_map(|found| owners(list, found)).find_map(|at| Some((at, new_names(at)?)));
         let Some((at, (own, whole))) = renamed else { return };
-        let rest =
-            list[at].def.name.as_deref().and_then(|old| name.strip_prefix(old)).filter(|_| known.find(name) == found);
+        let rest = if known.find(name) == found {
+            list[at].def.name.as_deref().and_then(|old| name.strip_prefix(old))
+        } else {
+            None
+        };
         let new = match rest {
             Some(rest) => format!("{whole}{rest}").into(),
             None if found == Some(at) && name != names::OWNER => own,
@@ -285,7 +288,7 @@ pub(super) fn renamed_mentions(level: &Level, new_names: impl Fn(usize) -> Optio
             members.iter().enumerate().filter(|(_, it)| !it.is_copy() && it.origins[0].source.path == level.path())
         {
             names::mentions(&**member.written(), |path, name| {
-                let outside = known.find(name).filter(|_| siblings.nearby(index, name).is_none());
+                let outside = if siblings.nearby(index, name).is_none() { known.find(name) } else { None };
                 follow(Place::Prefab(prefab.clone(), index), path, name, outside);
             });
         }

@@ -324,7 +324,7 @@ proptest! {
         let bytes = |is_tuned: bool| {
             let mut text: String = TEMPLATE.split('~').zip(gaps.iter().chain(&[""])).flat_map(|(a, b)| [a, *b]).collect();
             for (at, number) in numbers.iter().enumerate() {
-                text = text.replace(&format!("@{at}"), number.as_deref().filter(|_| is_tuned).unwrap_or("1"));
+                text = text.replace(&format!("@{at}"), if is_tuned { number.as_deref().unwrap_or("1") } else { "1" });
             }
             text::encode_like(mark, &text.replace('\n', newline))
         };

@@ -238,8 +238,10 @@ impl<'a> Parser<'a> {
         self.advance();
         let form = form.unwrap_or_else(|| {
             self.fault(Fault::Unreadable, first);
-            let unclosed = self.text(first).strip_prefix('"').filter(|_| first.sort == Sort::OpenText);
-            unclosed.map_or(Form::None, |text| Form::Text(text.into()))
+            match self.text(first).strip_prefix('"') {
+                Some(unclosed) if first.sort == Sort::OpenText => Form::Text(unclosed.into()),
+                _ => Form::None,
+            }
         });
         let node = Node { form, range: first.range() };
         if self.token.sort == Sort::Dots && matches!(node.form, Form::Number(_)) {
@@ -289,7 +291,7 @@ impl<'a> Parser<'a> {
         }
         items.shrink_to_fit();
         entries.shrink_to_fit();
-        let name = name.filter(|_| !is_some).map(|name| self.word(name));
+        let name = if is_some { None } else { name.map(|name| self.word(name)) };
         let form = match bracket {
             Bracket::Square => Form::List(items),
             Bracket::Curly => Form::Map(entries),

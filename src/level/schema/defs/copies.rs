@@ -64,16 +64,16 @@ describe_choice!(Copies, "a way to lay copies" {
     Ring "Ring(count: 8, radius: 3)" {
         count: COUNT, ""; radius: POSITIVE, "m"; axis: Kind::Direction, ""; arc: NUMBER, "°"; rise: NUMBER, "m";
         aligned: Kind::Bool, ""; lean: ANGLES, "°";
-    }
+    } optional [axis, arc, rise, aligned, lean]
     /// Evenly by length along a smooth curve through the points, which are offsets from `position`. `closed: true` joins its ends, `aligned: true` faces each copy along it, and `lean` banks them to the right through a list of angles.
     Curve "Curve(count: 12, points: [(0, 0, 0), (4, 0, -3), (8, 0, 0)])" {
         count: COUNT, ""; points: Kind::List(&TRIPLE), "m"; closed: Kind::Bool, ""; aligned: Kind::Bool, ""; lean: ANGLES, "°";
-    }
+    } optional [closed, aligned, lean]
     /// At random over all of the ground named in `on`. They keep `spacing` from each other and `clear` from whatever else is on that ground, and each is turned by up to `turn`. Another `seed` gives other places.
     Scatter "Scatter(count: 20)" {
         count: COUNT, ""; spacing: AMOUNT, "m"; seed: Kind::Whole(between(0.0, u32::MAX as f64)), ""; clear: AMOUNT, "m";
         turn: Kind::Number(between(0.0, 360.0)), "°";
-    }
+    } optional [spacing, seed, clear, turn]
 });
 
 impl Copies {

@@ -141,9 +141,9 @@ describe_choice!(Shape, "a shape" {
     /// Everything within `radius` of a smooth curve through the points. `closed: true` joins its ends.
     Tube "Tube(points: [(0, 0, 0), (4, 0, 0)], radius: 1)" {
         points: Kind::List(&TRIPLE), "m"; radius: POSITIVE, "m"; closed: Kind::Bool, "";
-    }
+    } optional [closed]
     /// The triangles of a glTF, GLB or OBJ file, or of one named `node` of it, at an optional `scale`. On a body, their convex hull.
-    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File(FileType::Mesh), ""; scale: TRIPLE, ""; node: Kind::Optional(&Kind::Text), ""; }
+    Mesh "Mesh(file: \"rock.glb\")" { file: Kind::File(FileType::Mesh), ""; scale: TRIPLE, ""; node: Kind::Optional(&Kind::Text), ""; } optional [scale, node]
 });
 
 impl EntityDef {

@@ -53,17 +53,17 @@ pub enum FieldSource {
 
 describe_choice!(FieldSource, "a source" {
     /// That way everywhere. Distance is from the plane through the entity.
-    Direction "Direction(0, -1, 0)" { direction: Kind::Direction, ""; }
+    Direction "Direction(0, -1, 0)" { direction: Kind::Direction, ""; } positional [direction]
     /// To the entity's position.
     Point "" {}
     /// To the nearest point of a straight segment.
     Segment "Segment(from: (-5, 0, 0), to: (5, 0, 0))" { from: TRIPLE, "m"; to: TRIPLE, "m"; }
     /// To the nearest point of a smooth curve through the points. `closed: true` joins its ends.
-    Spline "Spline(points: [(0, 0, 0), (4, 0, 0)])" { points: Kind::List(&TRIPLE), "m"; closed: Kind::Bool, ""; }
+    Spline "Spline(points: [(0, 0, 0), (4, 0, 0)])" { points: Kind::List(&TRIPLE), "m"; closed: Kind::Bool, ""; } optional [closed]
     /// To the nearest point of the entity's own shape.
     Surface "" {}
     /// The way that this function of the entity's script says, given a position. It may change nothing.
-    Script "Script(\"pull\")" { method: Kind::Text, ""; }
+    Script "Script(\"pull\")" { method: Kind::Text, ""; } positional [method]
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]

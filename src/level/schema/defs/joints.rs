@@ -115,7 +115,14 @@ impl Joint {
             })
         });
         static VARIANTS: LazyLock<[Variant; 6]> = LazyLock::new(|| {
-            KINDS.map(|(kind, name, example, _, doc)| Variant { name, doc, example, parts: &PARTS[kind as usize] })
+            KINDS.map(|(kind, name, example, _, doc)| Variant {
+                name,
+                doc,
+                example,
+                parts: &PARTS[kind as usize],
+                optional: JointKeys::KEYS,
+                is_positional: false,
+            })
         });
         static CHOICE: LazyLock<Choice> = LazyLock::new(|| Choice { noun: "a joint", variants: &*VARIANTS });
         &CHOICE

@@ -55,7 +55,8 @@ impl Editor {
                 context.mind(saved)
             }),
             (Purpose::Amount(mut grip), Some(amount)) if grip.is_of(context) => {
-                return grip.enter(context, amount as f32);
+                grip.enter(context, amount as f32);
+                Some(())
             }
             (Purpose::Amount(_), _) => context.refuse(&format!("`{text}` is not a number"), "write it like `1.5`"),
         };

@@ -159,7 +159,7 @@ fn runtime_problem(message: &str, line: Option<&Span>) -> Problem {
             return Problem::new(format!("there is no `{word}` here"), hint).about(word);
         }
         (_, Some((word, meant))) if message.contains("nil") && message.contains("attempt to") => {
-            return Problem::new(message, Hint::did_you_mean(&meant)).about(word);
+            return Problem::new(message, Hint::did_you_mean(meant)).about(word);
         }
         _ if message.contains("attempt to index nil") => {
             "what is before the dot is nil: a name that `find` did not find, or a key that was never set"

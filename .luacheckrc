@@ -2,7 +2,7 @@
 stds.plumb = {
     globals = { "level" },
     read_globals = {
-        "vec", "bit32", "utf8", "typeof", "rawlen",
+        "vec", "wait", "wait_any", "bit32", "utf8", "typeof", "rawlen",
         "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh", "Ramp", "Stairs",
         "Direction", "Segment", "Spline", "Script", "InverseSquare",
         "Line", "Ring", "Curve", "Scatter",

@@ -1,4 +1,4 @@
-//! The identity of an entity.
+//! The identity of an entity, or of a task.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,5 +23,23 @@ impl EntityId {
 
     pub fn from_bits(bits: u64) -> Self {
         Self { serial: (bits >> 32) as u32, slot: bits as u32 }
+    }
+}
+
+/// Something that ends later. Lua holds one as it does an entity, so the two share one kind of id, and the top bit of
+/// the serial tells them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TaskId(pub EntityId);
+
+impl TaskId {
+    const MARK: u32 = 1 << 31;
+
+    pub fn new(serial: u32, slot: u32) -> Self {
+        Self(EntityId { serial: serial | Self::MARK, slot })
+    }
+
+    #[inline]
+    pub fn of(handle: EntityId) -> Option<Self> {
+        (handle.serial & Self::MARK != 0).then_some(Self(handle))
     }
 }

@@ -66,6 +66,8 @@ struct Walk {
     functions: usize,
     /// The name of the function whose body comes next.
     next_function: Option<String>,
+    /// That of the outermost function that is open.
+    outermost: Option<String>,
     /// For each open call, if it may catch errors, how many functions are open around it.
     catching: Vec<Option<usize>>,
 }
@@ -230,7 +232,15 @@ impl Walk {
             let result = nameless(source_of(Some(suffix)));
             let (receiver, arguments) = (std::mem::replace(&mut place, result), self.arguments(arguments));
             let (is_in_function, is_protected) = (self.functions > 0, self.is_protected());
-            self.outline.calls.push(Call { receiver, name, has_colon, arguments, is_in_function, is_protected });
+            self.outline.calls.push(Call {
+                within: self.outermost.clone().filter(|_| self.functions > 0),
+                receiver,
+                name,
+                has_colon,
+                arguments,
+                is_in_function,
+                is_protected,
+            });
         }
     }
 
@@ -273,6 +283,9 @@ impl Visitor for Walk {
         self.functions += 1;
         self.open([]);
         let function = self.next_function.take();
+        if self.functions == 1 {
+            self.outermost.clone_from(&function);
+        }
         let names = body.parameters().iter().filter_map(|it| match it {
             ast::Parameter::Name(name) => Some(word(name).text),
             _ => None,

@@ -6,6 +6,7 @@ mod outline;
 #[cfg(test)]
 mod tests;
 mod tokens;
+pub mod waits;
 
 pub use outline::{Call, Outline, Place, Scope, Source, Value};
 pub use tokens::{Word, code_only, mentions, on_one_line, string_of, tokens};
@@ -18,21 +19,36 @@ const LONGEST_PARSED: usize = 512 << 10;
 /// In bytes of text.
 const MOST_REMEMBERED: usize = 4 << 20;
 
-/// The calls, assignments and globals of a script. Every test and reload asks again, so answers are remembered.
-pub fn outline(text: &str) -> Arc<Outline> {
-    static KNOWN: Mutex<BTreeMap<String, Arc<Outline>>> = Mutex::new(BTreeMap::new());
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    if text.len() > LONGEST_PARSED {
-        return Arc::default();
+/// Every test and reload asks about the same texts again, so answers are remembered.
+type Known<T> = Mutex<BTreeMap<String, T>>;
+
+fn remembered<T: Clone>(known: &Known<T>, text: &str, work_out: impl FnOnce() -> T) -> T {
+    let known = || known.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(answer) = known().get(text) {
+        return answer.clone();
     }
-    if let Some(outline) = known().get(text) {
-        return outline.clone();
-    }
-    let outline = Arc::new(depth::with_stack_for(text, || gather::outline(text)).unwrap_or_default());
-    let mut known = known();
+    let (answer, mut known) = (work_out(), known());
     if known.keys().map(String::len).sum::<usize>() > MOST_REMEMBERED {
         known.clear();
     }
-    known.insert(text.into(), outline.clone());
-    outline
+    known.insert(text.into(), answer.clone());
+    answer
+}
+
+/// The calls, assignments and globals of a script.
+pub fn outline(text: &str) -> Arc<Outline> {
+    static KNOWN: Known<Arc<Outline>> = Mutex::new(BTreeMap::new());
+    if text.len() > LONGEST_PARSED {
+        return Arc::default();
+    }
+    remembered(&KNOWN, text, || Arc::new(depth::with_stack_for(text, || gather::outline(text)).unwrap_or_default()))
+}
+
+/// A script with each function that waits made one that can be entered at any wait. `None` if there is none.
+pub fn with_waits_rewritten(text: &str) -> Option<Arc<waits::Rewritten>> {
+    static KNOWN: Known<Option<Arc<waits::Rewritten>>> = Mutex::new(BTreeMap::new());
+    if text.len() > LONGEST_PARSED || !text.contains("wait") {
+        return None;
+    }
+    remembered(&KNOWN, text, || waits::rewrite(text).map(Arc::new))
 }

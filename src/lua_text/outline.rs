@@ -74,6 +74,8 @@ pub struct Call {
     pub has_colon: bool,
     pub arguments: Vec<Value>,
     pub is_in_function: bool,
+    /// The name of the outermost function that it is in, if that is a table's.
+    pub within: Option<String>,
     /// Whether it is in a function that is handed to `pcall` or to one of the file's own, and so may be meant to fail.
     pub is_protected: bool,
 }

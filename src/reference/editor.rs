@@ -21,6 +21,9 @@ pub fn definitions() -> String {
     file.vector();
     file.handle(EntityDef::schema(), EntityId { serial: 1, slot: 1 }, api::ENTITY);
     file.handle(Settings::schema(), EntityId::LEVEL, api::LEVEL);
+    file.line("\n---Something that ends later. Calling a function that waits gives one.\n---@class (exact) Task");
+    file.line("---@field running boolean True until it ends.");
+    file.functions("Task", &methods(api::TASK));
     file.line("\n---The level that is running.\n---@type Level\nlevel = nil");
 
     file.line("\n---An entity's script. Start one with `---@class (exact) Coin : Script` above `local coin = {}`.");

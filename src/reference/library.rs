@@ -9,6 +9,18 @@ const fn call(name: &'static str, parameters: &'static str, returns: &'static st
 pub const GLOBALS: &[Function] = &[
     call("vec", "x: number, y: number, z: number", "Vector", "Makes a vector."),
     call(
+        "wait",
+        "what?: number|Task|Entity|Level, event?: string",
+        "any ...",
+        "Goes on in the next tick, after that many seconds, when a task has ended, or when an entity is sent an event.",
+    ),
+    call(
+        "wait_any",
+        "...: number|Task|table",
+        "integer, any ...",
+        "Goes on with the first of several to end, and gives its place and then what it gives.",
+    ),
+    call(
         "test",
         "name: string, level: string, body: fun(t: Tester)",
         "",
@@ -23,6 +35,21 @@ pub const VECTOR: &[Function] = &[
     call("cross", "other: Vector", "Vector", "The cross product, right-handed."),
     call("distance", "other: Vector", "number", "How far apart two points are."),
     call("lerp", "other: Vector, share: number", "Vector", "That share of the way to `other`."),
+    call("rotated", "axis: Vector, degrees: number", "Vector", "Turned right-handed about an axis of any length."),
+    call("angle_to", "other: Vector", "number", "In degrees, from 0 to 180."),
+    call("flattened", "normal: Vector", "Vector", "Its part in the plane with that normal, of any length."),
+    call(
+        "turn_toward",
+        "other: Vector, degrees: number",
+        "Vector",
+        "Turned toward `other` by at most that much. It keeps its length.",
+    ),
+    call(
+        "move_toward",
+        "other: Vector, metres: number",
+        "Vector",
+        "Nearer to `other` by at most that much, and never past it.",
+    ),
 ];
 
 pub const TESTER: &[Function] = &[

@@ -124,6 +124,7 @@ impl Group {
             Settings::schema(),
             &TEXT_OPTIONS,
             &MENU_OPTIONS,
+            &api::QUERY_OPTIONS,
             crate::level::PlayOptions::schema(),
             crate::level::SoundOptions::schema(),
         ];

@@ -4,7 +4,8 @@ use super::callback::{CALLBACKS, ON_START, Which};
 use super::host::Host;
 use super::state::Missed;
 use super::state::data::Data;
-use super::turn::{Caller, Output};
+use super::tasks;
+use super::turn::{Callback, Caller, Output};
 use super::vm::Listeners;
 use super::vm::handle::{handle, to_vec3, to_vector};
 use super::vm::module::Module;
@@ -20,13 +21,29 @@ const DEEPEST_CALL: usize = 40;
 /// A callback that fails after spawning more than this has them taken back.
 const STORM: u32 = 500;
 
-/// Calls a script's function from inside a binding. Its error is the binding's.
-pub fn call_nested<R: FromLuaMulti>(host: &Host, function: &Function, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
+/// Calls a script's function from inside a binding. Its error is the binding's. With an `entity` it is a callback of that
+/// entity's, and so no part of whatever task is running.
+#[inline]
+pub fn call_nested<R: FromLuaMulti>(
+    host: &Host,
+    entity: Option<EntityId>,
+    function: &Function,
+    arguments: impl IntoLuaMulti,
+) -> mlua::Result<R> {
     check_depth(host)?;
-    host.turn.has_run.set(true);
-    host.turn.depth.set(host.turn.depth.get() + 1);
+    let (turn, tasks_below) = (&host.turn, host.turn.running.borrow().len());
+    let outer = turn.callback.get();
+    if let Some(entity) = entity {
+        turn.callback.set(Callback { entity, tasks_below, ..outer });
+    }
+    turn.has_run.set(true);
+    turn.depth.set(turn.depth.get() + 1);
     let result = function.call(arguments);
-    host.turn.depth.set(host.turn.depth.get() - 1);
+    turn.depth.set(turn.depth.get() - 1);
+    turn.callback.set(outer);
+    if result.is_err() {
+        tasks::unwind(host, tasks_below);
+    }
     result
 }
 
@@ -57,12 +74,19 @@ pub fn call<R: FromLuaMulti>(
     }
     let started = (is_outermost && host.outbox.timings.borrow().is_some()).then(std::time::Instant::now);
     let first_new = host.world.borrow().next_serial();
-    let result = call_nested(host, function, arguments);
+    let result = call_nested(host, Some(id), function, arguments);
     if let Some(started) = started {
         host.book(module.path(), started);
     }
     let Err(error) = result else { return result.ok() };
-    fail(host, id, module.path(), host.vm.explain(&error, Some((module, function))));
+    let mut diagnostic = host.vm.explain(&error, Some((module, function)));
+    if super::vm::errors::is_about_nil(&error) && host.state.borrow().started_before_a_save.contains(&id) {
+        let entity =
+            if id == EntityId::LEVEL { "the level with F5" } else { "it alone with \"Start afresh\" in the inspector" };
+        diagnostic.hint =
+            format!("`on_start` has changed since it ran, and a save does not run it again: restart {entity}");
+    }
+    fail(host, id, module.path(), diagnostic);
     if is_outermost {
         host.budget.forgive();
         undo_spawn_storm(host, first_new);
@@ -97,8 +121,19 @@ pub fn notify(host: &Host, id: EntityId, callback: Which, arguments: impl IntoLu
     module.callback(callback).map_or(Some(()), |function| call(host, id, &module, function, arguments))
 }
 
-/// As `notify`, for something that happens once. If the script fails, or has, it hears of this when it is mended.
+/// Sends an event to an entity's script, and to the tasks that wait for it. If the script fails, or has, it hears of this when it is mended.
 pub fn tell(host: &Host, id: EntityId, callback: Which, arguments: &[Data]) {
+    let event = &CALLBACKS[callback.0].name["on_".len()..];
+    // A task that this very callback starts waits for the next time.
+    let waiting = tasks::listeners(host, id, event);
+    tell_script(host, id, callback, arguments);
+    if !waiting.is_empty() {
+        tasks::hear(host, &waiting, id, event, &tasks::locals_of(arguments));
+    }
+    tasks::run_ready(host);
+}
+
+fn tell_script(host: &Host, id: EntityId, callback: Which, arguments: &[Data]) {
     /// A script may stay broken for as long as its designer likes.
     const MOST_MISSED: usize = 1000;
     let Some(module) = host.module_of(id).filter(|_| host.is_present(id)) else { return };
@@ -129,7 +164,7 @@ pub fn tell_missed(host: &Host) {
         if let Some(which) = CALLBACKS.iter().position(|it| it.name == event.callback)
             && host.module_of(event.target).is_some_and(|module| module.path() == event.script)
         {
-            tell(host, event.target, Which(which), &event.arguments);
+            tell_script(host, event.target, Which(which), &event.arguments);
         }
     }
 }

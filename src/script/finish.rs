@@ -1,17 +1,19 @@
 //! The end of a turn: what scripts kept is stored and checked, and the level changes if one asked it to.
 
-use super::calls::{fail, start_all};
+use super::calls::{fail, start_all, start_waiting};
 use super::host::Host;
 use super::lints;
 use super::state::data::Data;
 use super::state::storing::{Flaw, Found, store_fresh};
 use super::state::view::{Root, note_saved, set_root_to};
+use super::tasks;
 use super::turn::Request;
 use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::store::Shared;
 use crate::world::World;
+use crate::world::components::menu;
 use mlua::Lua;
 use std::rc::Rc;
 
@@ -33,9 +35,7 @@ pub fn request(host: &Host, request: Request) -> Result<(), Problem> {
 pub fn finish_turn(host: &Host, lua: &Lua) {
     for round in 0.. {
         super::placing::straighten_under_scripted_fields(host);
-        for id in host.world.borrow_mut().scripted.take_despawned() {
-            host.state.borrow_mut().roots.remove(id);
-        }
+        settle(host);
         for Found { owner, problem, flaw } in store_fresh(host, lua) {
             report_flaw(
                 host,
@@ -64,6 +64,25 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
     let forgotten = host.world.borrow_mut().forget_despawned(|| host.state.borrow().entities());
     if let (Some(forgotten), Some(kept)) = (forgotten, &mut *host.outbox.forgotten.borrow_mut()) {
         kept.extend(forgotten);
+    }
+}
+
+/// Does all that follows from what the turn has done, and from what that does in its turn.
+fn settle(host: &Host) {
+    loop {
+        start_waiting(host);
+        tasks::run_ready(host);
+        let gone: Vec<EntityId> = host.world.borrow_mut().scripted.take_despawned().collect();
+        if gone.is_empty() {
+            menu::uncover(&mut host.world.borrow_mut());
+            if host.world.borrow().activities.ended.is_empty() {
+                return;
+            }
+        }
+        for id in gone {
+            tasks::forget_entity(host, id);
+            host.state.borrow_mut().roots.remove(id);
+        }
     }
 }
 

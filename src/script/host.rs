@@ -117,6 +117,11 @@ impl Host {
         id == EntityId::LEVEL || self.world.borrow().get(id).is_some()
     }
 
+    /// Whether its scripts run.
+    pub fn is_active(&self, id: EntityId) -> bool {
+        self.is_present(id)
+    }
+
     pub fn is_suspended(&self, path: &str) -> bool {
         self.state.borrow().suspended.contains(path)
     }

@@ -6,6 +6,7 @@ use super::host::Host;
 use super::state::data::Data;
 use crate::id::EntityId;
 use crate::world::Action;
+use std::collections::BTreeSet;
 
 pub fn deliver(host: &Host, actions: &[Action]) {
     let choice = host.world.borrow_mut().menu.take_choice();
@@ -14,7 +15,10 @@ pub fn deliver(host: &Host, actions: &[Action]) {
         tell(host, EntityId::LEVEL, ON_MENU, &[key, item, Data::Number((menu.selected + 1) as f64)]);
     }
     for action in actions {
-        for (id, _) in listeners(host, ON_ACTION).iter().filter(|(id, _)| action.is_for(*id)) {
+        let awaited: Vec<EntityId> =
+            host.state.borrow().tasks.listeners.iter().filter(|it| &*it.1 == "action").map(|it| it.0).collect();
+        let hearing: BTreeSet<EntityId> = listeners(host, ON_ACTION).iter().map(|(id, _)| *id).chain(awaited).collect();
+        for id in hearing.iter().filter(|id| action.is_for(**id)) {
             tell(host, *id, ON_ACTION, &[Data::Text(action.name.to_string()), Data::Bool(action.is_pressed)]);
         }
     }

@@ -11,6 +11,13 @@ use mlua::Function;
 
 pub fn missing_field_function(entity: &Placement, module: &Module) -> Option<Diagnostic> {
     let FieldSource::Script { method } = &entity.def.field.as_ref()?.source else { return None };
+    if module.task_functions(&module.table.get(&**method).unwrap_or_default()).next().is_some() {
+        let problem = Problem::new(
+            format!("`{method}` is a field's function, so it cannot wait"),
+            "it must answer at once; wait in another function",
+        );
+        return Some(Diagnostic { span: module.span_of(&module.table.get(&**method).ok()?), ..problem.into() });
+    }
     module.table.get::<Function>(&**method).is_err().then(|| {
         let hint = suggest(method, module.function_names().iter().map(String::as_str));
         entity
@@ -37,11 +44,18 @@ pub fn misnamed_callbacks(module: &Module, modules: &Modules) -> Vec<Diagnostic>
         let counts = loaded.values().map(|other| lua_text::mentions(&other.source.text, name));
         counts.fold((0, 0), |sum, (whole, partial)| (sum.0 + whole, sum.1 + partial))
     };
+    let emitted = std::cell::LazyCell::new(|| {
+        super::tasks::lints::emitted(&modules.loaded.borrow().values().cloned().collect::<Vec<_>>())
+    });
     let suspects = module
         .function_names()
         .into_iter()
         .filter(|name| name.to_lowercase().starts_with("on") && !known().any(|it| it == name));
     let report = |name: String| {
+        // It hears an event of the game's own.
+        if name.strip_prefix("on_").is_some_and(|event| emitted.as_ref().is_some_and(|all| all.contains(event))) {
+            return None;
+        }
         let near = closest(&name, known());
         let span = module.span_of(&module.table.get(name.as_str()).ok()?)?;
         let diagnostic =

@@ -18,6 +18,7 @@ pub mod properties;
 mod reload;
 mod scripts;
 mod state;
+pub mod tasks;
 pub mod turn;
 pub mod vm;
 

@@ -6,6 +6,7 @@ use super::finish::finish_turn;
 use super::host::Host;
 use super::state::storing::item_at;
 use super::state::table::Item;
+use super::tasks;
 use super::vm::frozen::Constant;
 use super::vm::handle::handle;
 use super::vm::loading::{load_into, load_script, prepare};
@@ -36,6 +37,7 @@ pub fn reload(
             return Err(vec![host.vm.explain(&error, None)]);
         }
     }
+    tasks::load_files(host, lua);
     let held = held_constants(host, lua, &modules);
     let old = host.vm.use_modules(modules.clone());
     for (table, key, constant, value) in held {
@@ -46,6 +48,8 @@ pub fn reload(
             table.set(key.slot(), item);
         });
     }
+    warnings.extend(tasks::migrate(host, lua, &old));
+    note_changed_starts(host, &old);
     // An edit in the window mends no script.
     if patch.is_none() {
         host.state.borrow_mut().suspended.clear();
@@ -78,6 +82,25 @@ pub fn reload(
     Ok((edited, warnings))
 }
 
+/// Notes the entities whose `on_start` the new code has changed, or added.
+fn note_changed_starts(host: &Host, old: &Modules) {
+    let start = |module: Rc<Module>| {
+        let line = module.span_of(module.callback(super::callback::ON_START)?)?;
+        // A function at file level ends with an `end` at the start of a line.
+        let rest = &module.source.text[line.range.start..];
+        crate::lua_text::on_one_line(&rest[..rest.find("\nend").unwrap_or(rest.len())])
+    };
+    let (world, new) = (host.world.borrow(), host.vm.modules());
+    for (path, users) in world.scripted.users().filter(|(path, _)| !old.shares(&new, path)) {
+        if old.get(path).and_then(start) != new.get(path).and_then(start) {
+            host.state
+                .borrow_mut()
+                .started_before_a_save
+                .extend(users.iter().filter(|id| world.scripted.has_started(**id)));
+        }
+    }
+}
+
 /// Each entry of the heap that holds a constant of a file which `new` replaces: its table, its key, and the constant.
 fn held_constants(host: &Host, lua: &Lua, new: &Modules) -> Vec<(u32, Item, Constant, mlua::Value)> {
     let (old, heap, mut held) = (host.vm.modules(), host.state.borrow().heap.clone(), Vec::new());
@@ -95,7 +118,7 @@ fn held_constants(host: &Host, lua: &Lua, new: &Modules) -> Vec<(u32, Item, Cons
 }
 
 /// What takes a constant's place under new code: the one of the same name, or else a read-only copy of its `value`.
-fn successor(host: &Host, lua: &Lua, old: &Constant, value: mlua::Value, owner: EntityId) -> Option<Item> {
+pub fn successor(host: &Host, lua: &Lua, old: &Constant, value: mlua::Value, owner: EntityId) -> Option<Item> {
     let module = load_into(host, lua, &host.vm.modules(), &old.path).ok();
     let same =
         module.and_then(|it| it.constants.named(&old.name).filter(|(new, _)| new.is_plain >= old.is_plain).cloned());

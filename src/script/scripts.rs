@@ -12,7 +12,8 @@ use super::state::ScriptState;
 use super::state::data::Data;
 use super::state::saved::Saved;
 use super::state::view::{Root, root_data};
-use super::turn::{Act, Caller, Output, Request};
+use super::tasks::{self, TaskInfo};
+use super::turn::{Act, Callback, Caller, Output, Request};
 use super::vm::compile::compile;
 use super::vm::handle::handle;
 use super::vm::loading::{load_for_world, prepare};
@@ -22,9 +23,11 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::gravity::Scripted;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
+use crate::id::TaskId;
 use crate::level::diff::Change;
 use crate::level::patch::Patch;
 use crate::level::{Level, Mode, Typed};
+use crate::world::components::timers::Due;
 use crate::world::{Action, Detail, Event, ReloadReport, World};
 use mlua::Lua;
 use std::cell::RefCell;
@@ -84,7 +87,14 @@ impl Scripts {
         // A tween may have made copies.
         super::calls::start_waiting(host);
         super::input::deliver(host, actions);
-        while let Some((id, name)) = { host.world.borrow_mut().timers.next_due(now) } {
+        while let Some(due) = { host.world.borrow_mut().timers.next_due(now) } {
+            let (id, name) = match due {
+                Due::Method(id, name) => (id, name),
+                Due::Task(task, timer) => {
+                    tasks::wake(host, task, timer);
+                    continue;
+                }
+            };
             let found = method(host, id, &name).ok();
             let has_run =
                 found.and_then(|(module, function)| call::<()>(host, id, &module, &function, handle(id))).is_some();
@@ -93,6 +103,8 @@ impl Scripts {
                 host.world.borrow_mut().timers.retry(id, name, now);
             }
         }
+        tasks::run_ready(host);
+        host.turn.callback.update(|callback| Callback { is_on_tick: true, ..callback });
         let version = host.world.borrow().scripted.version();
         let known = host.vm.ticking.take().filter(|(known, _)| *known == version);
         let ticking = known.map_or_else(|| listeners(host, ON_TICK), |(_, list)| list);
@@ -105,13 +117,17 @@ impl Scripts {
                 _ => notify(host, *id, ON_TICK, (handle(*id), dt)),
             };
         }
+        host.turn.callback.take();
+        tasks::run_ready(host);
     }
 
     /// All of a tick in which the world stands still.
     pub fn hear_while_still(&mut self, actions: &[Action]) {
         self.host.budget.begin_tick(0);
+        self.host.turn.is_still.set(true);
         super::input::deliver(&self.host, actions);
         self.finish_turn();
+        self.host.turn.is_still.set(false);
     }
 
     pub fn saved(&self) -> Saved {
@@ -136,7 +152,8 @@ impl Scripts {
 
     pub fn deliver(&mut self, event: &Event) {
         let (host, id, callback) = (&*self.host, event.target, event.kind.into());
-        if host.world.borrow().get(id).is_none_or(|entity| entity.def.script.is_none()) {
+        let is_scripted = host.world.borrow().get(id).is_some_and(|entity| entity.def.script.is_some());
+        if !is_scripted && host.state.borrow().tasks.listeners.is_empty() {
             return;
         }
         let name = |mode: &Mode| convert::to_data(&host.world.borrow(), id, &mode.to_value(), &String::new);
@@ -187,7 +204,7 @@ impl Scripts {
         };
         host.budget.begin_call();
         let shown = compile(format!("return {line}")).or_else(|_| compile(line.into())).and_then(|function| {
-            let values: mlua::MultiValue = call_nested(host, &function, ())?;
+            let values: mlua::MultiValue = call_nested(host, None, &function, ())?;
             let show = |value| Ok(data_of(host, lua, value)?.show(&|id| host.world.borrow().label(id)));
             values.iter().map(show).collect::<mlua::Result<Vec<String>>>()
         });
@@ -224,13 +241,28 @@ impl Scripts {
         root_data(&self.host, &self.lua, Root::State(id)).unwrap_or_else(|_| Data::Text("(too deep to show)".into()))
     }
 
-    /// Whether an entity's script hears of its being touched or bumped.
+    /// An entity's tasks, or the level's, oldest first.
+    pub fn tasks(&self, owner: EntityId) -> Vec<TaskInfo> {
+        let ids: Vec<TaskId> = self.host.state.borrow().tasks.of(owner).collect();
+        ids.into_iter().filter_map(|id| tasks::describe(&self.host, &self.lua, id)).collect()
+    }
+
+    /// Whose a running task is, and what it is doing.
+    pub fn task(&self, id: TaskId) -> Option<(EntityId, TaskInfo)> {
+        let owner = self.host.state.borrow().tasks.get(id)?.owner;
+        Some((owner, tasks::describe(&self.host, &self.lua, id)?))
+    }
+
+    /// Whether an entity's script, or a task, hears of its being touched or bumped.
     pub fn reacts_to_contact(&self, id: EntityId) -> bool {
         use crate::world::EventKind::{Bump, Touch, Touching, Untouch};
         let hears = |module: Rc<Module>| {
             [Touch, Touching, Untouch, Bump].iter().any(|it| module.callback((*it).into()).is_some())
         };
-        self.host.module_of(id).is_some_and(hears)
+        let is_awaited = |(event, _): (&crate::level::Text, _)| {
+            [Touch, Touching, Untouch, Bump].iter().any(|it| it.name() == &**event)
+        };
+        self.host.module_of(id).is_some_and(hears) || self.host.state.borrow().tasks.listening_to(id).any(is_awaited)
     }
 
     /// See [`ScriptState::visit_changed_values`].

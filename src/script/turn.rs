@@ -2,9 +2,10 @@
 
 use super::state::data::Data;
 use super::state::storing::Fresh;
+use super::tasks::Running;
 use super::vm::module::Modules;
 use crate::diagnostic::Diagnostic;
-use crate::id::EntityId;
+use crate::id::{EntityId, TaskId};
 use crate::level::Level;
 use serde::{Deserialize, Serialize};
 use std::cell::{Cell, RefCell};
@@ -49,6 +50,21 @@ pub enum Request {
     Load(Arc<Level>, Rc<Modules>, Data),
 }
 
+/// The latest call of a script by the engine.
+#[derive(Clone, Copy)]
+pub struct Callback {
+    pub entity: EntityId,
+    /// How many tasks were running before it.
+    pub tasks_below: usize,
+    pub is_on_tick: bool,
+}
+
+impl Default for Callback {
+    fn default() -> Self {
+        Self { entity: EntityId::LEVEL, tasks_below: 0, is_on_tick: false }
+    }
+}
+
 #[derive(Default)]
 pub struct Turn {
     pub caller: Cell<Caller>,
@@ -56,6 +72,13 @@ pub struct Turn {
     pub depth: Cell<usize>,
     /// Whether any script has run since file-level locals were last checked.
     pub has_run: Cell<bool>,
+    pub callback: Cell<Callback>,
+    /// The tasks whose functions are on Lua's stack, outermost first.
+    pub running: RefCell<Vec<Running>>,
+    /// The task that the function which is about to be called is to take on.
+    pub resuming: Cell<Option<TaskId>>,
+    /// Whether this is a tick in which the game stands still.
+    pub is_still: Cell<bool>,
     pub fresh: RefCell<Fresh>,
     pub has_changed_saved: Cell<bool>,
     pub request: RefCell<Option<Request>>,

@@ -7,6 +7,7 @@ use crate::geometry::{Geometry, Vec3};
 use crate::gravity::Scripted;
 use crate::hashes::Hashes;
 use crate::id::EntityId;
+use crate::level::diff::Change;
 use crate::level::schema::{Depth, Property};
 use crate::level::{EntityDef, Keys, Kind, Mode, Placement, Settings, Value};
 use std::cell::RefCell;
@@ -79,6 +80,9 @@ pub trait Component: Clone + Default + Send + Sync {
         None
     }
 
+    /// Stops one of its activities, whose task has been cancelled.
+    fn stop(world: &mut World, id: EntityId, activity: &str) {}
+
     /// Takes over what goes on from one level to the next.
     fn carry_over(world: &mut World, old: &World) {}
 
@@ -132,6 +136,8 @@ pub struct Proposal<'a> {
 #[derive(Clone, Copy)]
 pub enum Settle<'a> {
     BeforeEdit,
+    /// An entity, or the level, has been given these values.
+    Edited(EntityId, &'a [Change]),
     /// The names that these entities use can now be resolved.
     Linked(&'a [EntityId]),
     /// All of a new level's entities exist.
@@ -356,6 +362,10 @@ macro_rules! world {
             #[inline]
             fn write_components(&mut self, id: EntityId, path: &[&str], value: &Value) -> Option<Result<(), Problem>> {
                 last_first!([$($component,)+] write(self, id, path, value))
+            }
+
+            fn stop_activity(&mut self, id: EntityId, activity: &str) {
+                $(<$component>::stop(self, id, activity);)+
             }
 
             fn carry_over(&mut self, old: &Self) {

@@ -15,7 +15,7 @@ pub use change::tuning::Tuning;
 pub use component::Answer;
 pub use components::input::Action;
 pub use components::menu::{Menu, Stepper};
-pub use components::screen::{Anchor, Label, Line, Style};
+pub use components::screen::{Anchor, Fade, Label, Line, Style};
 pub use entities::{Entity, Forgotten, id_reference};
 pub use events::{Detail, Event, EventKind};
 pub use tick::Stage;
@@ -80,6 +80,8 @@ world! {
         movers: mover::Movers,
         animations: animation::Animations,
         placing: placing::Placing,
+        pub activities: activities::Activities,
+        pub overrides: overrides::Overrides,
     }
 }
 
@@ -297,6 +299,7 @@ impl World {
     pub fn unique_label(&self, id: EntityId) -> String {
         match self.last_def(id) {
             _ if id == EntityId::LEVEL => "level".into(),
+            _ if crate::id::TaskId::of(id).is_some() => "task".into(),
             Some(def) if def.name.is_some() => def.name.as_deref().unwrap_or_default().into(),
             Some(def) => format!("{} #{}", crate::level::load::placement::noun(def), id.serial),
             None => format!("entity #{}", id.serial),

@@ -55,6 +55,7 @@ impl Despawned {
             "position" => Value::Triple(self.pose.translation),
             "rotation" => Value::Triple(frame::to_degrees(self.pose.rotation)),
             "up" => Value::Triple(self.pose.rotation * Vec3::Y),
+            "right" => Value::Triple(self.pose.rotation * Vec3::X),
             "forward" => Value::Triple(self.pose.rotation * Vec3::NEG_Z),
             "velocity" | "angular_velocity" | "gravity" => Value::Triple(Vec3::ZERO),
             "grounded" | "crouching" | "asleep" => Value::Bool(false),
@@ -93,6 +94,9 @@ impl World {
     }
 
     pub fn despawned(&self, id: EntityId) -> Problem {
+        if crate::id::TaskId::of(id).is_some() {
+            return Problem::new("this is a task, and not an entity", "to get what a task gives, write `wait(task)`");
+        }
         Problem::new(
             format!("`{}` has been despawned", self.label(id)),
             "check `.alive` before using an entity that was kept",

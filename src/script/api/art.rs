@@ -23,7 +23,7 @@ pub const ENTITY_METHODS: &[Method] = &[
     Method {
         name: "animate",
         parameters: "clip?: string, options?: PlayOptions",
-        returns: "",
+        returns: "Task",
         doc: "Plays one of its model's clips once, and then sends `animation_end`. With no clip, it stops the last.",
         changes: true,
         run: |call| {
@@ -31,7 +31,8 @@ pub const ENTITY_METHODS: &[Method] = &[
             let options =
                 PlayOptions::from_value(&call.checked(1, Kind::Optional(&Kind::Record(PlayOptions::schema)))?);
             animation::animate(&mut *call.world_mut()?, call.id, clip.as_deref(), &options)?;
-            call.give(())
+            call.world_mut()?.activities.finish(call.id, animation::ACTIVITY, Vec::new());
+            call.give_task(clip.map(|_| animation::ACTIVITY))
         },
     },
     PLAY_SOUND,

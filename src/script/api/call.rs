@@ -52,6 +52,12 @@ impl Call<'_> {
         results.into_lua_multi(self.lua)
     }
 
+    /// Gives the task for something that the receiver has begun, or with `None`, one that has ended.
+    pub fn give_task(&self, activity: Option<impl Into<crate::level::Text>>) -> mlua::Result<MultiValue> {
+        let task = crate::script::tasks::begin_activity(self.host, self.id, activity.map(Into::into));
+        self.give(crate::script::vm::handle::handle(task.0))
+    }
+
     pub fn argument(&self, index: usize) -> &mlua::Value {
         self.arguments.get(index).unwrap_or(const { &mlua::Value::Nil })
     }

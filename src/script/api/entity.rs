@@ -98,10 +98,13 @@ pub const METHODS: &[Method] = &[
     Method {
         name: "move_to_key",
         parameters: "index: integer",
-        returns: "",
+        returns: "Task",
         doc: "Plays its path to that key, forward or back, and stops there.",
         changes: true,
-        run: |call| call.give(mover::move_to_key(&mut *call.world_mut()?, call.id, call.amount(0)?)?),
+        run: |call| {
+            mover::move_to_key(&mut *call.world_mut()?, call.id, call.amount(0)?)?;
+            call.give_task(Some(mover::ACTIVITY))
+        },
     },
     Method {
         name: "engage_magnet",

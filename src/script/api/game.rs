@@ -2,7 +2,7 @@
 
 use super::call::{Call, Method};
 use crate::diagnostic::Problem;
-use crate::level::{Ease, Kind, Typed};
+use crate::level::{Bindings, Ease, Kind, Typed};
 use crate::script::properties::convert;
 use crate::world::components::tweens;
 use mlua::MultiValue;
@@ -25,6 +25,21 @@ pub const LEVEL_METHODS: &[Method] = &[
         },
     },
     Method {
+        name: "button",
+        parameters: "action: string",
+        returns: "string?, string?",
+        doc: "The name of the first key or mouse button that an action is on, and that of its first pad button.",
+        changes: false,
+        run: |call| {
+            let (action, bindings) = (call.text(0)?, Bindings::of(&call.world()?.settings));
+            if bindings.0.iter().all(|(known, _)| **known == action) {
+                call.world()?.check_action(&action)?;
+            }
+            let first = |is_pad| bindings.buttons(&action).iter().find(|it| it.starts_with("Pad") == is_pad).cloned();
+            call.give((first(false), first(true)))
+        },
+    },
+    Method {
         name: "quit",
         parameters: "",
         returns: "",
@@ -40,7 +55,7 @@ pub const LEVEL_METHODS: &[Method] = &[
 pub const METHODS: &[Method] = &[Method {
     name: "tween",
     parameters: "path: string, to: number|Vector|string, seconds: number, ease?: \"linear\"|\"in\"|\"out\"|\"in_out\"",
-    returns: "",
+    returns: "Task",
     doc: "Moves a number, vector or colour property to a new value, in place of any tween of it.",
     changes: true,
     run: tween,
@@ -52,7 +67,7 @@ fn tween(call: &Call) -> mlua::Result<MultiValue> {
     let (kind, name) = (tweens::tween_kind(&*call.world()?, call.id, &steps), steps[steps.len() - 1]);
     let to = convert::to_value(&call.data(1)?, kind.map_err(|problem| problem.about(name))?, name, "")?;
     let ease = Option::from_value(&call.checked(3, Kind::Optional(&Kind::Choice(Ease::choice)))?)?;
-    tweens::tween(&mut *call.world_mut()?, call.id, &steps, to, seconds, ease.unwrap_or(Ease::Linear))?;
+    let activity = tweens::tween(&mut *call.world_mut()?, call.id, &steps, to, seconds, ease.unwrap_or(Ease::Linear))?;
     crate::script::calls::start_waiting(call.host);
-    call.give(())
+    call.give_task(activity)
 }

@@ -4,6 +4,8 @@ use super::call::{Call, Method};
 use crate::diagnostic::Problem;
 use crate::geometry::{Build, Pose, Shape, frame};
 use crate::id::EntityId;
+use crate::level::Text;
+use crate::level::schema::{Property, Schema};
 use crate::level::{EntityDef, Kind, Level, Record, Typed, Value, paths, rules};
 use crate::physics::Object;
 use crate::script::calls::{check_depth, field_direction, start_waiting};
@@ -14,6 +16,7 @@ use crate::script::turn::Request;
 use crate::script::vm::errors::Located;
 use crate::script::vm::handle::{handle, to_vector};
 use crate::script::vm::loading::{load_script, prepare};
+use crate::world::World;
 use mlua::MultiValue;
 
 /// What these count for in the budget: about their cost in empty loop rounds.
@@ -28,7 +31,10 @@ pub const METHODS: &[Method] = &[
         returns: "Entity?",
         doc: "The entity of that name, or nil.",
         changes: false,
-        run: |call| call.give(call.world()?.find(&call.text(0)?).map(handle)),
+        run: |call| {
+            let (world, name) = (call.world()?, call.text(0)?);
+            call.give(world.resolve(EntityId::LEVEL, &name).filter(|id| world.get(*id).is_some()).map(handle))
+        },
     },
     Method {
         name: "tagged",
@@ -64,15 +70,15 @@ pub const METHODS: &[Method] = &[
     },
     Method {
         name: "raycast",
-        parameters: "from: Vector, direction: Vector, distance: number, ignore?: Entity",
+        parameters: "from: Vector, direction: Vector, distance: number, only?: Entity|QueryOptions",
         returns: "Hit?",
-        doc: "The first solid along a ray, as `{ entity, point, normal, distance }`, or nil. It misses a shape that it starts in.",
+        doc: "The first solid along a ray, as `{ entity, point, normal, distance }`, or nil. It misses a shape that it starts in, and an entity given in place of `only`.",
         changes: false,
         run: raycast,
     },
     Method {
         name: "overlap",
-        parameters: "position: Vector, shape: number|Shape, rotation?: Vector",
+        parameters: "position: Vector, shape: number|Shape, rotation?: Vector|QueryOptions, only?: QueryOptions",
         returns: "Entity[]",
         doc: "Every entity, solid or not, that overlaps a shape, or a sphere of that radius.",
         changes: false,
@@ -99,6 +105,48 @@ pub const METHODS: &[Method] = &[
         run: load,
     },
 ];
+
+pub static QUERY_OPTIONS: Schema = Schema {
+    noun: "a query's options",
+    properties: &[
+        Property { name: "tag", kind: Kind::Text, unit: "", doc: "Only what has this tag." },
+        Property {
+            name: "solid",
+            kind: Kind::Bool,
+            unit: "",
+            doc: "With `true` only solids, and with `false` only triggers.",
+        },
+        Property { name: "ignore", kind: Kind::Entity, unit: "", doc: "An entity to leave out." },
+    ],
+    required: &[],
+    defaults: Value::default,
+};
+
+#[derive(Default)]
+struct Filter {
+    tag: Option<Text>,
+    is_solid: Option<bool>,
+    ignored: Option<EntityId>,
+}
+
+impl Filter {
+    fn read(call: &Call, argument: usize) -> mlua::Result<Self> {
+        if call.argument(argument).is_nil() || call.argument(argument).is_light_userdata() {
+            return Ok(Self { ignored: call.optional(argument, Call::entity)?, ..Self::default() });
+        }
+        let options = call.checked(argument, Kind::Record(|| &QUERY_OPTIONS))?;
+        let option = |key| options.part(key).unwrap_or(&Value::None);
+        let ignored =
+            if let Value::Entity(name) = option("ignore") { call.world()?.resolve(call.id, name) } else { None };
+        Ok(Self { tag: Typed::from_value(option("tag"))?, is_solid: Typed::from_value(option("solid"))?, ignored })
+    }
+
+    fn takes(&self, world: &World, id: EntityId) -> bool {
+        Some(id) != self.ignored
+            && self.tag.as_ref().is_none_or(|tag| world[id].def.has_tag(tag))
+            && self.is_solid.is_none_or(|is_solid| world[id].def.is_solid() == is_solid)
+    }
+}
 
 fn handles(call: &Call, ids: Vec<EntityId>) -> mlua::Result<MultiValue> {
     call.give(call.lua.create_sequence_from(ids.into_iter().map(handle))?)
@@ -154,10 +202,11 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
 }
 
 fn raycast(call: &Call) -> mlua::Result<MultiValue> {
-    let (from, distance, ignored) = (call.vector(0)?, call.amount(2)?, call.optional(3, Call::entity)?);
+    let (from, distance, filter) = (call.vector(0)?, call.amount(2)?, Filter::read(call, 3)?);
     let direction = call.vector(1)?.try_normalize().ok_or_else(|| call.refuse(1, "a direction that is not zero"))?;
     call.host.budget.spend(QUERY_WORK)?;
-    let hit = call.world()?.physics.raycast(from, direction, distance as f32, |object| Some(object.id) != ignored);
+    let world = call.world()?;
+    let hit = world.physics.raycast(from, direction, distance as f32, |object| filter.takes(&world, object.id));
     let Some((contact, distance)) = hit else { return call.give(mlua::Nil) };
     let (point, normal, distance) =
         (to_vector(contact.point), to_vector(contact.normal), mlua::Value::Number(distance.into()));
@@ -177,12 +226,15 @@ fn overlap(call: &Call) -> mlua::Result<MultiValue> {
         _ => Shape::Sphere { radius: call.amount(1)?.clamp(0.001, 1e6) as f32 },
     };
     rules::shape_problem(&shape, "shape").map_or(Ok(()), Err)?;
-    let pose =
-        Pose::from_parts(call.vector(0)?, frame::from_degrees(call.optional(2, Call::vector)?.unwrap_or_default()));
+    let has_rotation = call.argument(2).is_vector() || call.argument(2).is_nil();
+    let rotation = if has_rotation { call.optional(2, Call::vector)? } else { None };
+    let filter = Filter::read(call, 2 + usize::from(has_rotation))?;
+    let pose = Pose::from_parts(call.vector(0)?, frame::from_degrees(rotation.unwrap_or_default()));
     let world = call.world()?;
     let mut probe = Object::new(EntityId::LEVEL, pose);
     probe.geometry = Some(world.level.assets.geometry(&shape, Build::Scenery)?);
-    let found = world.physics.overlapping(&probe);
+    let mut found = world.physics.overlapping(&probe);
+    found.retain(|id| filter.takes(&world, *id));
     call.host.budget.spend(QUERY_WORK + found.len() as u64 * 20)?;
     handles(call, found)
 }

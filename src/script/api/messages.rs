@@ -26,11 +26,19 @@ pub const METHODS: &[Method] = &[
         name: "cancel",
         parameters: "method: string",
         returns: "",
-        doc: "Stops the timer of that name, if there is one.",
+        doc: "Stops the timer of that name, and every task of that method but the one that calls this.",
         changes: true,
         run: |call| {
             let method = call.text(0)?;
-            call.host.world_mut()?.timers.cancel(call.id, method.into());
+            call.host.world_mut()?.timers.cancel(call.id, method.as_str().into());
+            let function = self::method(call.host, call.id, &method)
+                .ok()
+                .and_then(|(_, it)| call.host.vm.constant_at(it.to_pointer().addr()));
+            if let Some(function) = function {
+                crate::script::tasks::cancel_those_of(call.host, call.id, |it| {
+                    (&it.path, &it.name) == (&function.path, &function.name)
+                });
+            }
             call.give(())
         },
     },
@@ -45,7 +53,7 @@ pub const METHODS: &[Method] = &[
             let (_, function) = method(call.host, call.id, &call.text(0)?)?;
             let arguments: MultiValue =
                 [handle(call.id)].into_iter().chain(call.arguments.iter().skip(1).cloned()).collect();
-            call_nested(call.host, &function, arguments)
+            call_nested(call.host, None, &function, arguments)
         },
     },
 ];

@@ -7,10 +7,14 @@ mod game;
 mod level;
 mod messages;
 mod screen;
+mod tasks;
+mod turning;
 
 pub use art::sounds_heard;
 pub use call::Method;
+pub use level::QUERY_OPTIONS;
 pub use screen::{MENU_OPTIONS, TEXT_OPTIONS};
+pub use turning::vector_turning;
 
 use super::host::Host;
 use super::state::data::Data;
@@ -20,12 +24,34 @@ use call::Call;
 use mlua::{Lua, MultiValue};
 
 pub type Methods = &'static [&'static [Method]];
-pub static ENTITY: Methods = &[entity::METHODS, art::ENTITY_METHODS, game::METHODS, messages::METHODS];
-pub static LEVEL: Methods =
-    &[level::METHODS, screen::METHODS, art::LEVEL_METHODS, game::LEVEL_METHODS, game::METHODS, messages::METHODS];
+pub static ENTITY: Methods = &[
+    entity::METHODS,
+    art::ENTITY_METHODS,
+    game::METHODS,
+    messages::METHODS,
+    turning::METHODS,
+    tasks::METHODS,
+    tasks::ENTITY_METHODS,
+];
+pub static LEVEL: Methods = &[
+    level::METHODS,
+    screen::METHODS,
+    art::LEVEL_METHODS,
+    game::LEVEL_METHODS,
+    game::METHODS,
+    messages::METHODS,
+    tasks::METHODS,
+];
+pub static TASK: Methods = &[tasks::TASK_METHODS];
+
+/// 0 for an entity, 1 for the level and 2 for a task.
+#[inline]
+pub fn kind_of(id: EntityId) -> usize {
+    if crate::id::TaskId::of(id).is_some() { 2 } else { usize::from(id == EntityId::LEVEL) }
+}
 
 pub fn methods_of(id: EntityId) -> impl Iterator<Item = &'static Method> {
-    if id == EntityId::LEVEL { LEVEL } else { ENTITY }.iter().flat_map(|list| list.iter())
+    [ENTITY, LEVEL, TASK][kind_of(id)].iter().flat_map(|list| list.iter())
 }
 
 pub fn run(lua: &Lua, host: &Host, id: EntityId, method: &Method, arguments: &MultiValue) -> mlua::Result<MultiValue> {

@@ -8,7 +8,7 @@ use crate::level::schema::{AMOUNT, FRACTION, Property, Schema, TRIPLE, between};
 use crate::level::{Kind, Text, Value, check, fonts};
 use crate::script::state::data::Data;
 use crate::world::components::menu;
-use crate::world::{Anchor, Label, Line, Menu, Style};
+use crate::world::{Anchor, Fade, Label, Line, Menu, Style};
 use mlua::MultiValue;
 
 const MOST_ITEMS: usize = 1000;
@@ -32,30 +32,32 @@ pub const METHODS: &[Method] = &[
             let key = call.text(0)?;
             let mut world = call.world_mut()?;
             world.screen.hide(&key);
-            world.menu.close(&key);
+            menu::close_menu(&mut world, &key);
             call.give(())
         },
     },
     Method {
         name: "menu",
         parameters: "key: string, items: string[], options?: MenuOptions",
-        returns: "",
-        doc: "Shows a list to choose from, in place of any other. A choice closes it, and calls the level's `on_menu`.",
+        returns: "Task",
+        doc: "Shows a list to choose from, in place of any other. A choice closes it, and calls the level's `on_menu`. Its task gives the item and its place.",
         changes: true,
         run: menu,
     },
     Method {
         name: "fade",
         parameters: "opacity: number, seconds: number, color?: Vector|string",
-        returns: "",
+        returns: "Task",
         doc: "Covers the world in black or that colour, or with 0 uncovers it. The next level clears it as it begins.",
         changes: true,
         run: |call| {
             let (opacity, seconds) = (call.checked(0, FRACTION)?.number().unwrap_or_default(), call.amount(1)?);
             let color = call.checked(2, Kind::Optional(&Kind::Color))?.triple();
-            let fade = &mut call.world_mut()?.screen.fade;
-            *fade = fade.towards(opacity as f32, seconds as f32, color);
-            call.give(())
+            let mut world = call.world_mut()?;
+            world.screen.fade = world.screen.fade.towards(opacity as f32, seconds as f32, color);
+            world.activities.finish(call.id, Fade::ACTIVITY, Vec::new());
+            drop(world);
+            call.give_task((seconds > 0.0).then_some(Fade::ACTIVITY))
         },
     },
     Method {
@@ -205,7 +207,8 @@ fn menu(call: &Call) -> mlua::Result<MultiValue> {
         return Err(Problem::new("`selected` is past the last item", format!("use {} or less", items.len())).into());
     }
     let title = if let Some(Value::Text(title)) = options.part("title") { title.clone() } else { Text::default() };
-    let (key, style) = (call.text(0)?.into(), style(call, &options, Style::menu())?);
+    let (key, style) = (Text::from(call.text(0)?), style(call, &options, Style::menu())?);
+    let activity = Menu::activity(&key);
     menu::open_menu(&mut *call.world_mut()?, Menu { key, title, items: items.into(), style, selected: 0 }, selected);
-    call.give(())
+    call.give_task(Some(activity))
 }

@@ -13,7 +13,7 @@ use super::turn::Caller;
 use super::vm::handle::id_of;
 use super::vm::stack::{self, Slot, Stack, Tag, as_text};
 use crate::diagnostic::{Problem, suggest};
-use crate::id::EntityId;
+use crate::id::{EntityId, TaskId};
 use crate::level::Value;
 use crate::level::schema::Depth;
 use crate::level::value::snake_case;
@@ -31,6 +31,7 @@ const ITEM_WORK: u64 = 10;
 pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     bind(lua, host, 0, api::ENTITY)?;
     bind(lua, host, 1, api::LEVEL)?;
+    bind(lua, host, 2, api::TASK)?;
     let function = |name, run| stack::function(lua, name, host, run);
     let (of_entities, own) = (lua.create_table()?, host.clone());
     of_entities.set("__index", function(c"index", index_entity)?)?;
@@ -54,7 +55,7 @@ pub fn install(lua: &Lua, host: &Rc<Host>) -> mlua::Result<()> {
     stack::set_metatable(lua, Tag::Part, of_parts)
 }
 
-/// `which` is 0 for the methods of entities, and 1 for the level's.
+/// `which` is as `api::kind_of` gives it.
 fn bind(lua: &Lua, host: &Rc<Host>, which: usize, methods: api::Methods) -> mlua::Result<()> {
     for method in methods.iter().flat_map(|list| list.iter()) {
         let (vm, host) = (&host.vm, host.clone());
@@ -110,7 +111,7 @@ fn index_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
     host.check_loaded()?;
     let (mut is_own, mut is_method) = (false, false);
     if let Some(name) = host.vm.name(key) {
-        let method = name.methods[usize::from(id == EntityId::LEVEL)].as_ref();
+        let method = name.methods[api::kind_of(id)].as_ref();
         (is_own, is_method) = (name.is_own, method.inspect(|method| stack.push_registered(method)).is_some());
     }
     if (is_own || host.vm.has_open_names.get())
@@ -132,10 +133,20 @@ fn index_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
     }
     match key {
         _ if is_method => Ok(1),
+        _ if let Some(task) = TaskId::of(id) => push_of_task(host, stack, task, key),
         "state" => push_root(host, stack, Root::State(id)),
         "saved" if id == EntityId::LEVEL => push_root(host, stack, Root::Saved),
         _ => push_property(host, stack, id, &[key]),
     }
+}
+
+fn push_of_task(host: &Host, stack: Stack, task: TaskId, key: &str) -> mlua::Result<c_int> {
+    if key != "running" {
+        let hint = "a task has `running` and `cancel`; to get what its function returns, write `wait(task)`";
+        return Err(Problem::new(format!("this is a task, which has no `{key}`"), hint).about(key).into());
+    }
+    stack.push(Slot::Bool(host.state.borrow().tasks.is_running(task)));
+    Ok(1)
 }
 
 /// Called directly by a test, a script's function would change the world behind the journal's back.

@@ -78,14 +78,17 @@ impl Heap {
         self.bytes + others > self.kept_bytes + self.kept_bytes.clamp(SWEEP_AFTER.0, SWEEP_AFTER.1)
     }
 
-    /// Frees each table that is not `kept`. `others` is as for `is_due_for_a_sweep`, after this sweep.
-    pub fn sweep(&mut self, is_kept: impl Fn(TableId) -> bool, others: usize) {
+    pub fn sweep(&mut self, is_kept: impl Fn(TableId) -> bool) {
         for id in (0..self.slots_used).rev().filter(|id| !is_kept(*id)) {
             if let Some(table) = self.tables.remove(id as usize) {
                 self.bytes -= table.bytes();
                 self.free.push(id);
             }
         }
+    }
+
+    /// `others` is as for `is_due_for_a_sweep`.
+    pub fn note_sweep(&mut self, others: usize) {
         self.kept_bytes = self.bytes + others;
     }
 

@@ -159,13 +159,15 @@ fn table_item(host: &Host, stack: Stack, place: Place, owner: EntityId) -> Resul
 /// The names that lead to a table, and whose they are. `None` if nothing that lasts holds it.
 pub fn path_to(host: &Host, mut id: TableId) -> Option<(Vec<String>, EntityId)> {
     let state = host.state.borrow();
-    let (reached, mut path) = (state.heap.reach(state.named_roots().map(|it| it.0)), Vec::new());
+    let mut roots: Vec<_> = state.named_roots().map(|(id, name, owner)| (id, name.to_owned(), owner)).collect();
+    roots.extend(crate::script::tasks::tables_in_locals(host));
+    let (reached, mut path) = (state.heap.reach(roots.iter().map(|it| it.0)), Vec::new());
     while let Some((holder, key)) = reached.get(&id)? {
         path.extend(key.name());
         id = *holder;
     }
-    let (_, name, owner) = state.named_roots().find(|it| it.0 == id)?;
-    path.push(name.into());
+    let (_, name, owner) = roots.into_iter().find(|it| it.0 == id)?;
+    path.push(name);
     path.reverse();
     Some((path, owner))
 }

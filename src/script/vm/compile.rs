@@ -2,6 +2,7 @@
 
 use super::errors;
 use crate::diagnostic::{Problem, Source};
+use crate::lua_text::waits::Rewritten;
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, Table};
 use std::sync::{Arc, OnceLock};
@@ -46,6 +47,22 @@ pub fn own_chunk(lua: &Lua, text: &str, compiled: &'static OnceLock<Vec<u8>>) ->
     lua.load(&bytecode[..]).set_name("=[plumb]").set_mode(ChunkMode::Binary).into_function()
 }
 
+/// As `compile`, for a script, whose functions may wait.
+pub fn compile_script(
+    lua: &Lua,
+    source: &Arc<Source>,
+    environment: &Table,
+    rewritten: Option<&Rewritten>,
+) -> mlua::Result<Function> {
+    // A syntax error is told of the text as it is written.
+    let plain = compile(lua, source, environment)?;
+    let Some(rewritten) = rewritten else { return Ok(plain) };
+    match rewritten.errors.first() {
+        Some((problem, range)) => Err(errors::Located(problem.clone().at(source.span(range.clone()))).into()),
+        None => load(lua, source, rewritten.text.clone(), environment),
+    }
+}
+
 pub fn compile(lua: &Lua, source: &Arc<Source>, environment: &Table) -> mlua::Result<Function> {
     if source.text.len() > LARGEST_SCRIPT {
         return Err(Problem::new(
@@ -57,6 +74,10 @@ pub fn compile(lua: &Lua, source: &Arc<Source>, environment: &Table) -> mlua::Re
     // Only text is ever compiled, so a file cannot smuggle in bytecode. Old Macs end their lines with CR alone.
     let text =
         if source.text.contains('\n') { source.text.replace('\0', "\u{1}") } else { source.text.replace('\r', "\n") };
+    load(lua, source, text, environment)
+}
+
+fn load(lua: &Lua, source: &Arc<Source>, text: String, environment: &Table) -> mlua::Result<Function> {
     let bytecode = compiler(2).compile(text).map_err(|error| errors::syntax_error(source, &error))?;
     lua.load(bytecode)
         .set_name(format!("={}", source.path))

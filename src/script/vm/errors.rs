@@ -65,6 +65,12 @@ pub fn problem_of(error: &mlua::Error) -> (Problem, Option<String>) {
     }
 }
 
+/// Whether Lua has stumbled over a nil.
+pub fn is_about_nil(error: &mlua::Error) -> bool {
+    let (problem, _) = problem_of(error);
+    problem.hint.is_empty() && problem.message.contains("nil")
+}
+
 pub fn syntax_error(source: &Arc<Source>, error: &mlua::Error) -> mlua::Error {
     let text = if let mlua::Error::SyntaxError { message, .. } = error { message.clone() } else { error.to_string() };
     let numbered = text
@@ -127,7 +133,7 @@ const ABSENT: [(&[&str], &str); 5] = [
         &["load", "loadstring", "getfenv", "setfenv", "debug", "_G", "collectgarbage"],
         "scripts are sandboxed, and this is not available",
     ),
-    (&["coroutine", "wait", "sleep"], "a callback cannot wait: use `self:after(seconds, \"method\")`"),
+    (&["coroutine", "sleep", "task"], "write `wait(seconds)`, which survives a save and a rewind"),
     (&["Vector3", "vec3", "vector"], "a vector is made with `vec(x, y, z)`"),
 ];
 

@@ -22,7 +22,7 @@ pub type Constant = Arc<ConstantName>;
 pub struct ConstantName {
     pub path: String,
     /// A local's name, or none for the file's own table, and then the keys: `STEPS.2`, `.on_touch`.
-    pub name: String,
+    pub name: crate::level::Text,
     pub hash: u64,
     /// Whether it holds nothing but plain data.
     pub is_plain: bool,
@@ -125,7 +125,7 @@ pub fn freeze(
         }
         let hash = Digest::default().text(paths::file_name(path)).text(&name).finish();
         let is_plain = !is_flawed.contains(&address(&value));
-        let constant = Arc::new(ConstantName { path: path.into(), name: name.clone(), hash, is_plain });
+        let constant = Arc::new(ConstantName { path: path.into(), name: name.as_str().into(), hash, is_plain });
         constants.by_address.insert(address(&value), constant.clone());
         constants.by_name.insert(name, (constant, value));
     }

@@ -1,6 +1,6 @@
 //! Loading scripts and what they require.
 
-use super::compile::compile;
+use super::compile::compile_script;
 use super::module::{Module, Modules};
 use super::{errors, frozen};
 use crate::diagnostic::{Diagnostic, Problem, Source};
@@ -66,12 +66,14 @@ pub fn load_into(host: &Host, lua: &Lua, modules: &Rc<Modules>, path: &str) -> m
 
 fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> mlua::Result<Module> {
     let environment = modules.test_environment.as_ref().unwrap_or(&host.vm.helpers().environment);
-    let value: mlua::Value = compile(lua, &source, environment)?.call(())?;
+    let rewrite = || host.budget.off_the_clock(|| lua_text::with_waits_rewritten(&source.text));
+    let rewritten = if modules.is_for_tests() { None } else { rewrite() };
+    let value: mlua::Value = compile_script(lua, &source, environment, rewritten.as_deref())?.call(())?;
     let table = value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?;
     let registered = lua.create_registry_value(&table)?;
     if modules.is_for_tests() {
         let (callbacks, watched, constants) = Default::default();
-        return Ok(Module { source, value, table, registered, callbacks, watched, constants });
+        return Ok(Module { source, value, table, registered, callbacks, watched, constants, rewritten });
     }
     // This is also what stops a half-written file from loading.
     if value.is_nil() {
@@ -90,7 +92,7 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
         |address| host.vm.constant_at(address),
         |name| outline.may_assign(name),
     )?;
-    Ok(Module { source, value, table, registered, callbacks, watched, constants })
+    Ok(Module { source, value, table, registered, callbacks, watched, constants, rewritten })
 }
 
 /// Notes the names that a script's table answers to, inherited ones included.
@@ -151,6 +153,7 @@ pub fn prepare(host: &Host, lua: &Lua, level: &Level) -> Result<(Rc<Modules>, Ve
             found.extend(misnamed_callbacks(module, &modules));
         }
     }
+    found.extend(crate::script::tasks::lints::findings(&modules));
     found.extend(crate::script::art_lints::art_findings(level, &modules));
     if found.iter().any(|diagnostic| diagnostic.is_error) { Err(found) } else { Ok((modules, found)) }
 }

@@ -35,12 +35,15 @@ pub struct Name {
     _text: LuaString,
     /// Whether some script's table has it.
     pub is_own: bool,
-    /// The built-in method of entities, and that of the level.
-    pub methods: [Option<RegistryKey>; 2],
+    /// The built-in method of entities, that of the level, and that of tasks.
+    pub methods: [Option<RegistryKey>; 3],
 }
 
 /// Everything that has some callback, with its script.
 pub type Listeners = Rc<[(EntityId, Rc<Module>)]>;
+
+/// A function that waits, and its file.
+pub type TaskCode = Rc<(Rc<Module>, Function)>;
 
 pub struct Vm {
     pub helpers: OnceCell<Helpers>,
@@ -55,6 +58,9 @@ pub struct Vm {
     pub views: RegistryKey,
     /// Those that have `on_tick`, as of a version of the world's scripts.
     pub ticking: RefCell<Option<(u64, Listeners)>>,
+    /// The functions of tasks, by their constants' addresses, which these keep in use.
+    pub functions: RefCell<FxHashMap<usize, (frozen::Constant, TaskCode)>>,
+    pub lua: mlua::WeakLua,
     /// The latest text of every file that has been run, for its errors.
     pub sources: RefCell<Vec<Arc<Source>>>,
     /// Scripted fields that ran away while they were only being looked at. Asking again would freeze the window.
@@ -71,6 +77,8 @@ impl Vm {
             has_open_names: Default::default(),
             views: lua.create_registry_value(lua.create_table()?)?,
             ticking: RefCell::default(),
+            functions: RefCell::default(),
+            lua: lua.weak(),
             sources: RefCell::default(),
             unfit_to_look_at: RefCell::default(),
         })
@@ -85,7 +93,7 @@ impl Vm {
         note(self.names.borrow_mut().entry(address).or_insert(Name {
             _text: text,
             is_own: false,
-            methods: [None, None],
+            methods: Default::default(),
         }));
     }
 
@@ -107,6 +115,7 @@ impl Vm {
     /// Returns those that were in use.
     pub fn use_modules(&self, modules: Rc<Modules>) -> Rc<Modules> {
         self.ticking.take();
+        self.functions.take();
         self.unfit_to_look_at.take();
         self.modules.replace(modules)
     }

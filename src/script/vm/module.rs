@@ -3,6 +3,7 @@
 use super::frozen::{Constants, Watched};
 use crate::diagnostic::{Source, Span};
 use crate::level::Assets;
+use crate::lua_text::waits::{Rewritten, TaskFunction, Wait};
 use crate::script::callback::Which;
 use mlua::{Function, Table};
 use std::cell::RefCell;
@@ -20,6 +21,8 @@ pub struct Module {
     pub callbacks: Vec<Option<Function>>,
     pub watched: Vec<Watched>,
     pub constants: Constants,
+    /// If it has functions that wait.
+    pub rewritten: Option<Arc<Rewritten>>,
 }
 
 impl Module {
@@ -29,6 +32,16 @@ impl Module {
 
     pub fn callback(&self, which: Which) -> Option<&Function> {
         self.callbacks[which.0].as_ref()
+    }
+
+    pub fn wait(&self, number: usize) -> Option<&Wait> {
+        self.rewritten.as_ref()?.waits.get(number.checked_sub(1)?)
+    }
+
+    /// The functions that wait, among those that start on the same line as this one.
+    pub fn task_functions(&self, function: &mlua::Value) -> impl Iterator<Item = &TaskFunction> + use<'_> {
+        let line = function.as_function().and_then(|function| self.span_of(function)).map(|span| span.line());
+        self.rewritten.iter().flat_map(|it| &it.functions).filter(move |it| Some(it.line) == line)
     }
 
     pub fn function_names(&self) -> Vec<String> {

@@ -34,6 +34,7 @@ environment.table.freeze = nil
 
 local views = native.views
 views.install(environment)
+native.install_tasks(native, environment)
 
 -- An address would differ from run to run.
 function environment.tostring(value)
@@ -104,6 +105,7 @@ local function caught(ok, ...)
     if ok then
         return ok, ...
     end
+    native.unwind_tasks()
     return ok, as_text((...))
 end
 
@@ -112,9 +114,9 @@ function environment.pcall(...)
 end
 
 function environment.xpcall(run, handler, ...)
-    return xpcall(run, function(problem)
+    return caught(xpcall(run, function(problem)
         return handler(as_text(problem))
-    end, ...)
+    end, ...))
 end
 
 for _, variant in ipairs(native.variants) do
@@ -145,6 +147,20 @@ end
 
 function vector_methods.lerp(self, other, share)
     return self + (other - self) * share
+end
+
+function vector_methods.flattened(self, normal)
+    local unit = vector_methods.normalized(normal)
+    return self - unit * vector.dot(self, unit)
+end
+
+function vector_methods.move_toward(self, other, metres)
+    local distance = vector.magnitude(other - self)
+    return metres >= distance and other or self + vector_methods.normalized(other - self) * metres
+end
+
+for name, method in pairs(native.turning) do
+    vector_methods[name] = method
 end
 
 setmetatable(vector_methods, {

@@ -21,11 +21,27 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-pub const VECTOR_PARTS: [&str; 9] = ["x", "y", "z", "length", "normalized", "dot", "cross", "distance", "lerp"];
+pub const VECTOR_PARTS: [&str; 14] = [
+    "x",
+    "y",
+    "z",
+    "length",
+    "normalized",
+    "dot",
+    "cross",
+    "distance",
+    "lerp",
+    "rotated",
+    "angle_to",
+    "flattened",
+    "turn_toward",
+    "move_toward",
+];
 
 pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     static COMPILED: OnceLock<Vec<u8>> = OnceLock::new();
     static VIEWS: OnceLock<Vec<u8>> = OnceLock::new();
+    static TASKS: OnceLock<Vec<u8>> = OnceLock::new();
     let libraries =
         StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT | StdLib::VECTOR | StdLib::COROUTINE;
     let lua = Lua::new_with(libraries, LuaOptions::new())?;
@@ -34,6 +50,7 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
 
     let native = natives(&lua, &host)?;
     native.set("views", own_chunk(&lua, include_str!("views.lua"), &VIEWS)?.call::<Table>(&native)?)?;
+    native.set("install_tasks", own_chunk(&lua, include_str!("tasks.lua"), &TASKS)?)?;
     let (environment, vector_methods, copy): (Table, Table, Function) =
         own_chunk(&lua, include_str!("sandbox.lua"), &COMPILED)?.call(native)?;
     // Never the real globals as well: Luau would then bind a script's names to them as it loads.
@@ -67,6 +84,8 @@ fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     };
     globals.set("vec", stack::function(lua, c"vec", host, vec)?)?;
     view::install(lua, host, &native)?;
+    crate::script::tasks::natives::install(lua, host, &globals, &native)?;
+    native.set("turning", crate::script::api::vector_turning(lua)?)?;
     let own = host.clone();
     globals.set("require", lua.create_function(move |lua, name: mlua::Value| require(&own, lua, &name))?)?;
     for (name, function) in PORTABLE_MATHS {

@@ -218,6 +218,32 @@ impl<'a> Stack<'a> {
             }
         }
 
+        /// How many calls are open, this one included.
+        fn depth(self) -> c_int { ffi::lua_stackdepth(self.0) }
+
+        /// The address of the function that is so many calls out, or 0.
+        fn function_at(self, level: c_int) -> usize {
+            if ffi::lua_getinfo(self.0, level, c"f".as_ptr(), &mut std::mem::zeroed()) == 0 {
+                return 0;
+            }
+            let address = self.address(-1);
+            self.pop(1);
+            address
+        }
+
+        /// For the function that is so many calls out, unless that is not Lua: the entity that it has as `self`.
+        fn self_at(self, level: c_int) -> Option<Option<EntityId>> {
+            let mut info: ffi::lua_Debug = std::mem::zeroed();
+            if ffi::lua_getinfo(self.0, level, c"s".as_ptr(), &mut info) == 0 || CStr::from_ptr(info.what) == c"C" {
+                return None;
+            }
+            let Some(name) = ffi::lua_getlocal(self.0, level, 1).as_ref() else { return Some(None) };
+            let is_it = CStr::from_ptr(name) == c"self" && matches!(self.get(-1), Slot::Entity(_));
+            let entity = is_it.then(|| self.entity(-1));
+            self.pop(1);
+            Some(entity)
+        }
+
         /// The chunk's name and the first line of the function on top.
         fn origin_of_function(self) -> (String, usize) {
             let mut info: ffi::lua_Debug = std::mem::zeroed();

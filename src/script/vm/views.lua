@@ -16,6 +16,8 @@ local function next_item(view, index)
     end
 end
 
+views.next_item = next_item
+
 function native.view_metatable.__iter(view)
     return native.next, view
 end

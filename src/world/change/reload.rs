@@ -76,6 +76,7 @@ impl World {
         let mut settings = Settings::clone(&self.settings);
         diff::apply(&mut settings, &changes, &level.settings);
         self.change_settings(settings);
+        self.settle(Settle::Edited(EntityId::LEVEL, &changes));
         report.changed.extend((!changes.is_empty()).then_some((EntityId::LEVEL, changes)));
 
         let keeps_place = |(index, (new, was)): (usize, (&Placement, &Option<usize>))| {
@@ -195,6 +196,7 @@ impl World {
             return;
         }
         self.apply(Update { geometry, parent, ..Update::edit(id, def, &changes) });
+        self.settle(Settle::Edited(id, &changes));
         report.changed.push((id, changes));
     }
 

@@ -31,7 +31,9 @@ impl World {
             return self.change_copies(id, def, parent);
         }
         let geometry = self.geometry_for(id, &def, Keys::ALL)?;
-        self.apply(Update { geometry, parent, ..Update::edit(id, Arc::new(def), &[change]) });
+        let edits = [change];
+        self.apply(Update { geometry, parent, ..Update::edit(id, Arc::new(def), &edits) });
+        self.settle(Settle::Edited(id, &edits));
         Ok(())
     }
 

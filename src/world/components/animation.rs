@@ -18,6 +18,8 @@ const FALL_SPEED: f32 = 2.5;
 /// A run's pace is kept to steps of this size, so that most ticks change nothing.
 const PACE_STEP: f32 = 0.125;
 
+pub const ACTIVITY: &str = "a clip";
+
 #[derive(Clone, Default)]
 pub struct Animations {
     animators: ById<Animator>,
@@ -140,6 +142,7 @@ impl Component for Animations {
         let is_new_file = old.map(|model| &model.file) != new.map(|model| &model.file);
         if is_new_file {
             world.animations.animators.remove(id);
+            world.activities.finish(id, ACTIVITY, Vec::new());
         }
         let names_others = old.map(|it| (&it.animation, &it.clips)) != new.map(|it| (&it.animation, &it.clips));
         if !(is_new_file || names_others || change.changes(has_gaits)) {
@@ -150,6 +153,12 @@ impl Component for Animations {
             release_clip(world, id, model, if is_new_file { 0.0 } else { GAIT_BLEND });
         }
         watch_clip(world, id, change.new);
+    }
+
+    fn stop(world: &mut World, id: EntityId, activity: &str) {
+        if activity == ACTIVITY {
+            animate(world, id, None, &PlayOptions::from_value(&Value::None)).ok();
+        }
     }
 
     fn step(world: &mut World, phase: Phase) {
@@ -247,6 +256,7 @@ fn step_clip(world: &mut World, id: EntityId) {
         play.set_speed(pace, now);
     }
     if let Some(clip) = ended {
+        world.activities.finish(id, ACTIVITY, Vec::new());
         world.emit(id, EventKind::AnimationEnd, Detail::Name("clip", clip));
         watch_clip(world, id, Some(&def));
     }

@@ -28,7 +28,7 @@ impl World {
             return Vec::new();
         }
         menu::work_menu(self);
-        self.screen.fade.advance(self.dt());
+        screen::advance_fade(self);
         self.input.take_while_still()
     }
 }

@@ -37,9 +37,17 @@ pub struct Menus {
     is_chosen: bool,
     /// The menu that has closed in this tick, until the script has been told.
     closed: Option<Shared<Menu>>,
+    /// The one that was open when the game was paused for another. It comes back when play goes on.
+    covered: Option<Shared<Menu>>,
+    /// Whether the open one has had a tick of play.
+    is_in_play: bool,
 }
 
 impl Menu {
+    pub fn activity(key: &str) -> String {
+        format!("a choice from the menu `{key}`")
+    }
+
     /// The item that is `step` further down, round either end.
     pub fn beside(&self, item: usize, step: isize) -> usize {
         (item as isize + step).rem_euclid(self.items.len() as isize) as usize
@@ -72,12 +80,6 @@ impl Menus {
         self.open.as_deref()
     }
 
-    pub fn close(&mut self, key: &str) {
-        if self.open.take_if(|menu| &*menu.key == key).is_some() {
-            self.is_chosen = false;
-        }
-    }
-
     /// For the mouse, the keys and tests. A choice takes effect in the next tick.
     pub fn select(&mut self, item: usize, is_chosen: bool) {
         if let Some(menu) = self.open.as_mut().filter(|menu| item < menu.items.len()) {
@@ -94,24 +96,71 @@ impl Menus {
 pub fn open_menu(world: &mut World, mut menu: Menu, selected: Option<usize>) {
     match world.menu.open().filter(|old| old.key == menu.key && old.items == menu.items) {
         Some(same) => menu.selected = same.selected,
-        None => (world.menu.stepper, world.menu.is_chosen) = (Stepper::ignoring(-world.input.stick[1]), false),
+        None => begin(world),
     }
     menu.selected = selected.unwrap_or(menu.selected);
-    world.menu.open = Some(Shared::new(menu));
+    let key = menu.key.clone();
+    if let Some(old) = world.menu.open.replace(Shared::new(menu)).filter(|old| old.key != key) {
+        // Whether the game is being paused is known only when the script is done.
+        let lost = if std::mem::take(&mut world.menu.is_in_play) { world.menu.covered.replace(old) } else { Some(old) };
+        end(world, lost);
+    }
+}
+
+fn begin(world: &mut World) {
+    (world.menu.stepper, world.menu.is_chosen) = (Stepper::ignoring(-world.input.stick[1]), false);
+}
+
+/// Ends the wait for a menu from which nothing was chosen.
+fn end(world: &mut World, menu: Option<Shared<Menu>>) {
+    if let Some(menu) = menu {
+        world.activities.finish(EntityId::LEVEL, &Menu::activity(&menu.key), Vec::new());
+    }
+}
+
+pub fn close_menu(world: &mut World, key: &str) {
+    let [open, covered] =
+        [&mut world.menu.open, &mut world.menu.covered].map(|it| it.take_if(|menu| &*menu.key == key));
+    world.menu.is_chosen &= open.is_none();
+    end(world, open.or(covered));
+}
+
+/// Call when scripts are done. A menu that another has replaced is gone, unless the game has been paused for that.
+pub fn uncover(world: &mut World) {
+    if world.flow.is_paused {
+        return;
+    }
+    if let Some(covered) = world.menu.covered.take() {
+        if world.menu.open.is_some() {
+            return end(world, Some(covered));
+        }
+        world.menu.open = Some(covered);
+        begin(world);
+    }
+    world.menu.is_in_play = world.menu.open.is_some();
 }
 
 pub fn work_menu(world: &mut World) {
-    let (dt, Menus { open, stepper, is_chosen, closed }) = (world.dt(), &mut world.menu);
+    let (dt, Menus { open, stepper, is_chosen, closed, is_in_play, .. }) = (world.dt(), &mut world.menu);
     let Some(menu) = open else { return };
     if let Some(step) = stepper.step(-world.input.stick[1], dt).filter(|_| !*is_chosen) {
         menu.selected = menu.beside(menu.selected, step);
     }
     if world.input.take_press("jump") | std::mem::take(is_chosen) {
-        *closed = open.take();
+        let choice = vec![Value::Text(menu.items[menu.selected].clone()), Value::Number((menu.selected + 1) as f64)];
+        world.activities.finish(EntityId::LEVEL, &Menu::activity(&menu.key), choice);
+        (*closed, *is_in_play) = (open.take(), false);
     }
 }
 
 impl Component for Menus {
+    fn stop(world: &mut World, _: EntityId, activity: &str) {
+        let keys: Vec<Text> = world.menu.open.iter().chain(&world.menu.covered).map(|menu| menu.key.clone()).collect();
+        for key in keys.iter().filter(|key| Menu::activity(key) == activity) {
+            close_menu(world, key);
+        }
+    }
+
     fn step(world: &mut World, phase: Phase) {
         if phase == Phase::Input {
             work_menu(world);
@@ -119,8 +168,9 @@ impl Component for Menus {
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { open, stepper: Stepper { way, seconds_to_wait }, is_chosen, closed } = self;
-        for menu in open.iter().chain(closed) {
+        let Self { open, stepper: Stepper { way, seconds_to_wait }, is_chosen, closed, covered, is_in_play } = self;
+        hashes.level.flag(*is_in_play);
+        for menu in open.iter().chain(closed).chain(covered) {
             let Menu { key, title, items, style, selected } = &**menu;
             let digest = hashes.level.text(key).text(title).word(*selected as u64).flag(*is_chosen);
             style.digest(digest.word(*way as u64).number(*seconds_to_wait));

@@ -1,5 +1,6 @@
 //! A file for each component. `World` lists them in the order in which they act.
 
+pub mod activities;
 pub mod actor;
 pub mod animation;
 pub mod body;
@@ -17,6 +18,7 @@ pub mod magnet;
 pub mod menu;
 pub mod mode;
 pub mod mover;
+pub mod overrides;
 pub mod placing;
 pub mod pose;
 pub mod projectile;

@@ -20,6 +20,8 @@ struct Motion {
     drift: Vec3,
 }
 
+pub const ACTIVITY: &str = "its path to reach a key";
+
 #[derive(Clone, Default)]
 pub struct Movers {
     /// Only for those that have ever had a path, a spin or a drift.
@@ -108,6 +110,18 @@ impl Component for Movers {
         }
         if has_new_course && !world[id].is_free() {
             pose::put_home(world, id, Riders::Carried);
+        }
+    }
+
+    fn stop(world: &mut World, id: EntityId, activity: &str) {
+        if activity == ACTIVITY {
+            world.write(id, &["path", "playing"], &Value::Bool(false)).ok();
+        }
+    }
+
+    fn finish(world: &mut World, change: &Transition) {
+        if change.both(|def| def.path.as_ref().filter(|path| path.playing)).map(|it| it.is_some()) == [true, false] {
+            world.activities.finish(change.id, ACTIVITY, Vec::new());
         }
     }
 

@@ -28,6 +28,7 @@ impl Component for Poses {
         .writable(),
         Reading::new("up", TRIPLE, "", "Its own +Y. For a steered ball, the way that is up for it."),
         Reading::new("forward", TRIPLE, "", "Its own -Z. For a steered ball, its heading."),
+        Reading::new("right", TRIPLE, "", "Its own +X."),
     ];
 
     fn digest(&self, _: &mut Hashes) {}
@@ -90,6 +91,7 @@ impl Component for Poses {
             "local_rotation" => tweens::angles_of(world, id, key, local().rotation),
             "angular_velocity" => object().angular * 1f32.to_degrees(),
             "up" => object().pose.rotation * Vec3::Y,
+            "right" => object().pose.rotation * Vec3::X,
             "forward" => object().pose.rotation * Vec3::NEG_Z,
             "parent" => return Some(entity.parent.filter(|parent| world.get(*parent).is_some()).into()),
             _ => return None,

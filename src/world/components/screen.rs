@@ -124,8 +124,22 @@ impl Fade {
         if self.now().1 > 0.0 { self.towards(0.0, self.seconds, None) } else { Self::default() }
     }
 
-    pub(super) fn advance(&mut self, dt: f32) {
-        self.seconds_done = (self.seconds_done + dt).min(self.seconds);
+    pub const ACTIVITY: &str = "a fade";
+
+    pub fn is_over(&self) -> bool {
+        self.seconds_done >= self.seconds
+    }
+}
+
+pub fn advance_fade(world: &mut World) {
+    let (dt, fade) = (world.dt(), &mut world.screen.fade);
+    if !fade.is_over() {
+        // Ticks add up to a little less than their time.
+        fade.seconds_done =
+            if fade.seconds_done + dt * 1.01 >= fade.seconds { fade.seconds } else { fade.seconds_done + dt };
+        if fade.is_over() {
+            world.activities.finish(EntityId::LEVEL, Fade::ACTIVITY, Vec::new());
+        }
     }
 }
 
@@ -182,6 +196,12 @@ impl Screen {
 }
 
 impl Component for Screen {
+    fn stop(world: &mut World, _: EntityId, activity: &str) {
+        if activity == Fade::ACTIVITY {
+            world.screen.fade = world.screen.fade.towards(world.screen.fade.now().1, 0.0, None);
+        }
+    }
+
     fn carry_over(world: &mut World, old: &World) {
         world.screen.fade = old.screen.fade.clearing();
     }
@@ -196,7 +216,7 @@ impl Component for Screen {
         if phase == Phase::Begin {
             let now = world.time();
             world.screen.remove(|label| label.until < now);
-            world.screen.fade.advance(world.dt());
+            advance_fade(world);
             world.screen.lines.retain(|line| line.until >= now);
         }
     }

@@ -40,6 +40,11 @@ impl Scripted {
         !self.waiting.is_empty()
     }
 
+    pub fn start_again(&mut self, id: EntityId) {
+        self.started.remove(id);
+        self.waiting.push(id);
+    }
+
     /// Has those whose `on_start` failed wait for it again.
     pub fn retry_starts(&mut self) {
         let unstarted = self.users.values().flat_map(|users| users.iter()).filter(|id| !self.started.contains(**id));

@@ -1,11 +1,12 @@
-//! Timers name a method rather than hold a function, so that they outlive a reload or a rewind.
+//! Timers, and the sleep of tasks. A timer names a method rather than hold a function, so it outlives a reload or a rewind.
 
 use super::prelude::*;
+use crate::id::TaskId;
 use crate::level::Text;
 use std::collections::BTreeMap;
 
 /// In microseconds, which absorbs the rounding of adding up ticks; then the order in which they were set.
-type Slot = (u64, u64);
+pub type Slot = (u64, u64);
 
 #[derive(Clone)]
 struct Timer {
@@ -13,6 +14,13 @@ struct Timer {
     method: Text,
     due: f64,
     period: Option<f64>,
+    /// The task that it wakes. `method` is then only that task's name.
+    task: Option<TaskId>,
+}
+
+pub enum Due {
+    Method(EntityId, Text),
+    Task(TaskId, Slot),
 }
 
 #[derive(Clone, Default)]
@@ -27,14 +35,32 @@ fn microseconds(time: f64) -> u64 {
 }
 
 impl Timers {
-    /// Replaces any timer of the same name. It fires in the first tick that reaches `due`, and never in this one.
-    pub fn set(&mut self, target: EntityId, method: Text, now: f64, due: f64, period: Option<f64>) {
+    /// It fires in the first tick that reaches its time, and never in this one.
+    fn add(&mut self, timer: Timer, now: f64) -> Slot {
         self.set_so_far += 1;
-        let slot = (microseconds(due).max(microseconds(now) + 2), self.set_so_far);
-        if let Some(old) = self.slots.insert((target, method.clone()), slot) {
+        let slot = (microseconds(timer.due).max(microseconds(now) + 2), self.set_so_far);
+        self.queue.insert(slot, timer);
+        slot
+    }
+
+    /// Replaces any timer of the same name.
+    pub fn set(&mut self, target: EntityId, method: Text, now: f64, due: f64, period: Option<f64>) {
+        let slot = self.add(Timer { target, method: method.clone(), due, period, task: None }, now);
+        if let Some(old) = self.slots.insert((target, method), slot) {
             self.queue.remove(&old);
         }
-        self.queue.insert(slot, Timer { target, method, due, period });
+    }
+
+    pub fn wake_task(&mut self, task: TaskId, owner: EntityId, name: Text, now: f64, due: f64) -> Slot {
+        self.add(Timer { target: owner, method: name, due, period: None, task: Some(task) }, now)
+    }
+
+    pub fn seconds_left(&self, slot: Slot, now: f64) -> f64 {
+        self.queue.get(&slot).map_or(0.0, |timer| timer.due - now)
+    }
+
+    pub fn cancel_waking(&mut self, slot: Slot) {
+        self.queue.remove(&slot);
     }
 
     pub fn cancel(&mut self, target: EntityId, method: Text) {
@@ -43,7 +69,7 @@ impl Timers {
         }
     }
 
-    fn cancel_all(&mut self, target: EntityId) {
+    pub fn cancel_all(&mut self, target: EntityId) {
         if self.slots.is_empty() {
             return;
         }
@@ -71,17 +97,18 @@ impl Timers {
     }
 
     pub fn has(&self, target: EntityId, method: &Text) -> bool {
-        self.slots.contains_key(&(target, method.clone()))
+        self.queue.values().any(|it| it.target == target && it.method == *method)
     }
 
-    pub fn next_due(&mut self, now: f64) -> Option<(EntityId, Text)> {
-        let (_, timer) = self.queue.first_key_value().filter(|((due, _), _)| *due <= microseconds(now) + 1)?;
-        let Timer { target, method, due, period } = timer.clone();
-        match period {
-            Some(period) => self.set(target, method.clone(), now, (due + period).max(now), Some(period)),
-            None => self.cancel(target, method.clone()),
+    pub fn next_due(&mut self, now: f64) -> Option<Due> {
+        self.queue.first_key_value().filter(|((due, _), _)| *due <= microseconds(now) + 1)?;
+        let (slot, Timer { target, method, due, period, task }) = self.queue.pop_first()?;
+        match (task, period) {
+            (Some(task), _) => return Some(Due::Task(task, slot)),
+            (_, Some(period)) => self.set(target, method.clone(), now, (due + period).max(now), Some(period)),
+            (_, None) => self.cancel(target, method.clone()),
         }
-        Some((target, method))
+        Some(Due::Method(target, method))
     }
 }
 
@@ -96,8 +123,8 @@ impl Component for Timers {
 
     fn digest(&self, hashes: &mut Hashes) {
         let Self { queue, slots: _, set_so_far: _ } = self;
-        for Timer { target, method, due, period } in queue.values() {
-            hashes.level.id(*target).text(method).number(*due).number(period.unwrap_or(-1.0));
+        for Timer { target, method, due, period, task } in queue.values() {
+            hashes.level.id(*target).text(method).number(*due).number(period.unwrap_or(-1.0)).id(task.map(|it| it.0));
         }
     }
 

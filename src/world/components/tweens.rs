@@ -90,7 +90,7 @@ fn tweened_angles(world: &World, id: EntityId, key: &str) -> Option<Vec3> {
 }
 
 /// A property with all that tweens have done to it so far in this tick.
-fn peek(world: &World, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
+pub fn peek(world: &World, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
     let whole = match path[0] {
         key @ ("rotation" | "local_rotation") => match tweened_angles(world, id, key) {
             Some(angles) if world.tweens.runs(id, key) || world.tweens.glides(id) => Some(angles),
@@ -150,12 +150,17 @@ fn as_axis<'a>(world: &World, id: EntityId, path: &'a [&'a str]) -> Option<(&'a 
     Some((whole, peek(world, id, whole).ok()?.triple()?, axis))
 }
 
+/// What `put` takes for a property, which may be one of a triple's numbers.
+pub fn kind_to_put(world: &World, id: EntityId, path: &[&str]) -> Result<Kind, Problem> {
+    match as_axis(world, id, path) {
+        Some((whole, triple, _)) => world.kind_of(id, whole)?.part("", &Value::Triple(triple), "x"),
+        None => world.kind_of(id, path),
+    }
+}
+
 /// What a tween of this property can end at.
 pub fn tween_kind(world: &World, id: EntityId, path: &[&str]) -> Result<Kind, Problem> {
-    let kind = match as_axis(world, id, path) {
-        Some((whole, triple, _)) => world.kind_of(id, whole)?.part("", &Value::Triple(triple), "x")?,
-        None => world.kind_of(id, path)?.required(),
-    };
+    let kind = kind_to_put(world, id, path)?.required();
     let name = path.join(".");
     match peek(world, id, path)? {
         Value::Number(_) if matches!(kind, Kind::Any) => Ok(crate::level::schema::NUMBER),
@@ -169,7 +174,7 @@ pub fn tween_kind(world: &World, id: EntityId, path: &[&str]) -> Result<Kind, Pr
     }
 }
 
-/// `to` must have been checked against `tween_kind`.
+/// `to` must have been checked against `tween_kind`. Returns its activity, unless it is over already.
 pub fn tween(
     world: &mut World,
     id: EntityId,
@@ -177,35 +182,48 @@ pub fn tween(
     to: Value,
     seconds: f64,
     ease: Ease,
-) -> Result<(), Problem> {
-    let (from, is_whole) = (peek(world, id, path)?, matches!(tween_kind(world, id, path)?, Kind::Whole(_)));
+) -> Result<Option<Text>, Problem> {
+    let (from, is_whole) = (
+        world.overrides.beneath(id, path, peek(world, id, path)?),
+        matches!(tween_kind(world, id, path)?, Kind::Whole(_)),
+    );
     if id != EntityId::LEVEL && world[id].def.get(path[0]).is_some() {
         world.check_key(id, path, &to)?;
     }
     let tween = Tween { path: path.join(".").into(), ends: [from, to], is_whole, began: world.time(), seconds, ease };
     // Some properties cannot be set in some modes, and this is the time to say so.
-    let written = write_tweened(world, id, &tween.path, tween.value_at(tween.began), false);
-    if written.is_ok() {
-        let is_within = |old: &Tween| {
-            old.path.strip_prefix(&*tween.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-        };
-        let running = world.tweens.of.get_or_default(id);
-        running.retain(|old| !is_within(old));
-        running.push(tween);
-        end_tweens(world, id);
+    write_tweened(world, id, &tween.path, tween.value_at(tween.began), false)?;
+    let is_within =
+        |old: &Tween| old.path.strip_prefix(&*tween.path).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    end_tweens(world, id, is_within);
+    if tween.is_over(tween.began) {
+        return Ok(None);
     }
-    written
+    let activity = activity(&tween.path).into();
+    world.tweens.of.get_or_default(id).push(tween);
+    world.tweens.members.set(id, true);
+    Ok(Some(activity))
 }
 
-fn write_tweened(
+fn activity(path: &str) -> String {
+    format!("a tween of `{path}`")
+}
+
+fn write_tweened(world: &mut World, id: EntityId, path: &str, value: Value, may_glide: bool) -> Result<(), Problem> {
+    let steps: Vec<&str> = path.split('.').collect();
+    let shown = world.overrides.cover(id, &steps, &value).unwrap_or(value);
+    overrides::showing(world, |world| put(world, id, &steps, shown, may_glide))
+}
+
+/// Writes a property, or one of a triple's numbers. With `may_glide` it is one step of a steady change.
+pub fn put(
     world: &mut World,
     id: EntityId,
-    path: &str,
+    mut steps: &[&str],
     mut value: Value,
     may_glide: bool,
 ) -> Result<(), Problem> {
-    let steps: Vec<&str> = path.split('.').collect();
-    let (mut steps, mut axes) = (&steps[..], Vec3::ONE);
+    let mut axes = Vec3::ONE;
     if let Some((whole, mut triple, axis)) = as_axis(world, id, steps) {
         triple[axis] = value.number().unwrap_or(as_typed(triple[axis])) as f32;
         (steps, value, axes) = (whole, Value::Triple(triple), Vec3::AXES[axis]);
@@ -235,15 +253,16 @@ fn step_tweens(world: &mut World) {
             }
         }
         if world.tweens.of.get(id).is_some_and(|running| running.iter().any(|tween| tween.is_over(now))) {
-            end_tweens(world, id);
+            end_tweens(world, id, |tween| tween.is_over(now));
         }
     }
 }
 
-/// Lets go of those that are over.
-fn end_tweens(world: &mut World, id: EntityId) {
-    let (now, Some(running)) = (world.time(), world.tweens.of.get_mut(id)) else { return };
-    running.retain(|tween| !tween.is_over(now));
+fn end_tweens(world: &mut World, id: EntityId, has_ended: impl Fn(&Tween) -> bool) {
+    let Some(running) = world.tweens.of.get_mut(id) else { return };
+    for tween in running.extract_if(.., |tween| has_ended(tween)) {
+        world.activities.finish(id, &activity(&tween.path), Vec::new());
+    }
     let is_member = !running.is_empty();
     world.tweens.members.set(id, is_member);
     if !is_member {
@@ -261,6 +280,10 @@ impl Component for Tweens {
             glided.remove(id);
             gliders.set(id, false);
         }
+    }
+
+    fn stop(world: &mut World, id: EntityId, stopped: &str) {
+        end_tweens(world, id, |tween| activity(&tween.path) == stopped);
     }
 
     fn step(world: &mut World, phase: Phase) {

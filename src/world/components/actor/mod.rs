@@ -87,6 +87,7 @@ impl Component for Actors {
         let triple = match path {
             ["up"] if entity.mode == Mode::Rolling => pilot()?.up,
             ["forward"] if entity.mode == Mode::Rolling => pilot()?.heading,
+            ["right"] if entity.mode == Mode::Rolling => pilot()?.heading.cross(pilot()?.up),
             ["heading"] => pilot().map_or(world.pose(id).rotation * Vec3::NEG_Z, |pilot| pilot.heading),
             ["gravity"] => world.pull_on(id, scripted).total(),
             _ => return None,

@@ -2,11 +2,12 @@
 stds.plumb = {
     globals = { "level" },
     read_globals = {
-        "vec", "wait", "wait_any", "bit32", "utf8", "typeof", "rawlen",
+        "vec", "wait", "wait_any", "param", "bit32", "utf8", "typeof", "rawlen",
         "Sphere", "Box", "Capsule", "Cylinder", "Cone", "Torus", "Tube", "Mesh", "Ramp", "Stairs",
         "Direction", "Segment", "Spline", "Script", "InverseSquare",
         "Line", "Ring", "Curve", "Scatter",
         "Hinge", "Slider", "Ball", "Fixed", "Rope", "Spring",
+        "Pressed", "Gone", "All", "Any", "Not",
         math = { fields = { "clamp", "lerp", "round", "sign" } },
         string = { fields = { "split" } },
         table = { fields = { "clear", "clone", "find" } },

@@ -15,6 +15,6 @@ pub use schema::bindings::Bindings;
 pub use schema::defs::*;
 pub use schema::keys::Keys;
 pub(crate) use schema::keys::keys;
-pub use schema::typing::EntityName;
+pub use schema::typing::{EntityName, Params, ScriptList};
 pub use schema::value::{Text, Value};
-pub use schema::{Kind, Record, Typed, controls, names, rules, spell, value};
+pub use schema::{Kind, Record, Typed, controls, names, params, rules, sets, spell, value};

@@ -2,12 +2,14 @@
 
 mod depth;
 mod gather;
+mod literals;
 mod outline;
 #[cfg(test)]
 mod tests;
 mod tokens;
 pub mod waits;
 
+pub use literals::{Literal, LiteralKind, literal_calls};
 pub use outline::{Call, Outline, Place, Scope, Source, Value};
 pub use tokens::{Word, code_only, mentions, on_one_line, string_of, tokens};
 

@@ -66,7 +66,7 @@ impl Slot {
     /// What stands under a key, which is one of `properties` unless the designer chooses the keys.
     pub fn under(self, properties: &[Property], key: &str) -> Option<Self> {
         match self.kind {
-            Kind::Map(item) => Some(Self { kind: item.required(), ..self }),
+            Kind::Map(item) => Some(Self { kind: item.under(key).ok()?.required(), ..self }),
             Kind::Any => Some(self),
             _ => properties.iter().find(|property| property.name == key).map(|property| self.of(property)),
         }
@@ -79,7 +79,7 @@ impl Slot {
                 Some(Self { kind: Kind::Entity, ..self })
             }
             (Kind::List(item), _) => Some(Self { kind: item.required(), ..self }),
-            (Kind::Any, _) => Some(self),
+            (Kind::Any, _) | (Kind::File(_), Form::List(_)) => Some(self),
             _ => self.variant(node).filter(|it| it.is_positional).map(|variant| self.of(&variant.parts[0])),
         }
     }

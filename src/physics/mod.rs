@@ -23,6 +23,7 @@ pub use bodies::rapier_world;
 pub use contacts::{Bump, Contact};
 pub use joints::Coupling;
 pub use object::{Object, Relation, Role, Traits};
+pub use queries::are_within;
 pub use squeeze::{Jam, Shove, Squeeze};
 pub use step::set_thread_count;
 pub use vicinity::{Capsule, Hit, SKIN, Vicinity};

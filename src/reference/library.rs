@@ -21,6 +21,12 @@ pub const GLOBALS: &[Function] = &[
         "Goes on with the first of several to end, and gives its place and then what it gives.",
     ),
     call(
+        "param",
+        "name: string, options: Param",
+        "",
+        "Declares one of the script's `params`, at the top of its file. The editor shows it, and levels are checked against it.",
+    ),
+    call(
         "test",
         "name: string, level: string, body: fun(t: Tester)",
         "",

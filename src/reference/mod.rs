@@ -125,6 +125,7 @@ impl Group {
             &TEXT_OPTIONS,
             &MENU_OPTIONS,
             &api::QUERY_OPTIONS,
+            crate::level::params::ParamOptions::schema(),
             crate::level::PlayOptions::schema(),
             crate::level::SoundOptions::schema(),
         ];
@@ -160,6 +161,8 @@ fn lua_type(kind: Kind) -> String {
         Kind::Entity => "Entity".into(),
         Kind::List(item) => format!("{}[]", lua_type(*item)),
         Kind::Optional(inner) => format!("{}|nil", lua_type(*inner)),
+        Kind::Several(item) => format!("{0}|{0}[]|nil", lua_type(*item)),
+        Kind::OfProperty => "any".into(),
         Kind::Map(item) => format!("table<string, {}>", lua_type(*item)),
         Kind::Record(schema) => Group::Keys(schema()).class(),
         Kind::Choice(choice) => {

@@ -36,6 +36,8 @@ pub fn kind_text(kind: Kind, link: &dyn Fn(&str) -> String) -> String {
         Kind::Map(item) => format!("map to {}", kind_text(*item, link)),
         Kind::Record(schema) => named(Group::Keys(schema())),
         Kind::Choice(choice) => named(Group::Variants(choice())),
+        Kind::Several(item) => format!("{}, or a list", kind_text(*item, link)),
+        Kind::OfProperty => "that property's value".into(),
         Kind::Any => "any data".into(),
     }
 }

@@ -231,23 +231,9 @@ impl Runtime {
         lap(Stage::Scripts);
         self.scripts.step_with_fields(|scripted| World::step(&self.world, scripted, &lap));
         self.events.clear();
-        for _ in 0..EVENT_ROUNDS {
-            self.world.borrow_mut().take_events(&mut self.round);
-            if self.round.is_empty() {
-                break;
-            }
-            self.round.retain(|event| {
-                // An earlier callback may have despawned one of the two, and then they are no longer touching.
-                let is_gone = |id: EntityId| self.world.borrow().get(id).is_none();
-                let is_stale =
-                    event.kind == EventKind::Touching && (is_gone(event.target) || event.other().is_some_and(is_gone));
-                if !is_stale {
-                    self.scripts.deliver(event);
-                }
-                !is_stale
-            });
-            self.events.append(&mut self.round);
-        }
+        deliver_events(&self.world, &mut self.scripts, &mut self.round, &mut self.events);
+        self.world.borrow_mut().end_tick();
+        deliver_events(&self.world, &mut self.scripts, &mut self.round, &mut self.events);
         lap(Stage::Events);
         self.scripts.finish_turn();
         lap(Stage::Scripts);
@@ -292,5 +278,26 @@ impl Runtime {
         self.world().digest(&mut hashes);
         self.scripts.digest(&mut hashes);
         hashes.whole()
+    }
+}
+
+/// Delivers the waiting events, and those that they lead to, and adds them to `all`. `round` is room to work in.
+fn deliver_events(world: &RefCell<World>, scripts: &mut Scripts, round: &mut Vec<Event>, all: &mut Vec<Event>) {
+    for _ in 0..EVENT_ROUNDS {
+        world.borrow_mut().take_events(round);
+        if round.is_empty() {
+            break;
+        }
+        round.retain(|event| {
+            // An earlier callback may have taken one of the two out of the game, and then they are no longer touching.
+            let is_gone = |id: EntityId| world.borrow().get(id).is_none_or(|entity| !entity.is_enabled);
+            let is_stale =
+                event.kind == EventKind::Touching && (is_gone(event.target) || event.other().is_some_and(is_gone));
+            if !is_stale {
+                scripts.deliver(event);
+            }
+            !is_stale
+        });
+        all.append(round);
     }
 }

@@ -49,7 +49,7 @@ fn sound(level: &Level, module: &Module, file: &Word) -> Option<Diagnostic> {
 /// A script may give a model that the text does not, so only a near miss is an error.
 fn clip(level: &Level, module: &Module, call: &Call, name: &Word) -> Option<Diagnostic> {
     let defs = || level.entities.iter().chain(level.prefabs.values().flatten()).map(|placement| &placement.def);
-    let is_user = |def: &EntityDef| def.script.as_deref() == Some(module.path());
+    let is_user = |def: &EntityDef| def.script.iter().any(|path| path == module.path());
     let only_users = call.receiver.is("self") && defs().any(|def| is_user(def));
     let models = defs().filter(|def| !only_users || is_user(def)).filter_map(|def| def.model.as_deref());
     let files: BTreeSet<_> = models.map(|model| (&model.file, model.selection())).collect();

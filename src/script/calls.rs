@@ -9,10 +9,11 @@ use super::turn::{Callback, Caller, Output};
 use super::vm::Listeners;
 use super::vm::handle::{handle, to_vec3, to_vector};
 use super::vm::module::Module;
-use crate::diagnostic::{Diagnostic, Problem, suggest};
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::FieldSource;
+use crate::world::components::scripted;
 use mlua::{FromLuaMulti, Function, IntoLuaMulti};
 use std::rc::Rc;
 
@@ -116,8 +117,9 @@ pub fn fail(host: &Host, id: EntityId, path: &str, mut diagnostic: Diagnostic) {
     host.outbox.output.borrow_mut().push(Output::Error(diagnostic));
 }
 
-pub fn notify(host: &Host, id: EntityId, callback: Which, arguments: impl IntoLuaMulti) -> Option<()> {
-    let module = host.module_of(id).filter(|_| host.is_present(id))?;
+/// Calls a callback of one of an entity's scripts, unless it has lost that script or is out of the game.
+pub fn notify(host: &Host, id: EntityId, path: &str, callback: Which, arguments: impl IntoLuaMulti) -> Option<()> {
+    let module = host.running(id, path)?;
     module.callback(callback).map_or(Some(()), |function| call(host, id, &module, function, arguments))
 }
 
@@ -126,20 +128,21 @@ pub fn tell(host: &Host, id: EntityId, callback: Which, arguments: &[Data]) {
     let event = &CALLBACKS[callback.0].name["on_".len()..];
     // A task that this very callback starts waits for the next time.
     let waiting = tasks::listeners(host, id, event);
-    tell_script(host, id, callback, arguments);
+    for module in host.modules_of(id) {
+        tell_script(host, id, &module, callback, arguments);
+    }
     if !waiting.is_empty() {
         tasks::hear(host, &waiting, id, event, &tasks::locals_of(arguments));
     }
     tasks::run_ready(host);
 }
 
-fn tell_script(host: &Host, id: EntityId, callback: Which, arguments: &[Data]) {
+fn tell_script(host: &Host, id: EntityId, module: &Module, callback: Which, arguments: &[Data]) {
     /// A script may stay broken for as long as its designer likes.
     const MOST_MISSED: usize = 1000;
-    let Some(module) = host.module_of(id).filter(|_| host.is_present(id)) else { return };
-    let Some(function) = module.callback(callback) else { return };
+    let Some(function) = module.callback(callback).filter(|_| host.is_active(id)) else { return };
     let was_suspended = host.is_suspended(module.path());
-    if call::<()>(host, id, &module, function, Arguments(id, arguments)).is_some() {
+    if call::<()>(host, id, module, function, Arguments(id, arguments)).is_some() {
         return;
     }
     // What goes on happening will come again by itself, and a press means nothing once its moment has passed.
@@ -162,9 +165,9 @@ pub fn tell_missed(host: &Host) {
     let missed = std::mem::take(&mut host.state.borrow_mut().missed);
     for event in missed.iter() {
         if let Some(which) = CALLBACKS.iter().position(|it| it.name == event.callback)
-            && host.module_of(event.target).is_some_and(|module| module.path() == event.script)
+            && let Some(module) = host.running(event.target, &event.script)
         {
-            tell_script(host, event.target, Which(which), &event.arguments);
+            tell_script(host, event.target, &module, Which(which), &event.arguments);
         }
     }
 }
@@ -184,27 +187,37 @@ pub fn start_waiting(host: &Host) {
     if !host.world.borrow().scripted.has_waiting() || !host.state.borrow().has_begun {
         return;
     }
-    let set_started = |id: EntityId, has_started: bool| {
-        if host.is_present(id) {
-            host.world.borrow_mut().scripted.set_started(id, has_started);
-        }
+    let set_started = |id: EntityId, path: &str, has_started: bool| {
+        let world = &mut *host.world.borrow_mut();
+        let place = world
+            .scripts(id)
+            .iter()
+            .position(|it| it == path)
+            .filter(|_| world.get(id).is_some() || id == EntityId::LEVEL)?;
+        let had_started = world.scripted.has_started(id, place);
+        world.scripted.set_started(id, place, has_started);
+        Some(had_started)
     };
-    let waiting = crate::world::components::scripted::take_waiting(&mut host.world.borrow_mut());
+    let waiting = scripted::take_waiting(&mut host.world.borrow_mut());
     for id in waiting {
-        if !host.world.borrow().scripted.has_started(id) && host.module_of(id).is_some() {
-            set_started(id, true);
-            if notify(host, id, ON_START, handle(id)).is_none() {
-                set_started(id, false);
+        for module in host.modules_of(id) {
+            let path = module.path();
+            if set_started(id, path, true) == Some(false) && notify(host, id, path, ON_START, handle(id)).is_none() {
+                set_started(id, path, false);
             }
         }
     }
 }
 
-/// As a level begins or is reloaded, with the work of several ticks.
+/// As a level begins or is edited, with the work of several ticks. Switches see what `on_start` has done.
 pub fn start_all(host: &Host) {
     host.budget.begin_tick(host.world.borrow().count() * 10);
-    host.world.borrow_mut().scripted.retry_starts();
+    scripted::retry_starts(&mut host.world.borrow_mut());
     start_waiting(host);
+    if host.state.borrow().has_begun {
+        host.world.borrow_mut().end_tick();
+        start_waiting(host);
+    }
 }
 
 /// Everything that has a callback, the level first.
@@ -213,27 +226,25 @@ pub fn listeners(host: &Host, callback: Which) -> Listeners {
     let mut found: Vec<(EntityId, Rc<Module>)> = Vec::new();
     for (path, users) in world.scripted.users() {
         if let Some(module) = modules.get(path).filter(|module| module.callback(callback).is_some()) {
-            found.extend(users.iter().map(|id| (*id, module.clone())));
+            let active = users.iter().filter(|id| world.get(**id).is_none_or(|entity| entity.is_enabled));
+            found.extend(active.map(|id| (*id, module.clone())));
         }
     }
-    found.sort_by_key(|(id, _)| *id);
+    let place = |(id, module): &(EntityId, Rc<Module>)| world.scripts(*id).iter().position(|it| it == module.path());
+    found.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| place(a).cmp(&place(b))));
     found.into()
 }
 
 pub fn method(host: &Host, id: EntityId, name: &str) -> Result<(Rc<Module>, Function), Problem> {
-    let module = host.module_of(id).ok_or_else(|| {
-        Problem::new(
-            format!("{} has no script, so it has no `{name}`", host.world.borrow().describe(id)),
-            "give it `script: \"name.lua\"`",
-        )
-    })?;
-    match module.table.get(name) {
-        Ok(function) => Ok((module, function)),
-        Err(_) => {
-            let hint = suggest(name, module.function_names().iter().map(String::as_str));
-            Err(Problem::new(format!("`{}` has no function `{name}`", module.path()), hint).about(name))
-        }
+    let modules = host.modules_of(id);
+    if let Some(found) = modules.iter().find_map(|module| Some((module.clone(), module.table.get(name).ok()?))) {
+        return Ok(found);
     }
+    if modules.is_empty() {
+        let message = format!("{} has no script, so it has no `{name}`", host.world.borrow().describe(id));
+        return Err(Problem::new(message, "give it `script: \"name.lua\"`"));
+    }
+    Err(super::lints::no_function(&modules, name).about(name))
 }
 
 pub fn field_direction(host: &Host, id: EntityId, point: Vec3) -> Vec3 {
@@ -271,7 +282,7 @@ pub fn field_direction(host: &Host, id: EntityId, point: Vec3) -> Vec3 {
 }
 
 fn fail_at_text(host: &Host, id: EntityId, problem: Problem) {
-    if let Some(module) = host.module_of(id).filter(|module| !host.is_suspended(module.path())) {
+    if let Some(module) = host.modules_of(id).first().filter(|module| !host.is_suspended(module.path())) {
         let diagnostic = host.world.borrow().locate(id, problem.about("script"));
         fail(host, id, module.path(), diagnostic);
     }

@@ -1,13 +1,13 @@
 //! The end of a turn: what scripts kept is stored and checked, and the level changes if one asked it to.
 
-use super::calls::{fail, start_all, start_waiting};
+use super::calls::{fail, method, start_all, start_waiting};
 use super::host::Host;
 use super::lints;
 use super::state::data::Data;
 use super::state::storing::{Flaw, Found, store_fresh};
 use super::state::view::{Root, note_saved, set_root_to};
 use super::tasks;
-use super::turn::Request;
+use super::turn::{Output, Request};
 use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
@@ -60,6 +60,10 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
         start_all(host);
     }
     host.turn.changes_of_level.set(0);
+    let refusals = std::mem::take(&mut host.world.borrow_mut().switches.refusals);
+    for (id, problem) in refusals {
+        host.outbox.output.borrow_mut().push(Output::Error(host.world.borrow().locate(id, problem)));
+    }
     host.state.borrow_mut().sweep_if_due();
     let forgotten = host.world.borrow_mut().forget_despawned(|| host.state.borrow().entities());
     if let (Some(forgotten), Some(kept)) = (forgotten, &mut *host.outbox.forgotten.borrow_mut()) {
@@ -72,6 +76,7 @@ fn settle(host: &Host) {
     loop {
         start_waiting(host);
         tasks::run_ready(host);
+        forget_dropped_scripts(host);
         let gone: Vec<EntityId> = host.world.borrow_mut().scripted.take_despawned().collect();
         if gone.is_empty() {
             menu::uncover(&mut host.world.borrow_mut());
@@ -82,6 +87,18 @@ fn settle(host: &Host) {
         for id in gone {
             tasks::forget_entity(host, id);
             host.state.borrow_mut().roots.remove(id);
+        }
+    }
+}
+
+/// Ends the tasks and the timers of each script that an entity has lost.
+fn forget_dropped_scripts(host: &Host) {
+    let dropped = std::mem::take(&mut host.world.borrow_mut().scripted.dropped);
+    for (id, path) in dropped.into_iter().filter(|(id, _)| host.is_present(*id)) {
+        let Some(module) = host.vm.modules().get(&path).filter(|_| host.running(id, &path).is_none()) else { continue };
+        tasks::cancel_those_of(host, id, |function| function.path == path);
+        for name in module.function_names().iter().filter(|name| method(host, id, name).is_err()) {
+            host.world.borrow_mut().timers.cancel(id, name.as_str().into());
         }
     }
 }
@@ -106,8 +123,11 @@ fn report_flaw(host: &Host, id: EntityId, root: &str, problem: Problem, function
     let written =
         function.and_then(|(chunk, line)| Some(modules.get(chunk.strip_prefix('=')?)?.source.line_span(line)));
     let loaded = modules.loaded.borrow();
-    let mentioned =
-        host.module_of(id).iter().chain(loaded.values()).find_map(|module| lints::change_of_key(module, &problem.path));
+    let mentioned = host
+        .modules_of(id)
+        .iter()
+        .chain(loaded.values())
+        .find_map(|module| lints::change_of_key(module, &problem.path));
     let span =
         mentioned.filter(|_| written.as_ref().is_none_or(|line| line.find_word(&problem.path).is_none())).or(written);
     let uses_root = |module: &Rc<Module>| module.source.span(0..module.source.text.len()).find_word(root);

@@ -88,11 +88,16 @@ impl Host {
         })
     }
 
-    /// The script of an entity, even a despawned one, or of the level.
-    pub fn module_of(&self, id: EntityId) -> Option<Rc<Module>> {
-        let world = self.world.borrow();
-        let script = if id == EntityId::LEVEL { &world.settings.script } else { &world.last_def(id)?.script };
-        self.vm.modules().get(script.as_ref()?)
+    /// The scripts of an entity, even a despawned one, or of the level.
+    #[inline]
+    pub fn modules_of(&self, id: EntityId) -> smallvec::SmallVec<[Rc<Module>; 2]> {
+        let (world, modules) = (self.world.borrow(), self.vm.modules());
+        world.scripts(id).iter().filter_map(|path| modules.get(path)).collect()
+    }
+
+    /// Its script at that path, if it runs.
+    pub fn running(&self, id: EntityId, path: &str) -> Option<Rc<Module>> {
+        self.modules_of(id).into_iter().find(|module| module.path() == path && self.is_active(id))
     }
 
     /// The table or the function itself. Its file is loaded if this machine has not yet needed it.
@@ -119,7 +124,7 @@ impl Host {
 
     /// Whether its scripts run.
     pub fn is_active(&self, id: EntityId) -> bool {
-        self.is_present(id)
+        id == EntityId::LEVEL || self.world.borrow().get(id).is_some_and(|entity| entity.is_enabled)
     }
 
     pub fn is_suspended(&self, path: &str) -> bool {

@@ -8,21 +8,45 @@ use crate::level::{FieldSource, Placement};
 use crate::lua_text;
 use crate::world::World;
 use mlua::Function;
+use std::rc::Rc;
 
-pub fn missing_field_function(entity: &Placement, module: &Module) -> Option<Diagnostic> {
-    let FieldSource::Script { method } = &entity.def.field.as_ref()?.source else { return None };
-    if module.task_functions(&module.table.get(&**method).unwrap_or_default()).next().is_some() {
-        let problem = Problem::new(
-            format!("`{method}` is a field's function, so it cannot wait"),
-            "it must answer at once; wait in another function",
-        );
-        return Some(Diagnostic { span: module.span_of(&module.table.get(&**method).ok()?), ..problem.into() });
+/// For a function that none of an entity's scripts has.
+pub fn no_function(modules: &[Rc<Module>], name: &str) -> Problem {
+    let known: Vec<String> = modules.iter().flat_map(|module| module.function_names()).collect();
+    let message = match modules {
+        [only] => format!("`{}` has no function `{name}`", only.path()),
+        _ => format!("none of its scripts has a function `{name}`"),
+    };
+    Problem::new(message, suggest(name, known.iter().map(String::as_str)))
+}
+
+/// Callbacks run in each of an entity's scripts. Any other function must be in only one.
+pub fn shared_function(modules: &[Rc<Module>]) -> Option<Problem> {
+    if modules.len() < 2 {
+        return None;
     }
-    module.table.get::<Function>(&**method).is_err().then(|| {
-        let hint = suggest(method, module.function_names().iter().map(String::as_str));
-        entity
-            .locate(Problem::new(format!("`{}` has no function `{method}`", module.path()), hint).about("field.source"))
-    })
+    let mut seen = std::collections::BTreeMap::new();
+    for module in modules {
+        for name in module.function_names().into_iter().filter(|name| !name.starts_with("on_")) {
+            if let Some(first) = seen.insert(name.clone(), module) {
+                let message = format!("`{}` and `{}` both have a function `{name}`", first.path(), module.path());
+                return Some(Problem::new(message, "rename one, or make it a `local function`").about("script"));
+            }
+        }
+    }
+    None
+}
+
+pub fn missing_field_function(entity: &Placement, modules: &[Rc<Module>]) -> Option<Diagnostic> {
+    let FieldSource::Script { method } = &entity.def.field.as_ref()?.source else { return None };
+    let Some((module, function)) = modules.iter().find_map(|it| Some((it, it.table.get::<Function>(&**method).ok()?)))
+    else {
+        return Some(entity.locate(no_function(modules, method).about("field.source")));
+    };
+    module.task_functions(&mlua::Value::Function(function.clone())).next()?;
+    let hint = "it must answer at once; wait in another function";
+    let problem = Problem::new(format!("`{method}` is a field's function, so it cannot wait"), hint);
+    Some(Diagnostic { span: module.span_of(&function), ..problem.into() })
 }
 
 pub fn untouchable(entity: &Placement, module: &Module) -> Option<Diagnostic> {

@@ -1,7 +1,7 @@
 //! Edits, and what they mean for running scripts.
 
 use super::callback::ON_RELOAD;
-use super::calls::{listeners, notify, start_all, start_waiting, tell_missed};
+use super::calls::{listeners, notify, start_all, tell_missed};
 use super::finish::finish_turn;
 use super::host::Host;
 use super::state::storing::item_at;
@@ -9,14 +9,14 @@ use super::state::table::Item;
 use super::tasks;
 use super::vm::frozen::Constant;
 use super::vm::handle::handle;
-use super::vm::loading::{load_into, load_script, prepare};
+use super::vm::loading::{load_into, load_scripts, prepare};
 use super::vm::module::{Module, Modules};
 use super::vm::stack;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::patch::Patch;
-use crate::level::{Level, Text, Value};
+use crate::level::{Level, Text};
 use crate::world::ReloadReport;
 use mlua::{Function, Lua};
 use std::rc::Rc;
@@ -65,14 +65,13 @@ pub fn reload(
         .filter(|(_, changes)| changes.iter().any(|change| change.path[0] == "params"))
         .map(|(id, _)| *id)
         .collect();
-    let has_started = |id: EntityId| host.world.borrow().scripted.has_started(id);
-    let affected = listeners
-        .iter()
-        .filter(|(id, module)| has_started(*id) && (rewritten.contains(&module.path()) || retuned.contains(id)));
-    let affected: Vec<EntityId> = affected.map(|(id, _)| *id).collect();
+    let affected = listeners.iter().filter(|(id, module)| {
+        has_started(host, *id, module.path()) && (rewritten.contains(&module.path()) || retuned.contains(id))
+    });
+    let affected: Vec<_> = affected.collect();
     start_all(host);
-    for id in affected {
-        notify(host, id, ON_RELOAD, handle(id));
+    for (id, module) in affected {
+        notify(host, *id, module.path(), ON_RELOAD, handle(*id));
     }
     if patch.is_none() {
         tell_missed(host);
@@ -80,6 +79,11 @@ pub fn reload(
     finish_turn(host, lua);
     warnings.extend(orphaned_timers(host, &old));
     Ok((edited, warnings))
+}
+
+fn has_started(host: &Host, id: EntityId, path: &str) -> bool {
+    let world = host.world.borrow();
+    world.scripts(id).iter().position(|it| it == path).is_some_and(|place| world.scripted.has_started(id, place))
 }
 
 /// Notes the entities whose `on_start` the new code has changed, or added.
@@ -96,7 +100,7 @@ fn note_changed_starts(host: &Host, old: &Modules) {
             host.state
                 .borrow_mut()
                 .started_before_a_save
-                .extend(users.iter().filter(|id| world.scripted.has_started(**id)));
+                .extend(users.iter().filter(|id| has_started(host, **id, path)));
         }
     }
 }
@@ -136,15 +140,17 @@ pub fn successor(host: &Host, lua: &Lua, old: &Constant, value: mlua::Value, own
 pub fn tune(host: &Host, lua: &Lua, id: EntityId, change: Change) -> Result<(), Diagnostic> {
     let key = change.path.first().cloned().unwrap_or_default();
     host.budget.begin_call();
-    if let ("script", Value::File(path)) = (&*key, &change.value) {
-        load_script(host, lua, path).map_err(|error| host.vm.explain(&error, None))?;
+    if change.path == ["script"] {
+        load_scripts(host, lua, &change.value).map_err(|error| host.vm.explain(&error, None))?;
     }
     host.world.borrow_mut().tune(id, change)?;
     if host.state.borrow().has_begun {
         if key == "params" {
-            notify(host, id, ON_RELOAD, handle(id));
+            for module in host.modules_of(id) {
+                notify(host, id, module.path(), ON_RELOAD, handle(id));
+            }
         }
-        start_waiting(host);
+        start_all(host);
         finish_turn(host, lua);
     }
     Ok(())
@@ -155,7 +161,8 @@ fn orphaned_timers(host: &Host, old: &Modules) -> Vec<Diagnostic> {
     let mut orphans = std::collections::BTreeMap::new();
     for (id, name) in host.world.borrow().timers.pending() {
         let has_it = |module: &Rc<Module>| module.table.get::<Function>(&**name).is_ok();
-        let module = host.module_of(*id).filter(|it| !has_it(it) && old.get(it.path()).as_ref().is_some_and(has_it));
+        let modules = Some(host.modules_of(*id)).filter(|all| !all.iter().any(has_it)).unwrap_or_default();
+        let module = modules.into_iter().find(|it| old.get(it.path()).as_ref().is_some_and(has_it));
         orphans.extend(module.map(|module| ((module.path().to_owned(), name.clone()), module)));
     }
     let warn = |((_, name), module): ((String, Text), Rc<Module>)| {

@@ -114,7 +114,7 @@ impl Scripts {
                 Some(function) if host.world.borrow().scripted.version() == version => {
                     call(host, *id, module, function, (handle(*id), dt))
                 }
-                _ => notify(host, *id, ON_TICK, (handle(*id), dt)),
+                _ => notify(host, *id, module.path(), ON_TICK, (handle(*id), dt)),
             };
         }
         host.turn.callback.take();
@@ -152,7 +152,7 @@ impl Scripts {
 
     pub fn deliver(&mut self, event: &Event) {
         let (host, id, callback) = (&*self.host, event.target, event.kind.into());
-        let is_scripted = host.world.borrow().get(id).is_some_and(|entity| entity.def.script.is_some());
+        let is_scripted = host.world.borrow().get(id).is_some_and(|entity| !entity.def.script.is_empty());
         if !is_scripted && host.state.borrow().tasks.listeners.is_empty() {
             return;
         }
@@ -163,6 +163,7 @@ impl Scripts {
                 tell(host, id, callback, &[Data::Entity(it.other), Data::Vector(it.point), Data::Vector(it.normal)])
             }
             Detail::Modes(new, old) => tell(host, id, callback, &[name(new), name(old)]),
+            Detail::On(is_on) => tell(host, id, callback, &[Data::Bool(*is_on)]),
             Detail::Key(index) => tell(host, id, callback, &[Data::Number((*index).into())]),
             Detail::Name(_, name) => tell(host, id, callback, &[Data::Text(name.to_string())]),
         }
@@ -262,7 +263,8 @@ impl Scripts {
         let is_awaited = |(event, _): (&crate::level::Text, _)| {
             [Touch, Touching, Untouch, Bump].iter().any(|it| it.name() == &**event)
         };
-        self.host.module_of(id).is_some_and(hears) || self.host.state.borrow().tasks.listening_to(id).any(is_awaited)
+        self.host.modules_of(id).into_iter().any(hears)
+            || self.host.state.borrow().tasks.listening_to(id).any(is_awaited)
     }
 
     /// See [`ScriptState::visit_changed_values`].

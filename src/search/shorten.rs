@@ -116,9 +116,9 @@ impl Shortener<'_> {
     fn needless(&mut self, solution: &Solution, trace: &Outcome) -> BTreeSet<EntityId> {
         let world = self.rules.root.world();
         let mut kinds: BTreeMap<_, Vec<EntityId>> = BTreeMap::new();
-        let met: BTreeSet<_> = self.effects(trace).filter_map(|(id, _)| world.get(id)?.def.script.as_ref()).collect();
+        let met: BTreeSet<_> = self.effects(trace).filter_map(|(id, _)| world.get(id)?.def.script.first()).collect();
         for entity in world.entities().filter(|it| !it.def.is_solid()) {
-            if let Some(script) = entity.def.script.as_ref().filter(|script| met.contains(script)) {
+            if let Some(script) = entity.def.script.first().filter(|script| met.contains(script)) {
                 kinds.entry(script).or_default().push(entity.id);
             }
         }

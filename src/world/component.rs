@@ -178,6 +178,8 @@ pub enum Phase {
     Follow,
     /// Nothing moves any more, and what has happened becomes events.
     Report,
+    /// Scripts have heard of it all. This also comes once as a level begins, and after each edit.
+    End,
 }
 
 /// Who is changing an entity. A script's change keeps it where it is; an edit puts it where the text would.
@@ -206,6 +208,8 @@ pub struct Transition<'a> {
     pub new_geometry: Option<Option<Arc<Geometry>>>,
     /// The parent that a spawn or an edit gives it, if that changes.
     pub new_parent: Option<Option<EntityId>>,
+    /// Whether it has just been enabled, or ceased to be.
+    pub is_toggled: bool,
 }
 
 impl<'a> Transition<'a> {
@@ -220,6 +224,7 @@ impl<'a> Transition<'a> {
             left_mode: None,
             new_geometry: None,
             new_parent: None,
+            is_toggled: false,
         }
     }
 
@@ -227,6 +232,13 @@ impl<'a> Transition<'a> {
     #[inline]
     pub fn both<T: ?Sized>(&self, key: impl Fn(&'a EntityDef) -> Option<&'a T>) -> [Option<&'a T>; 2] {
         [self.old.and_then(&key), self.new.and_then(&key)]
+    }
+
+    /// As `both`, for a key that counts only while the entity is enabled.
+    #[inline]
+    pub fn in_play<T>(&self, world: &World, key: impl Fn(&'a EntityDef) -> Option<&'a T>) -> [Option<&'a T>; 2] {
+        let (is_enabled, [old, new]) = (world[self.id].is_enabled, self.both(key));
+        [if is_enabled != self.is_toggled { old } else { None }, if is_enabled { new } else { None }]
     }
 
     /// Whether a key has changed. A spawn or a despawn changes them all.
@@ -320,7 +332,7 @@ macro_rules! world {
                     <$component>::sync(self, &change);
                 })+
                 $(if keys.meets(<$component>::KEYS.and(Keys::STRUCTURE)) {
-                    <$component>::finish(self, &change);
+                    <$component as Component>::finish(self, &change);
                 })+
             }
 

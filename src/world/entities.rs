@@ -19,6 +19,8 @@ pub struct Entity {
     pub parent: Option<EntityId>,
     /// Whether it moves with its parent, rather than having only started there.
     pub is_attached: bool,
+    /// Whether it and all that it is attached to have `enabled`.
+    pub is_enabled: bool,
     pub(super) origin: Origin,
     pub(super) attached: Vec<EntityId>,
     /// The entity among whose `children` it was written.
@@ -66,6 +68,7 @@ impl Entity {
             def,
             parent: None,
             is_attached: false,
+            is_enabled: true,
             origin,
             attached: Vec::new(),
             owner: None,
@@ -142,6 +145,8 @@ impl Entity {
             untouched_since,
             def_hash,
             spare_def: _,
+            // It follows from the keys.
+            is_enabled: _,
             // These say how the level is spelt.
             origin: _,
             members: _,
@@ -314,8 +319,10 @@ impl Entities {
                 self.tags.remove(tag);
             }
         }
-        for tag in new.into_iter().flat_map(|def| &def.tags) {
-            self.tags.entry(tag.clone()).or_default().set(id, true);
+        if self.get(id).is_none_or(|entity| entity.is_enabled) {
+            for tag in new.into_iter().flat_map(|def| &def.tags) {
+                self.tags.entry(tag.clone()).or_default().set(id, true);
+            }
         }
     }
 

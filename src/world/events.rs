@@ -66,6 +66,8 @@ events! {
     Touch "touch" ("other: Entity"),
     /// Sent to both in every tick of an overlap, the first included.
     Touching "touching" ("other: Entity"),
+    /// Its switch has gone on or off.
+    Switch "switch" ("on: boolean"),
 }
 
 #[derive(Clone, Debug)]
@@ -74,6 +76,7 @@ pub enum Detail {
     Contact(Contact),
     /// The new, then the old.
     Modes(Mode, Mode),
+    On(bool),
     /// From 1.
     Key(u32),
     /// With what a test finds it under, as `("clip", name)`.
@@ -98,7 +101,7 @@ impl Detail {
     pub fn other(&self) -> Option<EntityId> {
         match *self {
             Detail::Other(other) | Detail::Contact(Contact { other, .. }) => Some(other),
-            Detail::Modes(..) | Detail::Key(_) | Detail::Name(..) => None,
+            Detail::Modes(..) | Detail::On(_) | Detail::Key(_) | Detail::Name(..) => None,
         }
     }
 }

@@ -55,6 +55,7 @@ world! {
     // The tick: in each of its phases, these act in this order.
     components {
         cuts: cuts::Cuts,
+        enabling: enabling::Enabling,
         poses: pose::Poses,
         modes: mode::Modes,
         pub flow: flow::Flow,
@@ -81,6 +82,7 @@ world! {
         animations: animation::Animations,
         placing: placing::Placing,
         pub activities: activities::Activities,
+        pub switches: switches::Switches,
         pub overrides: overrides::Overrides,
     }
 }

@@ -7,9 +7,10 @@ use crate::diagnostic::{Problem, suggest};
 use crate::geometry::{Vec3, frame};
 use crate::gravity::Scripted;
 use crate::id::EntityId;
+use crate::level::params::{self, Param};
 use crate::level::schema::{AMOUNT, Depth, between};
 use crate::level::value::as_typed;
-use crate::level::{EntityDef, EntityName, Kind, Record, Settings, Typed, Value, keys};
+use crate::level::{EntityDef, EntityName, FileType, Kind, Record, Settings, Typed, Value, keys};
 
 /// The loader unfolds these, so a running level does not have them.
 const LOADED_KEYS: [&str; 4] = ["children", "include", "prefabs", "entities"];
@@ -191,6 +192,10 @@ impl World {
                 Err(Problem::new(format!("`{}` can only be read", reading.property.name), hint))
             }
             _ if LOADED_KEYS.contains(&key) => Err(self.no_property(id, key)),
+            // A path is relative to the file that gives it, so it must be known for one from the start.
+            _ if matches!(path, ["params", name] if self.params(id).iter().any(|it| *it.name == **name && it.kind.can_name_a_file())) => {
+                Ok(Kind::Optional(&Kind::File(FileType::Any)))
+            }
             (None, def) => {
                 let kind = match def {
                     _ if id == EntityId::LEVEL => self.settings.kind_at(path),
@@ -201,6 +206,17 @@ impl World {
                 kind.map_err(|problem| if is_known() { problem } else { self.no_property(id, key) })
             }
         }
+    }
+
+    /// The scripts of an entity, even a despawned one, or of the level.
+    #[inline]
+    pub fn scripts(&self, id: EntityId) -> &[String] {
+        if id == EntityId::LEVEL { &self.settings.script } else { self.last_def(id).map_or(&[], |def| &def.script) }
+    }
+
+    /// The params that its scripts declare. A holder answers for its copies.
+    pub fn params(&self, id: EntityId) -> Vec<Param> {
+        params::declared(&self.level.assets, self.get(id).map_or(self.scripts(id), |it| &self.whole_def(it).script))
     }
 
     /// The entity that a value names, which must be alive.

@@ -61,6 +61,11 @@ impl World {
         lap(Stage::Touches);
     }
 
+    /// Ends a tick once its events have been delivered. This may leave more of them.
+    pub fn end_tick(&mut self) {
+        self.run_phase(Phase::End);
+    }
+
     fn report_touches(&mut self) {
         let events = &mut self.events;
         let mut tell_both = |(a, b), kind| {

@@ -166,7 +166,8 @@ fn traits(world: &World, id: EntityId) -> String {
         ("body", def.body.is_some()),
         ("path", def.path.is_some()),
         ("water", def.water.is_some()),
-        ("script", def.script.is_some()),
+        ("switch", def.switch.is_some()),
+        ("script", !def.script.is_empty()),
     ];
     keys.iter().filter(|(_, is_there)| *is_there).map(|(key, _)| *key).collect::<Vec<_>>().join(", ")
 }

@@ -108,7 +108,7 @@ pub fn readings(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
 
 pub fn state(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
     let world = runtime.world();
-    if id != EntityId::LEVEL && world[id].def.script.is_none() {
+    if id != EntityId::LEVEL && world[id].def.script.is_empty() {
         return;
     }
     widgets::section(ui, "Script state", true, |ui| table(ui, &world, &runtime.scripts.state(id)));

@@ -7,6 +7,7 @@ use crate::diagnostic::{Hint, Problem, Source, closest};
 use crate::geometry::mesh::{self, Rig, Selection};
 use crate::geometry::{Build, Geometry, Mesh, Shape};
 use crate::level::schema::defs::{EntityDef, Model};
+use crate::level::schema::params::Declared;
 use crate::media::{Image, Sound};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -66,6 +67,7 @@ struct Pinned {
     meshes: BTreeMap<String, BTreeMap<Selection, Arc<MeshFile>>>,
     images: Made<Image>,
     sounds: Made<Sound>,
+    params: BTreeMap<String, Arc<Declared>>,
     /// Why some images and sounds that an earlier version could read are no longer any good.
     spoiled: BTreeMap<String, Problem>,
     /// Shared between entities. Weak, so that a script that resizes something every tick leaves nothing behind.
@@ -104,6 +106,7 @@ impl Assets {
                 Ok(bytes) if was_sound => Sound::new(&path, bytes.into()).err(),
                 _ => None,
             };
+            pinned.params.remove(&path);
             pinned.spoiled.remove(&path);
             pinned.spoiled.extend(problem.map(|problem| (path.clone(), problem)));
             pinned.files.insert(path, contents);
@@ -118,6 +121,17 @@ impl Assets {
 
     fn pinned(&self) -> MutexGuard<'_, Pinned> {
         self.pinned.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What a script declares. One that cannot be read declares nothing, and is reported when it is loaded.
+    pub fn params(&self, script: &str) -> Arc<Declared> {
+        if let Some(known) = self.pinned().params.get(script) {
+            return known.clone();
+        }
+        let unread = |_| Declared { is_open: true, ..Declared::default() };
+        let declared = Arc::new(self.source(script).map_or_else(unread, |source| Declared::of(&source)));
+        self.pinned().params.insert(script.into(), declared.clone());
+        declared
     }
 
     /// Every file that has been read or tried.

@@ -3,9 +3,10 @@
 use super::syntax::{self, Entry, Form, Node};
 use crate::diagnostic::{Hint, Problem, Source, suggest};
 use crate::geometry::Vec3;
-use crate::level::paths;
 use crate::level::schema::{Choice, Kind, Limits, Property, SIGNED, Variant, find_property};
+use crate::level::sets::{self, Target};
 use crate::level::value::{Parts, Value, snake_case};
+use crate::level::{ScriptList, paths};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -80,8 +81,11 @@ impl<'a> Checker<'a> {
     /// `None` when it was refused. A record keeps its good keys, so that one slip does not cause more errors.
     pub fn value(&mut self, node: &Node, kind: Kind, name: &str) -> Option<Value> {
         match (kind, &node.form) {
-            (Kind::Optional(_) | Kind::Any | Kind::List(_) | Kind::Map(_), Form::None) => Some(Value::None),
-            (Kind::Optional(inner), _) => self.value(node, *inner, name),
+            (Kind::Optional(_) | Kind::Several(_) | Kind::Any | Kind::List(_) | Kind::Map(_), Form::None) => {
+                Some(Value::None)
+            }
+            (Kind::Several(item), Form::List(items)) => self.several(items, *item, name),
+            (Kind::Optional(inner) | Kind::Several(inner), _) => self.value(node, *inner, name),
             (Kind::Bool | Kind::Any, Form::Bool(flag)) => Some(Value::Bool(*flag)),
             (Kind::Number(limits), Form::Number(_)) => self.number(node, limits, name).map(Value::Number),
             (Kind::Any, Form::Number(_)) => {
@@ -187,6 +191,26 @@ impl<'a> Checker<'a> {
         checked.into_iter().collect::<Option<_>>().map(Value::List)
     }
 
+    fn several(&mut self, items: &[Node], kind: Kind, name: &str) -> Option<Value> {
+        if let Some(extra) = items.get(ScriptList::MOST) {
+            return self.refuse(&extra.range, format!("`{name}` lists at most {}", ScriptList::MOST), "list fewer");
+        }
+        let Value::List(values) = self.list(items, kind, name)? else { return None };
+        match (1..values.len()).find(|at| values[..*at].contains(&values[*at])) {
+            Some(at) => self.refuse(&items[at].range, format!("`{name}` lists this twice"), "keep one of them"),
+            None if values.len() > 1 => Some(Value::List(values)),
+            None => Some(values.into_iter().next().unwrap_or_default()),
+        }
+    }
+
+    /// The value of one of a switch's `sets`.
+    fn setting(&mut self, entry: &Entry) -> Option<Value> {
+        let target = Target::of(&entry.key).map_err(|it| self.problems.push((it, entry.key_range.clone()))).ok()?;
+        let value = self.value(&entry.value, target.kind, target.path)?;
+        target.kind.require_keys(&value).map_err(|it| self.problems.push((it, entry.value.range.clone()))).ok()?;
+        Some(sets::stored(value))
+    }
+
     pub fn is_repeated(&mut self, entry: &Entry, repeated: bool) -> bool {
         if repeated {
             self.refuse::<()>(&entry.key_range, format!("`{}` is given twice", entry.key), "keep one of them");
@@ -199,7 +223,11 @@ impl<'a> Checker<'a> {
         let mut parts = Parts::new();
         for entry in entries {
             if !self.is_repeated(entry, !seen.insert(&entry.key)) {
-                parts.extend(self.value(&entry.value, kind, &entry.key).map(|value| (entry.key.clone().into(), value)));
+                let value = match kind {
+                    Kind::OfProperty => self.setting(entry),
+                    _ => self.value(&entry.value, kind, &entry.key),
+                };
+                parts.extend(value.map(|value| (entry.key.clone().into(), value)));
             }
         }
         Value::Map(parts)
@@ -284,7 +312,7 @@ impl<'a> Checker<'a> {
                 let Variant { name, example, .. } = choice().variants[0];
                 (choice().noun.into(), if example.is_empty() { name } else { example }.into())
             }
-            Kind::Any | Kind::Optional(_) => {
+            Kind::Any | Kind::Optional(_) | Kind::Several(_) | Kind::OfProperty => {
                 (String::from("plain data"), String::from("12`, `\"text\"` or `Entity(\"door\")"))
             }
         };

@@ -39,7 +39,8 @@ pub(super) fn apply(list: &mut [Placement], cutters: &[usize], report: &mut Repo
         let is_open = || shape.closed().err().map(|problem| problem.about("shape"));
         match target_problem(&list[target].def, &name(cutter)).or_else(is_open) {
             Some(problem) => report.add(|| cutter.locate(problem)),
-            None => targets.entry(target).or_default().push(index),
+            None if cutter.def.enabled => targets.entry(target).or_default().push(index),
+            None => {}
         }
     }
     let mut changed = Vec::new();

@@ -22,7 +22,9 @@ pub fn link(level: &mut Level, report: &mut Report) {
 
 /// Only the entities that are `is_new` have yet to be given their meshes.
 pub fn link_anew(level: &mut Level, is_new: &dyn Fn(usize) -> bool, report: &mut Report) {
+    super::params::complete(level, is_new, report);
     let names = Names::of(&level.entities);
+    super::switches::check(level, &names, report);
     names::mentions(&*level.settings, |path, name| {
         if names.find(name).is_none() {
             report.add(|| level.locate(unknown(name, &names).about(path)));
@@ -95,7 +97,7 @@ fn is_part(list: &[Placement], index: usize) -> bool {
     std::iter::successors(outer(&index), outer).any(|at| list[at].def.body.is_some_and(|body| body.compound))
 }
 
-fn unknown(name: &str, names: &Names) -> Problem {
+pub(super) fn unknown(name: &str, names: &Names) -> Problem {
     if name == names::OWNER {
         return Problem::new("`..` is the entity whose child this is, and it is nobody's", "give that entity's name");
     }

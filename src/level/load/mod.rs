@@ -5,12 +5,14 @@ pub mod copies;
 pub mod cuts;
 mod link;
 mod locate;
+mod params;
 pub mod placement;
 mod prefab;
 pub mod project;
 mod report;
 mod revise;
 pub mod standing;
+pub mod switches;
 pub mod syntax;
 
 use super::{Assets, DEEPEST, EntityDef, FORMAT_VERSION, Kind, Level, Record, Settings, Text, Typed, Value, paths};

@@ -217,7 +217,7 @@ impl<'a> Expander<'a> {
                 self.report.add(|| locate(&origins, problem));
             }
         }
-        if nesting.must_be_whole && def.on.is_none() && def.script.is_none() {
+        if nesting.must_be_whole && def.on.is_none() && def.script.is_empty() {
             for key in ["lift", "upright"].into_iter().filter(|key| written.value.part(key).is_some()) {
                 let problem = Problem::new(format!("`{key}` does nothing without `on`"), "add `on: \"ground\"`");
                 self.report.add(|| locate(&origins, problem.about(key)).warning());

@@ -5,7 +5,9 @@ pub mod controls;
 pub mod defs;
 pub mod keys;
 pub mod names;
+pub mod params;
 pub mod rules;
+pub mod sets;
 pub mod spell;
 pub mod typing;
 pub mod value;
@@ -29,10 +31,14 @@ pub enum Kind {
     Entity,
     List(&'static Kind),
     Optional(&'static Kind),
+    /// None, one, or a list of different ones.
+    Several(&'static Kind),
     Record(fn() -> &'static Schema),
     Choice(fn() -> &'static Choice),
     /// Keys of the designer's choosing.
     Map(&'static Kind),
+    /// In a map: the kind of the property whose path is the key.
+    OfProperty,
     /// Any plain data.
     Any,
 }
@@ -112,7 +118,12 @@ pub fn find_property(properties: &'static [Property], owner: &str, key: &str) ->
 
 impl Kind {
     pub fn required(self) -> Kind {
-        if let Kind::Optional(inner) = self { *inner } else { self }
+        if let Kind::Optional(inner) | Kind::Several(inner) = self { *inner } else { self }
+    }
+
+    /// For the kind of a map's items: that of the one under `key`.
+    pub fn under(self, key: &str) -> Result<Kind, Problem> {
+        if matches!(self, Kind::OfProperty) { sets::Target::of(key).map(|target| target.kind) } else { Ok(self) }
     }
 
     /// Whether a flag, a number or a triple is fine as it is. If not, the checker may yet take it, or says why not.
@@ -136,8 +147,10 @@ impl Kind {
     pub fn can_name_a_file(self) -> bool {
         let any = |properties: &[Property]| properties.iter().any(|property| property.kind.can_name_a_file());
         match self {
-            Kind::File(_) => true,
-            Kind::List(inner) | Kind::Optional(inner) | Kind::Map(inner) => inner.can_name_a_file(),
+            Kind::File(_) | Kind::OfProperty => true,
+            Kind::List(inner) | Kind::Optional(inner) | Kind::Several(inner) | Kind::Map(inner) => {
+                inner.can_name_a_file()
+            }
             Kind::Record(schema) => any(schema().properties),
             Kind::Choice(choice) => choice().variants.iter().any(|variant| any(variant.parts)),
             _ => false,
@@ -164,9 +177,9 @@ impl Kind {
             (kind, Value::List(items)) => match (kind, current.part(step)) {
                 (_, None) => Err(no_part(format!("its items count from 1 to {}", items.len()))),
                 (Kind::List(item), _) => Ok(*item),
-                _ => Ok(Kind::Any),
+                _ => Ok(kind),
             },
-            (Kind::Map(item), _) => Ok(*item),
+            (Kind::Map(item), _) => item.under(step),
             (Kind::Any, Value::Map(_)) => Ok(Kind::Any),
             _ => Err(no_part("it is a single value".into())),
         }

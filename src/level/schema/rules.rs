@@ -99,7 +99,7 @@ pub fn idle_key(def: &EntityDef) -> Option<Problem> {
     let is_actor = def.body.is_some() || def.character.is_some();
     let is_moved = def.path.is_some() || def.follow.is_some() || def.spin.is_some() || def.velocity != Vec3::ZERO;
     match () {
-        _ if def.script.is_some() || def.mode.is_some() => None,
+        _ if !def.script.is_empty() || def.mode.is_some() => None,
         _ if def.player && !is_actor && !is_moved => Some(
             Problem::new("input cannot move this player", "add `character: ()` to walk, or `body: ()` to roll")
                 .about("player"),
@@ -190,7 +190,7 @@ fn field_problem(def: &EntityDef, field: &Field) -> Option<Problem> {
             "`Surface` pulls to the entity's shape, and it has none",
             "add a `shape`, or use `Point`",
         ),
-        FieldSource::Script { .. } if def.script.is_none() => {
+        FieldSource::Script { .. } if def.script.is_empty() => {
             problem("field.source", "`Script` calls the entity's script, and it has none", "add `script: \"name.lua\"`")
         }
         FieldSource::Spline { points, .. } => curve_problem(points).map(|problem| problem.about("field.source.points")),

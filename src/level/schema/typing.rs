@@ -10,8 +10,26 @@ use serde::de::{DeserializeOwned, Deserializer, IntoDeserializer, Visitor};
 /// A file's path, already joined to the folder of the file that named it.
 pub type FilePath = String;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
+#[serde(transparent)]
 pub struct EntityName(pub Text);
+
+/// The scripts of an entity or of the level, in the order in which they are called.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ScriptList(Vec<FilePath>);
+
+impl ScriptList {
+    /// The world notes which have started in the bits of one word.
+    pub const MOST: usize = 64;
+}
+
+impl std::ops::Deref for ScriptList {
+    type Target = [FilePath];
+
+    fn deref(&self) -> &[FilePath] {
+        &self.0
+    }
+}
 
 /// A designer's own keys and values, sorted by key.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -113,6 +131,20 @@ impl Typed for EntityName {
 
     fn from_value(value: &Value) -> Result<Self, Problem> {
         deserialize(value).map(Self)
+    }
+}
+
+impl Typed for ScriptList {
+    fn to_value(&self) -> Value {
+        match &self.0[..] {
+            [] => Value::None,
+            [only] => only.to_value(),
+            _ => self.0.to_value(),
+        }
+    }
+
+    fn from_value(value: &Value) -> Result<Self, Problem> {
+        if let Value::File(path) = value { Ok(Self(vec![path.clone()])) } else { Vec::from_value(value).map(Self) }
     }
 }
 

@@ -206,7 +206,13 @@ impl Value {
             Self::Variant(name, parts) => match (&**name, &parts[..]) {
                 (_, []) => name.to_string(),
                 ("Direction", [(_, direction)]) => format!("{name}{}", direction.to_ron(folder)),
-                ("Script", [(_, function)]) => format!("{name}({})", function.to_ron(folder)),
+                ("Not", [(_, Self::Entity(only))]) => format!("{name}({only:?})"),
+                ("All" | "Any", [(_, Self::List(items))]) => {
+                    let bare =
+                        |item: &Self| if let Self::Entity(it) = item { format!("{it:?}") } else { item.to_ron("") };
+                    format!("{name}([{}])", join(items.iter().map(bare).collect()))
+                }
+                ("Script" | "Pressed" | "Gone", [(_, only)]) => format!("{name}({})", only.to_ron(folder)),
                 _ => format!("{name}({})", named(parts)),
             },
         }

@@ -32,7 +32,7 @@ pub const LEVEL_METHODS: &[Method] = &[
         changes: false,
         run: |call| {
             let (action, bindings) = (call.text(0)?, Bindings::of(&call.world()?.settings));
-            if bindings.0.iter().all(|(known, _)| **known == action) {
+            if bindings.0.iter().all(|(known, _)| **known != action) {
                 call.world()?.check_action(&action)?;
             }
             let first = |is_pad| bindings.buttons(&action).iter().find(|it| it.starts_with("Pad") == is_pad).cloned();

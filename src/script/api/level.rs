@@ -15,7 +15,7 @@ use crate::script::state::data::Data;
 use crate::script::turn::Request;
 use crate::script::vm::errors::Located;
 use crate::script::vm::handle::{handle, to_vector};
-use crate::script::vm::loading::{load_script, prepare};
+use crate::script::vm::loading::{load_scripts, prepare};
 use crate::world::World;
 use mlua::MultiValue;
 
@@ -192,8 +192,8 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
             );
         }
     }
-    if let Some(Value::File(script)) = overrides.part("script") {
-        load_script(host, call.lua, script)?;
+    if let Some(script) = overrides.part("script") {
+        load_scripts(host, call.lua, script)?;
     }
     let ids = call.world_mut()?.spawn(&prefab, &overrides, EntityId::LEVEL)?;
     host.budget.spend(SPAWN_WORK * (ids.len() as u64 - 1)).ok();

@@ -69,7 +69,7 @@ pub const ENTITY_METHODS: &[Method] = &[Method {
         state.roots.remove(id);
         state.started_before_a_save.remove(&id);
         state.missed.retain(|event| event.target != id);
-        for module in host.module_of(id) {
+        for module in host.modules_of(id) {
             state.suspended.remove(module.path());
         }
         drop(state);

@@ -114,9 +114,8 @@ fn index_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
         let method = name.methods[api::kind_of(id)].as_ref();
         (is_own, is_method) = (name.is_own, method.inspect(|method| stack.push_registered(method)).is_some());
     }
-    if (is_own || host.vm.has_open_names.get())
-        && let Some(module) = host.module_of(id)
-    {
+    let modules = if is_own || host.vm.has_open_names.get() { host.modules_of(id) } else { Default::default() };
+    for module in modules {
         stack.push_registered(&module.registered);
         stack.push_copy(2);
         stack.index(-2);
@@ -230,7 +229,7 @@ fn tables_of(id: EntityId) -> &'static [&'static str] {
 }
 
 fn no_such_key(host: &Host, id: EntityId, key: &str, is_write: bool) -> Problem {
-    let own = host.module_of(id).map(|module| module.function_names()).unwrap_or_default();
+    let own: Vec<String> = host.modules_of(id).iter().flat_map(|module| module.function_names()).collect();
     let built_in = World::property_names(id)
         .chain(api::methods_of(id).map(|method| method.name))
         .chain(tables_of(id).iter().copied());

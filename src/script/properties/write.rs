@@ -11,7 +11,7 @@ use crate::script::host::Host;
 use crate::script::state::data::Data;
 use crate::script::state::view::{Root, set_root};
 use crate::script::turn::{Act, Caller};
-use crate::script::vm::loading::load_script;
+use crate::script::vm::loading::load_scripts;
 use crate::script::vm::stack::{self, Slot, Stack};
 use mlua::Lua;
 
@@ -49,8 +49,8 @@ fn checked(host: &Host, lua: &Lua, id: EntityId, path: &[&str], given: &mlua::Va
     let folder = if kind.can_name_a_file() { host.folder(lua) } else { String::new() };
     let value = convert::to_value(&data_of(host, lua, given)?, kind, path[path.len() - 1], &folder)?;
     kind.require_keys(&value)?;
-    if let (["script"], Value::File(file)) = (path, &value) {
-        load_script(host, lua, file)?;
+    if path == ["script"] {
+        load_scripts(host, lua, &value)?;
     }
     Ok(value)
 }

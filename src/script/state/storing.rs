@@ -192,7 +192,7 @@ pub fn store_fresh(host: &Host, lua: &Lua) -> Vec<Found> {
             stack.pop(1);
             if let Some(started) = started {
                 let owner = host.state.borrow().heap[id].owner;
-                host.book(host.module_of(owner).as_ref().map_or("", |module| module.path()), started);
+                host.book(host.modules_of(owner).first().map_or("", |module| module.path()), started);
             }
         }
         for id in host.turn.fresh.take().in_order {

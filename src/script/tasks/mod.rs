@@ -292,8 +292,10 @@ pub fn emit(host: &Host, lua: &mlua::Lua, id: EntityId, event: &str, values: mlu
             Ok(natives::locals_from(host, stack, 1, id, name).map(|it| given = it)?)
         })?;
     }
-    for module in host.module_of(id).filter(|_| host.is_active(id)) {
-        if let Ok(function) = module.table.get::<mlua::Function>(format!("on_{event}")) {
+    for module in host.modules_of(id) {
+        if let Ok(function) = module.table.get::<mlua::Function>(format!("on_{event}"))
+            && host.is_active(id)
+        {
             call_nested::<()>(host, Some(id), &function, (super::vm::handle::handle(id), values.clone()))?;
         }
     }

@@ -4,11 +4,11 @@ use super::compile::compile_script;
 use super::module::{Module, Modules};
 use super::{errors, frozen};
 use crate::diagnostic::{Diagnostic, Problem, Source};
-use crate::level::{DEEPEST, Level, paths};
+use crate::level::{DEEPEST, Level, ScriptList, Typed, Value, paths};
 use crate::lua_text;
 use crate::script::callback::CALLBACKS;
 use crate::script::host::Host;
-use crate::script::lints::{hidden_values, misnamed_callbacks, missing_field_function, untouchable};
+use crate::script::lints::{hidden_values, misnamed_callbacks, missing_field_function, shared_function, untouchable};
 use crate::script::turn::Caller;
 use mlua::{Lua, Table};
 use std::cell::LazyCell;
@@ -68,7 +68,11 @@ fn run_file(host: &Host, lua: &Lua, modules: &Modules, source: Arc<Source>) -> m
     let environment = modules.test_environment.as_ref().unwrap_or(&host.vm.helpers().environment);
     let rewrite = || host.budget.off_the_clock(|| lua_text::with_waits_rewritten(&source.text));
     let rewritten = if modules.is_for_tests() { None } else { rewrite() };
-    let value: mlua::Value = compile_script(lua, &source, environment, rewritten.as_deref())?.call(())?;
+    let compiled = compile_script(lua, &source, environment, rewritten.as_deref())?;
+    if let Some(error) = host.budget.off_the_clock(|| modules.assets.params(&source.path)).errors.first() {
+        return Err(errors::Located(error.clone()).into());
+    }
+    let value: mlua::Value = compiled.call(())?;
     let table = value.as_table().cloned().map_or_else(|| lua.create_table(), Ok)?;
     let registered = lua.create_registry_value(&table)?;
     if modules.is_for_tests() {
@@ -111,11 +115,27 @@ fn note_names(host: &Host, table: &Table) {
     }
 }
 
-/// Loads a script that is named while the level runs.
-pub fn load_script(host: &Host, lua: &Lua, path: &str) -> mlua::Result<Rc<Module>> {
-    let modules = host.vm.modules();
-    let module = load_into(host, lua, &modules, path)?;
-    if module.value.is_table() { Ok(module) } else { Err(errors::Located(not_a_script(&module.source)).into()) }
+/// Loads what a `script` that is given while the level runs names.
+pub fn load_scripts(host: &Host, lua: &Lua, value: &Value) -> mlua::Result<()> {
+    let mut loaded = Vec::new();
+    for path in ScriptList::from_value(value)?.iter() {
+        let module = load_into(host, lua, &host.vm.modules(), path)?;
+        if !module.value.is_table() {
+            return Err(errors::Located(not_a_script(&module.source)).into());
+        }
+        loaded.push(module);
+    }
+    shared_function(&loaded).map_or(Ok(()), |problem| Err(problem.into()))
+}
+
+/// A script's params are read from its text, so all that is left to do is to refuse a call that was not seen there.
+pub fn param(host: &Host, lua: &Lua, name: Option<String>) -> Result<(), Problem> {
+    let declared = host.vm.modules().assets.params(&host.calling_file(lua).unwrap_or_default());
+    if host.caller() == Caller::Loading && declared.params.iter().any(|it| Some(&*it.name) == name.as_deref()) {
+        return Ok(());
+    }
+    let hint = "write `param(\"speed\", { default = 3 })` at the top of the script, outside any function";
+    Err(Problem::new("a param cannot be declared here", hint).about("param"))
 }
 
 /// Loads every script that a level names into a new version of the code, and checks them. Nothing running changes.
@@ -135,14 +155,20 @@ pub fn prepare(host: &Host, lua: &Lua, level: &Level) -> Result<(Rc<Modules>, Ve
         });
         loaded.clone()
     };
-    if let Some(path) = &level.settings.script {
-        load(path, &|problem| level.locate(problem), &mut found);
-    }
-    for entity in level.entities.iter().chain(level.prefabs.values().flatten()) {
-        let module =
-            entity.def.script.as_ref().and_then(|path| load(path, &|problem| entity.locate(problem), &mut found));
-        let missing =
-            module.and_then(|module| missing_field_function(entity, &module).or_else(|| untouchable(entity, &module)));
+    let mut shared = BTreeMap::new();
+    let mut load_all = |paths: &ScriptList, locate: &dyn Fn(Problem) -> Diagnostic, found: &mut Vec<Diagnostic>| {
+        let loaded: Vec<Option<Rc<Module>>> = paths.iter().map(|path| load(path, locate, found)).collect();
+        let loaded: Vec<Rc<Module>> = loaded.into_iter().collect::<Option<_>>().unwrap_or_default();
+        if loaded.len() > 1 && shared.insert(paths.clone(), ()).is_none() {
+            found.extend(shared_function(&loaded).map(locate));
+        }
+        loaded
+    };
+    load_all(&level.settings.script, &|problem| level.locate(problem), &mut found);
+    for entity in level.entities.iter().chain(level.prefabs.values().flatten()).filter(|it| !it.def.script.is_empty()) {
+        let loaded = load_all(&entity.def.script, &|problem| entity.locate(problem), &mut found);
+        let missing = loaded.first().and_then(|_| missing_field_function(entity, &loaded));
+        let missing = missing.or_else(|| loaded.iter().find_map(|module| untouchable(entity, module)));
         found.extend(missing.filter(|error| found.len() < 100 && !found.contains(error)));
     }
     // A script that has failed to load may be the one that calls it by name.

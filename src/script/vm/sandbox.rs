@@ -3,7 +3,7 @@
 use super::Helpers;
 use super::compile::{PORTABLE_MATHS, own_chunk};
 use super::handle::handle;
-use super::loading::require;
+use super::loading::{param, require};
 use super::stack::{self, Slot};
 use super::{budget, errors};
 use crate::diagnostic::{Problem, suggest};
@@ -88,6 +88,11 @@ fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
     native.set("turning", crate::script::api::vector_turning(lua)?)?;
     let own = host.clone();
     globals.set("require", lua.create_function(move |lua, name: mlua::Value| require(&own, lua, &name))?)?;
+    let own = host.clone();
+    globals.set(
+        "param",
+        lua.create_function(move |lua, name: mlua::Value| Ok(param(&own, lua, name.to_string().ok())?))?,
+    )?;
     for (name, function) in PORTABLE_MATHS {
         math.set(name, lua.create_function(move |_, (x, y): (f64, Option<f64>)| Ok(function(x, y)))?)?;
     }
@@ -187,6 +192,7 @@ fn variants(lua: &Lua) -> mlua::Result<Table> {
         Falloff::choice(),
         crate::level::Joint::choice(),
         crate::level::Copies::choice(),
+        crate::level::Condition::choice(),
     ]
     .into_iter()
     .flat_map(|choice| choice.variants);

@@ -394,6 +394,7 @@ fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &
             |mode: &crate::level::Mode| convert::to_data(&host.world.borrow(), id, &mode.to_value(), &String::new);
         let event = match detail {
             Detail::Other(other) => lua.create_table_from([("other", handle(*other))])?,
+            Detail::On(is_on) => lua.create_table_from([("on", *is_on)])?,
             Detail::Contact(it) => lua.create_table_from([
                 ("other", handle(it.other)),
                 ("point", to_vector(it.point)),

@@ -27,7 +27,12 @@ pub fn joint_ends(world: &World, body: EntityId, joint: &Coupling, alpha: f32) -
 }
 
 pub fn add(world: &World, alpha: f32, scene: &mut Scene) {
-    for (body, joint) in world.physics.joints().filter(|(_, joint)| joint.kind.is_line() && joint.keys.visible) {
+    for (body, joint) in world
+        .physics
+        .joints()
+        .filter(|(_, joint)| joint.kind.is_line() && joint.keys.visible)
+        .filter(|(body, _)| world[*body].is_enabled)
+    {
         let [from, to] = joint_ends(world, body, joint, alpha).map(|end| end.translation);
         let (color, thickness) = if joint.kind == JointKind::Rope { ROPE } else { WIRE };
         let is_near = from.distance(scene.camera.position) < COIL_DISTANCE;

@@ -90,7 +90,7 @@ impl SceneBuilder {
 
         let eye = scene.camera.position;
         let player = world.player().map(|id| world.physics[id].position());
-        for entity in world.entities() {
+        for entity in world.entities().filter(|entity| entity.is_enabled) {
             let slot = entity.id.index();
             if slot >= self.known.len() {
                 self.known.resize_with(slot + 1, || None);

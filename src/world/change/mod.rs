@@ -17,7 +17,8 @@ use crate::geometry::Geometry;
 use crate::id::EntityId;
 use crate::level::art::{Depth, Findings};
 use crate::level::diff::Change;
-use crate::level::{EntityDef, Keys, Record, Settings, keys, rules};
+use crate::level::params::Completion;
+use crate::level::{EntityDef, Keys, Params, Record, Settings, keys, paths, rules};
 use crate::random::Random;
 use std::sync::Arc;
 
@@ -58,6 +59,21 @@ impl World {
         self.check_components(proposal)
     }
 
+    /// What `given` come to under the params that `scripts` declare, if that differs. `known` were there before.
+    fn completed(&self, scripts: &[String], given: &Params, known: &Params) -> Result<Option<Params>, Problem> {
+        let (assets, folder_of) = (&self.level.assets, |_: &str| paths::folder(self.level.path()).to_owned());
+        let (params, problems) =
+            Completion { assets, folder_of: &folder_of, known, must_be_whole: true }.of(scripts, given);
+        problems.into_iter().next().map_or(Ok(params), Err)
+    }
+
+    /// Holds the params of an entity's new keys to what its scripts declare. Returns whether that changed them.
+    fn complete(&self, id: Option<EntityId>, def: &mut EntityDef) -> Result<bool, Problem> {
+        let none = Params::default();
+        let known = id.map_or(&none, |id| &self.whole_def(&self[id]).params);
+        Ok(self.completed(&def.script, &def.params, known)?.map(|params| def.params = params).is_some())
+    }
+
     /// Gives an entity its new keys, and returns the old ones.
     #[inline]
     pub(super) fn apply(&mut self, update: Update) -> Arc<EntityDef> {
@@ -71,9 +87,9 @@ impl World {
         if new_geometry.is_some() {
             keys = keys.and(Keys::STRUCTURE);
         }
-        let (old_keys, new) = (Some(&*old), Some(&*def));
-        let left_mode = None;
-        self.sync_components(Transition { id, old: old_keys, new, keys, cause, left_mode, new_geometry, new_parent });
+        let change =
+            Transition { old: Some(&old), keys, cause, new_geometry, new_parent, ..Transition::structural(id, &def) };
+        self.sync_components(change);
         if cause == Cause::Edit {
             self[id].untouched_since = untouched;
         }

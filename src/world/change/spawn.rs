@@ -132,6 +132,11 @@ impl World {
             given_paths(over, &mut vec![key.clone()], &mut overridden);
         }
         name_members(&mut members);
+        for member in &mut members {
+            if let Some(params) = self.completed(&member.def.script, &member.def.params, &Default::default())? {
+                Arc::make_mut(&mut member.def).params = params;
+            }
+        }
         let root = &members[0].def;
         let known = |name: &str| {
             self.resolve(by, name).filter(|id| self.get(*id).is_some()).map_or_else(|| self.find_or_suggest(name), Ok)

@@ -22,10 +22,11 @@ impl World {
     pub(in crate::world) fn edit_keys(
         &mut self,
         id: EntityId,
-        def: EntityDef,
+        mut def: EntityDef,
         change: Change,
         parent: Option<Option<EntityId>>,
     ) -> Result<(), Problem> {
+        self.complete(Some(id), &mut def)?;
         self.check(&Proposal { parent: parent.flatten(), ..Proposal::of(id, &def, Keys::ALL) })?;
         if def.copies.is_some() || self[id].def.copies.is_some() {
             return self.change_copies(id, def, parent);

@@ -3,7 +3,7 @@
 use super::Update;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
-use crate::level::{EntityDef, Keys, Record, Settings, Typed, Value, art};
+use crate::level::{EntityDef, Keys, Record, Settings, Typed, Value, art, keys};
 use crate::world::World;
 use crate::world::component::{Cause, Proposal, Settle};
 use std::sync::Arc;
@@ -33,6 +33,9 @@ impl World {
     pub(super) fn write_setting(&mut self, path: &[&str], value: &Value) -> Result<(), Problem> {
         let mut settings = Settings::clone(&self.settings);
         settings.put(path, value.clone())?;
+        if let Some(params) = self.completed(&settings.script, &settings.params, &self.settings.params)? {
+            settings.params = params;
+        }
         art::Findings::of_settings(&self.level.assets, &settings, art::Depth::Quick).refusal()?;
         self.change_settings(settings);
         Ok(())
@@ -42,6 +45,7 @@ impl World {
     pub(in crate::world) fn check_key(&self, id: EntityId, path: &[&str], value: &Value) -> Result<(), Problem> {
         let mut def = EntityDef::clone(self.whole_def(&self[id]));
         def.put(path, value.clone())?;
+        self.complete(Some(id), &mut def)?;
         self.check(&Proposal::of(id, &def, EntityDef::key(path[0])))
     }
 
@@ -54,13 +58,16 @@ impl World {
     ) -> Result<(), Problem> {
         let (entity, keys) = (&mut self[id], EntityDef::key(path[0]));
         let mut def = entity.spare_def.take().unwrap_or_else(|| entity.def.clone());
-        Arc::make_mut(&mut def).set_at(path, value)?;
+        let new = Arc::make_mut(&mut def);
+        new.set_at(path, value)?;
+        let is_amended = keys.meets(keys![script, params]) && self.complete(Some(id), new)?;
         self.check(&Proposal::of(id, &def, keys))?;
         let (address, geometry) = (Arc::as_ptr(&def), self.geometry_for(id, &def, keys)?);
         let mut old = self.apply(Update { id, def, keys, cause, geometry, parent: None });
         // The old keys become the spare, unless a snapshot shares them or a component has written again.
         let entity = &mut self[id];
-        if Arc::as_ptr(&entity.def) == address
+        if !is_amended
+            && Arc::as_ptr(&entity.def) == address
             && Arc::get_mut(&mut old).is_some_and(|it| it.set_at(path, value).is_ok())
         {
             *entity.spare_def = Some(old);

@@ -62,14 +62,14 @@ fn traits(world: &World, id: EntityId, def: &EntityDef) -> Traits {
     };
     Traits {
         role,
-        is_actor: entity.is_actor(),
+        is_actor: entity.is_actor() && entity.is_enabled,
         is_player: def.player,
         is_character: entity.is_striding(),
-        is_solid: def.is_solid(),
+        is_solid: def.is_solid() && entity.is_enabled,
         is_ghost: entity.mode == Mode::Interpolating,
         // A cut is a trigger only if it says so.
         collide: Collide {
-            actors: def.collide.actors && !world.is_part(id) && !(def.cuts.is_some() && def.solid),
+            actors: def.collide.actors && entity.is_enabled && !world.is_part(id) && !(def.cuts.is_some() && def.solid),
             ..def.collide
         },
         friction: def.friction,

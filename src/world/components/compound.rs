@@ -19,7 +19,7 @@ fn is_compound(def: &EntityDef) -> bool {
 }
 
 impl Component for Compounds {
-    const KEYS: Keys = keys![body, solid, collide, water, cuts];
+    const KEYS: Keys = keys![body, solid, collide, water, cuts, enabled];
 
     fn sync(world: &mut World, change: &Transition) {
         let (id, [was, is]) = (change.id, [change.old, change.new].map(|def| def.is_some_and(is_compound)));
@@ -37,7 +37,8 @@ impl Component for Compounds {
         }
         let (before, now) = (world.compounds.parts.get(id).copied(), change.new.and_then(|_| whole_of(world, id)));
         if before != now
-            || (now.is_some() && (change.is_reshaped() || change.changes(|def| (def.is_solid(), def.collide))))
+            || (now.is_some()
+                && (change.is_reshaped() || change.changes(|def| (def.is_solid(), def.collide, def.enabled))))
         {
             world.compounds.parts.remove(id);
             if let Some(body) = now {
@@ -82,7 +83,7 @@ impl World {
     /// Whether an entity collides as part of a compound body, and so not as itself.
     pub fn is_part(&self, id: EntityId) -> bool {
         let def = &self[id].def;
-        let is_solid = def.shape.is_some() && def.is_solid() && def.collide.actors && !is_compound(def);
+        let is_solid = def.shape.is_some() && def.is_solid() && def.enabled && def.collide.actors && !is_compound(def);
         !self.compounds.members.is_empty() && is_solid && whole_of(self, id).is_some()
     }
 }

@@ -24,7 +24,7 @@ struct Ground {
 }
 
 impl Component for Cuts {
-    const KEYS: Keys = keys![cuts, shape];
+    const KEYS: Keys = keys![cuts, shape, enabled];
 
     fn check(world: &World, proposal: &Proposal) -> Result<(), Problem> {
         let (def, assets) = (proposal.def, &world.level.assets);
@@ -61,7 +61,8 @@ impl Component for Cuts {
 
     fn sync(world: &mut World, change: &Transition) {
         let (id, entity) = (change.id, &world[change.id]);
-        let is_cutter = change.new.is_some_and(|def| def.cuts.is_some() && def.shape.is_some()) && entity.is_attached;
+        let is_cutter = change.new.is_some_and(|def| def.cuts.is_some() && def.shape.is_some() && def.enabled)
+            && entity.is_attached;
         let (before, now) = (world.cuts.cutters.get(id).map(|it| it.0), if is_cutter { entity.parent } else { None });
         if before != now || (now.is_some() && change.is_reshaped()) {
             let pose = pose::local_pose(world, entity);

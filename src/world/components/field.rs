@@ -42,7 +42,7 @@ impl Component for FieldSet {
     }
 
     fn sync(world: &mut World, change: &Transition) {
-        let (id, [old, new]) = (change.id, change.both(|def| def.field.as_ref()));
+        let (id, [old, new]) = (change.id, change.in_play(world, |def| def.field.as_ref()));
         if old.is_none() && new.is_none() {
             return;
         }

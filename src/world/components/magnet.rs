@@ -48,7 +48,8 @@ impl Component for Magnets {
                 None => _ = world.magnets.cycle_starts.remove(id),
             }
         }
-        let has_magnet = change.new.is_some_and(|def| def.magnet.is_some() && world[id].is_actor());
+        let has_magnet =
+            change.new.is_some_and(|def| def.magnet.is_some() && world[id].is_actor() && world[id].is_enabled);
         if has_magnet != world.magnets.clings.contains(id) {
             if change.new.is_some() {
                 release_magnet(world, id);
@@ -59,7 +60,7 @@ impl Component for Magnets {
                 false => drop(world.magnets.clings.remove(id)),
             }
         }
-        if change.new.is_none() {
+        if change.new.is_none() || change.is_toggled {
             for holder in world.magnets.members.members() {
                 if world.attached_to(holder) == Some(id) {
                     release_magnet(world, holder);

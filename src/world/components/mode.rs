@@ -21,7 +21,7 @@ impl Component for Modes {
     fn prepare(world: &mut World, change: &mut Transition) {
         let (Some(old), Some(def), None) = (change.old, change.new, change.left_mode) else { return };
         let is_new_kind = old.first_mode() != def.first_mode() || old.character.is_some() != def.character.is_some();
-        if is_new_kind || rules::mode_problem(def, world[change.id].mode).is_some() {
+        if is_new_kind || rules::mode_problem(def, mode_of(world, change.id)).is_some() {
             enter_mode(world, def.first_mode(), change);
         }
     }
@@ -41,14 +41,18 @@ impl Component for Modes {
         if world[id].mode == Mode::Walking {
             character::stand(world, id);
         }
-        if left != world[id].mode {
+        if change.is_toggled {
+            if world[id].is_enabled {
+                enabling::resume(world, id);
+            }
+        } else if left != world[id].mode {
             world.emit(id, EventKind::ModeChanged, Detail::Modes(world[id].mode, left));
         }
     }
 
     #[inline(always)]
-    fn read(_: &World, query: &Query) -> Option<Answer> {
-        matches!(query.path, ["mode"]).then(|| Answer::Value(query.entity.mode.to_value()))
+    fn read(world: &World, query: &Query) -> Option<Answer> {
+        matches!(query.path, ["mode"]).then(|| Answer::Value(mode_of(world, query.entity.id).to_value()))
     }
 
     #[inline(always)]
@@ -63,7 +67,7 @@ fn set_mode(world: &mut World, id: EntityId, mode: Option<Mode>) -> Result<(), P
     let mode = mode.unwrap_or(def.first_mode());
     rules::mode_problem(&def, mode).map_or(Ok(()), Err)?;
     world[id].untouched_since = None;
-    if mode != world[id].mode {
+    if mode != mode_of(world, id) {
         let mut change = Transition::structural(id, &def);
         enter_mode(world, mode, &mut change);
         world.sync_components(change);
@@ -71,8 +75,17 @@ fn set_mode(world: &mut World, id: EntityId, mode: Option<Mode>) -> Result<(), P
     Ok(())
 }
 
-fn enter_mode(world: &mut World, mode: Mode, change: &mut Transition) {
+/// For an entity that is disabled, the mode that it will go on in.
+fn mode_of(world: &World, id: EntityId) -> Mode {
+    if world[id].is_enabled { world[id].mode } else { world.enabling.paused[id].mode }
+}
+
+pub(super) fn enter_mode(world: &mut World, mode: Mode, change: &mut Transition) {
     let id = change.id;
+    if !world[id].is_enabled {
+        world.enabling.paused[id].mode = mode;
+        return;
+    }
     (change.left_mode, change.keys) = (Some((world[id].mode, world.velocity(id))), change.keys.and(Keys::STRUCTURE));
     if !matches!(mode, Mode::Walking | Mode::Spider) {
         character::leave_base(world, id);

@@ -16,7 +16,7 @@ pub enum Holder {
     Switch(EntityId),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Override {
     pub holder: Holder,
     /// With dots between its steps.
@@ -62,6 +62,13 @@ fn patch(value: &mut Value, path: &[&str], other: &[&str], new: &Value) {
         value.put(within, new.clone());
     } else if let Some(within) = path.strip_prefix(other) {
         *value = new.at(within).unwrap_or_default();
+    }
+}
+
+impl Override {
+    /// A switch that is on as a level begins has always been.
+    fn eases(&self, tick: u64) -> bool {
+        self.seconds > 0.0 && (tick > 0 || matches!(self.holder, Holder::Task(_)))
     }
 }
 
@@ -164,7 +171,7 @@ pub fn lay(world: &mut World, id: EntityId, mut laid: Override) -> Result<(), Pr
     }
     let layers = world.overrides.layers.get_or_default(id);
     let old = layers.extract_if(.., |it| it.laid.holder == laid.holder && it.laid.path == path).next();
-    let share = if laid.seconds > 0.0 { old.map_or(0.0, |old| old.share) } else { 1.0 };
+    let share = if laid.eases(world.tick) { old.map_or(0.0, |old| old.share) } else { 1.0 };
     let place = layers.partition_point(|it| it.laid.priority <= laid.priority);
     layers.insert(place, Layer { laid, beneath: beneath.clone(), share, is_held: true });
     let shown = show(world, id, &path, &beneath, false);
@@ -177,14 +184,27 @@ pub fn lay(world: &mut World, id: EntityId, mut laid: Override) -> Result<(), Pr
 
 /// Lets go of all that a task or a switch has laid.
 pub fn lift(world: &mut World, holder: Holder) {
+    hold_only(world, holder, Vec::new());
+}
+
+/// Makes these all that a holder has laid. Those that it has already keep their place. Returns what was refused.
+pub fn hold_only(world: &mut World, holder: Holder, mut wanted: Vec<(EntityId, Override)>) -> Vec<Problem> {
+    for (id, laid) in &mut wanted {
+        laid.path = plain_path(world, *id, &laid.path);
+    }
+    let tick = world.tick;
     for id in world.overrides.members.members() {
-        if world.overrides.on(id).any(|it| it.holder == holder) {
-            for layer in world.overrides.layers[id].iter_mut().filter(|it| it.laid.holder == holder) {
-                (layer.is_held, layer.share) = (false, if layer.laid.seconds > 0.0 { layer.share } else { 0.0 });
+        let is_dropped =
+            |it: &Override| it.holder == holder && !wanted.iter().any(|(own, new)| *own == id && new.path == it.path);
+        if world.overrides.on(id).any(is_dropped) {
+            for layer in world.overrides.layers[id].iter_mut().filter(|it| is_dropped(&it.laid)) {
+                (layer.is_held, layer.share) = (false, if layer.laid.eases(tick) { layer.share } else { 0.0 });
             }
             show_all(world, id, false);
         }
     }
+    wanted.retain(|(id, new)| !world.overrides.on(*id).any(|old| old == new));
+    wanted.into_iter().filter_map(|(id, laid)| lay(world, id, laid).err()).collect()
 }
 
 /// Shows each of an entity's overridden properties, and drops the layers that have eased out.

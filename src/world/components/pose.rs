@@ -323,7 +323,9 @@ pub fn follow_up(world: &mut World, id: EntityId) {
 pub fn set_velocity(world: &mut World, id: EntityId, velocity: Vec3) {
     let entity = &mut world[id];
     entity.untouched_since = None;
-    if entity.is_striding() {
+    if !entity.is_enabled {
+        world.enabling.paused[id].velocity = velocity;
+    } else if entity.is_striding() {
         character::launch(world, id, velocity);
     } else if entity.is_free() {
         world.cargo.fresh.set(id, false);

@@ -8,12 +8,14 @@ pub struct Scripted {
     /// By the script's path. The level is among them.
     users: Shared<BTreeMap<String, Group>>,
     version: u64,
-    /// Those whose `on_start` has run to its end.
-    started: ById<()>,
+    /// A bit for each place in an entity's list of scripts: whether that one's `on_start` has run to its end.
+    started: ById<u64>,
     /// Those that have been given a script, and wait for its `on_start`.
     waiting: Vec<EntityId>,
     /// Those whose `state` has yet to be thrown away. Any entity can have one.
     despawned: Vec<EntityId>,
+    /// The scripts that entities have lost, whose tasks have yet to be ended.
+    pub dropped: Vec<(EntityId, String)>,
 }
 
 impl Scripted {
@@ -45,48 +47,55 @@ impl Scripted {
         self.waiting.push(id);
     }
 
-    /// Has those whose `on_start` failed wait for it again.
-    pub fn retry_starts(&mut self) {
-        let unstarted = self.users.values().flat_map(|users| users.iter()).filter(|id| !self.started.contains(**id));
-        self.waiting.extend(unstarted);
-    }
-
     /// Goes up whenever `users` changes.
     pub fn version(&self) -> u64 {
         self.version
     }
 
-    pub fn has_started(&self, id: EntityId) -> bool {
-        self.started.contains(id)
+    pub fn has_started(&self, id: EntityId, place: usize) -> bool {
+        self.started.get(id).is_some_and(|bits| bits >> place & 1 == 1)
     }
 
-    pub fn set_started(&mut self, id: EntityId, has_started: bool) {
-        match has_started {
-            true => self.started.insert(id, ()),
-            false => drop(self.started.remove(id)),
-        }
+    pub fn set_started(&mut self, id: EntityId, place: usize, has_started: bool) {
+        let bits = self.started.get_or_default(id);
+        *bits = *bits & !(1 << place) | u64::from(has_started) << place;
     }
 
-    fn replace(&mut self, id: EntityId, [old, new]: [Option<&str>; 2]) {
+    fn replace(&mut self, id: EntityId, [old, new]: [&[String]; 2]) {
         if old == new {
             return;
         }
-        if let Some(group) = old.and_then(|old| self.users.get_mut(old)) {
-            group.set(id, false);
+        let started = self.started.remove(id).unwrap_or(0);
+        for (was, path) in old.iter().enumerate() {
+            match new.iter().position(|it| it == path) {
+                Some(place) => self.set_started(id, place, started >> was & 1 == 1),
+                None => {
+                    self.users.entry(path.clone()).or_default().set(id, false);
+                    self.dropped.push((id, path.clone()));
+                }
+            }
         }
-        if let Some(new) = new {
-            self.users.entry(new.into()).or_default().set(id, true);
+        for path in new {
+            self.users.entry(path.clone()).or_default().set(id, true);
         }
-        self.started.remove(id);
-        self.waiting.extend(new.map(|_| id));
+        self.waiting.extend(new.first().map(|_| id));
         self.version += 1;
     }
+}
+
+/// Has those whose `on_start` failed wait for it again.
+pub fn retry_starts(world: &mut World) {
+    let is_unstarted =
+        |id: &EntityId| (0..world.scripts(*id).len()).any(|place| !world.scripted.has_started(*id, place));
+    let users = world.scripted.users.values().flat_map(|users| users.iter().copied());
+    let unstarted: Vec<EntityId> = users.filter(is_unstarted).collect();
+    world.scripted.waiting.extend(unstarted);
 }
 
 /// Those that wait for `on_start`: the level, its own entities in file order, and then the spawned.
 pub fn take_waiting(world: &mut World) -> Vec<EntityId> {
     let mut ids = std::mem::take(&mut world.scripted.waiting);
-    ids.retain(|id| *id == EntityId::LEVEL || world.get(*id).is_some());
+    ids.retain(|id| *id == EntityId::LEVEL || world.get(*id).is_some_and(|entity| entity.is_enabled));
     ids.sort_by_key(|id| (world.get(*id).map(|_| world.place_in_file(*id)), *id));
     ids.dedup();
     ids
@@ -96,15 +105,20 @@ impl Component for Scripted {
     const KEYS: Keys = keys![script];
 
     fn sync(world: &mut World, change: &Transition) {
-        world.scripted.replace(change.id, change.both(|def| def.script.as_deref()));
+        let scripts = change.both(|def| Some(&*def.script)).map(Option::unwrap_or_default);
+        world.scripted.replace(change.id, scripts);
+        if change.is_toggled && !scripts[1].is_empty() {
+            world.scripted.waiting.push(change.id);
+            world.scripted.version += 1;
+        }
         if change.new.is_none() {
             world.scripted.despawned.push(change.id);
         }
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { users: _, version: _, started, waiting: _, despawned: _ } = self;
-        hashes.table(started, |(), digest| _ = digest.flag(true));
+        let Self { users: _, version: _, started, waiting: _, despawned: _, dropped: _ } = self;
+        hashes.table(started, |bits, digest| _ = digest.word(*bits));
     }
 
     fn unshared_bytes(&self, other: &Self) -> usize {
@@ -113,7 +127,7 @@ impl Component for Scripted {
     }
 
     fn sync_level(world: &mut World, old: Option<&Settings>) {
-        let scripts = [old.and_then(|old| old.script.as_deref()), world.settings.script.as_deref()];
+        let scripts = [old.map_or(&[][..], |old| &old.script), &world.settings.script];
         world.scripted.replace(EntityId::LEVEL, scripts);
     }
 }

@@ -216,15 +216,9 @@ fn write_tweened(world: &mut World, id: EntityId, path: &str, value: Value, may_
 }
 
 /// Writes a property, or one of a triple's numbers. With `may_glide` it is one step of a steady change.
-pub fn put(
-    world: &mut World,
-    id: EntityId,
-    mut steps: &[&str],
-    mut value: Value,
-    may_glide: bool,
-) -> Result<(), Problem> {
-    let mut axes = Vec3::ONE;
-    if let Some((whole, mut triple, axis)) = as_axis(world, id, steps) {
+pub fn put(world: &mut World, id: EntityId, path: &[&str], mut value: Value, may_glide: bool) -> Result<(), Problem> {
+    let (mut steps, mut axes) = (path, Vec3::ONE);
+    if let Some((whole, mut triple, axis)) = as_axis(world, id, path) {
         triple[axis] = value.number().unwrap_or(as_typed(triple[axis])) as f32;
         (steps, value, axes) = (whole, Value::Triple(triple), Vec3::AXES[axis]);
     }
@@ -246,6 +240,13 @@ pub fn put(
 fn step_tweens(world: &mut World) {
     for id in world.tweens.members.members() {
         let now = world.time();
+        if world.get(id).is_some_and(|entity| !entity.is_enabled) {
+            let dt = 1.0 / f64::from(world.settings.tick_rate);
+            for tween in world.tweens.of[id].iter_mut() {
+                tween.began += dt;
+            }
+            continue;
+        }
         for tween in world.tweens.of.get(id).cloned().unwrap_or_default() {
             // The property may have gone, or a value on the way may break a rule that both ends keep.
             if peek(world, id, &tween.path.split('.').collect::<Vec<_>>()).is_ok_and(|now| now != Value::None) {

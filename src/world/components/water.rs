@@ -15,7 +15,7 @@ impl Component for Waters {
     const KEYS: Keys = keys![water];
 
     fn sync(world: &mut World, change: &Transition) {
-        let (id, [old, new]) = (change.id, change.both(|def| def.water.as_ref()));
+        let (id, [old, new]) = (change.id, change.in_play(world, |def| def.water.as_ref()));
         if old != new || (new.is_some() && change.is_reshaped()) {
             let has_come_or_gone = change.old.is_none() || change.new.is_none();
             world.fields.disturb(has_come_or_gone.then(|| world.physics[id].bounds()));

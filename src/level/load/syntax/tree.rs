@@ -66,8 +66,12 @@ impl Node {
 
     /// Follows `path` as far as it is written. Returns the last node, and how many steps led to it.
     pub fn descend(&self, path: &[&str]) -> (&Node, usize) {
-        match path.split_first().and_then(|(step, rest)| Some(self.part(step)?.descend(rest))) {
-            Some((node, depth)) => (node, depth + 1),
+        // A key of the designer's may hold dots, and so be several steps.
+        match (1..=path.len()).rev().find_map(|steps| Some((self.part(&path[..steps].join("."))?, steps))) {
+            Some((part, steps)) => {
+                let (node, depth) = part.descend(&path[steps..]);
+                (node, depth + steps)
+            }
             None => (self, 0),
         }
     }

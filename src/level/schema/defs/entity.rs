@@ -8,6 +8,8 @@ record! {
         name: Option<Text> = None, Kind::Optional(&Kind::Text), "";
         /// Labels for `level:tagged` and a field's `affects`.
         tags: Vec<Text> = Vec::new(), TEXTS, "";
+        /// While `false`, it and all that is attached to it are out of the game, and stand still.
+        enabled: bool = true, Kind::Bool, "";
         /// The prefab to start from. Keys given here win, one by one.
         prefab: Option<Text> = None, Kind::Optional(&Kind::Text), "";
         /// The entity in whose frame this one is placed. Bodies and characters only start there; all else moves with it.
@@ -100,9 +102,11 @@ record! {
         water: Option<Water> = None, Kind::Optional(&Kind::Record(Water::schema)), "";
         /// How it moves. Left out, it follows from the other keys.
         mode: Option<Mode> = None, Kind::Optional(&Kind::Choice(Mode::choice)), "";
-        /// Its Lua file.
-        script: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Script)), "";
-        /// Values for its script.
+        /// Sets other properties while its condition holds.
+        switch: Option<Box<Switch>> = None, Kind::Optional(&Kind::Record(Switch::schema)), "";
+        /// Its Lua file, or a list of them.
+        script: ScriptList = ScriptList::default(), Kind::Several(&Kind::File(FileType::Script)), "";
+        /// Values for its scripts.
         params: Params = Params::default(), Kind::Map(&Kind::Any), "";
     }
 }

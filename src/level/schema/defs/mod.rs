@@ -7,6 +7,7 @@ mod gravity;
 mod joints;
 mod movement;
 mod settings;
+mod switches;
 
 pub use art::*;
 pub use copies::*;
@@ -15,8 +16,9 @@ pub use gravity::*;
 pub use joints::*;
 pub use movement::*;
 pub use settings::*;
+pub use switches::*;
 
-use super::typing::{EntityName, FilePath, Params};
+use super::typing::{EntityName, FilePath, Params, ScriptList};
 use super::value::{Text, Value};
 use super::*;
 use crate::diagnostic::Problem;

@@ -20,9 +20,9 @@ record! {
         tick_rate: u32 = 60, Kind::Whole(between(10.0, 1000.0)), "Hz";
         /// Starts `math.random`.
         seed: u32 = 0, Kind::Whole(between(0.0, u32::MAX as f64)), "";
-        /// The level's own Lua file.
-        script: Option<FilePath> = None, Kind::Optional(&Kind::File(FileType::Script)), "";
-        /// Values for its script.
+        /// The level's own Lua file, or a list of them.
+        script: ScriptList = ScriptList::default(), Kind::Several(&Kind::File(FileType::Script)), "";
+        /// Values for its scripts.
         params: Params = Params::default(), Kind::Map(&Kind::Any), "";
         /// The level's own actions, and new bindings for the built-in ones: `{ "dash": ["Q", "PadWest"] }`.
         actions: Params = Params::default(), Kind::Map(&TEXTS), "";

@@ -135,7 +135,7 @@ impl Component for Actors {
             (true, true) => {}
         }
         actors.players.set(id, is_actor && entity.def.player);
-        actors.others.set(id, is_actor && !entity.is_striding() && !entity.is_simulated());
+        actors.others.set(id, is_actor && entity.is_enabled && !entity.is_striding() && !entity.is_simulated());
         if is_actor && change.old.is_some() && change.changes(|def| (def.gravity_scale, &def.tags)) {
             world.physics.wake(id);
         }

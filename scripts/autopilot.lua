@@ -93,7 +93,9 @@ end
 -- Takes the star, and waits for the level of that name.
 ---@param name string
 function autopilot.finish(t, name)
-    autopilot.take(t, "star")
+    autopilot.head_for(t, "star", function()
+        return level.state.won
+    end)
     t:wait_until(function()
         return level.name == name
     end, 3)

@@ -1,6 +1,4 @@
 -- The last level's script: the score, fireworks, and a way to play again.
-local pause = require("./pause")
-
 ---@class (exact) Ending : LevelScript
 local ending = {}
 
@@ -13,13 +11,16 @@ function ending:on_start()
     self:show("title", "You brought the stars home!", { at = "top", size = 2.2, color = "#ffd34d" })
     self:show("score", score, { at = "bottom", size = 1.6, color = "#5ff2e0" })
     self:show("again", "Enter plays again. To make a game of your own, run: plumb new my-game", { at = "bottom" })
-    self:every(0.4, "firework")
 
     local best = self.saved.best
     if self.state.seconds and (not best or gems > best.gems or (gems == best.gems and seconds < best.seconds)) then
         self.saved.best = { gems = gems, seconds = seconds }
     end
     self.saved.next, self.saved.score = nil, nil
+    while true do
+        wait(0.4)
+        self:firework()
+    end
 end
 
 function ending:firework()
@@ -27,7 +28,7 @@ function ending:firework()
     local color = COLORS[math.random(#COLORS)]
     local firework = level:spawn("firework", { position = position, color = color })
     firework:burst(150)
-    firework:play_sound("../levels/sounds/land.ogg", { pitch = 0.6, range = 80 })
+    firework:play_sound("../kit/sounds/land.ogg", { pitch = 0.6, range = 80 })
     firework:despawn()
 end
 
@@ -37,12 +38,6 @@ function ending:on_action(name, pressed)
     if name == "again" and pressed then
         self:load("../levels/tour/planets.ron")
     end
-    pause.on_action(name, pressed)
-end
-
----@param item string
-function ending:on_menu(_, item)
-    pause.on_menu(item, self.state)
 end
 
 return ending

@@ -1,17 +1,16 @@
--- Takes the camera along its path, watching `params.look_at`. It hands back at the end, or when the player moves.
+-- Takes the camera along its path. It hands back at the end, or when the player moves.
+param("look_at", { kind = "entity", about = "What it keeps in view." })
+
 ---@class (exact) Flyby : Script
 local flyby = {}
 
 function flyby:on_start()
-    level.camera.from, level.camera.look_at = self, self.params.look_at
-end
-
-function flyby:on_tick()
-    local player = level.player
-    if not self.path.playing or (player and player.velocity:length() > 1.5) then
-        level.camera.from, level.camera.look_at = nil, nil
-        self:despawn()
-    end
+    level:override("camera.from", self)
+    level:override("camera.look_at", self.params.look_at)
+    repeat
+        wait()
+    until not self.path.playing or (level.player and level.player.velocity:length() > 1.5)
+    self:despawn()
 end
 
 return flyby

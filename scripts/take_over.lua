@@ -9,9 +9,9 @@ function take_over:on_bump(other)
         local heading = other.heading
         other:despawn()
         self.player, self.mode = true, "rolling"
-        self.rotation = vec(0, math.deg(math.atan2(-heading.x, -heading.z)), 0)
+        self:look_at(self.position + heading)
         self:set_checkpoint()
-        self:play_sound("../levels/sounds/switch.ogg")
+        self:play_sound("../kit/sounds/switch.ogg")
         self:burst(60)
     end
 end

@@ -10,23 +10,15 @@ function title:on_start()
         self:show("best", text, { at = "bottom", color = "#5ff2e0" })
     end
     self:show("keys", "WASD runs, the mouse looks, Space jumps, and Enter pauses", { at = "bottom" })
-    self:menu("title", self.saved.next and { "Continue", "Start again", "Quit" } or { "Play", "Quit" })
-end
 
----@param item string
-function title:on_menu(_, item)
+    local item = wait(self:menu("title", self.saved.next and { "Continue", "Start again", "Quit" } or { "Play", "Quit" }))
     if item == "Quit" then
         self:quit()
         return
-    end
-    if item ~= "Continue" then
+    elseif item ~= "Continue" then
         self.saved.next, self.saved.score = nil, nil
     end
-    self:fade(1, 0.3)
-    self:after(0.3, "play")
-end
-
-function title:play()
+    wait(self:fade(1, 0.3))
     self:load("../levels/tour/" .. (self.saved.next or "planets.ron"), self.saved.score)
 end
 

@@ -1,6 +1,8 @@
 -- The script of every level of the tour: the title, the score, and the way back for a player who is lost.
 -- `level.state` arrives holding the `gems`, `missed` and `seconds` of the levels before.
-local pause = require("./pause")
+param("next", { kind = "text", about = "The file name of the next level." })
+
+local harm = require("../kit/harm")
 
 ---@class (exact) Tour : LevelScript
 local tour = {}
@@ -10,16 +12,15 @@ local LONGEST_FALL = 5
 
 function tour:on_start()
     self.state.gems = self.state.gems or 0
-    self.state.gems_before = self.state.gems
+    self.state.restart_with = { gems = self.state.gems, missed = self.state.missed, seconds = self.state.seconds }
     self.state.falling = 0
     self:show("title", self.name, { at = "top", size = 2.2, seconds = 5 })
-    self:add_gems(0)
 end
 
----@param count integer
-function tour:add_gems(count)
-    self.state.gems = self.state.gems + count
-    self:show("gems", "Gems " .. self.state.gems, { at = "top_left", size = 1.4, color = "#5ff2e0" })
+function tour:on_won()
+    self.state.has_star = true
+    wait(1.5)
+    self:go_on()
 end
 
 ---@param dt number
@@ -28,11 +29,12 @@ function tour:on_tick(dt)
     if not player then
         return
     end
-    local is_safe = player.grounded or player.mode == "swimming" or (player.magnet and player.magnet.attached_to)
+    local is_held = not player.controlled or (player.magnet and player.magnet.attached_to)
+    local is_safe = player.grounded or player.mode == "swimming" or is_held
     self.state.falling = is_safe and 0 or self.state.falling + dt
     if self.state.falling > LONGEST_FALL then
         self.state.falling = 0
-        player:respawn()
+        harm.send_back(player)
     end
 end
 
@@ -42,12 +44,6 @@ function tour:on_action(name, pressed)
     if name == "respawn" and pressed and self.player and not self.paused then
         self.player:respawn()
     end
-    pause.on_action(name, pressed)
-end
-
----@param item string
-function tour:on_menu(_, item)
-    pause.on_menu(item, { gems = self.state.gems_before, missed = self.state.missed, seconds = self.state.seconds })
 end
 
 -- Goes on to the level named in `params`, taking the score along. The title screen can go on from there too.

@@ -11,13 +11,13 @@ local function any_direction()
 end
 
 function wander:on_start()
-    self:every(1.5 + math.random(), "change_mind")
-end
-
-function wander:change_mind()
-    self:steer((self.forward + any_direction()):normalized())
-    if math.random() < 0.3 then
-        self:jump()
+    local seconds = 1.5 + math.random()
+    while true do
+        wait(seconds)
+        self:steer((self.forward + any_direction()):normalized())
+        if math.random() < 0.3 then
+            self:jump()
+        end
     end
 end
 

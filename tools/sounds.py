@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Synthesises the sounds of the tour and the starter. It needs oggenc, of vorbis-tools."""
+"""Synthesises the sounds of the kit and the tour. It needs oggenc, of vorbis-tools."""
 
 import math
 import random
-import shutil
 import struct
 import subprocess
 from collections.abc import Callable, Sequence
@@ -11,8 +10,8 @@ from pathlib import Path
 
 RATE = 22050
 ROOT = Path(__file__).resolve().parent.parent
-FOLDER = ROOT / "levels" / "sounds"
-STARTER = ROOT / "src" / "cli" / "starter" / "sounds"
+# The rest are the kit's.
+OF_THE_TOUR = ("splash", "music")
 
 Samples = list[float]
 # From a time in seconds.
@@ -115,7 +114,12 @@ def sounds() -> dict[str, tuple[float, Samples]]:
     bubbles = [(0.08 + 0.07 * at, 0.2, slide(note, note + 9, 0.07, 0.04)) for at, note in enumerate((67, 74, 70, 77))]
     fanfare = [(0, 1, chime([65, 69, 72, 77, 79], 0.09, 0.5)), (0.5, 0.8, chime([77, 81, 84, 89], 0.02, 1.3))]
     shimmer = [(at * 0.25, 1, tone(1, steady(note), swell(1), {1: 1})) for at, note in enumerate((89, 93, 96, 91) * 2)]
+    boing = tone(0.45, lambda t: hertz(55 + 34 * t + 3 * math.sin(90 * t)), envelope(0.45, 0.005, 0.2), {1: 1, 2: 0.4})
+    grind = noise(0.8, lambda t: 130 + 30 * math.sin(40 * t), envelope(0.8, 0.06, 0.6), 0.5)
     return {
+        "spring": (0.4, boing),
+        "hurt": (0.45, mix([(0, 1, slide(69, 50, 0.35, 0.16)), (0, 0.7, slide(68, 47, 0.35, 0.16))])),
+        "rumble": (0.5, mix([(0, 1, grind), (0, 0.05, slide(38, 41, 0.8, 0.5))])),
         "coin": (0.45, chime([84, 91], 0.06, 0.4)),
         "jump": (0.3, slide(57, 74, 0.2, 0.11)),
         "land": (0.4, mix(thud)),
@@ -133,9 +137,8 @@ def main() -> None:
         scale = 32767 * peak / max(map(abs, samples))
         raw = struct.pack(f"<{len(samples)}h", *(round(sample * scale) for sample in samples))
         options = ["--quiet", "--raw", "--raw-chan=1", f"--raw-rate={RATE}", "--quality=2", "--serial=1"]
-        subprocess.run(["oggenc", *options, "--output", FOLDER / f"{name}.ogg", "-"], input=raw, check=True)
-    for name in ("coin", "star"):
-        shutil.copy(FOLDER / f"{name}.ogg", STARTER)
+        path = ROOT / ("levels" if name in OF_THE_TOUR else "kit") / "sounds" / f"{name}.ogg"
+        subprocess.run(["oggenc", *options, "--output", path, "-"], input=raw, check=True)
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ end)
 
 test("the star waits for the pearls", "ocean.ron", function(t)
     local star = level:find("star")
-    pilot.head_for(t, star, function() return #t:events("touch", star) > 0 end)
+    pilot.head_for(t, star, function(distance) return distance < 1.5 end)
     t:wait(2)
-    assert(star.alive)
+    assert(not level.state.won)
 end)
 
 test("a search finds a way to the star", "ocean.ron", function(t)

@@ -6,7 +6,7 @@ test("the first level can be played to its end", "planets.ron", function(t)
     pilot.go(t, "gem 4", "gem 5", "peach mark")
     pilot.hop(t, "plum")
     pilot.go(t, "gem 6", "gem 7")
-    pilot.head_for(t, "launcher", function() return level.player.mode == "projectile" end)
+    pilot.head_for(t, "launcher", function() return not level.player.controlled end)
     t:wait_until(function() return level.player.base == level:find("dock") end, 5)
 
     local lift = level:find("lift")

@@ -12,7 +12,7 @@ test("the stair can be climbed in time with the magnet", "spire.ron", function(t
         pilot.head_for(t, tread, function(distance) return distance < 3 end)
         assert(level.player.magnet.attached_to, "the magnet holds all the way")
     end
-    pilot.finish(t, "Home Again")
+    pilot.finish(t, "The King's Rock")
 end)
 
 test("without the magnet the ball falls off", "spire.ron", function(t)

@@ -1,7 +1,9 @@
 test("the title screen goes on from the last level that was reached", "title.ron", function(t)
     t:choose("Play")
     t:wait_until(function() return level.name == "Little Planets" end, 1)
-    level:add_gems(3)
+    level:tagged("gem")[1].params.worth = 3
+    level.player.position = level:tagged("gem")[1].position
+    t:ticks(2)
     level:go_on()
     local reached = level.name
 
@@ -10,9 +12,10 @@ test("the title screen goes on from the last level that was reached", "title.ron
     t:wait_until(function() return level.name == reached end, 1)
     t:equal(level.state.gems, 3)
 
-    level:add_gems(1)
+    level.player.position = level:tagged("gem")[1].position
+    t:wait_until(function() return level.state.gems == 4 end, 1)
     t:tap("pause")
-    t:choose("Start this level again")
+    t:choose("Start again")
     t:equal({ level.name, level.state.gems, level.paused }, { reached, 3, false })
 
     t:tap("pause")

@@ -12,15 +12,12 @@ use std::path::{Path, PathBuf};
 
 type File<'a> = (&'a str, &'a [u8]);
 
-const GAME: [File; 9] = [
+const GAME: [File; 6] = [
     ("levels/title.ron", include_bytes!("starter/levels/title.ron")),
     ("scripts/title.lua", include_bytes!("starter/scripts/title.lua")),
     ("tests/menus.test.lua", include_bytes!("starter/tests/menus.test.lua")),
     ("levels/main.ron", include_bytes!("starter/levels/main.ron")),
-    ("scripts/coin.lua", include_bytes!("starter/scripts/coin.lua")),
     ("scripts/game.lua", include_bytes!("starter/scripts/game.lua")),
-    ("sounds/coin.ogg", include_bytes!("starter/sounds/coin.ogg")),
-    ("sounds/star.ogg", include_bytes!("starter/sounds/star.ogg")),
     ("tests/main.test.lua", include_bytes!("starter/tests/main.test.lua")),
 ];
 
@@ -58,7 +55,11 @@ pub fn run(arguments: &Arguments) -> Finish {
             ),
         ),
     };
-    let mut game = if arguments.tour { tour.files().filter(|file| file.0 != path).collect() } else { GAME.to_vec() };
+    let is_wanted = |(name, _): &File| if arguments.tour { *name != path } else { name.starts_with("kit/") };
+    let mut game: Vec<File> = tour.files().filter(is_wanted).collect();
+    if !arguments.tour {
+        game.extend(GAME);
+    }
     game.push((path, text.as_bytes()));
     let set_up = SET_UP.into_iter().chain([(DEFINITIONS_FILE, definitions.as_bytes())]);
     // A link that leads nowhere is in the way too.

@@ -13,7 +13,7 @@ pub mod tests;
 pub use crate::output::create_file;
 pub use disk::identity::Identity;
 pub use disk::root::{find_files, project_files, root_among, root_or_here};
-pub use disk::tour::{FIRST_LEVEL, Folders, Tour};
+pub use disk::tour::{FIRST_LEVEL, Folders, Tour, kit_files};
 pub use disk::watcher::Watcher;
 pub use disk::{Disk, ExactCase, absolute, path_from, path_text};
 pub use document::rescue::rescue_folder;

@@ -20,19 +20,8 @@ impl Tour {
     }
 
     pub fn built_in() -> Self {
-        let mut files = BTreeMap::new();
-        let mut waiting: Vec<_> = FOLDERS.get().into_iter().flat_map(|all| *all).map(|(top, dir)| (top, dir)).collect();
-        while let Some((top, folder)) = waiting.pop() {
-            waiting.extend(folder.dirs().map(|inner| (top, inner)));
-            for file in folder.files() {
-                let path = format!("{top}/{}", crate::project::path_text(file.path()));
-                // Whatever an editor had left lying about when the binary was built.
-                if !path.contains("/.") && !path.ends_with('~') {
-                    files.insert(path, file.contents().into());
-                }
-            }
-        }
-        Self(files)
+        let files = FOLDERS.get().into_iter().flat_map(|all| *all).flat_map(|(top, folder)| files_in(top, folder));
+        Self(files.chain(kit_files()).map(|(path, contents)| (path, contents.into())).collect())
     }
 
     pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
@@ -52,4 +41,17 @@ impl Storage for Tour {
     fn can_change(&self) -> bool {
         false
     }
+}
+
+/// The kit's files, each by its path in a project, as in `kit/kit.ron`.
+pub fn kit_files() -> Vec<(String, &'static [u8])> {
+    static KIT: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/kit");
+    files_in("kit", &KIT)
+}
+
+fn files_in(top: &str, folder: &'static include_dir::Dir) -> Vec<(String, &'static [u8])> {
+    let own = folder.files().map(|file| (format!("{top}/{}", crate::project::path_text(file.path())), file.contents()));
+    // Whatever an editor had left lying about when the binary was built.
+    let own = own.filter(|(path, _)| !path.contains("/.") && !path.ends_with('~'));
+    own.chain(folder.dirs().flat_map(|inner| files_in(top, inner))).collect()
 }

@@ -123,6 +123,12 @@ impl Director {
             camera.rotation = left.rotation.slerp(camera.rotation, share);
         }
         self.shown = Some((subjects, camera));
+        if settings.shake > 0.0 {
+            // Rates with no common measure, in radians a second, so that it does not seem to repeat.
+            let time = world.time() + f64::from(moment.alpha * world.dt());
+            let angles = [71.0, 53.3, 37.9].map(|rate| (time * rate).sin() as f32 * settings.shake);
+            camera.rotation *= crate::geometry::frame::from_degrees(Vec3::from_array(angles));
+        }
         camera
     }
 }

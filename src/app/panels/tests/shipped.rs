@@ -195,8 +195,12 @@ fn what_is_shown_is_saved_nothing_else_changes_and_undo_gives_it_all_back() {
         files_in(&root, &["levels", "scripts"]),
         files_in(&format!("{root}/src/cli/starter"), &["levels", "scripts", "sounds"]),
     ];
-    let is_level =
-        |path: &&String| path.ends_with(".ron") && !path.ends_with("plumb.ron") && !path.ends_with("kit.ron");
+    let is_level = |path: &&String| {
+        path.ends_with(".ron")
+            && !path.ends_with("plumb.ron")
+            && !path.ends_with("kit.ron")
+            && !path.ends_with("props.ron")
+    };
     let step = (0..KINDS, any::<[Index; 2]>(), any::<[i8; 3]>(), prop::bool::weighted(0.25));
     let steps = prop::collection::vec(
         step.prop_map(|(kind, chosen, amount, edits_prefab)| Step { kind, chosen, amount, edits_prefab }),

@@ -8,21 +8,12 @@ function title:on_start()
         local time = self.saved.seconds and string.format(", in %.1f s", self.saved.seconds) or ""
         self:show("best", "Most coins: " .. (self.saved.coins or 0) .. time, { at = "bottom" })
     end
-    self:menu("title", { self.saved.tries and "Play again" or "Play", "Quit" })
-end
-
----@param item string
-function title:on_menu(_, item)
-    if item == "Quit" then
+    if wait(self:menu("title", { self.saved.tries and "Play again" or "Play", "Quit" })) == "Quit" then
         self:quit()
     else
-        self:fade(1, 0.3)
-        self:after(0.3, "play")
+        wait(self:fade(1, 0.3))
+        self:load("../levels/main.ron")
     end
-end
-
-function title:play()
-    self:load("../levels/main.ron")
 end
 
 return title

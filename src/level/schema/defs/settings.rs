@@ -55,6 +55,8 @@ record! {
         fov: f32 = 60.0, Kind::Number(between(10.0, 140.0)), "°";
         /// About how long it takes to follow a change of gravity.
         ease: f32 = 0.35, Kind::Number(between(0.0, 10.0)), "s";
+        /// How much it trembles.
+        shake: f32 = 0.0, Kind::Number(between(0.0, 45.0)), "°";
         /// An entity to see from, in place of following the player.
         from: Option<EntityName> = None, Kind::Optional(&Kind::Entity), "";
         /// An entity to keep in view while seeing from another. Left out, it looks along that one's forward.

@@ -1,4 +1,4 @@
--- A flag that the player comes back to after a fall.
+-- Sets where the player comes back to, and lights its child `flag`.
 ---@class (exact) Checkpoint : Script
 local checkpoint = {}
 
@@ -8,10 +8,12 @@ function checkpoint:on_touching(other)
     if other.player and other.grounded and level.state.checkpoint ~= self then
         level.state.checkpoint = self
         other:set_checkpoint(self:to_world(vec(0, 1, 0)))
-        local flag = assert(self:child("flag"))
-        flag.color, flag.glow = "#ff6f7d", 0.4
-        flag:play_sound("../levels/sounds/switch.ogg")
-        flag:burst(30)
+        self:play_sound("sounds/switch.ogg")
+        local flag = self:child("flag")
+        if flag then
+            flag.color, flag.glow = "#ff6f7d", 0.4
+            flag:burst(30)
+        end
     end
 end
 

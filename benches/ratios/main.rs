@@ -17,6 +17,7 @@ mod memory;
 mod ordinary;
 mod properties;
 mod report;
+mod rules;
 mod scenes;
 mod search;
 mod snapshots;
@@ -39,6 +40,9 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("props", ordinary::idle_props),
     ("scripts", ordinary::ticking_scripts),
     ("properties", properties::each),
+    ("state", rules::state),
+    ("tasks", rules::tasks),
+    ("switches", rules::switches),
     ("tenfold", tenfold::each),
     ("verify", snapshots::verifying),
     ("snapshot", snapshots::of_the_tour),

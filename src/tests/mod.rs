@@ -7,6 +7,9 @@ mod mutation;
 mod placing;
 mod reload;
 mod snapshots;
+mod switches;
+mod tasks;
+mod waits;
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;

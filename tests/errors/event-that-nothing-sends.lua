@@ -1,0 +1,7 @@
+local thing = {}
+
+function thing:on_start()
+    wait(self, "tuch")
+end
+
+return thing

@@ -1,0 +1,3 @@
+param("speed", { defualt = 3 })
+
+return {}

@@ -1,0 +1,4 @@
+local SPEED = 3
+param("speed", { default = SPEED })
+
+return {}

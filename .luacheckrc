@@ -10,7 +10,7 @@ stds.plumb = {
         "Pressed", "Gone", "All", "Any", "Not",
         math = { fields = { "clamp", "lerp", "round", "sign" } },
         string = { fields = { "split" } },
-        table = { fields = { "clear", "clone", "find" } },
+        table = { fields = { "clear", "clone", "find", "move", "pack" } },
     },
 }
 

@@ -42,9 +42,38 @@ function vector_methods:distance(other) end
 ---@return Vector
 function vector_methods:lerp(other, share) end
 
+---Turned right-handed about an axis of any length.
+---@param axis Vector
+---@param degrees number
+---@return Vector
+function vector_methods:rotated(axis, degrees) end
+
+---In degrees, from 0 to 180.
+---@param other Vector
+---@return number
+function vector_methods:angle_to(other) end
+
+---Its part in the plane with that normal, of any length.
+---@param normal Vector
+---@return Vector
+function vector_methods:flattened(normal) end
+
+---Turned toward `other` by at most that much. It keeps its length.
+---@param other Vector
+---@param degrees number
+---@return Vector
+function vector_methods:turn_toward(other, degrees) end
+
+---Nearer to `other` by at most that much, and never past it.
+---@param other Vector
+---@param metres number
+---@return Vector
+function vector_methods:move_toward(other, metres) end
+
 ---@class (exact) Entity
 ---@field name string|nil A name that no other entity has.
 ---@field tags string[] Labels for `level:tagged` and a field's `affects`.
+---@field enabled boolean While `false`, it and all that is attached to it are out of the game, and stand still.
 ---@field prefab string|nil The prefab to start from. Keys given here win, one by one.
 ---@field parent Entity|nil The entity in whose frame this one is placed. Bodies and characters only start there; all else moves with it.
 ---@field on Entity|nil Stands it on that entity's shape, at the point nearest to `position`, and attaches it as `parent` does.
@@ -90,14 +119,16 @@ function vector_methods:lerp(other, share) end
 ---@field follow Follow|nil Keeps it at another entity.
 ---@field water Water|nil Fills its shape with water, which is never solid.
 ---@field mode "still"|"walking"|"falling"|"swimming"|"flying"|"rotating"|"projectile"|"rolling"|"interpolating"|"moving_brush"|"spider"|"trailer"|nil How it moves. Left out, it follows from the other keys.
----@field script string|nil Its Lua file.
----@field params table<string, any> Values for its script.
+---@field switch Switch|nil Sets other properties while its condition holds.
+---@field script string|string[]|nil Its Lua file, or a list of them.
+---@field params table<string, any> Values for its scripts.
 ---@field alive boolean False once it has been despawned. Read only.
 ---@field local_position Vector Its position in its parent's frame. (m)
 ---@field local_rotation Vector Its rotation in its parent's frame. (°)
 ---@field angular_velocity Vector How fast it is turning about the world's axes. Only a body's can be set. (°/s)
 ---@field up Vector Its own +Y. For a steered ball, the way that is up for it. Read only.
 ---@field forward Vector Its own -Z. For a steered ball, its heading. Read only.
+---@field right Vector Its own +X. Read only.
 ---@field heading Vector Where the stick's forward takes it. A character's or a body's can be set.
 ---@field gravity Vector What pulls it here, with wind, `gravity_scale` and its magnet. (m/s²) Read only.
 ---@field touching Entity[] What it overlaps without blocking. Read only.
@@ -154,6 +185,7 @@ function entity_methods:crouch(crouching) end
 
 ---Plays its path to that key, forward or back, and stops there.
 ---@param index integer
+---@return Task
 function entity_methods:move_to_key(index) end
 
 ---Engages its magnet, if it is within the window after a touch. Returns whether it is engaged.
@@ -173,6 +205,7 @@ function entity_methods:respawn() end
 ---Plays one of its model's clips once, and then sends `animation_end`. With no clip, it stops the last.
 ---@param clip? string
 ---@param options? PlayOptions
+---@return Task
 function entity_methods:animate(clip, options) end
 
 ---Plays an Ogg Vorbis, WAV or MP3 file once, from its place.
@@ -189,6 +222,7 @@ function entity_methods:burst(count) end
 ---@param to number|Vector|string
 ---@param seconds number
 ---@param ease? "linear"|"in"|"out"|"in_out"
+---@return Task
 function entity_methods:tween(path, to, seconds, ease) end
 
 ---Calls that method of its script once, later. It restarts a pending timer of the same name.
@@ -201,7 +235,7 @@ function entity_methods:after(seconds, method) end
 ---@param method string
 function entity_methods:every(seconds, method) end
 
----Stops the timer of that name, if there is one.
+---Stops the timer of that name, and every task of that method but the one that calls this.
 ---@param method string
 function entity_methods:cancel(method) end
 
@@ -211,6 +245,34 @@ function entity_methods:cancel(method) end
 ---@return any
 function entity_methods:send(method, ...) end
 
+---Points its `forward` at an entity or a point. `up` is against its gravity if left out.
+---@param target Entity|Vector
+---@param up? Vector
+function entity_methods:look_at(target, up) end
+
+---As `look_at`, but turns only about its own up.
+---@param target Entity|Vector
+function entity_methods:face(target) end
+
+---Turns it about a world axis through itself, right-handed.
+---@param axis Vector
+---@param degrees number
+function entity_methods:turn(axis, degrees) end
+
+---Sends it an event of the game's own, at once: calls its `on_` function of that name, if any, and ends the waits for it.
+---@param event string
+---@param ... any
+function entity_methods:emit(event, ...) end
+
+---Lays a value over a property until the calling task ends. With `seconds`, it eases there and back.
+---@param path string
+---@param value any
+---@param seconds? number
+function entity_methods:override(path, value, seconds) end
+
+---Empties its `state`, ends its timers and tasks, and runs its `on_start` again.
+function entity_methods:start_afresh() end
+
 ---@class (exact) Level
 ---@field version integer The version of the format.
 ---@field name string Its title.
@@ -218,8 +280,8 @@ function entity_methods:send(method, ...) end
 ---@field ties "sum"|"nearest"|"blend" How fields of one priority share a point.
 ---@field tick_rate integer Steps of the simulation in a second. (Hz)
 ---@field seed integer Starts `math.random`.
----@field script string|nil The level's own Lua file.
----@field params table<string, any> Values for its script.
+---@field script string|string[]|nil The level's own Lua file, or a list of them.
+---@field params table<string, any> Values for its scripts.
 ---@field actions table<string, string[]> The level's own actions, and new bindings for the built-in ones: `{ "dash": ["Q", "PadWest"] }`.
 ---@field camera Camera How the player is watched.
 ---@field sky Sky The backdrop and the light.
@@ -256,20 +318,21 @@ function level_methods:spawn(prefab, overrides) end
 ---@return Vector
 function level_methods:gravity_at(point) end
 
----The first solid along a ray, as `{ entity, point, normal, distance }`, or nil. It misses a shape that it starts in.
+---The first solid along a ray, as `{ entity, point, normal, distance }`, or nil. It misses a shape that it starts in, and an entity given in place of `only`.
 ---@param from Vector
 ---@param direction Vector
 ---@param distance number
----@param ignore? Entity
+---@param only? Entity|QueryOptions
 ---@return Hit?
-function level_methods:raycast(from, direction, distance, ignore) end
+function level_methods:raycast(from, direction, distance, only) end
 
 ---Every entity, solid or not, that overlaps a shape, or a sphere of that radius.
 ---@param position Vector
 ---@param shape number|Shape
----@param rotation? Vector
+---@param rotation? Vector|QueryOptions
+---@param only? QueryOptions
 ---@return Entity[]
-function level_methods:overlap(position, shape, rotation) end
+function level_methods:overlap(position, shape, rotation, only) end
 
 ---Starts the level again when this tick ends. All state is cleared, and `level.state` starts as a copy of `state`.
 ---@param state? table
@@ -290,16 +353,18 @@ function level_methods:show(key, text, options) end
 ---@param key string
 function level_methods:hide(key) end
 
----Shows a list to choose from, in place of any other. A choice closes it, and calls the level's `on_menu`.
+---Shows a list to choose from, in place of any other. A choice closes it, and calls the level's `on_menu`. Its task gives the item and its place.
 ---@param key string
 ---@param items string[]
 ---@param options? MenuOptions
+---@return Task
 function level_methods:menu(key, items, options) end
 
 ---Covers the world in black or that colour, or with 0 uncovers it. The next level clears it as it begins.
 ---@param opacity number
 ---@param seconds number
 ---@param color? Vector|string
+---@return Task
 function level_methods:fade(opacity, seconds, color) end
 
 ---Draws a line in the world, for one tick or for that long.
@@ -319,6 +384,11 @@ function level_methods:play_sound(file, options) end
 ---@return boolean
 function level_methods:held(action) end
 
+---The name of the first key or mouse button that an action is on, and that of its first pad button.
+---@param action string
+---@return string?, string?
+function level_methods:button(action) end
+
 ---Ends the game when this tick ends.
 function level_methods:quit() end
 
@@ -327,6 +397,7 @@ function level_methods:quit() end
 ---@param to number|Vector|string
 ---@param seconds number
 ---@param ease? "linear"|"in"|"out"|"in_out"
+---@return Task
 function level_methods:tween(path, to, seconds, ease) end
 
 ---Calls that method of its script once, later. It restarts a pending timer of the same name.
@@ -339,7 +410,7 @@ function level_methods:after(seconds, method) end
 ---@param method string
 function level_methods:every(seconds, method) end
 
----Stops the timer of that name, if there is one.
+---Stops the timer of that name, and every task of that method but the one that calls this.
 ---@param method string
 function level_methods:cancel(method) end
 
@@ -348,6 +419,25 @@ function level_methods:cancel(method) end
 ---@param ... any
 ---@return any
 function level_methods:send(method, ...) end
+
+---Sends it an event of the game's own, at once: calls its `on_` function of that name, if any, and ends the waits for it.
+---@param event string
+---@param ... any
+function level_methods:emit(event, ...) end
+
+---Lays a value over a property until the calling task ends. With `seconds`, it eases there and back.
+---@param path string
+---@param value any
+---@param seconds? number
+function level_methods:override(path, value, seconds) end
+
+---Something that ends later. Calling a function that waits gives one.
+---@class (exact) Task
+---@field running boolean True until it ends.
+local task_methods = {}
+
+---Ends it, and the task that it is sitting out. A tween stops where it is, and a menu closes.
+function task_methods:cancel() end
 
 ---The level that is running.
 ---@type Level
@@ -424,6 +514,10 @@ function script_methods:on_touch(other) end
 ---@param other Entity
 function script_methods:on_touching(other) end
 
+---Its switch has gone on or off.
+---@param on boolean
+function script_methods:on_switch(on) end
+
 ---The level has begun, or the entity has been spawned. Every entity exists by then.
 function script_methods:on_start() end
 
@@ -476,6 +570,7 @@ function level_script_methods:on_menu(key, item, index) end
 ---@field pitch number How far it looks down, before the player tilts it. (°)
 ---@field fov number The angle of view, from top to bottom. (°)
 ---@field ease number About how long it takes to follow a change of gravity. (s)
+---@field shake number How much it trembles. (°)
 ---@field from Entity|nil An entity to see from, in place of following the player.
 ---@field look_at Entity|nil An entity to keep in view while seeing from another. Left out, it looks along that one's forward.
 ---@field controls "heading"|"screen" What the stick is relative to.
@@ -817,6 +912,50 @@ function InverseSquare(parts) end
 ---@field buoyancy number The share of gravity that it cancels. Above 1, things float.
 ---@field drag number How strongly it slows what moves through it. (1/s)
 
+---@class (exact) Switch
+---@field when "touched"|"manual"|Condition Its condition.
+---@field by string[] The tags of what can touch it. Empty means the player.
+---@field delay number How long the condition must last before it goes on. (s)
+---@field hold number|nil How long it stays on after the condition ends. `None` is for ever. (s)
+---@field toggle boolean Flips it each time that the condition begins.
+---@field sets table<string, any> Properties, and the values that override them while it is on: `{ "door.position.y": 4, "level.sky.stars": 0 }`.
+---@field seconds number How long numbers, triples and colours take to get there and back. Other values change at once. (s)
+---@field ease "linear"|"in"|"out"|"in_out" How they get there.
+---@field priority integer Of several overrides of one property, the highest shows. A script's has 100.
+---@field on boolean Whether its switch is on. A script can set one that is `Manual`, that toggles or that holds for ever.
+
+---@class (exact) Condition
+---@field variant string Which it is, in snake case.
+---@field action string
+---@field switch Entity
+---@field switches Entity[]
+---@field tag string
+
+---The player touches it and holds that action.
+---@param action string
+---@return Condition
+function Pressed(action) end
+
+---No enabled entity has that tag.
+---@param tag string
+---@return Condition
+function Gone(tag) end
+
+---Each of those switches is on.
+---@param switches Entity[]
+---@return Condition
+function All(switches) end
+
+---One or more of those switches is on.
+---@param switches Entity[]
+---@return Condition
+function Any(switches) end
+
+---That switch is off.
+---@param switch Entity
+---@return Condition
+function Not(switch) end
+
 ---@class (exact) TextOptions
 ---@field at string `top_left`, which is the default, `top`, `top_right`, `left`, `center`, `right`, `bottom_left`, `bottom` or `bottom_right`.
 ---@field over Entity An entity to float above, in place of `at`.
@@ -842,6 +981,19 @@ function InverseSquare(parts) end
 ---@field opacity number Below 1, it can be seen through.
 ---@field font string A TrueType or OpenType file, in place of the level's `font`.
 ---@field panel any The colour behind it, or `false` for none.
+
+---@class (exact) QueryOptions
+---@field tag string Only what has this tag.
+---@field solid boolean With `true` only solids, and with `false` only triggers.
+---@field ignore Entity An entity to leave out.
+
+---@class (exact) Param
+---@field kind "number"|"integer"|"text"|"texts"|"boolean"|"vector"|"color"|"file"|"entity"|"entities"|"data"|nil What it takes. Left out, it follows from the default.
+---@field default any Its value where a level gives none.
+---@field min number|nil The least that a number may be.
+---@field max number|nil The most that a number may be.
+---@field optional boolean Lets a level leave it out though it has no default.
+---@field about string What it is for, as the editor shows it.
 
 ---@class (exact) PlayOptions
 ---@field speed number 1 by default. Below 0 it plays backwards.
@@ -989,6 +1141,22 @@ function tester_methods:screenshot(file) end
 ---@param z number
 ---@return Vector
 function vec(x, y, z) end
+
+---Goes on in the next tick, after that many seconds, when a task has ended, or when an entity is sent an event.
+---@param what? number|Task|Entity|Level
+---@param event? string
+---@return any ...
+function wait(what, event) end
+
+---Goes on with the first of several to end, and gives its place and then what it gives.
+---@param ... number|Task|table
+---@return integer, any ...
+function wait_any(...) end
+
+---Declares one of the script's `params`, at the top of its file. The editor shows it, and levels are checked against it.
+---@param name string
+---@param options Param
+function param(name, options) end
 
 ---Declares a test, in a `*.test.lua` file. `level` is a path that ends in `.ron`, or a level's text.
 ---@param name string

@@ -57,7 +57,7 @@ fn it_starts_again_if_its_wait_is_gone_or_a_local_is_missing() {
 }
 
 #[test]
-fn a_rewind_to_before_a_save_has_the_old_words() {
+fn a_replay_from_before_a_save_goes_on_with_the_new_words_too() {
     let mut game = scene_after(30);
     let snapshot = game.runtime.snapshot();
     game.edit("a.lua", "two", "deux");
@@ -65,7 +65,7 @@ fn a_rewind_to_before_a_save_has_the_old_words() {
     assert_eq!(game.said(), ["deux Ada"]);
     game.runtime.restore(&snapshot);
     game.run(30);
-    assert_eq!(game.said(), ["two Ada"]);
+    assert_eq!(game.said(), ["deux Ada"]);
 }
 
 #[test]

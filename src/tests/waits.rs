@@ -114,7 +114,7 @@ impl Writer {
 
 #[test]
 fn a_program_does_the_same_with_its_waits_and_without() {
-    let mut ticks_waited = 0;
+    let (mut ticks_waited, mut wrong) = (0, Vec::new());
     for seed in 0..150 {
         let mut writer = Writer { random: Random(seed), names: vec!["a".into(), "b".into()], loops: 0 };
         let body = [(); 3].map(|()| format!("do\n{}\nend", writer.block(2))).join("\n");
@@ -125,7 +125,8 @@ fn a_program_does_the_same_with_its_waits_and_without() {
         let [plain, waiting] = ["nothing", "wait"].map(|call| {
             let mut game = Game::new(&[("a.ron", r#"Level(script: "a.lua")"#), ("a.lua", &text.replace("WAIT", call))]);
             let mut said = game.said();
-            while game.lua("level.state.task ~= nil and level.state.task.running") == "true" {
+            let has_failed = |said: &[String]| said.last().is_some_and(|line| line.starts_with("error"));
+            while !has_failed(&said) && game.lua("level.state.task ~= nil and level.state.task.running") == "true" {
                 // Whatever a task needs must be in a snapshot.
                 let snapshot = game.runtime.snapshot();
                 game.run(2);
@@ -133,13 +134,16 @@ fn a_program_does_the_same_with_its_waits_and_without() {
                 game.runtime.restore(&snapshot);
                 game.run(1);
                 said.extend(game.said());
-                assert!(said.iter().all(|line| !line.starts_with("error")), "seed {seed}: {said:?}\n{text}");
                 ticks_waited += 1;
             }
             said
         });
         assert!(plain.iter().all(|line| !line.starts_with("error")), "seed {seed}: {plain:?}\n{text}");
-        assert_eq!(waiting, plain, "seed {seed}:\n{text}");
+        if waiting != plain {
+            wrong.push(format!("seed {seed} printed {waiting:?}, and not {plain:?}:\n{text}"));
+        }
     }
+    wrong.sort_by_key(String::len);
+    assert!(wrong.is_empty(), "{} differ. The shortest:\n{}", wrong.len(), wrong[..wrong.len().min(3)].join("\n\n"));
     assert!(ticks_waited > 500, "the programs waited for only {ticks_waited} ticks");
 }

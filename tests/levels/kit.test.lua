@@ -86,11 +86,12 @@ end)
 test("a sign talks, a pause does not end the talk, and a choice works its switch", yard([[
     (prefab: "sign", name: "sign", position: (0, 0, -1), switch: (sets: { "floor.glow": 1 }),
         params: { "pages": ["{jump} jumps", "Light?"], "choices": ["Yes", "No"] }),
+    (prefab: "prompt"),
 ]], nil, [[script: "../../kit/pause.lua", actions: { "pause": ["Enter"] },]]), function(t)
     t:ticks(2)
     assert(t:shown("sign"):find("^E"))
     t:tap("magnet")
-    assert(t:shown("talk"):find("Space / pad A jumps", 1, true))
+    t:equal({ t:shown("talk"), t:shown("prompt") }, { "Next", "Press Space / pad A to jump" })
     t:tap("pause")
     assert(level.paused)
     t:choose("Resume")

@@ -122,10 +122,10 @@ test("a body and a character go on as they were", yard([[
 ]]), function(t)
     local ball, walker = level:find("ball"), level:find("wave/walker")
     t:wait(1)
-    local place, wanted = ball.position, nil
+    local place = ball.position
     ball.enabled = false
     t:wait(0.5)
-    wanted = level:find("twin").position - vec(0, 0, 5)
+    local wanted = level:find("twin").position - vec(0, 0, 5)
     t:equal({ ball.position, ball.mode, walker.position }, { place, "falling", vec(-9, 5, 0) })
     ball.enabled, level:find("wave").enabled = true, true
     t:wait(0.5)

@@ -41,7 +41,9 @@ impl<'a> Target<'a> {
             let hint = format!("write `door.{key}`, `{ITSELF}.{key}` or `{LEVEL}.{key}`");
             Err(Problem::new(format!("`{key}` does not say whose property it is"), hint))
         };
-        splits.clone().find(Result::is_ok).or_else(|| splits.clone().next()).unwrap_or_else(nameless)
+        // `door.switch.on` is not the `on` of something called `door.switch`.
+        let fits = |split: &Result<Self, Problem>| split.as_ref().is_ok_and(|it| !it.name.ends_with(".switch"));
+        splits.clone().find(fits).or_else(|| splits.clone().next()).unwrap_or_else(nameless)
     }
 
     fn new(name: &'a str, path: &'a str) -> Result<Self, Problem> {

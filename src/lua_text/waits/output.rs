@@ -211,7 +211,10 @@ impl<'a> Output<'a> {
         let mut edits = BTreeMap::new();
         for (&at, used) in self.scopes.uses.range(range.clone()) {
             let Some(variable) = used.variable.filter(|it| self.is_own(*it)) else { continue };
-            self.flow.extend(used.is_read.then_some(Flow::Read(variable)));
+            // One that is declared within this part does not outlast it.
+            if used.is_read && !range.contains(&self.scopes.variables[variable].at) {
+                self.flow.push(Flow::Read(variable));
+            }
             let is_varargs = self.scopes.variables[variable].name == VARARGS;
             edits
                 .insert(at, (used.length, if is_varargs { "__unpack(__varargs)".into() } else { self.name(variable) }));

@@ -21,6 +21,8 @@ pub fn span(node: &impl Node) -> Range<usize> {
 
 pub struct Declared {
     pub name: String,
+    /// Where its name is written. 0 for a parameter.
+    pub at: usize,
     /// Where the function that declares it starts. `None` at file level.
     pub function: Option<usize>,
     /// Whether moving its declaration to the top of its block could hide something of the same name.
@@ -82,13 +84,14 @@ impl Scopes {
     fn declare_named(&mut self, name: String, is_function: bool) -> Variable {
         let (shadows, function) = (self.find(&name).is_some(), self.functions.last().copied());
         self.visible.push(self.variables.len());
-        self.variables.push(Declared { name, function, shadows, is_assigned: false, is_function });
+        self.variables.push(Declared { name, at: 0, function, shadows, is_assigned: false, is_function });
         self.variables.len() - 1
     }
 
     fn declare(&mut self, name: &TokenReference, is_function: bool) -> Variable {
         let variable = self.declare_named(name.token().to_string(), is_function);
         let range = range_of(name.token());
+        self.variables[variable].at = range.start;
         self.uses.insert(range.start, Use { length: range.len(), variable: Some(variable), is_read: false });
         variable
     }

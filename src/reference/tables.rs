@@ -3,8 +3,9 @@
 use super::words::{default_of, kind_text};
 use super::{Function, Group, callbacks, library, lua_type, meaning, methods};
 use crate::id::EntityId;
-use crate::level::Value;
+use crate::level::load::project::ProjectKeys;
 use crate::level::schema::{Choice, Property, Schema};
+use crate::level::{JointKeys, Record, Value};
 use crate::script::api;
 use crate::world::World;
 use std::collections::BTreeMap;
@@ -25,7 +26,9 @@ pub fn all() -> BTreeMap<String, String> {
             (name, table(["Property", "Type", "Can be set", "Meaning"], rows))
         },
     );
-    let lua = [
+    let others = [
+        ("joint keys", keys(JointKeys::schema())),
+        ("project", keys(ProjectKeys::schema())),
         ("callbacks", functions("", &callbacks())),
         ("entity methods", functions("e:", &methods(api::ENTITY))),
         ("level methods", functions("level:", &methods(api::LEVEL))),
@@ -34,7 +37,7 @@ pub fn all() -> BTreeMap<String, String> {
         ("globals", functions("", library::GLOBALS)),
         ("luau", functions("", library::LUAU)),
     ];
-    groups.chain(readings.into_iter().chain(lua).map(|(name, text)| (name.into(), text))).collect()
+    groups.chain(readings.into_iter().chain(others).map(|(name, text)| (name.into(), text))).collect()
 }
 
 pub fn code(text: &str) -> String {

@@ -283,12 +283,27 @@ impl Game {
         if self.shows_controls {
             hud::controls(ui.ctx(), &self.controls, self.has_tools());
         }
-        let errors: Vec<_> =
-            if self.has_tools() { self.session.errors.iter().chain(&self.shader_error).collect() } else { Vec::new() };
-        hud::errors(ui.ctx(), screen, &errors, self.session.runtime.is_some());
+        if self.has_tools() {
+            self.show_errors(ui.ctx(), screen);
+        }
         if hud::click_on_game(ui.ctx(), screen).is_some() && !is_menu_click && !self.is_in_menu() {
             self.is_mouse_captured =
                 self.session.runtime.is_some() && !self.panels.as_ref().is_some_and(Panels::want_mouse);
+        }
+    }
+
+    fn show_errors(&mut self, egui: &egui::Context, screen: egui::Rect) {
+        let (runtime, errors) = (self.session.runtime.as_ref(), self.session.errors.iter().chain(&self.shader_error));
+        let stale = runtime.map(|it| it.scripts.suspended_with_old_start()).unwrap_or_default();
+        let offer = match (&stale[..], runtime) {
+            ([only], Some(runtime)) => Some(format!("Start {} afresh", runtime.world().label(*only))),
+            ([_, ..], _) => Some(format!("Start these {} entities afresh", stale.len())),
+            _ => None,
+        };
+        if hud::errors(egui, screen, &Vec::from_iter(errors), runtime.is_some(), offer.as_deref())
+            && let Err(error) = self.session.start_afresh(&stale)
+        {
+            self.notices.push(Notice::Diagnostic(error.warning()));
         }
     }
 

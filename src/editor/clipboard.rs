@@ -1,8 +1,8 @@
 //! Copy and paste. The clipboard holds the entities' own text, so a text editor can be at either end.
 
+use super::adding::Spot;
 use super::context::EditContext;
 use super::grip::{can_stand, carry};
-use super::palette::Spot;
 use super::selection::Subject;
 use crate::geometry::Vec3;
 use crate::level::Level;

@@ -124,7 +124,9 @@ impl<'a> EditContext<'a> {
     }
 
     /// Gives one property a value, in all that is selected and has it. `continues` a drag of that same property.
-    pub fn tune(&mut self, change: Change, continues: bool) {
+    /// Any further changes go with the first.
+    pub fn tune(&mut self, changes: Vec<Change>, continues: bool) {
+        let Some(change) = changes.first().cloned() else { return };
         let subject = self.selection.subject(&self.site().world);
         if self.selection.last().is_none() {
             self.select([subject]);
@@ -164,9 +166,7 @@ impl<'a> EditContext<'a> {
         let owner = if places.len() == 1 { main.label(&level) } else { format!("({} entities)", places.len()) };
         let what = format!("tuned {owner}.{}={}", steps.join("."), spell::in_full(&change.value, ""));
         drop(site);
-        self.try_edits(
-            &what,
-            &places.into_iter().map(|place| Edit { place, change: change.clone() }).collect::<Vec<_>>(),
-        );
+        let edits = |place: Place| changes.iter().map(move |it| Edit { place: place.clone(), change: it.clone() });
+        self.try_edits(&what, &places.into_iter().flat_map(edits).collect::<Vec<_>>());
     }
 }

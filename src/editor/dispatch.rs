@@ -1,9 +1,11 @@
 //! Carries out each command, and asks for whatever it needs first.
 
 use super::actions::Action;
+use super::adding::{self, Spot};
+use super::catalog::{self, Choice};
 use super::context::EditContext;
 use super::navigation::Navigator;
-use super::palette::{self, Choice, Palette, Spot};
+use super::palette::Palette;
 use super::prompt::{Prompt, Purpose};
 use super::viewport::Editor;
 use crate::diagnostic::Problem;
@@ -30,7 +32,8 @@ impl Editor {
         let palette = self.palette.take().filter(|it| it.level.as_ptr() == Arc::as_ptr(&context.site().world.level))?;
         let chosen = chosen?;
         match chosen.choice {
-            Choice::Entity(keys) => palette::add(context, &chosen.name, chosen.sort, keys, palette.spot),
+            Choice::Entity(keys) => adding::add(context, &chosen.name, &chosen.sort, keys, palette.spot),
+            Choice::Prefab(file) => adding::add_prefab(context, &chosen.name, file.as_deref(), palette.spot),
             Choice::Level(path) => {
                 let opened = context.session.open_level(&path);
                 context.mind(opened).and(None)
@@ -96,8 +99,8 @@ impl Editor {
             |purpose, question, offer: &str| self.prompt = Some(Prompt::new(purpose, question, offer.into(), at));
         match (action, noun, Self::selected_point(context, &lens)) {
             (Action::Frame | Action::LookFrom(_), ..) => {}
-            (Action::Add, ..) => self.palette = Some(Palette::new(&level, "Add…", palette::things(&level), spot, at)),
-            (Action::Open, ..) => self.palette = Some(Palette::new(&level, "Open…", palette::levels(&level), spot, at)),
+            (Action::Add, ..) => self.palette = Some(Palette::new(&level, "Add…", catalog::things(&level), spot, at)),
+            (Action::Open, ..) => self.palette = Some(Palette::new(&level, "Open…", catalog::levels(&level), spot, at)),
             (Action::NewLevel, ..) => ask(Purpose::NewLevel, "The new level's name", ""),
             (Action::SaveAs, ..) => ask(Purpose::SaveAs, "Save as", paths::file_name(level.path())),
             (Action::PutPlayer, ..) => _ = context.put_player(surface),

@@ -1,6 +1,8 @@
 //! Building a level in the window: selecting, dragging, handles, and adding and removing things.
 
 mod actions;
+mod adding;
+pub mod catalog;
 mod clipboard;
 mod commands;
 mod context;
@@ -18,6 +20,7 @@ mod navigation;
 mod outline;
 mod palette;
 mod picking;
+mod pointing;
 mod prefabs;
 mod prompt;
 mod repeating;
@@ -34,5 +37,6 @@ pub use context::{EditContext, Refusal};
 pub use handles::Gap;
 pub use lens::Lens;
 pub use marks::users;
-pub use selection::{Selection, Subject};
+pub use pointing::blank;
+pub use selection::{Pending, Selection, Subject};
 pub use viewport::{Editor, Surroundings};

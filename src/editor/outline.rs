@@ -137,6 +137,7 @@ impl Outline {
                 let folded = id.filter(|_| response.interact_pointer_pos().is_some_and(|at| at.x < left));
                 match (response.clicked(), folded) {
                     (true, Some(id)) => _ = self.unfolded.remove(&id) || self.unfolded.insert(id),
+                    (true, None) if context.selection.pending.is_some() => _ = context.point_at(Some(subject)),
                     (true, None) if ui.input(|input| input.modifiers.shift || input.modifiers.command) => {
                         context.toggle(subject)
                     }

@@ -1,9 +1,10 @@
 //! What is selected, kept through edits, saves and rewinds.
 
 use crate::id::EntityId;
-use crate::level::Level;
+use crate::level::diff::Change;
 use crate::level::load::placement::owners;
-use crate::level::write_back::Place;
+use crate::level::write_back::{Edit, Place};
+use crate::level::{Level, Value};
 use crate::world::World;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
@@ -19,6 +20,13 @@ pub enum Subject {
     Spawned(EntityId),
 }
 
+/// An edit that waits for an entity to be clicked.
+pub enum Pending {
+    Tune(Vec<Change>),
+    /// A new entity, and the edits that come `first`.
+    Add { what: String, first: Vec<Edit>, keys: Value },
+}
+
 #[derive(Default)]
 pub struct Selection {
     /// The last is the one that the inspector shows.
@@ -29,6 +37,8 @@ pub struct Selection {
     pub edits_prefab: bool,
     /// The property of the point or key that is selected within it, as in `path.keys.2.position`.
     pub point: Option<String>,
+    /// With the question that it puts.
+    pub pending: Option<(String, Pending)>,
     /// Goes up whenever the designer selects something else.
     pub version: u64,
     /// What is not drawn while the editor is open, and what cannot be picked or changed.
@@ -85,6 +95,9 @@ impl Selection {
         }
         let is_same_level = self.level.as_ptr() == Arc::as_ptr(&world.level);
         self.level = Arc::downgrade(&world.level);
+        if !is_same_level {
+            self.pending = None;
+        }
         let count = self.items.len();
         self.items.retain_mut(|(subject, id)| match subject {
             Subject::Level => true,
@@ -105,7 +118,7 @@ impl Selection {
     }
 
     fn reset(&mut self) {
-        (self.edits_prefab, self.point, self.version) = (false, None, self.version + 1);
+        (self.edits_prefab, self.point, self.pending, self.version) = (false, None, None, self.version + 1);
     }
 
     pub fn set(&mut self, world: &World, subjects: impl IntoIterator<Item = Subject>) {

@@ -141,7 +141,7 @@ impl Editor {
                 (action, place) = (Some(pressed), area.hover_pos().unwrap_or(place));
             }
             let is_escaped = self.keys.is_pressed(egui::Modifiers::NONE, Key::Escape) && !self.had_menu;
-            if is_escaped && context.selection.point.take().is_none() {
+            if is_escaped && context.selection.pending.take().is_none() && context.selection.point.take().is_none() {
                 context.select([]);
             }
         }
@@ -238,6 +238,16 @@ impl Editor {
                 hint = label(site.list(), index);
             }
         }
+        if let Some((question, _)) = &context.selection.pending {
+            let chain = pointer.map(|at| picking::under(&site, &self.extents, lens, at, &Default::default()));
+            if let Some((pointer, [Subject::Placed(index), ..])) = pointer.zip(chain.as_deref()) {
+                caption(ui, pointer + vec2(16.0, 14.0), Align2::LEFT_TOP, &label(site.list(), *index), area.rect);
+            }
+            area.clone().on_hover_cursor(egui::CursorIcon::Crosshair);
+            let text = format!("{question}. Esc cancels");
+            caption(ui, area.rect.center_top() + vec2(0.0, 8.0), Align2::CENTER_TOP, &text, area.rect);
+            return String::new();
+        }
         let hot = pointer.filter(|_| self.drag.is_none()).and_then(|pointer| gizmo.under(pointer));
         gizmo.paint(&painter, hot);
         gizmo.announce(ui);
@@ -274,6 +284,13 @@ impl Editor {
         let (modifiers, origin, dt) =
             egui.input(|input| (input.modifiers, input.pointer.press_origin(), input.stable_dt));
         let Some(pointer) = area.interact_pointer_pos() else { return self.drag = None };
+        if context.selection.pending.is_some() {
+            if area.clicked_by(PointerButton::Primary) {
+                let chain = picking::under(&context.site(), navigator.extents, &lens, pointer, &Default::default());
+                context.point_at(chain.first().copied());
+            }
+            return;
+        }
         if area.clicked_by(PointerButton::Primary) {
             match gizmo.under(pointer).map(|index| gizmo.0[index].hold.clone()) {
                 Some(Hold::Point(point)) => context.selection.point = Some(point.paths[0].clone()),

@@ -315,6 +315,16 @@ impl<'a> Site<'a> {
         Some(whole)
     }
 
+    /// The same, as the entity at `from` would say it. A sibling's own name holds in each use of their prefab.
+    pub fn name_for(&self, from: Option<usize>, index: usize, edits: &mut Vec<Edit>) -> Option<Text> {
+        if let Some((from, own)) = from.zip(self.list()[index].own_name.as_ref())
+            && Names::of(self.list()).nearby(from, own) == Some(index)
+        {
+            return Some(own.clone());
+        }
+        self.name(index, edits)
+    }
+
     /// That entity or else the nearest of its owners that can be named, and its name.
     fn nameable(&self, index: usize, edits: &mut Vec<Edit>) -> Option<(usize, Value)> {
         owners(self.list(), index).find_map(|at| Some((at, Value::Entity(self.name(at, edits)?))))

@@ -248,6 +248,19 @@ impl Scripts {
         ids.into_iter().filter_map(|id| tasks::describe(&self.host, &self.lua, id)).collect()
     }
 
+    /// Whether a save has changed an entity's `on_start` since it ran.
+    pub fn has_old_start(&self, id: EntityId) -> bool {
+        self.host.state.borrow().started_before_a_save.contains(&id)
+    }
+
+    /// The entities whose script is suspended, and has an `on_start` that has changed since it ran.
+    pub fn suspended_with_old_start(&self) -> Vec<EntityId> {
+        let ids = self.host.state.borrow().started_before_a_save.clone();
+        let is_suspended =
+            |id: &EntityId| self.host.module_of(*id).into_iter().any(|module| self.host.is_suspended(module.path()));
+        ids.iter().copied().filter(|id| self.host.world.borrow().get(*id).is_some()).filter(is_suspended).collect()
+    }
+
     /// Whose a running task is, and what it is doing.
     pub fn task(&self, id: TaskId) -> Option<(EntityId, TaskInfo)> {
         let owner = self.host.state.borrow().tasks.get(id)?.owner;

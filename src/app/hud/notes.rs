@@ -84,13 +84,20 @@ impl Toast {
 }
 
 /// The first few errors, as the terminal has them. The game stays playable beneath.
-pub fn errors(egui: &egui::Context, screen: Rect, errors: &[&Diagnostic], is_running: bool) {
+/// Returns whether the button under them was clicked, if there is an `offer` to put on one.
+pub fn errors(
+    egui: &egui::Context,
+    screen: Rect,
+    errors: &[&Diagnostic],
+    is_running: bool,
+    offer: Option<&str>,
+) -> bool {
     if errors.is_empty() {
-        return;
+        return false;
     }
     let area =
         egui::Area::new(egui::Id::unique("errors")).order(egui::Order::Foreground).interactable(false).fade_in(false);
-    area.fixed_pos(screen.min + vec2(MARGIN, MARGIN)).constrain(false).show(egui, |ui| {
+    let shown = area.fixed_pos(screen.min + vec2(MARGIN, MARGIN)).constrain(false).show(egui, |ui| {
         card().stroke((1.5, RED)).show(ui, |ui| {
             ui.set_max_width((screen.width() - 2.0 * MARGIN - 32.0).clamp(100.0, 900.0));
             for diagnostic in errors.iter().take(MOST_ERRORS) {
@@ -108,6 +115,10 @@ pub fn errors(egui: &egui::Context, screen: Rect, errors: &[&Diagnostic], is_run
             ui.label(RichText::new(more + next).color(FAINT).size(13.0));
         });
     });
+    let Some(offer) = offer else { return false };
+    let area = egui::Area::new(egui::Id::unique("offer")).order(egui::Order::Foreground).fade_in(false);
+    let button = egui::Button::new(RichText::new(printable(offer)).color(GOLD).size(16.0)).fill(BACKDROP);
+    area.fixed_pos(shown.response.rect.left_bottom() + vec2(0.0, 6.0)).show(egui, |ui| ui.add(button).clicked()).inner
 }
 
 fn error(ui: &mut egui::Ui, error: &Diagnostic) {

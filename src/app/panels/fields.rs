@@ -1,8 +1,9 @@
 //! A row for every property, made from the schema. Nothing here knows any property by name, except to order them.
 
-use super::{FAINT, GOLD, TEXT, widgets};
+use super::overrides::Overridden;
+use super::{BLUE, FAINT, GOLD, TEXT, choosers, widgets};
 use crate::diagnostic::{Problem, printable};
-use crate::editor::{Selection, Subject};
+use crate::editor::{Selection, Subject, blank};
 use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::diff::Change;
@@ -33,6 +34,7 @@ pub struct Sheet<'a> {
     pub subject: Subject,
     /// Its text on the disk, if it has any.
     pub saved: Option<&'a (Arc<Level>, Place)>,
+    pub overridden: &'a [Overridden],
 }
 
 /// Which keys are above **More properties**. No row changes sides through the inspector's own edits, or a save.
@@ -176,12 +178,17 @@ impl<'a> Fields<'a> {
         }
     }
 
-    /// The name, in gold while it is not saved. Its menu goes back to the file's value, or removes it.
+    /// The name, in gold while it is not saved and in blue while it is overridden. Its menu goes back to the file's
+    /// value, or removes it.
     fn label(&mut self, ui: &mut Ui, about: About, value: &Value) {
         let written = self.sheet.saved(&self.steps()).unwrap_or_else(|| value.clone());
         let is_tuned = written != *value;
-        let text = RichText::new(format!("{}{}", printable(about.name), if is_tuned { " •" } else { "" }));
-        let text = text.color(if is_tuned {
+        let held = self.sheet.overridden.iter().find(|it| it.touches(&self.path));
+        let marks = [if is_tuned { " •" } else { "" }, if held.is_some() { " ⏶" } else { "" }].concat();
+        let text = RichText::new(format!("{}{marks}", printable(about.name)));
+        let text = text.color(if held.is_some() {
+            BLUE
+        } else if is_tuned {
             GOLD
         } else if *value == Value::None {
             FAINT
@@ -197,6 +204,9 @@ impl<'a> Fields<'a> {
         let label = label.inner.on_hover_ui(|ui| {
             ui.monospace(printable(&format!("{}.{}", self.world.label(self.id), self.path.join("."))));
             (!about.doc.is_empty()).then(|| ui.label(about.doc.trim()));
+            if let Some(held) = held {
+                ui.colored_label(BLUE, held.sentence());
+            }
             let live =
                 self.world.authored(self.id, &self.steps()).filter(|live| live != value && self.path[0] != "name");
             if let Some(live) = live.filter(|_| !matches!(value, Value::Record(_) | Value::Map(_))) {
@@ -220,12 +230,18 @@ impl<'a> Fields<'a> {
     }
 
     fn control(&mut self, ui: &mut Ui, About { kind, unit, .. }: About, value: &Value) {
-        let name = self.path.join(".");
+        let (name, is_optional) = (self.path.join("."), matches!(kind, Kind::Optional(_)));
         let written = self.sheet.saved(&self.steps()).unwrap_or_default();
         let new = match (kind.required(), value) {
             (Kind::Choice(choice), _) => return self.choice(ui, kind, choice(), value),
-            (Kind::Entity, _) | (_, Value::Entity(_)) => self.entity(ui, kind, value),
-            (Kind::Text | Kind::File(_), _) | (_, Value::Text(_)) => self.text(ui, kind, value),
+            (Kind::Entity, _) | (_, Value::Entity(_)) => {
+                choosers::entity(ui, &name, value, self.world, self.id, is_optional)
+            }
+            (Kind::File(wanted), _) => {
+                let shown = if let Value::File(path) = value { paths::file_name(path) } else { "None" };
+                choosers::file(ui, &name, shown, &self.world.level, wanted, is_optional).unwrap_or(value.clone())
+            }
+            (Kind::Text, _) | (_, Value::Text(_)) => self.text(ui, kind, value),
             (_, Value::Bool(flag)) => {
                 let mut flag = *flag;
                 ui.add(egui::Checkbox::without_text(&mut flag)).accessible_name(name);
@@ -249,31 +265,13 @@ impl<'a> Fields<'a> {
     }
 
     fn text(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Value {
-        let shown = match value {
-            Value::Text(text) => text.to_string(),
-            Value::File(path) => paths::relative(self.folder(), path),
-            _ => String::new(),
-        };
+        let shown = if let Value::Text(text) = value { &**text } else { "" };
         let is_optional = matches!(kind, Kind::Optional(_));
-        match widgets::text(ui, &self.path.join("."), &shown, if is_optional { "None" } else { "" }) {
+        match widgets::text(ui, &self.path.join("."), shown, if is_optional { "None" } else { "" }) {
             None => value.clone(),
             Some(text) if text.is_empty() && is_optional => Value::None,
             Some(text) => Value::Text(text.into()),
         }
-    }
-
-    fn entity(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Value {
-        let mut chosen = value.clone();
-        let label = |name: &str| self.world.resolve(self.id, name).map_or(name.into(), |id| self.world.label(id));
-        let shown = if let Value::Entity(name) = value { label(name) } else { "None".into() };
-        let list = egui::ComboBox::from_id_salt("entity").selected_text(printable(&shown)).show_ui(ui, |ui| {
-            matches!(kind, Kind::Optional(_)).then(|| ui.selectable_value(&mut chosen, Value::None, "None"));
-            for name in self.world.entities().filter_map(|entity| entity.def.name.as_ref()).take(5 * LONGEST_LIST) {
-                ui.selectable_value(&mut chosen, Value::Entity(name.clone()), printable(name));
-            }
-        });
-        list.response.accessible_name(self.path.join("."));
-        chosen
     }
 
     fn choice(&mut self, ui: &mut Ui, kind: Kind, choice: &Choice, value: &Value) {
@@ -285,6 +283,9 @@ impl<'a> Fields<'a> {
             {
                 if ui.selectable_label(name == shown, name).on_hover_text(doc.trim()).clicked() && name != shown {
                     self.wish_text(if example.is_empty() { name } else { example }, kind);
+                    if let Some(Ok(change)) = self.wishes.last_mut() {
+                        leave_names_blank(&mut change.value);
+                    }
                 }
             }
         });
@@ -308,6 +309,9 @@ impl<'a> Fields<'a> {
                 Value::List(_) => {
                     if ui.small_button("+").accessible_name(format!("Add to {name}")).clicked() {
                         let mut item = items.last().cloned().unwrap_or_else(|| example(inner));
+                        if matches!(item, Value::Entity(_)) {
+                            item = blank();
+                        }
                         // A path's next key has to come later.
                         let [time, wait] = ["time", "wait"].map(|key| item.part(key).and_then(Value::number));
                         time.zip(wait).and_then(|(time, wait)| item.put(&["time"], Value::Number(time + wait + 1.0)));
@@ -345,6 +349,20 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// An example names entities that this level does not have. Of a list of them, one is left to be clicked.
+fn leave_names_blank(value: &mut Value) {
+    match value {
+        Value::Entity(_) => *value = blank(),
+        Value::List(items) if matches!(items[..], [Value::Entity(_), ..]) => *items = vec![blank()],
+        Value::Record(parts) | Value::Variant(_, parts) => {
+            for (_, part) in parts {
+                leave_names_blank(part);
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Something to start from, where there was nothing.
 fn example(kind: Kind) -> Value {
     match kind.required() {
@@ -354,6 +372,7 @@ fn example(kind: Kind) -> Value {
         Kind::Direction => Value::Triple(Vec3::Y),
         Kind::Color => Value::Triple(Vec3::splat(0.8)),
         Kind::Bool => Value::Bool(true),
+        Kind::Entity => blank(),
         Kind::List(_) => Value::List(Vec::new()),
         Kind::Map(_) => Value::Map(Vec::new()),
         Kind::Any => Value::Number(0.0),

@@ -1,10 +1,11 @@
 //! The panel on the right: choosing an entity, and its properties.
 
 use super::fields::{Fields, Rows, Sheet};
+use super::overrides::{self, Overridden};
 use super::plot::Plot;
-use super::{FAINT, GOLD, TEXT, live};
+use super::{FAINT, GOLD, TEXT, live, tasks};
 use crate::diagnostic::printable;
-use crate::editor::{Action, EditContext, Selection, Subject, users};
+use crate::editor::{Action, EditContext, Pending, Selection, Subject, users};
 use crate::id::EntityId;
 use crate::level::load::placement::owners;
 use crate::level::value::Key;
@@ -107,14 +108,17 @@ impl Inspector {
         let (world, mut edits_prefab) = (&*site.world, context.selection.edits_prefab);
         let (id, opens_text) = (subject.id(world), heading(ui, world, subject, context.selection, place.as_ref()));
         scope(ui, &site, subject, &mut edits_prefab);
-        let sheet = Sheet { world, selection: context.selection, subject, saved: self.saved.as_ref() };
-        let mut cleared = None;
+        let overridden = &Overridden::all_on(runtime, world, id);
+        let sheet = Sheet { world, selection: context.selection, subject, saved: self.saved.as_ref(), overridden };
+        let (mut cleared, mut of_tasks) = (None, None);
         let (mut fields, mut linked) = (Fields::new(sheet, &mut self.rows), None);
         ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
             ui.push_id((id, edits_prefab), |ui| fields.main_keys(ui));
             ui.push_id((id, edits_prefab, "more"), |ui| fields.other_keys(ui));
             if id == EntityId::LEVEL || world.get(id).is_some() {
-                linked = live::gravity(ui, runtime, id);
+                linked = overrides::section(ui, overridden);
+                of_tasks = tasks::section(ui, runtime, id);
+                linked = live::gravity(ui, runtime, id).or(linked);
                 plot.ui(ui, runtime);
                 live::readings(ui, runtime, id);
                 live::state(ui, runtime, id);
@@ -130,11 +134,19 @@ impl Inspector {
             let done = context.session.edit_live("cleared the saved progress", new, old, false);
             context.mind(done);
         }
+        match of_tasks {
+            Some(tasks::Wish::Open(line)) => _ = context.mind(crate::open_line::open_line(&line)),
+            Some(tasks::Wish::StartAfresh) => {
+                let started = context.session.start_afresh(&[id]);
+                context.mind(started);
+            }
+            None => {}
+        }
         for wish in wishes {
             match wish {
                 Ok(change) => {
                     let continues = self.dragged.replace(change.path.clone()).is_some_and(|path| path == change.path);
-                    context.tune(change, continues);
+                    context.make_or_ask(Pending::Tune(vec![change]), continues);
                 }
                 Err(problem) => _ = context.mind(Err::<(), _>(problem)),
             }

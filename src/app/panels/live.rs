@@ -64,7 +64,7 @@ fn short(triple: crate::geometry::Vec3) -> String {
     format!("({x}, {y}, {z})")
 }
 
-fn show(world: &World, value: &Value) -> String {
+pub fn show(world: &World, value: &Value) -> String {
     match value {
         Value::Triple(triple) => short(*triple),
         Value::Number(number) => ((number * 1000.0).round() / 1000.0).to_string(),
@@ -78,7 +78,7 @@ fn show(world: &World, value: &Value) -> String {
     }
 }
 
-fn row(ui: &mut Ui, name: &str, value: &str) -> egui::Response {
+pub fn row(ui: &mut Ui, name: &str, value: &str) -> egui::Response {
     let label = ui.horizontal(|ui| {
         let left = ui.cursor().left();
         let label = ui.colored_label(FAINT, printable(name));

@@ -1,14 +1,17 @@
 //! The designer's tools, over the running game. They change the world only through the session.
 
+mod choosers;
 mod console;
 mod explorer;
 mod fields;
 mod inspector;
 mod keep;
 mod live;
+mod overrides;
 mod plot;
 mod saving;
 mod stats;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod timeline;

@@ -35,6 +35,12 @@ pub fn problems_under(def: &EntityDef, keys: Keys) -> Vec<Problem> {
     found
 }
 
+/// Whether some key of it needs a `shape`, and it has none.
+pub fn lacks_shape(def: &EntityDef) -> bool {
+    let shaped = EntityDef { shape: Some(Shape::Sphere { radius: 1.0 }), ..def.clone() };
+    def.shape.is_none() && entity_problems(&shaped).len() < entity_problems(def).len()
+}
+
 /// Keys that need each other, or rule each other out.
 fn clashes(def: &EntityDef) -> Vec<Problem> {
     let mut found = Vec::new();

@@ -11,6 +11,7 @@ use crate::project::document::gesture::Gesture;
 use crate::project::document::history::{Effect, Step};
 use crate::project::document::merging::redo_in;
 use crate::runtime::Entry;
+use crate::world::id_reference;
 use std::sync::Arc;
 
 pub(super) fn first_error(errors: Vec<Diagnostic>) -> Diagnostic {
@@ -107,6 +108,17 @@ impl Session {
                 self.remark(what.into());
                 self.document.history.add(what, Effect::Live(entry, back));
             }
+        }
+        Ok(())
+    }
+
+    /// Runs the `on_start` of these entities again, on an empty `state`. It is a console line, so the journal has it.
+    pub fn start_afresh(&mut self, ids: &[EntityId]) -> Result<(), Diagnostic> {
+        let calls: Vec<String> =
+            ids.iter().map(|id| format!("level:find(\"{}\"):start_afresh()", id_reference(*id))).collect();
+        self.submit(Entry::Console(calls.join(" "))).map_err(first_error)?;
+        if !self.is_refused && self.runtime.as_ref().is_some_and(|runtime| runtime.scripts.suspended().is_empty()) {
+            self.errors.clear();
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::prefabs::add_prefab;
 use super::rewrite::{Drafts, Rewrite, too_odd};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span};
 use crate::level::names::Names;
-use crate::level::{Kind, Level, Text, Value, check, paths, syntax};
+use crate::level::{Kind, Level, Placement, Text, Value, check, paths, syntax};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The text of these entities and all that is attached to them, as lines of the level's own `entities`.
@@ -127,6 +127,23 @@ impl Rewrite {
         let mut pasted = newcomers(&self.level.entities, &matches);
         pasted.retain(|at| self.level.entities[*at].parent.is_none_or(|parent| matches[parent].is_some()));
         Ok(pasted)
+    }
+
+    /// Lets the level use a prefab of `source`. A kit is included. Of a level with entities, or a kit whose other
+    /// prefabs have names that are taken here, the prefab's text is copied.
+    pub fn bring_prefab(&mut self, source: &Level, name: &str) -> Result<(), Diagnostic> {
+        let level = self.level.clone();
+        let mut drafts = Drafts::new(&level);
+        let clashes = |(name, theirs): (&Text, &Vec<Placement>)| {
+            level.prefabs.get(name).is_some_and(|own| own[0].origins[0].source.path != theirs[0].origins[0].source.path)
+        };
+        let has_entities = source.entities.iter().any(|it| it.origins[0].source.path == source.path());
+        if has_entities || source.prefabs.iter().any(clashes) {
+            bring_prefabs(&mut drafts, source, vec![name.into()])?;
+        } else {
+            include(&mut drafts, source.path())?;
+        }
+        self.apply(&drafts.into_patch())
     }
 }
 

@@ -260,7 +260,9 @@ impl Game {
     /// Fills `view.scene`. `aspect` is the picture's width over its height.
     pub fn compose(&mut self, dt: f32, aspect: f32) {
         let Some(runtime) = &self.session.runtime else { return };
-        self.view.compose(runtime, Moment { alpha: self.shown_alpha(), dt, look: self.controls.look, aspect });
+        let moment = Moment { alpha: self.shown_alpha(), dt, look: self.controls.look, aspect };
+        let preview = self.panels.as_mut().and_then(|panels| panels.preview(&self.session));
+        self.view.compose_from(runtime, &preview.unwrap_or_else(|| runtime.world()), moment);
         let centre = &mut self.view.scene.centre;
         *centre = centre.move_towards(self.room_centre, dt * SLIDE_SPEED);
         if let Some(panels) = &mut self.panels {

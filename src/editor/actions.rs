@@ -21,6 +21,7 @@ pub enum Action {
     Carve,
     Detach,
     MakePrefab,
+    Record,
     Drop,
     PutPlayer,
     OpenText,
@@ -63,6 +64,7 @@ pub const EDIT: &[Entry] = &[
     (Action::Carve, "Carve out of the last selected", CTRL, Key::K),
     (Action::Detach, "Detach", CTRL.plus(Modifiers::SHIFT), Key::L),
     (Action::MakePrefab, "Make a prefab…", CTRL, Key::G),
+    (Action::Record, "Record what it sets", Modifiers::SHIFT, Key::R),
     (Action::OpenText, "Open its text", CTRL, Key::E),
     (Action::Delete, "Delete", PLAIN, Key::Delete),
 ];
@@ -95,6 +97,12 @@ impl Action {
         let named = [FILE, HERE, EDIT, SHOW, VIEW].into_iter().flatten();
         let mut all = named.map(|&(action, _, modifiers, key)| (action, modifiers, key)).chain(OTHER_KEYS);
         all.find(|(_, modifiers, key)| keys.is_pressed(*modifiers, *key)).map(|(action, ..)| action)
+    }
+
+    /// Whether it changes which entities there are, or what they are attached to. No switch can do that.
+    pub fn ends_recording(self) -> bool {
+        let is_edit = FILE.iter().chain(HERE).chain(EDIT).any(|(action, ..)| *action == self);
+        (is_edit || matches!(self, Self::Repeat(_))) && !matches!(self, Self::Record | Self::Copy | Self::OpenText)
     }
 
     fn needs_selection(self) -> bool {

@@ -4,10 +4,11 @@ use super::catalog::{CUT, PLANET};
 use super::context::EditContext;
 use super::fitting;
 use super::grip::can_stand;
+use super::parts::missing_params;
 use super::selection::{Pending, Subject};
 use crate::geometry::{Shape, Vec3};
 use crate::level::write_back::{Edit, Place, gives_key};
-use crate::level::{Assets, EntityDef, Kind, Level, Record, Ties, Typed, Value, check};
+use crate::level::{Assets, EntityDef, Kind, Level, Record, Ties, Typed, Value, check, params};
 use crate::project::arrange::{Surface, rounded};
 
 /// New planets take these in turn, so that they can be told apart.
@@ -51,6 +52,10 @@ pub fn add(context: &mut EditContext, name: &str, sort: &str, mut keys: Value, m
     if crate::level::rules::lacks_shape(&def) {
         def.shape = Some(Shape::Sphere { radius: if def.field.is_some() { 6.0 } else { 0.5 } });
         own.push(("shape", def.shape.to_value()));
+    }
+    let params = missing_params(&level, &def.script, &def.params.to_value());
+    if !params.is_empty() {
+        own.push(("params", Value::Map(params)));
     }
     let is_wall = name == "wall" && prefab.is_none();
     if let Some(surface) =
@@ -110,6 +115,13 @@ pub fn add(context: &mut EditContext, name: &str, sort: &str, mut keys: Value, m
     }
     drop(site);
     context.make_or_ask(Pending::Add { what: format!("added {name}"), first, keys }, false)?;
+    if let Some((question, _)) = &mut context.selection.pending {
+        let mut required = params::declared(&level.assets, &def.script).into_iter().filter(|it| !it.is_optional);
+        if let Some(param) = required.find(|it| matches!(it.kind, Kind::Entity | Kind::List(Kind::Entity))) {
+            *question =
+                format!("Click the {name}'s `{}`. {}", param.name, param.about).trim_end_matches(['.', ' ']).into();
+        }
+    }
     // A room starts open, so that it can be furnished.
     if name == "room" && sort != "prefab" {
         context.toggle_hidden(&context.selection.placed());

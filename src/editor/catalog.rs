@@ -47,6 +47,7 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     ("tube", "shape", "(shape: Tube(points: [(-3, 0, 0), (0, 2, 0), (3, 0, 0)], radius: 0.7))"),
     ("water", "shape", "(shape: Sphere(radius: 4), water: ())"),
     ("trigger", "trigger", "(shape: Box(size: (3, 3, 3)), solid: false)"),
+    ("switch", "trigger", r#"(name: "switch", shape: Box(size: (3, 3, 3)), solid: false, switch: ())"#),
     ("point field", "field", "(field: (source: Point, priority: 1, range: 6))"),
     ("direction field", "field", "(field: (source: Direction(0, 1, 0), priority: 1, within: Box(size: (6, 6, 6))))"),
     (
@@ -109,7 +110,8 @@ pub fn levels(level: &Level) -> Vec<Item> {
 /// The comment on the lines above a byte.
 fn comment_above(text: &str, at: usize) -> String {
     let before = text[..at].rsplit_once('\n').map_or("", |(lines, _)| lines);
-    let mut lines: Vec<&str> = before.lines().rev().map_while(|it| it.trim().strip_prefix("//")).map(str::trim).collect();
+    let mut lines: Vec<&str> =
+        before.lines().rev().map_while(|it| it.trim().strip_prefix("//")).map(str::trim).collect();
     lines.reverse();
     lines.join(" ")
 }

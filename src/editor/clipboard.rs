@@ -48,6 +48,6 @@ impl EditContext<'_> {
             }
         };
         drop(site);
-        self.edit(&format!("pasted {}", self.describe(&pasted)), |rewrite| rewrite.set(&edits))
+        self.set(&format!("pasted {}", self.describe(&pasted)), &edits)
     }
 }

@@ -22,7 +22,7 @@ impl EditContext<'_> {
             _ if self.selection.all().any(|it| self.selection.locked.contains(&it.id(&self.site().world))) => {
                 return self.refuse("that is locked", "L unlocks it");
             }
-            _ if !self.selection.placed().is_empty() => self.unshare()?,
+            _ if !self.selection.placed().is_empty() => self.prepare_selection()?,
             Some(Subject::Spawned(_)) => {
                 return self.refuse(
                     "a script made this, so no file says where it is",
@@ -55,7 +55,7 @@ impl EditContext<'_> {
         for (seed, scatter) in (self.free_seed()..=u32::MAX).zip(held.iter().filter(|it| it.is_scatter())) {
             edits.push(Edit::new(Place::Entity(scatter.index), "copies.seed", Value::Number(seed.into())));
         }
-        self.edit(&what, |rewrite| rewrite.set(&edits))
+        self.set(&what, &edits)
     }
 
     pub fn delete(&mut self) -> Option<()> {
@@ -153,7 +153,7 @@ impl EditContext<'_> {
         if edits.is_empty() {
             return self.refuse("there is no ground below that", "drag it over some first");
         }
-        self.edit(&format!("dropped {}", self.describe(&indices)), |rewrite| rewrite.set(&edits))
+        self.set(&format!("dropped {}", self.describe(&indices)), &edits)
     }
 
     fn change_lists(&mut self, what: &str, lists: &[String], change: impl Fn(&mut Vec<Value>)) -> Option<()> {
@@ -164,7 +164,7 @@ impl EditContext<'_> {
             Edit::new(Place::Entity(held.index), list, Value::List(items))
         };
         let edits = self.in_scope(lists.iter().map(edit).collect());
-        self.edit(&format!("{what} {}.{}", self.describe(&[held.index]), lists[0]), |rewrite| rewrite.set(&edits))
+        self.set(&format!("{what} {}.{}", self.describe(&[held.index]), lists[0]), &edits)
     }
 
     /// The new point is then selected.

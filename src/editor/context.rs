@@ -38,6 +38,13 @@ pub struct EditContext<'a> {
     pub refusal: &'a mut Refusal,
 }
 
+fn set_or_record(rewrite: &mut Rewrite, switch: Option<usize>, edits: &[Edit]) -> Result<(), Diagnostic> {
+    match switch {
+        Some(switch) => rewrite.record(switch, edits),
+        None => rewrite.arrange(edits),
+    }
+}
+
 impl<'a> EditContext<'a> {
     pub fn new(session: &'a mut Session, selection: &'a mut Selection, refusal: &'a mut Refusal) -> Self {
         let mut context = Self { session, selection, refusal };
@@ -50,17 +57,20 @@ impl<'a> EditContext<'a> {
         if let Some(runtime) = &self.session.runtime {
             self.selection.refresh(&runtime.world());
         }
+        self.selection.preview.refresh(self.session);
     }
 
     /// The tools show only while a level runs.
     pub fn site(&self) -> Site<'_> {
-        Site::new(self.session.runtime.as_ref().expect("a running level"), &self.selection.hidden)
+        let runtime = self.session.runtime.as_ref().expect("a running level");
+        Site::new(runtime, &self.selection.hidden, &self.selection.preview)
     }
 
     pub fn select(&mut self, subjects: impl IntoIterator<Item = Subject>) {
         if let Some(runtime) = &self.session.runtime {
             self.selection.set(&runtime.world(), subjects);
         }
+        self.selection.preview.refresh(self.session);
     }
 
     pub fn toggle(&mut self, subject: Subject) {
@@ -86,9 +96,22 @@ impl<'a> EditContext<'a> {
         self.mind(result)
     }
 
-    /// In place of the last try.
+    /// The index of the switch that is being recorded.
+    fn recording(&self) -> Option<usize> {
+        self.site().world.placed_index(self.selection.preview.recording()?)
+    }
+
+    /// Gives properties values, or has the switch that is being recorded set them.
+    pub fn set(&mut self, what: &str, edits: &[Edit]) -> Option<()> {
+        let switch = self.recording();
+        self.edit(what, |rewrite| set_or_record(rewrite, switch, edits))
+    }
+
+    /// The same, in place of the last try.
     pub fn try_edits(&mut self, what: &str, edits: &[Edit]) {
-        let result = self.session.try_edit(what, |rewrite| rewrite.set(edits));
+        let switch = self.recording();
+        let what = switch.map_or(what.into(), |index| format!("recorded in {}: {what}", self.describe(&[index])));
+        let result = self.session.try_edit(&what, |rewrite| set_or_record(rewrite, switch, edits));
         self.mind(result);
     }
 
@@ -100,8 +123,17 @@ impl<'a> EditContext<'a> {
         }
     }
 
-    /// Unless the prefab is what is being edited, gives the selected parts of prefabs text of their own.
-    pub fn unshare(&mut self) -> Option<()> {
+    /// Unless the prefab is what is being edited, gives the selected parts of prefabs text of their own. A switch that
+    /// is being recorded leaves their text alone, and needs them to have names.
+    pub fn prepare_selection(&mut self) -> Option<()> {
+        if let Some(switch) = self.recording() {
+            let (site, mut naming) = (self.site(), Vec::new());
+            for index in self.selection.placed().into_iter().filter(|index| *index != switch) {
+                site.name_for(Some(switch), index, &mut naming);
+            }
+            drop(site);
+            return if naming.is_empty() { Some(()) } else { self.edit("named an entity", |it| it.set(&naming)) };
+        }
         while !self.selection.edits_prefab {
             let Some(index) = self.selection.placed().into_iter().find(|at| self.site().list()[*at].is_shared) else {
                 break;
@@ -133,7 +165,7 @@ impl<'a> EditContext<'a> {
         }
         if !continues {
             self.session.finish_edit();
-            if self.unshare().is_none() {
+            if self.prepare_selection().is_none() {
                 return;
             }
         }

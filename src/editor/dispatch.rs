@@ -74,6 +74,10 @@ impl Editor {
         at: Pos2,
         navigator: &mut Navigator,
     ) {
+        if action.ends_recording() {
+            context.selection.preview.switch = None;
+            context.refresh();
+        }
         let (site, lens, placed) = (context.site(), navigator.lens, context.selection.placed());
         let surface = site.surface(lens.eye(), lens.direction(at), &[]);
         let point = lens.eye() + lens.direction(at) * navigator.depth_at(&site, context.selection, at).max(12.0);
@@ -111,6 +115,7 @@ impl Editor {
                 Some(text) => _ = context.paste(&text, self.copied.as_ref(), spot, aside),
                 None => _ = context.refuse::<()>("nothing has been copied here", "Ctrl+V pastes from other programs"),
             },
+            (Action::Record, ..) => _ = context.stop_recording().or_else(|| context.start_recording()),
             // With nothing selected, this says so.
             (_, None, _) => _ = context.take_hold(),
             (Action::Rename, Some(noun), _) => ask(Purpose::Rename, "Name", &noun),

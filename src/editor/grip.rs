@@ -5,7 +5,7 @@ use super::faces::Attached;
 use super::handles::{Point, Size};
 use super::lens::Lens;
 use super::picking::is_part;
-use crate::geometry::{Geometry, Quat, Shape, Vec3, frame};
+use crate::geometry::{Geometry, Pose, Quat, Shape, Vec3, frame};
 use crate::level::value::as_typed;
 use crate::level::write_back::{Edit, Place};
 use crate::level::{Level, Value};
@@ -28,6 +28,8 @@ pub enum Motion {
     /// A cut, over what the other cuts leave of its ground, from the point where it was taken hold of.
     Dig(Arc<Geometry>, Surface),
     Along(Vec3),
+    /// Along whichever of its own axes the pointer goes, as a door slides.
+    Slide,
     /// In a plane with this normal.
     Across(Vec3),
     /// About this axis, and the degrees so far.
@@ -103,6 +105,9 @@ impl Grip {
         let (origin, foot) = (lead.start.translation, lead.footing.and_then(|it| lens.project(it.point)));
         // A mover is taken hold of where it is, which may be far from where it starts.
         let offset = foot.map(|foot| foot - from).filter(|offset| offset.length() < 150.0).unwrap_or_default();
+        if !is_free && site.preview.recording().is_some() {
+            return Some(Self::new(site, Motion::Slide, held, None, origin, from));
+        }
         if !is_free && let Some(motion) = dig(site, lens, lead, from) {
             return Some(Self::new(site, motion, held, None, origin, from));
         }
@@ -158,6 +163,10 @@ impl Grip {
             &mut Motion::Along(axis) => {
                 along(origin, axis).map(|by| self.moved(axis * rounded(by, step), step.min(0.01)))
             }
+            Motion::Slide => {
+                let axis = likeliest_axis(lens, self.held[self.held.len() - 1].start, pointer - from);
+                along(origin, axis).map(|by| self.moved(axis * rounded(by, step), step.min(0.01)))
+            }
             &mut Motion::Across(normal) => across(normal).map(|by| self.moved(by, step)),
             Motion::Turn(axis, so_far) => {
                 let (axis, middle) = (*axis, lens.project(origin).unwrap_or(from));
@@ -188,7 +197,7 @@ impl Grip {
             Motion::Along(_) => Some(("Move by, in metres".into(), String::new())),
             Motion::Turn(..) => Some(("Turn by, in degrees".into(), String::new())),
             Motion::Size(size) => Some((format!("{}, in metres", size.path), size.value.to_string())),
-            Motion::Carry(..) | Motion::Dig(..) | Motion::Across(_) => None,
+            Motion::Carry(..) | Motion::Dig(..) | Motion::Slide | Motion::Across(_) => None,
         }
     }
 
@@ -197,7 +206,7 @@ impl Grip {
             &Motion::Along(axis) => self.moved(axis * amount, TYPED_STEP),
             &Motion::Turn(axis, _) => self.turned(axis, amount),
             Motion::Size(size) => self.sized(&size.clone(), amount, false),
-            Motion::Carry(..) | Motion::Dig(..) | Motion::Across(_) => return,
+            Motion::Carry(..) | Motion::Dig(..) | Motion::Slide | Motion::Across(_) => return,
         };
         self.make(context, verb, edits);
     }
@@ -262,6 +271,15 @@ impl Grip {
         }
         ("tuned", edits)
     }
+}
+
+/// The axis of a pose that lies most nearly along a drag. Up and away look alike from above, and up is preferred.
+fn likeliest_axis(lens: &Lens, pose: Pose, drag: Vec2) -> Vec3 {
+    let fit = |axis: &Vec3| {
+        let ends = lens.project(pose.translation).zip(lens.project(pose * (*axis * 0.1)));
+        ends.map_or(0.0, |(from, to)| (to - from).normalized().dot(drag.normalized()).abs()) + 0.1 * axis.y
+    };
+    pose.rotation * Vec3::AXES.into_iter().max_by(|a, b| fit(a).total_cmp(&fit(b))).unwrap_or(Vec3::Y)
 }
 
 /// For a cut whose ground is under the pointer.

@@ -1,6 +1,6 @@
 //! The lines that show what is selected: its box, its field, its curves, and ghosts of where it starts and goes.
 
-use super::picking::Extents;
+use super::picking::{Extents, is_seen};
 use super::selection::{Selection, Subject};
 use crate::geometry::{Aabb, BoundingVolume, Geometry, Pose, Vec3};
 use crate::level::load::placement::family;
@@ -89,7 +89,7 @@ impl Marks {
             .iter()
             .flat_map(|path| path.keys.iter().map(|key| crate::movement::path::pose_at(path, key.time)));
         let has_left = site.living(first).is_none() || site.pose(first).translation.distance(start.translation) > 0.1;
-        let is_unseen = !crate::view::scene::is_drawn(&list[first].def) && list[first].def.cuts.is_none();
+        let is_unseen = !is_seen(site, first) && list[first].def.cuts.is_none();
         for offset in
             keys.chain(((has_left || is_unseen) && held.def.path.is_none()).then_some(Pose::IDENTITY)).take(MOST_GHOSTS)
         {

@@ -82,7 +82,8 @@ impl Outline {
                 let left = rect.left() + INDENT * (row.depth as f32 + 1.2);
                 let label = row.index.map_or("level".into(), |index| label(&list[index]));
                 let is_gone = row.index.is_some_and(|index| {
-                    context.site().living(index).is_none_or(|id| context.selection.hidden.contains(&id))
+                    let site = context.site();
+                    site.living(index).is_none_or(|id| site.hidden.contains(&id) || !site.world[id].is_enabled)
                 });
                 let painter = ui.painter_at(rect);
                 if context.selection.has(subject) || response.contains_pointer() {

@@ -72,14 +72,19 @@ fn whole_chain(list: &[Placement], index: usize) -> Vec<usize> {
     chain
 }
 
-/// Triggers, fields and bare points have nothing to click on, so each has a dot.
+/// False for what is not drawn by its nature, and for what is not enabled.
+pub fn is_seen(site: &Site, index: usize) -> bool {
+    is_drawn(&site.list()[index].def) && site.living(index).is_none_or(|id| site.world[id].is_enabled)
+}
+
+/// Triggers, fields, bare points and what is not enabled have nothing to click on, so each has a dot.
 pub fn dots(site: &Site, lens: &Lens) -> Vec<(usize, Pos2)> {
     let list = site.list();
     let is_unseen = |index: &usize| {
         let entity = &list[*index];
         let is_group = entity.geometry.is_none() && list.get(index + 1).is_some_and(|next| next.owner == Some(*index));
-        !is_drawn(&entity.def)
-            && !is_group
+        !is_seen(site, *index)
+            && (!is_group || site.living(*index).is_some_and(|id| !site.world[id].is_enabled))
             && !is_part(list, *index)
             && !site.hidden.contains(&site.world.placed()[*index])
     };
@@ -139,7 +144,8 @@ pub fn first_drawn(
         let distance = distance + object.geometry.as_ref().map_or(0.0, |_| bounds.half_extents().min_element());
         (!site.hidden.contains(&entity.id)).then_some(Hit { id: entity.id, distance, ground: None })
     };
-    let shown = world.entities().filter(|entity| is_drawn(&entity.def) && !left_out.contains(&entity.id));
+    let shown =
+        world.entities().filter(|entity| entity.is_enabled && is_drawn(&entity.def) && !left_out.contains(&entity.id));
     let hits = shown.filter_map(|entity| {
         Some((entity.def.opacity < 0.5 || entity.def.water.is_some(), on_surface(entity).or_else(|| in_box(entity))?))
     });

@@ -2,9 +2,9 @@
 
 use super::context::EditContext;
 use super::selection::{Pending, Subject};
-use crate::level::Value;
 use crate::level::diff::Change;
 use crate::level::value::Key;
+use crate::level::{Condition, EntityName, Typed, Value};
 
 /// In place of the name of an entity that has yet to be clicked.
 pub fn blank() -> Value {
@@ -27,6 +27,7 @@ impl Pending {
         match self {
             Self::Tune(changes) => changes.iter_mut().map(|Change { path, value }| (&path[..], value)).collect(),
             Self::Add { keys, .. } => vec![(&[][..], keys)],
+            Self::Condition => Vec::new(),
         }
     }
 
@@ -54,6 +55,7 @@ impl EditContext<'_> {
                 let added = self.edit(&what, |rewrite| rewrite.set(&first).and_then(|()| rewrite.add(keys)))?;
                 self.select([Subject::Placed(added)]);
             }
+            Pending::Condition => {}
         }
         Some(())
     }
@@ -64,10 +66,16 @@ impl EditContext<'_> {
             return self.refuse("no file has that, so it cannot be named", "click one of the level's own entities");
         };
         let (_, mut edit) = self.selection.pending.take()?;
+        if matches!(edit, Pending::Condition) {
+            edit = self.condition_on(index)?;
+            if edit.wanted().is_none() {
+                return self.make_or_ask(edit, false);
+            }
+        }
         let (site, mut naming) = (self.site(), Vec::new());
         let name = match &mut edit {
             Pending::Add { first, .. } => site.name(index, first),
-            Pending::Tune(_) => site.name_for(self.selection.placed().pop(), index, &mut naming),
+            _ => site.name_for(self.selection.placed().pop(), index, &mut naming),
         };
         drop(site);
         let Some(name) = name else {
@@ -75,9 +83,25 @@ impl EditContext<'_> {
         };
         edit.fill(Value::Entity(name))?;
         if matches!(edit, Pending::Tune(_)) {
-            self.unshare()?;
+            self.prepare_selection()?;
             self.edit("named an entity", |rewrite| rewrite.set(&naming))?;
         }
         self.make_or_ask(edit, true)
+    }
+
+    /// The edit that has the selected switch wait for another as well, whose name is left blank, or for a tag to be gone.
+    fn condition_on(&mut self, index: usize) -> Option<Pending> {
+        let (level, own) = (self.session.level()?, self.selection.placed().pop()?);
+        let (other, unnamed) = (level.entities[index].written(), EntityName("".into()));
+        let mut when = level.entities[own].written().switch.as_ref()?.when.clone();
+        match (&mut when, other.tags.first()) {
+            (Condition::All { switches } | Condition::Any { switches }, _) if other.switch.is_some() => {
+                switches.push(unnamed)
+            }
+            _ if other.switch.is_some() => when = Condition::All { switches: vec![unnamed] },
+            (_, Some(tag)) => when = Condition::Gone { tag: tag.clone() },
+            (_, None) => return self.refuse("that is no switch, and has no tag", "record it first, or give it `tags`"),
+        }
+        Some(Pending::Tune(vec![Change { path: vec!["switch".into(), "when".into()], value: when.to_value() }]))
     }
 }

@@ -60,6 +60,6 @@ impl EditContext<'_> {
         if layout == Layout::Scatter && held.footing.is_some() && !self.selection.edits_prefab {
             edits.push(Edit::new(Place::Entity(held.index), "position", Vec3::ZERO.to_value()));
         }
-        self.edit(&format!("made copies of {}", self.describe(&[held.index])), |rewrite| rewrite.set(&edits))
+        self.set(&format!("made copies of {}", self.describe(&[held.index])), &edits)
     }
 }

@@ -5,6 +5,7 @@ use crate::level::diff::Change;
 use crate::level::load::placement::owners;
 use crate::level::write_back::{Edit, Place};
 use crate::level::{Level, Value};
+use crate::project::Preview;
 use crate::world::World;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
@@ -24,7 +25,13 @@ pub enum Subject {
 pub enum Pending {
     Tune(Vec<Change>),
     /// A new entity, and the edits that come `first`.
-    Add { what: String, first: Vec<Edit>, keys: Value },
+    Add {
+        what: String,
+        first: Vec<Edit>,
+        keys: Value,
+    },
+    /// What the selected switch is to wait for.
+    Condition,
 }
 
 #[derive(Default)]
@@ -39,6 +46,7 @@ pub struct Selection {
     pub point: Option<String>,
     /// With the question that it puts.
     pub pending: Option<(String, Pending)>,
+    pub preview: Preview,
     /// Goes up whenever the designer selects something else.
     pub version: u64,
     /// What is not drawn while the editor is open, and what cannot be picked or changed.
@@ -119,6 +127,9 @@ impl Selection {
 
     fn reset(&mut self) {
         (self.edits_prefab, self.point, self.pending, self.version) = (false, None, None, self.version + 1);
+        if self.preview.recording().is_none() {
+            self.preview.switch = None;
+        }
     }
 
     pub fn set(&mut self, world: &World, subjects: impl IntoIterator<Item = Subject>) {

@@ -17,6 +17,7 @@ use super::prompt::{Prompt, Purpose};
 use super::selection::{Selection, Subject};
 use super::theme::{BACKDROP, BLUE, FAINT, TEXT};
 use super::toolbar::{Axes, Tool, Toolbar};
+use super::{recording, wires};
 use crate::diagnostic::Problem;
 use crate::geometry::{Pose, Quat, Vec3, frame};
 use crate::level::Bindings;
@@ -56,6 +57,7 @@ pub struct Editor {
     keys: Keys,
     extents: Extents,
     marks: Marks,
+    pub wires: Vec<wires::Wire>,
     drag: Option<Drag>,
     /// The camera was taken from a running game only to keep it still, and goes back when the drag ends.
     holds_camera_for_drag: bool,
@@ -80,6 +82,10 @@ pub struct Editor {
 impl Editor {
     pub fn draw(&mut self, site: &Site, selection: &Selection, scene: &mut Scene) {
         self.marks.draw(site, selection, &self.extents, scene);
+        self.wires = wires::all(site, selection, scene.camera.position);
+        for wire in &self.wires {
+            wire.draw(scene);
+        }
         if let Some(lens) = self.lens.filter(|lens| self.toolbar.shows_grid(lens.is_flat())) {
             super::grid::draw(site, selection, &lens, self.toolbar.snap.metres, scene);
         }
@@ -141,7 +147,12 @@ impl Editor {
                 (action, place) = (Some(pressed), area.hover_pos().unwrap_or(place));
             }
             let is_escaped = self.keys.is_pressed(egui::Modifiers::NONE, Key::Escape) && !self.had_menu;
-            if is_escaped && context.selection.pending.take().is_none() && context.selection.point.take().is_none() {
+            let selection = &mut *context.selection;
+            if is_escaped
+                && selection.pending.take().is_none()
+                && selection.point.take().is_none()
+                && context.stop_recording().is_none()
+            {
                 context.select([]);
             }
         }
@@ -158,6 +169,7 @@ impl Editor {
                 (action, place) = (Some(chosen), self.menu_place.unwrap_or(place));
             }
         });
+        recording::banner(ui, context, area.rect, &lens);
         let was_asking = self.is_asking();
         let card = frame.corner_radius(6).stroke((1.0, FAINT));
         if self.show_palette(ui, context, card).is_some() {
@@ -238,6 +250,11 @@ impl Editor {
                 hint = label(site.list(), index);
             }
         }
+        for wire in &self.wires {
+            if let Some((text, at)) = wire.label.as_ref().zip(lens.project(wire.to)) {
+                caption(ui, at, Align2::CENTER_BOTTOM, text, area.rect);
+            }
+        }
         if let Some((question, _)) = &context.selection.pending {
             let chain = pointer.map(|at| picking::under(&site, &self.extents, lens, at, &Default::default()));
             if let Some((pointer, [Subject::Placed(index), ..])) = pointer.zip(chain.as_deref()) {
@@ -245,7 +262,7 @@ impl Editor {
             }
             area.clone().on_hover_cursor(egui::CursorIcon::Crosshair);
             let text = format!("{question}. Esc cancels");
-            caption(ui, area.rect.center_top() + vec2(0.0, 8.0), Align2::CENTER_TOP, &text, area.rect);
+            caption(ui, area.rect.center_top() + vec2(0.0, 48.0), Align2::CENTER_TOP, &text, area.rect);
             return String::new();
         }
         let hot = pointer.filter(|_| self.drag.is_none()).and_then(|pointer| gizmo.under(pointer));

@@ -2,6 +2,7 @@
 //!
 //! All of it is about where the text starts an entity, never where the simulation has since taken it.
 
+use super::preview::Preview;
 use crate::geometry::{Build, Geometry, Pose, Quat, Vec3, frame};
 use crate::gravity::Subject;
 use crate::id::EntityId;
@@ -9,7 +10,7 @@ use crate::level::load::placement::owners;
 use crate::level::names::{self, Names};
 use crate::level::standing::{self, Footing, tilt};
 use crate::level::write_back::{Edit, Place, free_name};
-use crate::level::{Copies, EntityDef, Placement, Text, Value};
+use crate::level::{Copies, EntityDef, Placement, Record, Text, Value};
 use crate::runtime::Runtime;
 use crate::world::World;
 use std::cell::Ref;
@@ -157,12 +158,13 @@ pub struct Site<'a> {
     pub world: Ref<'a, World>,
     /// What the editor does not show, and rays pass through.
     pub hidden: &'a BTreeSet<EntityId>,
+    pub preview: &'a Preview,
     runtime: &'a Runtime,
 }
 
 impl<'a> Site<'a> {
-    pub fn new(runtime: &'a Runtime, hidden: &'a BTreeSet<EntityId>) -> Self {
-        Self { world: runtime.world(), hidden, runtime }
+    pub fn new(runtime: &'a Runtime, hidden: &'a BTreeSet<EntityId>, preview: &'a Preview) -> Self {
+        Self { world: preview.world().unwrap_or_else(|| runtime.world()), hidden, preview, runtime }
     }
 
     pub fn list(&self) -> &[Placement] {
@@ -193,9 +195,13 @@ impl<'a> Site<'a> {
         (-pull.gravity).try_normalize()
     }
 
+    /// While a switch is being recorded, it is held as that sets it.
     pub fn hold(&self, index: usize) -> Held {
         let (entity, frame) = (&self.list()[index], self.frame(index));
-        let def = entity.written().clone();
+        let mut def = entity.written().clone();
+        for change in self.preview.recorded(self.world.placed()[index]) {
+            Arc::make_mut(&mut def).put(&change.steps(), change.value.clone()).ok();
+        }
         let mut start = Pose::from_parts(def.position, frame::from_degrees(def.rotation));
         let ground = def.on.as_ref().and(entity.parent).and_then(|at| Some((at, self.list()[at].geometry.clone()?)));
         let (mut footing, mut local) = (None, None);

@@ -257,7 +257,7 @@ impl Scripts {
     pub fn suspended_with_old_start(&self) -> Vec<EntityId> {
         let ids = self.host.state.borrow().started_before_a_save.clone();
         let is_suspended =
-            |id: &EntityId| self.host.module_of(*id).into_iter().any(|module| self.host.is_suspended(module.path()));
+            |id: &EntityId| self.host.modules_of(*id).into_iter().any(|module| self.host.is_suspended(module.path()));
         ids.iter().copied().filter(|id| self.host.world.borrow().get(*id).is_some()).filter(is_suspended).collect()
     }
 

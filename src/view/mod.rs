@@ -39,13 +39,17 @@ impl View {
     }
 
     pub fn compose(&mut self, runtime: &Runtime, moment: Moment) {
+        self.compose_from(runtime, &runtime.world(), moment);
+    }
+
+    /// With another `world` shown in place of the runtime's own.
+    pub fn compose_from(&mut self, runtime: &Runtime, world: &World, moment: Moment) {
         self.take_cues(runtime);
-        let world = runtime.world();
-        self.scene.camera = self.director.camera(&world, moment);
-        self.builder.build(&world, moment.alpha, &mut self.scene);
+        self.scene.camera = self.director.camera(world, moment);
+        self.builder.build(world, moment.alpha, &mut self.scene);
         runtime.scripts.with_fields(|scripted| {
-            self.particles.add_to(&mut self.scene, &world, &self.builder.emitters, moment.alpha, scripted);
-            self.overlays.add(&world, scripted, moment.alpha, &mut self.scene);
+            self.particles.add_to(&mut self.scene, world, &self.builder.emitters, moment.alpha, scripted);
+            self.overlays.add(world, scripted, moment.alpha, &mut self.scene);
         });
     }
 

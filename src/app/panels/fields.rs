@@ -3,14 +3,15 @@
 use super::overrides::Overridden;
 use super::{BLUE, FAINT, GOLD, TEXT, choosers, widgets};
 use crate::diagnostic::{Problem, printable};
+use crate::editor::parts::{example, script_changes};
 use crate::editor::{Selection, Subject, blank};
-use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::schema::{Choice, Property, SIGNED, Schema};
 use crate::level::value::Key;
 use crate::level::write_back::Place;
-use crate::level::{EntityDef, Kind, Level, Record, Settings, Value, check, paths, spell};
+use crate::level::{EntityDef, FileType, Kind, Level, Record, ScriptList, Settings, Typed, Value};
+use crate::level::{check, params, paths, sets, spell};
 use crate::world::World;
 use egui::{RichText, Ui};
 use std::collections::BTreeSet;
@@ -21,8 +22,20 @@ const COLUMN: f32 = 128.0;
 /// The level's structure, which only its text can change.
 const HIDDEN: [&str; 6] = ["children", "include", "prefabs", "entities", "version", "prefab"];
 /// These hold what is tuned most, so they come first. The rest keep the schema's order.
-const FIRST: [&str; 10] =
-    ["params", "copies", "field", "gravity", "ties", "character", "magnet", "body", "path", "shape"];
+const FIRST: [&str; 12] = [
+    "switch",
+    "script",
+    "params",
+    "copies",
+    "field",
+    "gravity",
+    "ties",
+    "character",
+    "magnet",
+    "body",
+    "path",
+    "shape",
+];
 /// A longer list starts folded, and shows only so many items.
 const SHORT_LIST: usize = 4;
 const LONGEST_LIST: usize = 200;
@@ -47,7 +60,7 @@ pub struct Rows {
 
 pub struct Fields<'a> {
     /// What the designer has asked for in this frame, checked as a file's text would be.
-    pub wishes: Vec<Result<Change, Problem>>,
+    pub wishes: Vec<Result<Vec<Change>, Problem>>,
     sheet: Sheet<'a>,
     rows: &'a mut Rows,
     world: &'a World,
@@ -57,11 +70,21 @@ pub struct Fields<'a> {
 }
 
 impl Sheet<'_> {
-    fn value(&self, path: &[&str]) -> Value {
-        match self.selection.place(self.world, self.subject, path[0]) {
-            Some(place) => place.value(&self.world.level, path),
-            None => self.world.authored(self.subject.id(self.world), path).unwrap_or_default(),
+    /// As its text has it, or as the switch that is being recorded sets it.
+    fn value(&self, key: &str) -> Value {
+        let id = self.subject.id(self.world);
+        let mut value = match self.selection.place(self.world, self.subject, key) {
+            Some(place) => place.value(&self.world.level, &[key]),
+            None => self.world.authored(id, &[key]).unwrap_or_default(),
+        };
+        for change in self.selection.preview.recorded(id).filter(|change| change.path[0] == key) {
+            value.put(&change.steps()[1..], change.value.clone());
         }
+        value
+    }
+
+    fn scripts(&self) -> ScriptList {
+        ScriptList::from_value(&self.value("script")).unwrap_or_default()
     }
 
     /// `None` for what is in no file yet.
@@ -77,12 +100,14 @@ struct About<'a> {
     name: &'a str,
     kind: Kind,
     unit: &'static str,
-    doc: &'static str,
+    doc: &'a str,
+    /// It can be left out, as a declared param or an item of a list can though its kind does not say so.
+    is_optional: bool,
 }
 
 impl From<&Property> for About<'static> {
     fn from(&Property { name, kind, unit, doc }: &Property) -> Self {
-        Self { name, kind, unit, doc }
+        Self { name, kind, unit, doc, is_optional: matches!(kind, Kind::Optional(_)) }
     }
 }
 
@@ -113,13 +138,18 @@ impl<'a> Fields<'a> {
         self.left = ui.max_rect().left();
         let defaults = (self.schema().defaults)();
         let keys = self.schema().properties.iter().filter(|key| !HIDDEN.contains(&key.name));
-        let mut keys: Vec<(&Property, Value)> = keys.map(|key| (key, self.sheet.value(&[key.name]))).collect();
+        let mut keys: Vec<(&Property, Value)> = keys.map(|key| (key, self.sheet.value(key.name))).collect();
         keys.sort_by_key(|(key, _)| FIRST.iter().position(|first| *first == key.name).unwrap_or(FIRST.len()));
-        let is_standing = self.id != EntityId::LEVEL && self.sheet.value(&["on"]) != Value::None;
+        let is_standing = self.id != EntityId::LEVEL && self.sheet.value("on") != Value::None;
         for (key, value) in keys {
             let is_given = match key.name {
                 "name" => false,
-                "gravity" | "ties" | "position" | "rotation" => true,
+                "gravity" | "ties" | "position" | "rotation" | "script" => true,
+                "enabled" | "camera" | "sky" if self.sheet.selection.preview.recording().is_some() => true,
+                "params" if !params::declared(&self.world.level.assets, &self.sheet.scripts()).is_empty() => {
+                    self.rows.main.insert(key.name);
+                    true
+                }
                 "lift" | "upright" => is_standing,
                 _ => Some(&value) != defaults.part(key.name),
             };
@@ -144,19 +174,32 @@ impl<'a> Fields<'a> {
     fn wish_text(&mut self, ron: &str, kind: Kind) {
         let value = check::parse_value(ron, kind, self.path.last().map_or("", |name| name), self.folder());
         self.rows.touched.insert(self.path[0].clone());
-        self.wishes.push(value.map(|value| Change { path: self.path.clone(), value }));
+        let is_set = self.path.len() == 3 && self.path[..2] == ["switch", "sets"];
+        let value = value.map(|value| if is_set { sets::stored(value) } else { value });
+        self.wishes.push(value.map(|value| vec![Change { path: self.path.clone(), value }]));
+    }
+
+    /// Takes a key out of its map, or gives it `None`.
+    fn wish_none(&mut self) {
+        self.rows.touched.insert(self.path[0].clone());
+        self.wishes.push(Ok(vec![Change { path: self.path.clone(), value: Value::None }]));
     }
 
     fn wish(&mut self, value: &Value, kind: Kind) {
+        if *value == Value::None && self.path[0] == "params" {
+            return self.wish_none();
+        }
         self.wish_text(&spell::in_full(value, self.folder()), kind);
     }
 
     fn property(&mut self, ui: &mut Ui, about: About, value: &Value) {
         self.path.push(about.name.to_owned().into());
         ui.push_id(about.name, |ui| match (about.kind.required(), value) {
+            _ if self.path == ["script"] => self.scripts(ui, about, value),
             (_, Value::Record(_) | Value::Map(_) | Value::List(_)) => self.group(ui, about, value),
             (kind, _) => {
                 ui.horizontal(|ui| {
+                    self.remove_button(ui);
                     self.label(ui, about, value);
                     self.control(ui, about, value);
                 });
@@ -169,12 +212,48 @@ impl<'a> Fields<'a> {
         self.path.pop();
     }
 
+    /// A row to add one from a list, and under it a row for each.
+    fn scripts(&mut self, ui: &mut Ui, about: About, value: &Value) {
+        let (level, old) = (&self.world.level, self.sheet.scripts());
+        let mut new = old.to_vec();
+        ui.horizontal(|ui| {
+            self.label(ui, about, value);
+            if let Some(Value::File(path)) = choosers::file(ui, "Add a script", "Add…", level, FileType::Script, false)
+                && !new.contains(&path)
+            {
+                new.push(path);
+            }
+        });
+        for path in old.iter() {
+            ui.horizontal(|ui| {
+                ui.add_space(ui.spacing().indent);
+                let name = printable(paths::file_name(path));
+                if ui.small_button("−").accessible_name(format!("Remove {name}")).clicked() {
+                    new.retain(|other| other != path);
+                }
+                ui.add(egui::Label::new(name).truncate()).on_hover_text(printable(path));
+            });
+        }
+        if new != *old {
+            self.wishes.push(Ok(script_changes(level, &old, &new, &self.sheet.value("params"))));
+        }
+    }
+
     fn indented<'p>(&mut self, ui: &mut Ui, parts: impl Iterator<Item = About<'p>>, value: &Value) {
         let parts: Vec<About> = parts.collect();
         if !parts.is_empty() {
             ui.indent("parts", |ui| {
                 parts.iter().for_each(|part| self.property(ui, *part, value.part(part.name).unwrap_or(&Value::None)));
             });
+        }
+    }
+
+    /// For an entry of a switch's `sets`.
+    fn remove_button(&mut self, ui: &mut Ui) {
+        if let ["switch", "sets", key] = self.steps()[..]
+            && ui.small_button("−").accessible_name(format!("Remove {key}")).clicked()
+        {
+            self.wish_none();
         }
     }
 
@@ -223,14 +302,14 @@ impl<'a> Fields<'a> {
             if ui.add_enabled(written != *value, egui::Button::new("Back to the file's value")).clicked() {
                 self.wish(&written, about.kind);
             }
-            if matches!(about.kind, Kind::Optional(_) | Kind::Any) && ui.button("Set to None").clicked() {
+            if (about.is_optional || matches!(about.kind, Kind::Any)) && ui.button("Set to None").clicked() {
                 self.wish(&Value::None, about.kind);
             }
         });
     }
 
-    fn control(&mut self, ui: &mut Ui, About { kind, unit, .. }: About, value: &Value) {
-        let (name, is_optional) = (self.path.join("."), matches!(kind, Kind::Optional(_)));
+    fn control(&mut self, ui: &mut Ui, About { kind, unit, is_optional, .. }: About, value: &Value) {
+        let name = self.path.join(".");
         let written = self.sheet.saved(&self.steps()).unwrap_or_default();
         let new = match (kind.required(), value) {
             (Kind::Choice(choice), _) => return self.choice(ui, kind, choice(), value),
@@ -241,7 +320,7 @@ impl<'a> Fields<'a> {
                 let shown = if let Value::File(path) = value { paths::file_name(path) } else { "None" };
                 choosers::file(ui, &name, shown, &self.world.level, wanted, is_optional).unwrap_or(value.clone())
             }
-            (Kind::Text, _) | (_, Value::Text(_)) => self.text(ui, kind, value),
+            (Kind::Text, _) | (_, Value::Text(_)) => self.text(ui, is_optional, value),
             (_, Value::Bool(flag)) => {
                 let mut flag = *flag;
                 ui.add(egui::Checkbox::without_text(&mut flag)).accessible_name(name);
@@ -256,7 +335,9 @@ impl<'a> Fields<'a> {
             _ => {
                 let is_added = ui.button("Add").accessible_name(format!("Add {name}")).clicked();
                 widgets::text(ui, &name, "", "None, or type it in RON").inspect(|ron| self.wish_text(ron, kind));
-                if is_added { example(kind) } else { Value::None }
+                let mut new = if is_added { example(kind) } else { Value::None };
+                leave_names_blank(&mut new);
+                new
             }
         };
         if new != *value {
@@ -264,9 +345,8 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn text(&self, ui: &mut Ui, kind: Kind, value: &Value) -> Value {
+    fn text(&self, ui: &mut Ui, is_optional: bool, value: &Value) -> Value {
         let shown = if let Value::Text(text) = value { &**text } else { "" };
-        let is_optional = matches!(kind, Kind::Optional(_));
         match widgets::text(ui, &self.path.join("."), shown, if is_optional { "None" } else { "" }) {
             None => value.clone(),
             Some(text) if text.is_empty() && is_optional => Value::None,
@@ -283,8 +363,8 @@ impl<'a> Fields<'a> {
             {
                 if ui.selectable_label(name == shown, name).on_hover_text(doc.trim()).clicked() && name != shown {
                     self.wish_text(if example.is_empty() { name } else { example }, kind);
-                    if let Some(Ok(change)) = self.wishes.last_mut() {
-                        leave_names_blank(&mut change.value);
+                    if let Some(Ok(changes)) = self.wishes.last_mut() {
+                        leave_names_blank(&mut changes[0].value);
                     }
                 }
             }
@@ -304,6 +384,7 @@ impl<'a> Fields<'a> {
         let inner = if let Kind::List(inner) | Kind::Map(inner) = about.kind.required() { *inner } else { Kind::Any };
         let name = self.path.join(".");
         let header = fold.show_header(ui, |ui| {
+            self.remove_button(ui);
             self.label(ui, about, value);
             match value {
                 Value::List(_) => {
@@ -330,10 +411,30 @@ impl<'a> Fields<'a> {
             (Kind::Record(schema), _) => self.indented(ui, schema().properties.iter().map(About::from), value),
             (_, Value::List(_)) => {
                 let names: Vec<String> = (1..=items.len().min(LONGEST_LIST)).map(|place| place.to_string()).collect();
-                self.indented(ui, names.iter().map(|name| About { name, kind: inner, ..about }), value);
+                let item = About { kind: inner, is_optional: false, ..about };
+                self.indented(ui, names.iter().map(|name| About { name, ..item }), value);
             }
-            _ => self.indented(ui, value.parts().iter().map(|(name, _)| About { name, kind: inner, ..about }), value),
+            _ => self.entries(ui, About { kind: inner, ..about }, value),
         });
+    }
+
+    /// The rows of a map, each like `item`. Declared params come first, in their scripts' order, given or not.
+    fn entries(&mut self, ui: &mut Ui, item: About, map: &Value) {
+        let (mut declared, mut shown) = (Vec::new(), map.clone());
+        if self.path == ["params"] {
+            declared = params::declared(&self.world.level.assets, &self.sheet.scripts());
+        }
+        let mut rows = Vec::new();
+        for param in &declared {
+            let (name, doc) = (&*param.name, &*param.about);
+            rows.push(About { name, kind: param.kind, unit: "", doc, is_optional: param.is_optional });
+        }
+        for (name, value) in map.parts().iter().filter(|(name, _)| declared.iter().all(|it| *it.name != **name)) {
+            let kind = item.kind.under(name).unwrap_or(Kind::Any);
+            rows.push(About { name, kind, is_optional: matches!(kind, Kind::Optional(_)), ..item });
+            shown.put(&[name], sets::meant(value));
+        }
+        self.indented(ui, rows.into_iter(), &shown);
     }
 
     fn new_key(&mut self, ui: &mut Ui, kind: Kind) {
@@ -344,7 +445,10 @@ impl<'a> Fields<'a> {
             return self.wishes.push(Err(Problem::new(format!("`{typed}` has no value"), "write it like `power: 12`")));
         };
         self.path.push(key.trim().trim_matches('"').to_owned().into());
-        self.wish_text(ron.trim(), kind);
+        match kind.under(&self.path[self.path.len() - 1]) {
+            Ok(kind) => self.wish_text(ron.trim(), kind),
+            Err(problem) => self.wishes.push(Err(problem)),
+        }
         self.path.pop();
     }
 }
@@ -360,22 +464,5 @@ fn leave_names_blank(value: &mut Value) {
             }
         }
         _ => {}
-    }
-}
-
-/// Something to start from, where there was nothing.
-fn example(kind: Kind) -> Value {
-    match kind.required() {
-        Kind::Record(schema) => (schema().defaults)(),
-        Kind::Number(limits) | Kind::Whole(limits) => Value::Number(10f64.clamp(limits.least, limits.most)),
-        Kind::Triple(limits) => Value::Triple(Vec3::splat(if limits.least > 0.0 { 1.0 } else { 0.0 })),
-        Kind::Direction => Value::Triple(Vec3::Y),
-        Kind::Color => Value::Triple(Vec3::splat(0.8)),
-        Kind::Bool => Value::Bool(true),
-        Kind::Entity => blank(),
-        Kind::List(_) => Value::List(Vec::new()),
-        Kind::Map(_) => Value::Map(Vec::new()),
-        Kind::Any => Value::Number(0.0),
-        _ => Value::Text("new".into()),
     }
 }

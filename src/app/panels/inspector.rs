@@ -3,7 +3,7 @@
 use super::fields::{Fields, Rows, Sheet};
 use super::overrides::{self, Overridden};
 use super::plot::Plot;
-use super::{FAINT, GOLD, TEXT, live, tasks};
+use super::{FAINT, GOLD, TEXT, live, switch, tasks};
 use crate::diagnostic::printable;
 use crate::editor::{Action, EditContext, Pending, Selection, Subject, users};
 use crate::id::EntityId;
@@ -104,10 +104,14 @@ impl Inspector {
                 (place.as_ref().and_then(|place| context.session.saved_place(place)), wanted);
         }
 
+        let mut edits_prefab = context.selection.edits_prefab;
+        let opens_text = heading(ui, &context.site().world, subject, context.selection, place.as_ref());
+        if context.selection.preview.recording().is_none() {
+            scope(ui, &context.site(), subject, &mut edits_prefab);
+        }
+        let action = switch::bar(ui, context);
         let (site, runtime) = (context.site(), context.session.runtime.as_ref()?);
-        let (world, mut edits_prefab) = (&*site.world, context.selection.edits_prefab);
-        let (id, opens_text) = (subject.id(world), heading(ui, world, subject, context.selection, place.as_ref()));
-        scope(ui, &site, subject, &mut edits_prefab);
+        let (world, id) = (&*site.world, subject.id(&site.world));
         let overridden = &Overridden::all_on(runtime, world, id);
         let sheet = Sheet { world, selection: context.selection, subject, saved: self.saved.as_ref(), overridden };
         let (mut cleared, mut of_tasks) = (None, None);
@@ -144,9 +148,10 @@ impl Inspector {
         }
         for wish in wishes {
             match wish {
-                Ok(change) => {
-                    let continues = self.dragged.replace(change.path.clone()).is_some_and(|path| path == change.path);
-                    context.make_or_ask(Pending::Tune(vec![change]), continues);
+                Ok(changes) => {
+                    let path = &changes[0].path;
+                    let continues = self.dragged.replace(path.clone()).as_ref() == Some(path);
+                    context.make_or_ask(Pending::Tune(changes), continues);
                 }
                 Err(problem) => _ = context.mind(Err::<(), _>(problem)),
             }
@@ -165,7 +170,7 @@ impl Inspector {
         if linked.is_some() {
             context.select(linked);
         }
-        opens_text.then_some(Action::OpenText)
+        action.or(opens_text.then_some(Action::OpenText))
     }
 }
 

@@ -11,6 +11,7 @@ mod overrides;
 mod plot;
 mod saving;
 mod stats;
+mod switch;
 mod tasks;
 #[cfg(test)]
 mod tests;
@@ -85,12 +86,19 @@ impl Panels {
         self.selection.subject(world).id(world)
     }
 
+    /// The world to draw in place of the game's, while a switch is being previewed or recorded.
+    pub fn preview(&mut self, session: &Session) -> Option<std::cell::Ref<'_, crate::world::World>> {
+        self.selection.preview.refresh(session);
+        self.selection.preview.world()
+    }
+
     /// Adds the trails, and the marks on what is selected.
     pub fn draw(&mut self, session: &mut Session, clock: &Clock, scene: &mut Scene) {
         let Some(runtime) = &session.runtime else { return };
         let selected = self.subject(&runtime.world());
         if self.is_open {
-            self.editor.draw(&Site::new(runtime, &self.selection.hidden), &self.selection, scene);
+            let site = Site::new(runtime, &self.selection.hidden, &self.selection.preview);
+            self.editor.draw(&site, &self.selection, scene);
         }
         let followed = runtime.world().player().unwrap_or(selected);
         self.trails.update(session, clock.is_paused.then_some(followed));
@@ -123,6 +131,11 @@ impl Panels {
             self.hotkeys(ui.ctx(), session, clock);
         }
         self.typing_hotkeys(ui.ctx(), session, clock);
+        // A preview pauses the game, and ends when that goes on.
+        if !self.is_open || (self.was_paused && !clock.is_paused) {
+            (self.selection.preview.switch, self.selection.pending) = (None, None);
+        }
+        clock.is_paused |= self.selection.preview.switch.is_some();
         self.follow_pause(clock);
         let frame = egui::Frame::new().fill(BACKDROP).inner_margin(egui::Margin::symmetric(10, 8));
         let outer = ui.style().clone();

@@ -3,6 +3,9 @@
 use super::Kind;
 use super::value::Value;
 
+/// The variants whose one part is written with no key, as `Value::to_ron` does.
+const POSITIONAL: [&str; 7] = ["Direction", "Script", "Pressed", "Gone", "All", "Any", "Not"];
+
 /// With every key, so that no default and no prefab can fill one in. Paths are relative to `folder`.
 pub fn in_full(value: &Value, folder: &str) -> String {
     as_given(value, Kind::Any, folder)
@@ -53,7 +56,7 @@ fn enclosed(value: &Value, kind: Kind) -> Option<Enclosed<'_>> {
         }
         Value::Record(_) => ("(".into(), keyed(false), ")"),
         Value::Map(parts) if !parts.is_empty() => ("{ ".into(), keyed(true), " }"),
-        Value::Variant(name, parts) if !parts.is_empty() && !["Direction", "Script"].contains(&&**name) => {
+        Value::Variant(name, parts) if !parts.is_empty() && !POSITIONAL.contains(&&**name) => {
             (format!("{name}("), keyed(false), ")")
         }
         _ => return None,

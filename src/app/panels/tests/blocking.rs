@@ -26,7 +26,7 @@ impl Bench {
         bench
     }
 
-    fn look_from(&mut self, eye: [f32; 3]) {
+    pub(super) fn look_from(&mut self, eye: [f32; 3]) {
         self.game().view.director.free = Some(Free::borrowed(Camera::looking_at(eye.into(), Vec3::ZERO, Vec3::Y)));
         self.harness.run_steps(2);
     }

@@ -490,8 +490,8 @@ fn gravity_pulls_what_stands_on_a_planet_toward_it() {
     let level =
         WORLD.replace("position: (0, 8, 0)),\n        (prefab", "copies: Scatter(count: 40)),\n        (prefab");
     let bench = Bench::building_in(&level);
-    let hidden = Default::default();
-    let site = crate::project::arrange::Site::new(bench.runtime(), &hidden);
+    let (hidden, preview) = Default::default();
+    let site = crate::project::arrange::Site::new(bench.runtime(), &hidden, &preview);
     for number in 1..=40 {
         let id = site.world.find(&format!("oak/{number}")).unwrap();
         let (position, pull) = (site.world.pose(id).translation, site.world.pull_on(id, &|_, _| Vec3::ZERO).total());

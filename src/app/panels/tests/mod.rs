@@ -4,6 +4,7 @@ mod blocking;
 mod building;
 mod shipped;
 mod tuning;
+mod wiring;
 
 use crate::app::{Game, Show, hud};
 use crate::editor::Lens;

@@ -107,7 +107,7 @@ fn make(context: &mut EditContext, Step { kind, chosen, amount, edits_prefab }: 
         _ => {
             let (key, ron) = VALUES[usize::from(amount[0].unsigned_abs()) % VALUES.len()];
             let value = check::parse_value(ron, EntityDef::kind_of_key(key).ok()?, key, "").ok()?;
-            context.tune(Change { path: vec![key.into()], value }, false);
+            context.tune(vec![Change { path: vec![key.into()], value }], false);
             context.refusal.text().is_none().then_some(())
         }
     }

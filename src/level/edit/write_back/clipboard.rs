@@ -4,11 +4,12 @@ use super::brief;
 use super::draft::{Draft, lifted};
 use super::entities::{ENTITY, free_name, newcomers, with_dependents};
 use super::layout::Brackets;
+use super::links;
 use super::prefabs::add_prefab;
 use super::rewrite::{Drafts, Rewrite, too_odd};
 use crate::diagnostic::{Diagnostic, Problem, Source, Span};
-use crate::level::names::Names;
-use crate::level::{Kind, Level, Placement, Text, Value, check, paths, syntax};
+use crate::level::names::{Names, OWNER};
+use crate::level::{Kind, Level, Placement, Text, Value, check, paths, sets, syntax};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The text of these entities and all that is attached to them, as lines of the level's own `entities`.
@@ -98,10 +99,16 @@ impl Rewrite {
         let fit_in = |keys: &mut Value| {
             let is_lost = |key: &&str| matches!(keys.part(key), Some(Value::Entity(name)) if renamed(name).is_none() && known.find(name).is_none());
             let lost = ["on", "cuts", "parent"].into_iter().find(is_lost);
+            // A wire to something that is neither pasted nor here is cut.
+            let mut is_inside = BTreeSet::from([OWNER, sets::ITSELF].map(Text::from));
             visit_mut(keys, &mut |value| {
-                if let Value::Entity(name) = value {
-                    *name = renamed(name).unwrap_or(name.clone());
+                if let Some(Value::Text(name)) = value.part("name") {
+                    is_inside.insert(name.clone());
                 }
+            });
+            *keys = links::relinked(keys, &mut Vec::new(), &mut |path, name| {
+                let is_lost = links::can_cut(path) && known.find(name).is_none() && !is_inside.contains(name);
+                renamed(name).map(Value::Entity).or(is_lost.then_some(Value::None))
             });
             if let Some(Value::Text(old)) = keys.part("name").cloned() {
                 keys.put(&["name"], Value::Text(names[&old].clone()));

@@ -3,11 +3,12 @@
 use super::draft::{Comments, Draft};
 use super::keys::{self, LEADING_KEYS};
 use super::layout::{self, Brackets};
-use super::rewrite::{Drafts, Edit, Place, Rewrite, renamed_mentions, set_keys, too_odd};
+use super::links;
+use super::rewrite::{Drafts, Edit, Place, Rewrite, relink_all, renamed_mentions, set_keys, too_odd};
 use crate::diagnostic::{Diagnostic, Problem, Span};
 use crate::level::diff::Change;
 use crate::level::load::placement::{family, owners};
-use crate::level::names::{self, Names};
+use crate::level::names::Names;
 use crate::level::{EntityDef, Kind, Level, Placement, Record, Text, Value, paths};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -119,11 +120,11 @@ impl Drafts<'_> {
 
     /// A copy of an entity's text with these changes, and the comments that are its own.
     pub(super) fn excerpt(&mut self, index: usize, changes: &[Change]) -> Result<(Draft, Comments), Diagnostic> {
-        let entity = &self.level.entities[index];
+        let (level, entity) = (self.level, &self.level.entities[index]);
         let (draft, start) = self.open(&entity.origins[0])?;
         let item = layout::Item::at(&draft.text, start);
         let mut text = draft.excerpt(item.value.clone());
-        set_keys(&mut text, 0, entity, &changes.iter().collect::<Vec<_>>())?;
+        set_keys(&mut text, 0, &level.assets, entity, &changes.iter().collect::<Vec<_>>())?;
         Ok((text, Comments::of(&draft.text, &item, &entity.noun())))
     }
 
@@ -238,28 +239,28 @@ impl Rewrite {
         Ok(copies)
     }
 
-    /// Deletes these, with all that is attached to them. Returns how many texts went.
+    /// Deletes these, with all that is attached to them, and cuts the wires that lead to them. Returns how many texts went.
     pub fn remove(&mut self, chosen: &[usize]) -> Result<usize, Diagnostic> {
         let level = self.level.clone();
-        let (all, mut drafts) = (with_dependents(&level.entities, chosen), Drafts::new(&level));
-        drafts.remove(&all)?;
-        let still_named = |error: Diagnostic| match error
-            .message
-            .strip_prefix("there is no entity named ")
-            .zip(error.span.as_ref())
-        {
-            Some((name, span)) => {
-                let users = level.entities.iter().filter(|it| it.origins[0].source.path == span.source.path);
-                let text = layout::line(&span.source.text, span.range.start);
-                let user = users.rev().find(|it| it.origins[0].text().contains(text.trim_end_matches(',')));
-                let file = paths::file_name(&span.source.path);
-                let place = user.map_or_else(|| format!("{file}: {text}"), |it| format!("`{}`, in {file}", it.label()));
-                Problem::new(format!("{name} cannot go while something names it"), format!("first change {place}"))
-                    .into()
+        let (list, all) = (&level.entities, with_dependents(&level.entities, chosen));
+        let goes = |index: usize| owners(list, index).any(|at| all.binary_search(&at).is_ok());
+        let mut needed = None;
+        let cuts = relink_all(&level, &Names::of(list), |place, path, name, found| {
+            if !goes(found) || matches!(place, Place::Entity(index) if goes(*index)) {
+                return None;
             }
-            None => error,
-        };
-        self.apply(&drafts.into_patch()).map_err(still_named).map(|()| all.len())
+            if !links::can_cut(path) && !matches!(place, Place::Prefab(..)) {
+                let (user, file) = (place.label(&level), paths::file_name(&place.span(&level).source.path));
+                let hint = format!("first change `{user}.{}`, in {file}", path.join("."));
+                needed.get_or_insert(Problem::new(format!("`{name}` cannot go while something names it"), hint));
+            }
+            links::can_cut(path).then_some(Value::None)
+        });
+        needed.map_or(Ok(()), Err)?;
+        let mut drafts = Drafts::new(&level);
+        drafts.set(&cuts)?;
+        drafts.remove(&all)?;
+        self.apply(&drafts.into_patch()).map(|()| all.len())
     }
 
     /// Gives a prefab's child text of its own, by writing the prefab's `children` out in the entity that uses it.
@@ -279,24 +280,22 @@ impl Rewrite {
     /// Makes changes that attach an entity elsewhere. One that is written among `children` leaves them.
     pub fn reparent(&mut self, index: usize, mut changes: Vec<Change>) -> Result<usize, Diagnostic> {
         let index = self.unshare(writer_of(&self.level.entities, index))?;
+        let edits: Vec<Edit> =
+            changes.iter().map(|it| Edit { place: Place::Entity(index), change: it.clone() }).collect();
+        self.set(&self.wires_after(&edits)?)?;
         let level = self.level.clone();
         let (list, entity) = (&level.entities, &level.entities[index]);
         let (Some(top), mut drafts) = (owners(list, index).skip(1).last(), Drafts::new(&level)) else {
-            self.set(
-                &changes.into_iter().map(|change| Edit { place: Place::Entity(index), change }).collect::<Vec<_>>(),
-            )?;
-            return Ok(index);
+            return self.set(&edits).map(|()| index);
         };
         if owners(list, index).any(|at| list[at].is_copy()) {
             return Err(Problem::new("this is part of each of several copies", "attach all of them instead").into());
         }
         let known = Names::of(list);
         let name = entity.own_name.as_ref().map(|own| free_name(own, |name| known.find(name).is_some()));
-        let mut own = Vec::new();
-        names::mentions(&**entity.written(), |path, name| {
+        let own = links::changes(&**entity.written(), &mut |_, name| {
             let sibling = known.nearby(index, name).filter(|found| !family(list, index).contains(found));
-            let whole = sibling.and_then(|found| list[found].def.name.clone());
-            own.extend(whole.map(|whole| Edit::new(Place::Level, path, Value::Entity(whole)).change));
+            list[sibling?].def.name.clone().map(Value::Entity)
         });
         changes.extend(name.clone().map(|name| change("name", Value::Text(name))));
         drafts.set(&renamed_mentions(&level, |at| {

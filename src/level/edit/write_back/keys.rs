@@ -4,10 +4,11 @@ use super::brief::{self, Brief};
 use super::draft::Draft;
 use super::layout::{self, Brackets};
 use crate::diagnostic::Span;
+use crate::level::params::Param;
 use crate::level::schema::find_property;
 use crate::level::spell::{self, Page, part_kind};
 use crate::level::value::as_typed;
-use crate::level::{Kind, Record, Value, paths};
+use crate::level::{Kind, Params, Record, Typed, Value, paths};
 use std::ops::Range;
 
 /// The keys that say what and where an entity is. People write them first, and in about this order.
@@ -62,6 +63,36 @@ impl Draft {
         let inherited = one(inherited(prefabs, key, kind));
         let new = Brief { inherited: &inherited, written: &old, keeps_keys }.shortest::<R>(key, wanted);
         self.update_parts(brackets, &old, &new, Kind::Record(R::schema))
+    }
+
+    /// What to give `set_key` for `params` that have gone from `old` to `new`. Those two have their scripts' defaults
+    /// and kinds, which a text does not.
+    pub fn params_to_write(
+        &self,
+        start: usize,
+        prefabs: &[Span],
+        old: &Value,
+        new: &Value,
+        declared: &[Param],
+    ) -> Value {
+        let kind = Kind::Map(&Kind::Any);
+        let under = inherited(prefabs, "params", kind).unwrap_or_default();
+        let mut plain = under.clone();
+        plain.merge(written(&self.text, start, &self.folder, "params", kind).unwrap_or(Value::Map(Vec::new())));
+        let mut plain = Params::from_value(&plain).unwrap_or_default().to_value();
+        for (name, _) in old.parts().iter().chain(new.parts()).filter(|(name, _)| old.part(name) != new.part(name)) {
+            let (value, param) =
+                (new.part(name).cloned().unwrap_or_default(), declared.iter().find(|it| *it.name == **name));
+            let value = match param {
+                Some(param) if param.default == value && under.part(name).is_none() => Value::None,
+                Some(Param { kind: Kind::Color, .. }) => {
+                    brief::read(&spell::as_given(&value, Kind::Color, ""), Kind::Any, "").unwrap_or(value)
+                }
+                _ => value,
+            };
+            plain.put(&[name], value);
+        }
+        plain
     }
 
     pub fn remove_key(&mut self, start: usize, key: &str) -> Option<()> {
@@ -165,7 +196,25 @@ impl Draft {
         }
     }
 
+    /// A key of a map that only changes its name keeps its place and its comments. Returns `old` with the new names.
+    fn rename_keys(&mut self, brackets: &mut Brackets, old: &Value, new: &Value) -> Option<Value> {
+        let (Value::Map(mut parts), b'{') = (old.clone(), self.text.as_bytes()[brackets.open]) else {
+            return Some(old.clone());
+        };
+        for at in 0..parts.len() {
+            let is_new = |key: &str| parts.iter().all(|(own, _)| own != key);
+            let successor = new.parts().iter().find(|(key, value)| *value == parts[at].1 && is_new(key));
+            if let (None, Some((key, _))) = (new.part(&parts[at].0), successor) {
+                let range = brackets.items[brackets.find(&self.text, &parts[at].0)?].key.clone()?;
+                self.replace(range, &format!("{key:?}"));
+                (parts[at].0, *brackets) = (key.clone(), Brackets::of(&self.text, brackets.open)?);
+            }
+        }
+        Some(Value::Map(parts))
+    }
+
     fn update_parts(&mut self, mut brackets: Brackets, old: &Value, new: &Value, kind: Kind) -> Option<()> {
+        let old = &self.rename_keys(&mut brackets, old, new)?;
         let removed = old.parts().iter().filter(|(key, _)| new.part(key).is_none());
         let mut changed =
             new.parts().iter().chain(removed).filter(|(key, _)| old.part(key) != new.part(key)).peekable();

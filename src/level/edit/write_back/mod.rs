@@ -7,11 +7,13 @@ mod draft;
 mod entities;
 mod keys;
 mod layout;
+mod links;
 mod merge;
 mod prefabs;
 mod rewrite;
 #[cfg(test)]
 mod tests;
+mod wiring;
 
 pub use clipboard::copy;
 pub use compare::Differences;

@@ -2,12 +2,13 @@
 
 use super::entities::{newcomers, writer_of};
 use super::layout::Brackets;
+use super::links;
 use super::rewrite::{Drafts, Edit, Place, Rewrite, renamed_mentions, too_odd};
 use crate::diagnostic::{Diagnostic, Problem, Span};
 use crate::level::diff::Change;
 use crate::level::load::placement::owners;
 use crate::level::names::{self, Names};
-use crate::level::{Level, Placement, Value};
+use crate::level::{Level, Placement, Value, sets};
 
 /// What stays with an entity when the rest of it becomes a prefab.
 const OWN_KEYS: [&str; 8] = ["name", "parent", "on", "cuts", "position", "rotation", "copies", "velocity"];
@@ -25,18 +26,13 @@ impl Rewrite {
         drafts.set(&followed_into(&level, parts, list[root].def.name.as_deref().unwrap_or_default(), Some(root)))?;
         for &index in parts {
             // Each user of the prefab must mean itself.
-            let mut changes: Vec<Change> = Vec::new();
-            names::mentions(&**list[index].written(), |path, name| {
-                let value = match known.resolve(index, name) {
-                    Some(at) if at == root && path == "parent" => Value::None,
-                    Some(at) if at == root => Value::Entity(names::OWNER.into()),
-                    Some(at) if list[at].owner == Some(root) => {
-                        Value::Entity(list[at].own_name.clone().unwrap_or_default())
-                    }
-                    _ => return,
-                };
-                changes.push(Edit::new(Place::Level, path, value).change);
-            });
+            let changes =
+                links::changes(&**list[index].written(), &mut |path, name| match known.resolve(index, name)? {
+                    at if at == root && path == ["parent"] => Some(Value::None),
+                    at if at == root => Some(Value::Entity(names::OWNER.into())),
+                    at if list[at].owner == Some(root) => list[at].own_name.clone().map(Value::Entity),
+                    _ => None,
+                });
             let (text, comments) = drafts.excerpt(index, &changes)?;
             let (draft, start) = drafts.open(&origins[0])?;
             if Brackets::of(&draft.text, start).is_some_and(|keys| keys.find(&draft.text, "children").is_none()) {
@@ -55,7 +51,14 @@ impl Rewrite {
         let index = self.unshare(writer_of(&self.level.entities, index))?;
         let level = self.level.clone();
         let (span, mut drafts) = (&level.entities[index].origins[0], Drafts::new(&level));
-        let (mut prefab, _) = drafts.excerpt(index, &[])?;
+        // Each user's switch must work its own self and its own parts.
+        let (list, known) = (&level.entities, Names::of(&level.entities));
+        let changes = links::changes(&**list[index].written(), &mut |path, name| match known.resolve(index, name)? {
+            at if at == index && links::is_target(path) => Some(Value::Entity(sets::ITSELF.into())),
+            at if list[at].owner == Some(index) => list[at].own_name.clone().map(Value::Entity),
+            _ => None,
+        });
+        let (mut prefab, _) = drafts.excerpt(index, &changes)?;
         let (draft, start) = drafts.open(span)?;
         let mut keys = Brackets::of(&draft.text, start).ok_or_else(|| too_odd(span))?;
         let mut kept = vec![format!("prefab: {name:?}")];
@@ -76,6 +79,9 @@ impl Rewrite {
         name: &str,
         keys: Value,
     ) -> Result<usize, Diagnostic> {
+        let edit = |index: usize, change: &Change| Edit { place: Place::Entity(index), change: change.clone() };
+        let moves: Vec<Edit> = parts.iter().flat_map(|(at, changes)| changes.iter().map(|it| edit(*at, it))).collect();
+        self.set(&self.wires_after(&moves)?)?;
         let level = self.level.clone();
         let (list, mut drafts) = (&level.entities, Drafts::new(&level));
         let indices: Vec<usize> = parts.iter().map(|(index, _)| *index).collect();

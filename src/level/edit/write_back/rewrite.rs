@@ -1,13 +1,15 @@
 //! A run of edits to a level, each made in its text and loaded before the next.
 
 use super::draft::Draft;
-use super::layout;
+use super::{layout, links};
 use crate::diagnostic::{Diagnostic, Problem, Span};
 use crate::level::diff::{self, Change};
 use crate::level::load::placement::owners;
 use crate::level::names::{self, Names};
 use crate::level::patch::Patch;
-use crate::level::{EntityDef, Level, Placement, Record, Settings, Text, Typed, Value, rules, spell};
+use crate::level::value::Key;
+use crate::level::{Assets, EntityDef, Level, Placement, Record, ScriptList, Settings, Text, Typed, Value};
+use crate::level::{params, rules, spell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -99,6 +101,14 @@ pub(super) fn too_odd(span: &Span) -> Diagnostic {
     Problem::new("this cannot be changed from here", "make the change in the text").at(span.clone())
 }
 
+pub(super) fn by_place(edits: &[Edit]) -> BTreeMap<&Place, Vec<&Change>> {
+    let mut all: BTreeMap<&Place, Vec<&Change>> = BTreeMap::new();
+    for Edit { place, change } in edits {
+        all.entry(place).or_default().push(change);
+    }
+    all
+}
+
 impl<'a> Drafts<'a> {
     pub fn new(level: &'a Level) -> Self {
         Self { level, files: BTreeMap::new() }
@@ -116,17 +126,13 @@ impl<'a> Drafts<'a> {
     }
 
     pub fn set(&mut self, edits: &[Edit]) -> Result<(), Diagnostic> {
-        let mut by_place: BTreeMap<&Place, Vec<&Change>> = BTreeMap::new();
-        for Edit { place, change } in edits {
-            by_place.entry(place).or_default().push(change);
-        }
         // From the end, so that each change moves as little text as it can.
-        for (place, changes) in by_place.into_iter().rev() {
+        for (place, changes) in by_place(edits).into_iter().rev() {
             let level = self.level;
             let (draft, start) = self.open(place.span(level))?;
             match place.placement(level) {
-                Some(entity) => set_keys(draft, start, entity, &changes)?,
-                None => set_all::<Settings>(draft, start, &level.origins(), &level.settings, &changes)?,
+                Some(entity) => set_keys(draft, start, &level.assets, entity, &changes)?,
+                None => set_all::<Settings>(draft, start, &level.assets, &level.origins(), &level.settings, &changes)?,
             }
         }
         Ok(())
@@ -141,6 +147,7 @@ impl<'a> Drafts<'a> {
 pub(super) fn set_keys(
     draft: &mut Draft,
     start: usize,
+    assets: &Assets,
     entity: &Placement,
     changes: &[&Change],
 ) -> Result<(), Diagnostic> {
@@ -148,12 +155,13 @@ pub(super) fn set_keys(
     if entity.owner.is_some() {
         def.name = entity.own_name.clone();
     }
-    set_all(draft, start, &entity.origins, &def, changes)
+    set_all(draft, start, assets, &entity.origins, &def, changes)
 }
 
 fn set_all<R: Record + Clone>(
     draft: &mut Draft,
     start: usize,
+    assets: &Assets,
     origins: &[Span],
     old: &R,
     changes: &[&Change],
@@ -164,7 +172,13 @@ fn set_all<R: Record + Clone>(
         keys.extend(Some(&change.path[0]).filter(|key| !keys.contains(key)));
     }
     for key in keys {
-        if let Some(wanted) = new.get(key).filter(|wanted| Some(wanted) != old.get(key).as_ref()) {
+        if let Some(mut wanted) = new.get(key).filter(|wanted| Some(wanted) != old.get(key).as_ref()) {
+            if key == "params" {
+                let scripts = ScriptList::from_value(&new.get("script").unwrap_or_default())?;
+                let declared = params::declared(assets, &scripts);
+                wanted =
+                    draft.params_to_write(start, &origins[1..], &old.get(key).unwrap_or_default(), &wanted, &declared);
+            }
             draft.set_key::<R>(start, &origins[1..], key, &wanted).ok_or_else(|| too_odd(&origins[0]))?;
         }
     }
@@ -254,44 +268,60 @@ fn in_plain_words(level: &Level, edits: &[Edit]) -> Option<Diagnostic> {
     rules::entity_problems(&def).into_iter().next().map(Diagnostic::from)
 }
 
-/// Edits that follow new names. `new_names` gives an entity's among its siblings and in the level, if it has new ones.
-pub(super) fn renamed_mentions(level: &Level, new_names: impl Fn(usize) -> Option<(Text, String)>) -> Vec<Edit> {
-    let (list, mut edits) = (&level.entities, Vec::new());
-    let known = Names::of(list);
-    let mut follow = |place: Place, path: &str, name: &str, found: Option<usize>| {
-        let renamed = found.into_iter().flat_map(|found| owners(list, found)).find_map(|at| Some((at, new_names(at)?)));
-        let Some((at, (own, whole))) = renamed else { return };
-        let rest = if known.find(name) == found {
-            list[at].def.name.as_deref().and_then(|old| name.strip_prefix(old))
-        } else {
-            None
-        };
-        let new = match rest {
-            Some(rest) => format!("{whole}{rest}").into(),
-            None if found == Some(at) && name != names::OWNER => own,
-            None => return,
-        };
-        edits.push(Edit::new(place, path, Value::Entity(new)));
+/// Edits for the level's texts that name one of its entities. `relink` is given the text, the path and the name, and
+/// the index of what that names.
+pub(super) fn relink_all(
+    level: &Level,
+    known: &Names,
+    mut relink: impl FnMut(&Place, &[Key], &str, usize) -> Option<Value>,
+) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let mut add = |place: Place, changes: Vec<Change>| {
+        edits.extend(changes.into_iter().map(|change| Edit { place: place.clone(), change }));
     };
-    names::mentions(&*level.settings, |path, name| follow(Place::Level, path, name, known.find(name)));
-    for (index, entity) in list.iter().enumerate().filter(|(_, entity)| !entity.is_copy()) {
-        names::mentions(&**entity.written(), |path, name| {
-            follow(Place::Entity(index), path, name, known.resolve(index, name))
-        });
-    }
+    let mut of_level = |path: &[Key], name: &str| relink(&Place::Level, path, name, known.find(name)?);
+    add(Place::Level, links::changes(&*level.settings, &mut of_level));
     // A kit is shared with other levels, in which the name has not changed.
-    for (prefab, members) in
-        level.prefabs.iter().filter(|(_, members)| members[0].origins[0].source.path == level.path())
-    {
+    let is_own = |entity: &Placement| entity.origins[0].source.path == level.path();
+    for (index, entity) in level.entities.iter().enumerate().filter(|(_, entity)| !entity.is_copy()) {
+        let prefab = entity.written().prefab.as_ref().and_then(|name| level.prefabs.get(name));
+        let prefab = prefab.map(|members| &members[0]).filter(|root| is_own(root));
+        let mut of_entity = |path: &[Key], name: &str| {
+            // An entry of a prefab's `sets` can be changed only there.
+            let is_inherited =
+                |root: &Placement| root.written().at(&["switch", "sets", &path[2]]).is_some_and(|it| it != Value::None);
+            if links::is_target(path) && prefab.is_some_and(is_inherited) && known.nearby(index, name).is_none() {
+                return None;
+            }
+            relink(&Place::Entity(index), path, name, known.resolve(index, name)?)
+        };
+        add(Place::Entity(index), links::changes(&**entity.written(), &mut of_entity));
+    }
+    for (prefab, members) in level.prefabs.iter().filter(|(_, members)| is_own(&members[0])) {
         let siblings = Names::of(members);
-        for (index, member) in
-            members.iter().enumerate().filter(|(_, it)| !it.is_copy() && it.origins[0].source.path == level.path())
-        {
-            names::mentions(&**member.written(), |path, name| {
-                let outside = if siblings.nearby(index, name).is_none() { known.find(name) } else { None };
-                follow(Place::Prefab(prefab.clone(), index), path, name, outside);
-            });
+        for (index, member) in members.iter().enumerate().filter(|(_, it)| !it.is_copy() && is_own(it)) {
+            let place = Place::Prefab(prefab.clone(), index);
+            let mut of_member = |path: &[Key], name: &str| match siblings.nearby(index, name) {
+                None => relink(&place, path, name, known.find(name)?),
+                Some(_) => None,
+            };
+            let changes = links::changes(&**member.written(), &mut of_member);
+            add(place, changes);
         }
     }
     edits
+}
+
+/// Edits that follow new names. `new_names` gives an entity's among its siblings and in the level, if it has new ones.
+pub(super) fn renamed_mentions(level: &Level, new_names: impl Fn(usize) -> Option<(Text, String)>) -> Vec<Edit> {
+    let (list, known) = (&level.entities, Names::of(&level.entities));
+    relink_all(level, &known, |_, _, name, found| {
+        let (at, (own, whole)) = owners(list, found).find_map(|at| Some((at, new_names(at)?)))?;
+        let rest = list[at].def.name.as_deref().and_then(|old| name.strip_prefix(old));
+        match rest {
+            Some(rest) if known.find(name) == Some(found) => Some(Value::Entity(format!("{whole}{rest}").into())),
+            _ if found == at && name != names::OWNER => Some(Value::Entity(own)),
+            _ => None,
+        }
+    })
 }

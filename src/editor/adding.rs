@@ -1,15 +1,17 @@
 //! Adds something to the level, fitted to where it is put.
 
-use super::catalog::{CUT, PLANET};
+use super::catalog::{CUT, KIT, PLANET};
 use super::context::EditContext;
 use super::fitting;
 use super::grip::can_stand;
 use super::parts::missing_params;
 use super::selection::{Pending, Subject};
+use crate::diagnostic::Problem;
 use crate::geometry::{Shape, Vec3};
 use crate::level::write_back::{Edit, Place, gives_key};
-use crate::level::{Assets, EntityDef, Kind, Level, Record, Ties, Typed, Value, check, params};
+use crate::level::{Assets, EntityDef, Kind, Level, Record, Ties, Typed, Value, check, params, paths};
 use crate::project::arrange::{Surface, rounded};
+use crate::project::{create_file, kit_files};
 
 /// New planets take these in turn, so that they can be told apart.
 const PLANET_COLORS: [&str; 5] = ["#6cc45f", "#e9a0c8", "#ffb08a", "#b79cff", "#4fd1c5"];
@@ -24,13 +26,28 @@ pub struct Spot {
     pub ahead: Vec3,
 }
 
+/// Copies the kit into the project at `root` first. A file that is there already is kept.
+pub fn add_from_new_kit(context: &mut EditContext, name: &str, root: &str, spot: Spot) -> Option<()> {
+    // Its prefabs come last, so that a copy which fails half way is offered again.
+    let mut files = kit_files();
+    files.sort_by_key(|(path, _)| path == KIT);
+    for (path, bytes) in files.into_iter().map(|(path, bytes)| (paths::join(root, &path), bytes)) {
+        if !std::path::Path::new(&path).exists() {
+            context.mind(create_file(&path, bytes))?;
+        }
+    }
+    let file = paths::join(root, KIT);
+    context.session.remark(format!("copied the kit into {}", paths::folder(&file)));
+    add_prefab(context, name, Some(&file), spot)
+}
+
 /// `file` declares it, if the level does not have it yet.
 pub fn add_prefab(context: &mut EditContext, name: &str, file: Option<&str>, spot: Spot) -> Option<()> {
     if let Some(file) = file {
         let assets = Assets::new(context.session.level()?.assets.storage().clone());
         let source = context.mind(Level::load(&assets, file).map_err(|mut errors| {
             let error = errors.swap_remove(errors.iter().position(|it| it.is_error).unwrap_or(0));
-            crate::diagnostic::Problem::new(format!("`{file}` has an error: {}", error.message), "mend that first")
+            Problem::new(format!("`{file}` has an error: {}", error.message), "mend that first")
         }))?;
         context.edit(&format!("added {name}"), |rewrite| rewrite.bring_prefab(&source, name))?;
     }
@@ -48,8 +65,10 @@ pub fn add(context: &mut EditContext, name: &str, sort: &str, mut keys: Value, m
     let mut def = prefab
         .map_or_else(|| EntityDef::from_value(&keys).ok(), |members| Some(EntityDef::clone(members[0].written())))?;
     let mut own: Vec<(&'static str, Value)> = Vec::new();
-    // A prefab such as "planet" leaves its shape to its user.
-    if crate::level::rules::lacks_shape(&def) {
+    // A prefab such as "planet", or one that is only a look, leaves its shape to its user.
+    let is_bare = prefab.is_some_and(|members| members.len() == 1) && !crate::view::scene::is_drawn(&def);
+    let has_look = def.color.is_some() || def.pattern != EntityDef::default().pattern;
+    if crate::level::rules::lacks_shape(&def) || (is_bare && has_look && def.shape.is_none()) {
         def.shape = Some(Shape::Sphere { radius: if def.field.is_some() { 6.0 } else { 0.5 } });
         own.push(("shape", def.shape.to_value()));
     }
@@ -58,9 +77,13 @@ pub fn add(context: &mut EditContext, name: &str, sort: &str, mut keys: Value, m
         own.push(("params", Value::Map(params)));
     }
     let is_wall = name == "wall" && prefab.is_none();
-    if let Some(surface) =
-        spot.surface.filter(|_| is_wall || matches!(def.shape, Some(Shape::Ramp { .. } | Shape::Stairs { .. })))
-    {
+    // What is long, flat or sloping is turned to the view, unless it has a turn of its own.
+    let has_sides = match def.shape {
+        Some(Shape::Box { size }) => size.x != size.z && def.rotation == Vec3::ZERO,
+        Some(Shape::Ramp { .. } | Shape::Stairs { .. }) => true,
+        _ => false,
+    };
+    if let (true, Some(surface)) = (has_sides, spot.surface) {
         let (turn, rotation) = fitting::facing(&site, surface, spot.ahead);
         def.rotation = turn;
         own.extend((turn != Vec3::ZERO).then(|| ("rotation", turn.to_value())));

@@ -3,11 +3,13 @@
 use crate::diagnostic::Source;
 use crate::level::load::project::PROJECT_FILE;
 use crate::level::{Assets, EntityDef, FileType, Kind, Level, Record, Value, check, paths, syntax};
-use crate::project::{project_files, root_among};
+use crate::project::{kit_files, project_files, root_among};
 use std::sync::Arc;
 
 pub const PLANET: &str = "planet";
 pub const CUT: &str = "cut";
+/// In a project's folder.
+pub const KIT: &str = "kit/kit.ron";
 
 /// Each with its sort and its keys.
 const BUILT_IN: &[(&str, &str, &str)] = &[
@@ -17,7 +19,6 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
         r#"(name: "planet", shape: Sphere(radius: 6), field: (source: Surface, strength: 12, range: 6))"#,
     ),
     ("player", "character", r#"(name: "hero", player: true, character: ())"#),
-    ("coin", "trigger", r#"(tags: ["coin"], lift: 0.6, shape: Sphere(radius: 0.35), solid: false)"#),
     (
         "lift",
         "mover",
@@ -79,6 +80,8 @@ pub enum Choice {
     Entity(Value),
     /// The prefab with the item's name, which the level has unless it is from another file.
     Prefab(Option<String>),
+    /// The same, of the kit, which has yet to be copied into this folder.
+    KitPiece(String),
     /// Its path.
     Level(String),
 }
@@ -129,22 +132,32 @@ fn prefabs_in(source: &Arc<Source>, sort: &str) -> (Vec<Item>, bool) {
     (items, root.part("entities").is_some_and(|list| !list.items().is_empty()))
 }
 
-/// Those of other files: first of the kits, and then of the levels. A name that the level has already is left out.
-fn other_prefabs(level: &Level) -> Vec<Item> {
+/// Those of the project's other files: of the ones that have only prefabs, and of its levels.
+fn other_prefabs(level: &Level, root: &str) -> [Vec<Item>; 2] {
     // The level's own assets would go on watching every file that is read here.
-    let (assets, root) = (Assets::new(level.assets.storage().clone()), root_among(level.path(), &[]));
-    let mut found = Vec::new();
+    let (assets, mut found) = (Assets::new(level.assets.storage().clone()), [Vec::new(), Vec::new()]);
     for path in files(level, FileType::Level) {
         if path != level.path()
             && !level.included.contains(&path)
             && let Ok(source) = assets.source(&path)
             && source.text.contains("prefabs")
         {
-            found.push(prefabs_in(&source, &paths::relative(&root, &path)));
+            let (items, has_entities) = prefabs_in(&source, &paths::relative(root, &path));
+            found[usize::from(has_entities)].extend(items);
         }
     }
-    found.sort_by_key(|(_, has_entities)| *has_entities);
-    found.into_iter().flat_map(|(items, _)| items).filter(|item| !level.prefabs.contains_key(&*item.name)).collect()
+    found
+}
+
+/// The pieces of the built-in kit, for a project that has none.
+fn kit_to_copy(level: &Level, root: &str) -> Vec<Item> {
+    let storage = level.assets.storage();
+    if !storage.can_change() || storage.read(&paths::join(root, KIT)).is_ok() {
+        return Vec::new();
+    }
+    let text = kit_files().into_iter().find(|(path, _)| path == KIT).map(|(_, bytes)| bytes).unwrap_or_default();
+    let (items, _) = prefabs_in(&Source::new(KIT, String::from_utf8_lossy(text)), "copies the kit in");
+    items.into_iter().map(|item| Item { choice: Choice::KitPiece(root.into()), ..item }).collect()
 }
 
 pub fn things(level: &Level) -> Vec<Item> {
@@ -160,9 +173,12 @@ pub fn things(level: &Level) -> Vec<Item> {
         let about = comment_above(&text.source.text, text.range.start);
         all.push(Item { name: name.to_string(), sort: "prefab".into(), about, choice: Choice::Prefab(None) });
     }
-    all.extend(BUILT_IN.iter().filter_map(|(name, sort, ron)| item(name, sort, ron)));
-    all.extend(other_prefabs(level));
     let root = &root_among(level.path(), &[]);
+    let ([of_kits, of_levels], is_new) =
+        (other_prefabs(level, root), |it: &Item| !level.prefabs.contains_key(&*it.name));
+    all.extend(of_kits.into_iter().filter(is_new));
+    all.extend(BUILT_IN.iter().filter_map(|(name, sort, ron)| item(name, sort, ron)));
+    all.extend(kit_to_copy(level, root).into_iter().chain(of_levels).filter(is_new));
     for file in files(level, FileType::Mesh) {
         all.extend(item(&paths::relative(root, &file), "solid mesh", &format!("(shape: Mesh(file: {file:?}))")));
         all.extend(item(&paths::relative(root, &file), "model", &format!("(model: (file: {file:?}))")));

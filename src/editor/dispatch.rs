@@ -34,6 +34,7 @@ impl Editor {
         match chosen.choice {
             Choice::Entity(keys) => adding::add(context, &chosen.name, &chosen.sort, keys, palette.spot),
             Choice::Prefab(file) => adding::add_prefab(context, &chosen.name, file.as_deref(), palette.spot),
+            Choice::KitPiece(root) => adding::add_from_new_kit(context, &chosen.name, &root, palette.spot),
             Choice::Level(path) => {
                 let opened = context.session.open_level(&path);
                 context.mind(opened).and(None)

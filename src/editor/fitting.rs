@@ -66,6 +66,10 @@ pub fn cuts(
     naming: &mut Vec<Edit>,
 ) -> Option<Vec<Keys>> {
     let (mut surface, mut all) = (site.snapped(surface, step), Vec::new());
+    // A curve falls away from the point that was snapped.
+    if site.list()[surface.ground].geometry.as_ref()?.whole().is_curved() {
+        surface = site.nearest(surface.ground, surface.point)?;
+    }
     let (normal, own) = (surface.normal, site.pose(surface.ground).rotation);
     let square = own * tilt(own.inverse() * normal);
     let up = site.up_at(surface.point + normal * 0.1, None).filter(|up| up.dot(normal).abs() < 0.7);

@@ -75,9 +75,6 @@ impl Toolbar {
     pub fn ui(&mut self, ui: &mut Ui, has_selection: bool, free_camera: &mut Option<Free>) -> Option<Action> {
         let (mut action, is_flat) = (None, free_camera.as_ref().is_some_and(|free| free.camera.fov == FLAT_FOV));
         ui.horizontal_wrapped(|ui| {
-            if ui.selectable_label(self.shows_outline(ui), "Outline").clicked() {
-                self.shows_outline = Some(!self.shows_outline(ui));
-            }
             ui.menu_button("File", |ui| action = Action::menu(ui, &[FILE], has_selection));
             if ui.button("Add…").on_hover_text("In the middle of the view. Ctrl+A adds at the pointer").clicked() {
                 action = Some(Action::Add);
@@ -85,6 +82,10 @@ impl Toolbar {
             ui.menu_button("Edit", |ui| action = Action::menu(ui, &[EDIT], has_selection));
             ui.menu_button("View", |ui| {
                 action = Action::menu(ui, &[SHOW, VIEW], has_selection);
+                let mut shows_outline = self.shows_outline(ui);
+                if ui.checkbox(&mut shows_outline, "Outline").changed() {
+                    self.shows_outline = Some(shows_outline);
+                }
                 let mut shows_grid = self.shows_grid(is_flat);
                 if ui.checkbox(&mut shows_grid, "Grid").changed() {
                     self.shows_grid = Some(shows_grid);
@@ -99,11 +100,12 @@ impl Toolbar {
                 self.next_axes();
             }
             ui.toggle_value(&mut self.snap.is_on, "Snap").on_hover_text("Holding Ctrl in a drag does the opposite");
-            if self.snap.is_on {
-                ui.add(DragValue::new(&mut self.snap.metres).range(0.01..=100.0).speed(0.01).suffix(" m"))
-                    .accessible_name("Snap length");
+            if self.snap.is_on && self.tool == Tool::Turn {
                 ui.add(DragValue::new(&mut self.snap.degrees).range(0.1..=180.0).speed(0.2).suffix("°"))
                     .accessible_name("Snap angle");
+            } else if self.snap.is_on {
+                ui.add(DragValue::new(&mut self.snap.metres).range(0.01..=100.0).speed(0.01).suffix(" m"))
+                    .accessible_name("Snap length");
             }
             let give_back = ui.add_enabled(free_camera.is_some(), egui::Button::new("Game's view"));
             if give_back.on_hover_text("Give the camera back (F4)").clicked() {

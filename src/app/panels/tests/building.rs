@@ -364,7 +364,7 @@ fn no_key_is_taken_from_a_game_that_is_being_played() {
     for key in [Key::W, Key::Delete] {
         bench.tap(key);
     }
-    assert!(bench.text() == level && !bench.shows("Move along") && bench.shows("Outline"));
+    assert!(bench.text() == level && !bench.shows("Move along") && bench.shows("Snap"));
     bench.tap(Key::PageDown);
     assert!(bench.line("gem").contains("on: \"home\""));
     bench.tap(Key::P);

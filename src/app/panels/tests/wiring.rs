@@ -111,13 +111,13 @@ fn a_condition_is_chosen_by_clicking_what_to_wait_for() {
 
 #[test]
 fn wires_follow_a_move_a_rename_a_duplicate_a_prefab_and_a_delete() {
-    let mut bench = Bench::wired(r#""door.position.x": 7, "door.glow": 1"#);
+    let mut bench = Bench::wired(r#""door.glow": 1, "door.position.x": 7"#);
     bench.pull(bench.seen([4.0, 0.1, 0.15]), bench.seen([-2.0, 0.0, -4.0]));
     let door = bench.position("door");
     assert!(door.x < 0.0);
     bench.press(Modifiers::COMMAND, Key::R);
     bench.answer("gate");
-    let sets = format!(r#"{{ "gate.position.x": {}, "gate.glow": 1 }}"#, door.x + 3.0);
+    let sets = format!(r#"{{ "gate.glow": 1, "gate.position.x": {} }}"#, door.x + 3.0);
     assert!(bench.line("plate").contains(&sets), "{}", bench.text());
 
     bench.hold(Modifiers::SHIFT);
@@ -196,11 +196,12 @@ fn the_inspector_lists_tasks_and_overrides_and_an_error_offers_a_fresh_start() {
 
     let counts = "function door:on_tick() self.state.count = self.state.count + 1 end\nreturn door";
     let script = script.replace("local knocks", "self.state.count = 0 local knocks").replace("return door", counts);
-    std::mem::swap(&mut bench.project.session, &mut bench.harness.state_mut().session);
-    bench.project.edit("door.lua", &script);
-    bench.project.ticks(1);
-    std::mem::swap(&mut bench.project.session, &mut bench.harness.state_mut().session);
-    bench.harness.run_steps(3);
+    std::fs::write(bench.project.path("door.lua"), script).unwrap();
+    let began = std::time::Instant::now();
+    while !bench.shows("Start afresh") && began.elapsed().as_secs() < 30 {
+        bench.harness.step();
+    }
+    bench.tap(Key::Period);
     assert!(bench.shows("`on_start` has changed since it ran") && bench.shows("Start afresh"));
     bench.click("Start door afresh");
     bench.tap(Key::Period);

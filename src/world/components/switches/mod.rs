@@ -288,7 +288,7 @@ impl Component for Switches {
             wake_all(world);
             if world.tick == 0 {
                 world.events.retain(|event| event.kind != EventKind::Switch);
-                for id in world.switches.awake.to_vec() {
+                for id in world.switches.awake.members() {
                     if let Some(state) = world.switches.states.get_mut(id) {
                         *state = State { is_set: state.is_set, ..State::default() };
                     }

@@ -159,3 +159,21 @@ for _, lock in ipairs(vim.fn.glob(vim.env.XDG_CACHE_HOME .. "/plumb/editors/*.lo
     vim.fn.writefile({ vim.json.encode(note) }, (lock:gsub("%.lock$", ".line")))
 end
 wait("the line that the window asks for", function() return vim.fn.expand("%:t") == "yard.ron" and vim.fn.line(".") == 6 end)
+
+-- No registry has nvim-dap, so a stand-in takes the project's set-up, and the adapter that it names is started by hand.
+package.loaded.dap = { adapters = {}, configurations = {} }
+dofile(".nvim.lua")
+local adapter, launch = package.loaded.dap.adapters.plumb, vim.deepcopy(package.loaded.dap.configurations.lua[2])
+launch.test = launch.test:gsub("%${file}", "tests/main.test.lua")
+local told = ""
+local debugger = vim.system(vim.list_extend({ adapter.command }, adapter.args), {
+    stdin = true,
+    stdout = function(_, more) told = told .. (more or "") end,
+})
+for seq, request in ipairs({ { "initialize", { adapterID = "plumb" } }, { "launch", launch }, { "configurationDone" } }) do
+    local body = vim.json.encode({ seq = seq, type = "request", command = request[1], arguments = request[2] })
+    debugger:write("Content-Length: " .. #body .. "\r\n\r\n" .. body)
+end
+wait("a test in the debugger", function() return told:find("the test passed", 1, true) ~= nil end)
+debugger:write(nil)
+assert(debugger:wait().code == 0)

@@ -15,6 +15,7 @@ mod audio;
 pub mod bench;
 mod checking;
 mod cli;
+mod debug;
 mod diagnostic;
 mod digest;
 #[cfg(feature = "window")]
@@ -32,6 +33,7 @@ mod movement;
 mod names;
 mod open_line;
 mod output;
+mod past;
 mod physics;
 mod project;
 mod random;

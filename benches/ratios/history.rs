@@ -7,11 +7,11 @@ use crate::report::{Target, figure, megabytes, note, time};
 use crate::scenes::ordinary;
 use plumb::bench::Game;
 
-const TEN_MINUTES: u64 = 36_000;
+pub const TEN_MINUTES: u64 = 36_000;
 const TRAIL_TICKS: u64 = 240;
 
 /// The mouse and the stick move in every tick, and there is a jump every two seconds.
-fn play_tick(game: &mut Game, frame: u64) {
+pub fn play_tick(game: &mut Game, frame: u64) {
     game.look((frame as f32 * 0.013).sin());
     game.hold_stick((frame as f32 * 0.02).sin() * 0.5, 0.8);
     game.hold("jump", frame % 120 < 20);

@@ -16,6 +16,7 @@ mod measure;
 mod memory;
 mod ordinary;
 mod properties;
+mod questions;
 mod report;
 mod rules;
 mod scenes;
@@ -64,6 +65,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("clips", art::animated_characters),
     ("particles", art::particles),
     ("rewind", history::rewind),
+    ("why", questions::why),
 ];
 
 fn main() {

@@ -34,6 +34,8 @@ pub struct Game {
     pub clock: Clock,
     /// The designer's tools. A game plays without them.
     pub panels: Option<Panels>,
+    /// The debugger that has opened this window, which then says when the game stands still.
+    pub debugger: Option<crate::debug::WindowLink>,
     /// What it has in their place, if it is an exported one.
     exported: Option<Exported>,
     progress: Option<Progress>,
@@ -90,6 +92,7 @@ impl Game {
             controls: Controls::default(),
             clock: Clock::new(None),
             panels: None,
+            debugger: None,
             exported: None,
             progress: None,
             notices: Vec::new(),
@@ -139,6 +142,11 @@ impl Game {
             self.sound.volume = exported.settings.volume;
         }
         self.poll();
+        if let Some(debugger) = &mut self.debugger {
+            let show_has_ended = self.clock.show.as_ref().map(Show::has_ended);
+            self.is_quitting |= !debugger.update(&mut self.session, &mut self.clock.is_paused, show_has_ended);
+            self.clock.is_by_hand = show_has_ended.is_none();
+        }
         if let Some(runtime) = &self.session.runtime {
             let (world, is_in_esc_menu) = (runtime.world(), self.is_in_esc_menu());
             self.controls.update(&world.settings, dt);

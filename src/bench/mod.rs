@@ -3,6 +3,7 @@
 //! A benchmark's scene is our own, so anything wrong with one is a panic.
 
 mod moments;
+mod questions;
 
 use crate::geometry::{Build, Geometry, Shape, Vec3};
 use crate::gravity::{EnclosingFields, Subject};

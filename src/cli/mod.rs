@@ -3,6 +3,7 @@
 mod check;
 mod choice;
 mod completions;
+mod debug;
 mod definitions;
 mod explore;
 mod export;
@@ -12,6 +13,7 @@ mod lsp;
 mod new;
 mod picture;
 mod play;
+mod printing;
 mod probe;
 #[cfg(test)]
 mod reference;
@@ -21,6 +23,7 @@ mod saved;
 mod sweep;
 mod terminal;
 mod test;
+mod why;
 
 use crate::diagnostic::Diagnostic;
 use crate::level::{Assets, Level};
@@ -47,6 +50,8 @@ enum Command {
     Test(test::Arguments),
     /// Simulate a level with no window
     Run(run::Arguments),
+    /// List each change of one value in a run, a recording or a test, with its causes
+    Why(why::Arguments),
     /// Report every error and warning without running
     Check(check::Arguments),
     /// Say what gravity is at a point, and why
@@ -67,6 +72,8 @@ enum Command {
     Definitions(definitions::Arguments),
     /// Serve an editor with messages, completion and names, by the Language Server Protocol
     Lsp(lsp::Arguments),
+    /// Serve an editor with a debugger that can step back, by the Debug Adapter Protocol
+    Debug(debug::Arguments),
 }
 
 #[derive(Args, Clone, Default)]
@@ -115,11 +122,12 @@ pub fn main(tour: Folders) -> ExitCode {
             return exit_code(Status::Fine);
         }
     };
-    let opens_window = matches!(command, Command::Play(_));
+    let opens_window = matches!(command, Command::Play(_) | Command::Debug(_));
     let run = move || match command {
         Command::Play(arguments) => play::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Why(arguments) => why::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Explore(arguments) => explore::run(&arguments),
@@ -130,6 +138,7 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::Completions(arguments) => completions::run(&arguments),
         Command::Definitions(arguments) => definitions::run(&arguments),
         Command::Lsp(arguments) => lsp::run(&arguments),
+        Command::Debug(arguments) => debug::run(&arguments),
     };
     run_to_end(opens_window, run)
 }

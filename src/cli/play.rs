@@ -43,15 +43,30 @@ impl Arguments {
     pub fn tour() -> Self {
         Self { level: LevelChoice::tour(), ..Self::default() }
     }
+
+    pub(super) fn for_debugger(launch: &crate::debug::LaunchArguments, level: LevelChoice, settings: Settings) -> Self {
+        let (replay, test, filter) = (launch.replay.clone(), launch.test.clone(), launch.filter.clone());
+        Self { level, replay, test, filter, settings, ..Self::default() }
+    }
 }
 
 #[cfg(feature = "window")]
 pub fn run(arguments: &Arguments) -> Finish {
+    crate::app::play(game(arguments, super::terminal::notice)?, arguments.size).map_err(|error| vec![error])?;
+    Ok(super::Status::Fine)
+}
+
+#[cfg(feature = "window")]
+pub fn game(arguments: &Arguments, report: fn(&crate::project::Notice)) -> Result<crate::app::Game, Vec<Diagnostic>> {
     use crate::app::{Game, Show};
     use crate::project::path_text;
     let mut progress = None;
     let (show, session) = if let Some(file) = &arguments.test {
-        let options = crate::testing::Options { verify: false, settings: arguments.settings.list.clone() };
+        let options = crate::testing::Options {
+            settings: arguments.settings.list.clone(),
+            explains_failures: true,
+            ..Default::default()
+        };
         let filter = arguments.filter.as_deref().unwrap_or_default();
         let (show, session) = Show::test(&super::disk_assets(), &path_text(file), filter, options)?;
         (Some(show), session)
@@ -64,9 +79,7 @@ pub fn run(arguments: &Arguments) -> Finish {
         (session, progress) = open(arguments)?;
         (None, session)
     };
-    let game = Game::new(session, show, super::terminal::notice).keeping(progress);
-    crate::app::play(game, arguments.size).map_err(|error| vec![error])?;
-    Ok(super::Status::Fine)
+    Ok(Game::new(session, show, report).keeping(progress))
 }
 
 #[cfg(feature = "window")]

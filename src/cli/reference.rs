@@ -15,7 +15,9 @@ fn command(command: &clap::Command) -> String {
         [code(&argument.to_string()), help.replace('*', "\\*")]
     });
     let usage = command.clone().render_usage().to_string().replace("Usage: ", "");
-    format!("`{usage}`\n\n{}.\n\n{}", command.get_about().unwrap(), table(["Argument", "Meaning"], rows))
+    let rows: Vec<[String; 2]> = rows.collect();
+    let arguments = if rows.is_empty() { String::new() } else { table(["Argument", "Meaning"], rows.into_iter()) };
+    format!("`{usage}`\n\n{}.\n\n{arguments}", command.get_about().unwrap())
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `plumb run`: a level with no window.
 
 use super::picture::{self, Photographer};
+use super::printing::Printer;
 use super::{Finish, Settings, Status, terminal};
 use crate::level::value::snake_case;
 use crate::level::{Typed, Value};
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-const DEFAULT_TICKS: u64 = 600;
+pub const DEFAULT_TICKS: u64 = 600;
 /// After a stall longer than this, the lost time is let go rather than raced through.
 const LONGEST_CATCH_UP: Duration = Duration::from_millis(250);
 
@@ -27,6 +28,12 @@ pub struct Arguments {
     /// End with one line of JSON: the tick, the state hash and every named entity
     #[arg(long)]
     json: bool,
+    /// With --json, add each script's `state`, and what is saved
+    #[arg(long, requires = "json")]
+    state: bool,
+    /// Write `tick: value` whenever this Lua expression changes. An entity's name stands for it. It can be repeated
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
+    print: Vec<String>,
     /// Run in real time, and reload when a file is saved
     #[arg(long, conflicts_with = "screenshot")]
     watch: bool,
@@ -59,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Finish {
         show_costs(&runtime.measure(false));
     }
     if arguments.json {
-        terminal::json(&summary(&runtime));
+        terminal::json(&summary(&runtime, arguments.state));
     } else {
         let world = runtime.world();
         terminal::remark(&format!("ran to tick {} ({:.2} s), hash {:016x}", world.tick, world.time(), runtime.hash()));
@@ -71,8 +78,10 @@ fn flat_out(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagn
     let mut runtime = super::start(&arguments.level, &arguments.settings)?;
     runtime.measure(arguments.stats);
     let mut photographer = Photographer::new(&arguments.picture)?;
+    let mut printer = Printer::new(&runtime, &arguments.print)?;
     photographer.follow(&runtime);
     let mut status = show_output(&runtime);
+    printer.follow(&runtime);
     while status == Status::Fine
         && !runtime.world().has_quit()
         && runtime.frame() < arguments.ticks.unwrap_or(DEFAULT_TICKS)
@@ -80,9 +89,10 @@ fn flat_out(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagn
         runtime.tick();
         photographer.follow(&runtime);
         status = show_output(&runtime);
+        printer.follow(&runtime);
     }
     photographer.finish(&arguments.picture, &runtime)?;
-    Ok((runtime, status))
+    Ok((runtime, status.max(printer.finish())))
 }
 
 fn replay(arguments: &Arguments, file: &Path) -> Result<(Runtime, Status), Vec<crate::diagnostic::Diagnostic>> {
@@ -90,6 +100,8 @@ fn replay(arguments: &Arguments, file: &Path) -> Result<(Runtime, Status), Vec<c
     runtime.measure(arguments.stats);
     let mut photographer = Photographer::new(&arguments.picture)?;
     let (mut status, end) = (Status::Fine, playback.recording.ticks());
+    let mut printer = Printer::new(&runtime, &arguments.print)?;
+    printer.follow(&runtime);
     // A script's error did not end the run that was recorded, so it does not end this one.
     let result = loop {
         photographer.follow(&runtime);
@@ -97,16 +109,20 @@ fn replay(arguments: &Arguments, file: &Path) -> Result<(Runtime, Status), Vec<c
         let result = if is_cut_short { Some(playback.verdict(&runtime)) } else { playback.advance(&mut runtime) };
         runtime.journal.forget_before(usize::MAX);
         status = status.max(show_output(&runtime));
+        printer.follow(&runtime);
         if let Some(result) = result {
             break result;
         }
     };
     match &result {
         Ok(()) => terminal::remark(playback.success()),
-        Err(difference) => terminal::diagnostic(difference),
+        Err(difference) => {
+            let notes = super::replay::what_differs(file, &arguments.level, &arguments.settings, &runtime);
+            terminal::diagnostic(&notes.into_iter().fold(difference.clone(), |it, note| it.note(note)));
+        }
     }
     photographer.finish(&arguments.picture, &runtime)?;
-    Ok((runtime, if result.is_ok() { status } else { Status::Failed }))
+    Ok((runtime, if result.is_ok() { status } else { Status::Failed }.max(printer.finish())))
 }
 
 fn show_output(runtime: &Runtime) -> Status {
@@ -128,10 +144,17 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
     let this_thread = std::thread::current();
     session.watch(move || this_thread.unpark());
     terminal::remark(&format!("watching {path}; press Ctrl-C to stop"));
-    let mut due = Instant::now();
+    let (mut due, mut printer) = (Instant::now(), None);
     loop {
         for notice in session.poll() {
             terminal::notice(&notice);
+        }
+        if let Some(runtime) = &session.runtime {
+            match &mut printer {
+                Some(printer) => printer,
+                none => none.insert(Printer::new(runtime, &arguments.print)?),
+            }
+            .follow(runtime);
         }
         if IS_INTERRUPTED.load(Relaxed) {
             session.finish_recording();
@@ -152,7 +175,7 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
             } else {
                 Status::Failed
             };
-            return Ok((runtime, status));
+            return Ok((runtime, status.max(printer.map_or(status, |it| it.finish()))));
         }
         let now = Instant::now();
         match &mut session.runtime {
@@ -170,17 +193,28 @@ fn watch(arguments: &Arguments) -> Result<(Runtime, Status), Vec<crate::diagnost
     }
 }
 
-fn summary(runtime: &Runtime) -> serde_json::Value {
+fn summary(runtime: &Runtime, has_state: bool) -> serde_json::Value {
     let world = runtime.world();
+    let plain = |data: &crate::script::Data| data.to_plain_json(&|id| world.label(id));
     let mut named: Vec<_> = world.entities().filter_map(|entity| Some((entity, entity.def.name.as_ref()?))).collect();
     named.sort_by_key(|(entity, _)| entity.id);
     let entities = named.into_iter().map(|(entity, name)| {
         let mode = if let Value::Variant(mode, _) = entity.mode.to_value() { snake_case(&mode) } else { String::new() };
         let [position, velocity] =
             [world.pose(entity.id).translation, world.velocity(entity.id)].map(World::typed_triple);
-        (name.to_string(), json!({ "position": position, "velocity": velocity, "mode": mode }))
+        let mut json = json!({ "position": position, "velocity": velocity, "mode": mode });
+        if has_state {
+            json["state"] = plain(&runtime.scripts.state(entity.id));
+        }
+        (name.to_string(), json)
     });
-    json!({ "tick": world.tick, "hash": format!("{:016x}", runtime.hash()), "entities": entities.collect::<serde_json::Map<_, _>>() })
+    let entities: serde_json::Map<_, _> = entities.collect();
+    let mut json = json!({ "tick": world.tick, "hash": format!("{:016x}", runtime.hash()), "entities": entities });
+    if has_state {
+        json["state"] = plain(&runtime.scripts.state(crate::id::EntityId::LEVEL));
+        json["saved"] = plain(runtime.scripts.saved().data());
+    }
+    json
 }
 
 fn show_costs(costs: &Costs) {

@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     let sweep = Sweep { from, to, steps: arguments.steps, precision, is_whole, jobs: arguments.jobs };
     let attempt = |value: f64| {
         let swept = Setting { property: arguments.property.clone(), value: value.to_string() };
-        let options = Options { verify: false, settings: [&arguments.settings.list[..], &[swept]].concat() };
+        let options = Options { settings: [&arguments.settings.list[..], &[swept]].concat(), ..Options::default() };
         tests.iter().try_for_each(|test| {
             test.run(&options).result.map_err(|failure| Failed {
                 test: test.name.clone(),
@@ -96,7 +96,7 @@ fn find_tests(arguments: &Arguments) -> Result<(Vec<Planned>, bool), Vec<Diagnos
         let hint = "give the `*.test.lua` file that says what passing means";
         return Err(vec![Problem::new(format!("`{path}` is not a test file"), hint).into()]);
     }
-    let options = Options { verify: false, settings: arguments.settings.list.clone() };
+    let options = Options { settings: arguments.settings.list.clone(), ..Options::default() };
     let mut unused: Vec<&Setting> = options.settings.iter().collect();
     let mut refusal = Problem::new(format!("no tests were found in `{path}`"), "check the path, and any `--filter`");
     let (mut tests, mut is_whole) = (Vec::new(), false);

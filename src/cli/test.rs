@@ -160,7 +160,8 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
     let (own, all) = arguments.shard.unwrap_or((1, 1));
     let planned: Vec<Planned> = planned.into_iter().skip(own - 1).step_by(all).collect();
 
-    let options = Options { verify: arguments.verify, settings: arguments.settings.list.clone() };
+    let options =
+        Options { verify: arguments.verify, settings: arguments.settings.list.clone(), explains_failures: true };
     let mut applied = vec![planned.is_empty() || all > 1; options.settings.len()];
     testing::run_all(
         &planned,

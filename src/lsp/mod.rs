@@ -11,7 +11,7 @@ mod outline;
 mod positions;
 mod question;
 mod server;
-mod transport;
+pub mod transport;
 mod workspace;
 
 pub use server::serve;

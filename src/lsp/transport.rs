@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 const LONGEST_MESSAGE: u64 = 400 << 20;
 const LONGEST_HEADER: u64 = 4 << 10;
 
-/// A message, or the error to answer it with. `None` at the end of the input.
-pub fn read(input: &mut impl BufRead) -> Option<Result<Message, Value>> {
+/// The text of the next message. The debugger's protocol frames them alike. `None` at the end of the input.
+pub fn read_body(input: &mut impl BufRead) -> Option<String> {
     let mut length = None;
     let length = loop {
         let mut line = Vec::new();
@@ -27,7 +27,12 @@ pub fn read(input: &mut impl BufRead) -> Option<Result<Message, Value>> {
     };
     let mut body = Vec::new();
     input.take(length).read_to_end(&mut body).ok()?;
-    let body = String::from_utf8_lossy(&body);
+    Some(String::from_utf8_lossy(&body).into())
+}
+
+/// A message, or the error to answer it with. `None` at the end of the input.
+pub fn read(input: &mut impl BufRead) -> Option<Result<Message, Value>> {
+    let body = read_body(input)?;
     Some(serde_json::from_str(&body).map_err(|error| {
         let (id, code) = match serde_json::from_str::<Value>(&body) {
             Ok(json) => (json["id"].clone(), ErrorCode::InvalidRequest),

@@ -4,6 +4,7 @@ mod depth;
 mod gather;
 mod literals;
 mod outline;
+mod statements;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -11,6 +12,7 @@ pub mod waits;
 
 pub use literals::{Literal, LiteralKind, literal_calls};
 pub use outline::{Call, Outline, Place, Scope, Source, Value};
+pub use statements::StatementLines;
 pub use tokens::{Word, code_only, mentions, on_one_line, string_of, tokens};
 
 use std::collections::BTreeMap;

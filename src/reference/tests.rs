@@ -20,7 +20,7 @@ fn each_group_has_a_class_of_its_own() {
 fn run_lua(body: &str) {
     let text = format!("test('it', 'Level()', function(t)\n{body}\nend)");
     let assets = Assets::new(Arc::new(BTreeMap::from([("a.test.lua".to_owned(), Arc::from(text.as_bytes()))])));
-    let outcome = plan(&assets, "a.test.lua").unwrap().0[0].run(&Options { verify: false, settings: Vec::new() });
+    let outcome = plan(&assets, "a.test.lua").unwrap().0[0].run(&Options::default());
     if let Err(failure) = outcome.result {
         panic!("{}", failure.diagnostics[0].render(false));
     }

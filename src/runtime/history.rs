@@ -73,6 +73,11 @@ impl History {
         &self.keyframes[later.saturating_sub(1)].snapshot
     }
 
+    /// Oldest first.
+    pub fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
+        self.keyframes.iter().map(|keyframe| &keyframe.snapshot)
+    }
+
     /// Call at the end of the journal, after a tick that took `seconds`.
     pub fn after_tick(&mut self, runtime: &mut Runtime, seconds: f64) {
         self.count(runtime, seconds);

@@ -4,8 +4,10 @@ use crate::id::EntityId;
 use crate::level::diff::Change;
 use crate::level::patch::Patch;
 use crate::level::{Level, Text};
+use crate::script::observer::Scope;
 use crate::script::{Act, Saved};
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 #[derive(Clone)]
@@ -45,6 +47,17 @@ impl Entry {
     pub fn is_input(&self) -> bool {
         matches!(self, Self::Stick(_) | Self::Look(_) | Self::Action(..) | Self::Menu { .. })
     }
+
+    /// Whose doing it is, for an observer.
+    pub(super) fn scope(&self) -> Option<Scope> {
+        match self {
+            Self::Stick(_) | Self::Look(_) | Self::Action(..) | Self::Menu { .. } | Self::Timeout(_) => None,
+            Self::Saved(_) | Self::Tune(..) | Self::Reload(_) | Self::Edit(..) => Some(Scope::Save),
+            Self::Launch(_) | Self::Act(_) => Some(Scope::Test),
+            Self::Console(_) => Some(Scope::Console),
+            Self::Restart => Some(Scope::Restart),
+        }
+    }
 }
 
 /// Positions count from the start of play, so they stay valid when old entries are forgotten.
@@ -56,6 +69,8 @@ pub struct Journal {
     cursor: usize,
     /// How far the world has been played. Ticks before this are repeats.
     pub frames_played: u64,
+    /// How many times played ticks have been dropped, and from which frame they last were.
+    pub last_cut: (u64, u64),
 }
 
 impl Journal {
@@ -74,6 +89,9 @@ impl Journal {
     /// Drops everything that has not been applied, and makes `frame` the end.
     pub(super) fn cut(&mut self, frame: u64) {
         self.entries.truncate(self.cursor - self.forgotten);
+        if frame < self.frames_played {
+            self.last_cut = (self.last_cut.0 + 1, frame);
+        }
         self.frames_played = frame;
     }
 
@@ -85,6 +103,33 @@ impl Journal {
     /// The entries from a position on, each with its frame.
     pub fn since(&self, position: usize) -> impl Iterator<Item = &(u64, Entry)> {
         self.entries.range(position.saturating_sub(self.forgotten).min(self.entries.len())..)
+    }
+
+    /// The entries that come before the ticks which start at those frames.
+    pub fn during(&self, frames: Range<u64>) -> impl Iterator<Item = &(u64, Entry)> {
+        let place = |frame| self.entries.partition_point(|(at, _)| *at < frame);
+        self.entries.range(place(frames.start)..place(frames.end))
+    }
+
+    /// Takes what another runtime has played over those frames, in place of all that it holds from their start on.
+    pub fn replace(&mut self, frames: Range<u64>, entries: Vec<(u64, Entry)>) {
+        self.entries.truncate(self.entries.partition_point(|(at, _)| *at < frames.start));
+        self.entries.extend(entries);
+        self.frames_played = frames.end;
+    }
+
+    /// Adds an entry as the next to apply, and keeps those that follow.
+    pub fn insert_next(&mut self, frame: u64, entry: Entry) {
+        self.entries.insert(self.cursor - self.forgotten, (frame, entry));
+    }
+
+    pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {
+        self.entries.iter_mut().map(|(_, entry)| entry)
+    }
+
+    /// Whether it still holds all since the start of play.
+    pub fn is_whole(&self) -> bool {
+        self.forgotten == 0
     }
 
     pub(super) fn next_due(&mut self, frame: u64) -> Option<Entry> {

@@ -4,6 +4,7 @@ use super::{Runtime, Setting};
 use crate::diagnostic::Diagnostic;
 use crate::level::Level;
 use crate::script::Saved;
+use crate::script::observer::Scope;
 use std::sync::Arc;
 
 #[derive(Clone)]
@@ -18,17 +19,16 @@ impl Runtime {
     pub fn launched(launch: &Launch) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
         let mut runtime = Self::empty();
         let warnings = runtime.launch(launch)?;
-        runtime.first_saved = launch.saved.clone();
+        runtime.launch = Some(Arc::new(launch.clone()));
         Ok((runtime, warnings))
     }
 
-    pub(super) fn launch(
-        &mut self,
-        Launch { level, settings, saved }: &Launch,
-    ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    /// Begins anew in this runtime. The frame and the journal stay as they are.
+    pub fn launch(&mut self, Launch { level, settings, saved }: &Launch) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
         let warnings = self.prepare(level.clone())?;
         settings.iter().try_for_each(|setting| self.apply_setting(setting)).map_err(|error| vec![error])?;
         self.scripts.set_saved(saved.clone());
+        let _scope = self.scripts.host.scope(|| Scope::Launch);
         self.scripts.start();
         Ok(warnings)
     }

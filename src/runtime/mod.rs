@@ -8,6 +8,7 @@ mod journal;
 mod latest;
 mod launch;
 mod marks;
+mod past;
 mod profile;
 pub mod recording;
 mod settings;
@@ -19,6 +20,7 @@ pub use history::HISTORY_BUDGET;
 pub use journal::{Entry, Journal};
 pub use launch::Launch;
 pub use marks::{Mark, MarkKind};
+pub use past::PastRun;
 pub use profile::{Costs, Profile};
 pub use settings::Setting;
 pub use timeline::{Future, Happened, Timeline};
@@ -28,7 +30,8 @@ use crate::diagnostic::{Diagnostic, Source};
 use crate::hashes::Hashes;
 use crate::id::EntityId;
 use crate::level::{Assets, Level};
-use crate::script::{Output, Saved, ScriptState, Scripts};
+use crate::script::observer::Happening;
+use crate::script::{Output, ScriptState, Scripts};
 use crate::world::{Event, EventKind, Stage, World};
 use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
@@ -45,8 +48,8 @@ pub struct Runtime {
     pub events: Vec<Event>,
     /// Where ticks go, while somebody wants to know.
     pub profile: Option<Profile>,
-    /// `level.saved` as the run began, for its recording.
-    first_saved: Saved,
+    /// How the run began, for its recording and for playing it again.
+    pub launch: Option<Arc<Launch>>,
     world: Rc<RefCell<World>>,
     /// Ticks since play began. Unlike `World::tick`, it goes on through a restart or a change of level.
     frame: u64,
@@ -109,7 +112,7 @@ impl Runtime {
             journal: Journal::default(),
             events: Vec::new(),
             profile: None,
-            first_saved: Saved::default(),
+            launch: None,
             world,
             frame: 0,
             round: Vec::new(),
@@ -118,7 +121,7 @@ impl Runtime {
 
     /// As `launched`, with nothing saved.
     pub fn new(level: Arc<Level>, settings: &[Setting]) -> Result<(Self, Vec<Diagnostic>), Vec<Diagnostic>> {
-        Self::launched(&Launch { level, settings: settings.into(), saved: Saved::default() })
+        Self::launched(&Launch { level, settings: settings.into(), saved: Default::default() })
     }
 
     /// Puts a level in place without starting its scripts.
@@ -149,6 +152,7 @@ impl Runtime {
     }
 
     fn apply(&mut self, entry: &Entry) -> Result<Reply, Vec<Diagnostic>> {
+        let _scope = entry.scope().map(|scope| self.scripts.host.scope(|| scope));
         match entry {
             Entry::Stick(stick) => self.world.borrow_mut().input.stick = *stick,
             Entry::Look([right, up]) => self.world.borrow_mut().look(*right, *up),
@@ -206,6 +210,7 @@ impl Runtime {
         let is_replay = self.frame < self.journal.frames_played;
         self.scripts.set_replaying(is_replay);
         self.catch_up();
+        self.scripts.host.observe(|| Happening::TickBegins(self.frame + 1));
         if self.world().is_still() {
             let actions = self.world.borrow_mut().stand_still();
             self.scripts.hear_while_still(&actions);
@@ -213,6 +218,7 @@ impl Runtime {
         } else {
             self.step();
         }
+        self.scripts.host.observe(|| Happening::TickEnds);
         for work in self.scripts.take_timeouts() {
             self.journal.record(self.frame, Entry::Timeout(work));
         }
@@ -226,13 +232,16 @@ impl Runtime {
         let lap = |stage| profile.into_iter().for_each(|profile| profile.lap(stage));
 
         self.world.borrow_mut().begin_tick();
+        self.scripts.host.observe(|| Happening::Wrote);
         let actions = self.world.borrow_mut().input.take_pending();
         self.scripts.begin_tick(&actions);
         lap(Stage::Scripts);
         self.scripts.step_with_fields(|scripted| World::step(&self.world, scripted, &lap));
+        self.scripts.host.observe(|| Happening::Wrote);
         self.events.clear();
         deliver_events(&self.world, &mut self.scripts, &mut self.round, &mut self.events);
         self.world.borrow_mut().end_tick();
+        self.scripts.host.observe(|| Happening::Wrote);
         deliver_events(&self.world, &mut self.scripts, &mut self.round, &mut self.events);
         lap(Stage::Events);
         self.scripts.finish_turn();
@@ -244,10 +253,12 @@ impl Runtime {
         self.scripts.take_output()
     }
 
-    /// Runs something whose prints, errors and timings nobody is to see.
-    fn muted<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    /// Runs something whose prints, errors and timings nobody is to see, and no observer either.
+    pub fn muted<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         let (heard, profile) = (self.scripts.mute(), self.profile.take());
+        let was_observed = self.scripts.host.observation.switch(false);
         let result = run(self);
+        self.scripts.host.observation.switch(was_observed);
         self.scripts.unmute(heard);
         self.profile = profile;
         result
@@ -294,6 +305,7 @@ fn deliver_events(world: &RefCell<World>, scripts: &mut Scripts, round: &mut Vec
             let is_stale =
                 event.kind == EventKind::Touching && (is_gone(event.target) || event.other().is_some_and(is_gone));
             if !is_stale {
+                scripts.host.observe(|| Happening::Event(event));
                 scripts.deliver(event);
             }
             !is_stale

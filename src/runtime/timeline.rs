@@ -6,6 +6,7 @@
 use super::history::History;
 use super::latest::Latest;
 use super::marks::{Mark, MarkKind, Marks};
+use super::past::PastRun;
 use super::{Entry, Reply, Runtime, Snapshot, Trail};
 use crate::diagnostic::Diagnostic;
 use crate::id::EntityId;
@@ -78,6 +79,13 @@ impl Timeline {
 
     pub fn bytes(&self) -> usize {
         self.history.bytes()
+    }
+
+    /// A copy of all that it keeps, for a question.
+    pub fn past_run(&self, runtime: &Runtime) -> PastRun {
+        let keyframes: Vec<Snapshot> = self.history.snapshots().cloned().collect();
+        let launch = runtime.launch.clone().filter(|_| keyframes[0].frame == 0 && keyframes[0].cursor == 0);
+        PastRun { launch, keyframes, journal: runtime.journal.clone() }
     }
 
     pub fn marks(&self) -> &VecDeque<Mark> {

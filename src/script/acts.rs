@@ -3,6 +3,7 @@
 use super::api;
 use super::finish::finish_turn;
 use super::host::Host;
+use super::observer::Scope;
 use super::properties::convert::data_of;
 use super::properties::write::write_data;
 use super::turn::{Act, Caller};
@@ -11,6 +12,7 @@ use mlua::{Lua, MultiValue};
 
 /// Does a test's change and keeps it for the journal.
 pub fn act(host: &Host, lua: &Lua, act: Act) -> mlua::Result<mlua::MultiValue> {
+    let _scope = host.scope(|| Scope::Test);
     let result = host.turn.as_caller(Caller::Script, || {
         let result = perform(host, lua, &act);
         finish_turn(host, lua);

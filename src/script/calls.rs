@@ -2,6 +2,7 @@
 
 use super::callback::{CALLBACKS, ON_START, Which};
 use super::host::Host;
+use super::observer::{Happening, Scope};
 use super::state::Missed;
 use super::state::data::Data;
 use super::tasks;
@@ -32,6 +33,7 @@ pub fn call_nested<R: FromLuaMulti>(
     arguments: impl IntoLuaMulti,
 ) -> mlua::Result<R> {
     check_depth(host)?;
+    let _scope = host.scope(|| Scope::Call(entity));
     let (turn, tasks_below) = (&host.turn, host.turn.running.borrow().len());
     let outer = turn.callback.get();
     if let Some(entity) = entity {
@@ -114,6 +116,7 @@ pub fn fail(host: &Host, id: EntityId, path: &str, mut diagnostic: Diagnostic) {
     }
     let world = host.world.borrow();
     diagnostic.notes.insert(0, format!("in the script of {}, at tick {}", world.describe(id), world.tick));
+    host.observe(|| Happening::Error(&diagnostic));
     host.outbox.output.borrow_mut().push(Output::Error(diagnostic));
 }
 
@@ -128,12 +131,14 @@ pub fn tell(host: &Host, id: EntityId, callback: Which, arguments: &[Data]) {
     let event = &CALLBACKS[callback.0].name["on_".len()..];
     // A task that this very callback starts waits for the next time.
     let waiting = tasks::listeners(host, id, event);
+    let scope = host.scope(|| Scope::Event(id, event, arguments.into()));
     for module in host.modules_of(id) {
         tell_script(host, id, &module, callback, arguments);
     }
     if !waiting.is_empty() {
         tasks::hear(host, &waiting, id, event, &tasks::locals_of(arguments));
     }
+    drop(scope);
     tasks::run_ready(host);
 }
 
@@ -200,6 +205,7 @@ pub fn start_waiting(host: &Host) {
     };
     let waiting = scripted::take_waiting(&mut host.world.borrow_mut());
     for id in waiting {
+        let _scope = host.scope(|| Scope::Start(id));
         for module in host.modules_of(id) {
             let path = module.path();
             if set_started(id, path, true) == Some(false) && notify(host, id, path, ON_START, handle(id)).is_none() {
@@ -257,7 +263,7 @@ pub fn field_direction(host: &Host, id: EntityId, point: Vec3) -> Vec3 {
     }) else {
         return Vec3::ZERO;
     };
-    let is_look = host.caller() == Caller::Preview;
+    let is_look = matches!(host.caller(), Caller::Preview | Caller::Question);
     if is_look && host.vm.unfit_to_look_at.borrow().iter().any(|path| path == module.path()) {
         return Vec3::ZERO;
     }

@@ -3,6 +3,7 @@
 use super::calls::{fail, method, start_all, start_waiting};
 use super::host::Host;
 use super::lints;
+use super::observer::{Happening, Scope};
 use super::state::data::Data;
 use super::state::storing::{Flaw, Found, store_fresh};
 use super::state::view::{Root, note_saved, set_root_to};
@@ -55,6 +56,7 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
             Request::Restart(state) => (host.world.borrow().restarted(), host.vm.modules(), state),
             Request::Load(level, modules, state) => (host.world.borrow().followed_by(level), modules, state),
         };
+        let _scope = host.scope(|| Scope::NewWorld);
         replace_world(host, world, modules);
         arrive_with(host, lua, arrival);
         start_all(host);
@@ -62,7 +64,9 @@ pub fn finish_turn(host: &Host, lua: &Lua) {
     host.turn.changes_of_level.set(0);
     let refusals = std::mem::take(&mut host.world.borrow_mut().switches.refusals);
     for (id, problem) in refusals {
-        host.outbox.output.borrow_mut().push(Output::Error(host.world.borrow().locate(id, problem)));
+        let error = host.world.borrow().locate(id, problem);
+        host.observe(|| Happening::Error(&error));
+        host.outbox.output.borrow_mut().push(Output::Error(error));
     }
     host.state.borrow_mut().sweep_if_due();
     let forgotten = host.world.borrow_mut().forget_despawned(|| host.state.borrow().entities());

@@ -1,5 +1,6 @@
 //! What every binding shares.
 
+use super::happening::Happening;
 use super::state::ScriptState;
 use super::turn::{Caller, Outbox, Turn};
 use super::vm::Vm;
@@ -12,7 +13,7 @@ use crate::id::EntityId;
 use crate::level::paths;
 use crate::world::World;
 use mlua::Lua;
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::{Rc, Weak};
 use std::time::Instant;
 
@@ -24,14 +25,34 @@ pub struct Host {
     pub turn: Turn,
     pub budget: Budget,
     pub outbox: Outbox,
+    pub observation: Observation,
     this: Weak<Self>,
+}
+
+/// It may read the world and the scripts, and must change neither.
+pub trait Observer {
+    fn see(&self, host: &Host, happening: &Happening);
+}
+
+#[derive(Default)]
+pub struct Observation {
+    /// False too while the observer itself runs, and while the runtime is muted.
+    pub(super) is_on: Cell<bool>,
+    pub(super) observer: RefCell<Option<Rc<dyn Observer>>>,
+}
+
+impl Observation {
+    /// Returns whether it was on.
+    pub fn switch(&self, is_on: bool) -> bool {
+        self.is_on.replace(is_on)
+    }
 }
 
 impl Host {
     pub fn new(lua: &Lua, world: Rc<RefCell<World>>) -> mlua::Result<Rc<Self>> {
         let vm = Vm::new(lua, world.borrow().level.assets.clone())?;
-        let (state, turn, budget, outbox) = Default::default();
-        Ok(Rc::new_cyclic(|this| Self { world, vm, state, turn, budget, outbox, this: this.clone() }))
+        let (state, turn, budget, outbox, observation) = Default::default();
+        Ok(Rc::new_cyclic(|this| Self { world, vm, state, turn, budget, outbox, observation, this: this.clone() }))
     }
 
     pub fn shared(&self) -> Rc<Self> {
@@ -62,6 +83,10 @@ impl Host {
         if self.caller() == Caller::Goal {
             let hint = "it is asked at every tick of every try; change things before the search or after it";
             return Err(Problem::new("a function that a search asks may change nothing", hint));
+        }
+        if self.caller() == Caller::Question {
+            let hint = "asking leaves the run as it was; change things from a script, or in the window's console";
+            return Err(Problem::new("this expression may only read", hint));
         }
         let world =
             self.world.try_borrow_mut().ok().filter(|_| !matches!(self.caller(), Caller::Field | Caller::Preview));

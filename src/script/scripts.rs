@@ -95,6 +95,7 @@ impl Scripts {
                     continue;
                 }
             };
+            let _scope = host.scope(|| super::observer::Scope::Timer(id, name.clone()));
             let found = method(host, id, &name).ok();
             let has_run =
                 found.and_then(|(module, function)| call::<()>(host, id, &module, &function, handle(id))).is_some();

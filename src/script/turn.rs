@@ -26,6 +26,8 @@ pub enum Caller {
     Preview,
     /// One of a test's functions, asked by a search. It may only read.
     Goal,
+    /// An expression that is watched, printed or typed into a debugger. It may only read.
+    Question,
     /// A test. It runs once, so its changes go through the journal.
     Test,
 }

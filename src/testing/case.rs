@@ -19,6 +19,8 @@ pub struct Options {
     pub verify: bool,
     /// Each applies to the levels that have the entity that it names.
     pub settings: Vec<Setting>,
+    /// End a failed check with the last change of the value that it read, which takes playing the test again.
+    pub explains_failures: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -35,6 +37,7 @@ pub struct TestRun {
     /// Which of the settings applied to this test's level.
     pub applied: Vec<bool>,
     test: Test,
+    explains_failures: bool,
     index: usize,
     launch: Launch,
     commands: u64,
@@ -76,10 +79,26 @@ impl TestRun {
             runtime.apply_setting(setting).map_err(|error| unusable(vec![error]))?;
             launch.settings.push(setting.clone());
         }
+        runtime.launch = Some(Arc::new(launch.clone()));
         runtime.scripts.start();
         let before = options.verify.then(|| runtime.snapshot());
         let (printed, route) = Default::default();
-        Ok((Self { case, printed, applied, test, index, launch, commands: 0, ticks_wanted: 0, route, before }, runtime))
+        Ok((
+            Self {
+                case,
+                printed,
+                applied,
+                test,
+                explains_failures: options.explains_failures,
+                index,
+                launch,
+                commands: 0,
+                ticks_wanted: 0,
+                route,
+                before,
+            },
+            runtime,
+        ))
     }
 
     /// Lets the test act if it is its turn, then runs one tick. Returns the result once there is one.
@@ -125,6 +144,10 @@ impl TestRun {
                 TestStatus::Failed(mut error) => {
                     let world = runtime.world();
                     error.notes.insert(0, format!("at tick {} ({:.2} s)", world.tick, world.time()));
+                    if let Some(check) = error.span.as_ref().filter(|_| self.explains_failures) {
+                        let variables = self.test.entities_at_failure(&runtime.scripts);
+                        error.notes.extend(crate::past::last_change_of_checked(runtime, check, &variables));
+                    }
                     error.span.get_or_insert(self.case.span.clone());
                     return Err(error);
                 }

@@ -111,6 +111,11 @@ impl World {
         self.events.push(Event { target, kind, detail, order: self.events.len() as u32 });
     }
 
+    /// Those that are yet to be delivered, as they happened.
+    pub fn waiting_events(&self) -> &[Event] {
+        &self.events
+    }
+
     /// Swaps the waiting events into `events`: by kind, then by receiver, then as they happened.
     pub fn take_events(&mut self, events: &mut Vec<Event>) {
         events.clear();

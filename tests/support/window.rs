@@ -29,6 +29,19 @@ impl Drop for Process {
     }
 }
 
+/// An X server that keeps its pixels in `folder`, and its name. `None`, after saying so, on a machine without one.
+pub fn start_display(folder: &Path, size: [usize; 2]) -> Option<(Process, String)> {
+    let mut server = Command::new("Xvfb");
+    server.args(["-displayfd", "1", "-noreset", "-screen", "0", &format!("{}x{}x24", size[0], size[1]), "-fbdir"]);
+    let Ok(mut server) = server.arg(folder).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Process) else {
+        return skip("this test needs Xvfb");
+    };
+    let mut number = String::new();
+    BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+    assert!(!number.trim().is_empty(), "Xvfb did not start");
+    Some((server, format!(":{}", number.trim())))
+}
+
 pub struct Window {
     game: Process,
     _server: Process,
@@ -54,17 +67,7 @@ impl Window {
             return skip("this test needs X11 and xdotool");
         }
         let scratch = tempfile::tempdir().unwrap();
-        let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-noreset", "-screen", "0", &format!("{}x{}x24", size[0], size[1]), "-fbdir"]);
-        let Ok(mut server) =
-            server.arg(scratch.path()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map(Process)
-        else {
-            return skip("this test needs Xvfb");
-        };
-        let mut number = String::new();
-        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        assert!(!number.trim().is_empty(), "Xvfb did not start");
-        let display = format!(":{}", number.trim());
+        let (server, display) = start_display(scratch.path(), size)?;
 
         let log = File::create(scratch.path().join("output")).unwrap();
         let mut game = Command::new(env!("CARGO_BIN_EXE_plumb"));

@@ -14,7 +14,7 @@ fn capture(project: &mut Project) -> Captured {
 
 fn run(project: &Project, settings: &[&str]) -> Result<(), Diagnostic> {
     let (tests, _) = testing::plan(&disk(), &project.path("tests/long_jump.test.lua")).unwrap();
-    let options = Options { verify: false, settings: settings.iter().map(|it| it.parse().unwrap()).collect() };
+    let options = Options { settings: settings.iter().map(|it| it.parse().unwrap()).collect(), ..Options::default() };
     tests[0].run(&options).result.map_err(|failure| failure.diagnostics[0].clone())
 }
 

@@ -59,11 +59,17 @@ impl Recording {
 
     /// If the run was killed, goes by its own copy of each file that was saved before that.
     pub fn use_spares(&mut self, was_saved_in_the_run: impl Fn(&str) -> bool) {
+        if !self.has_ended {
+            self.use_copies_of(was_saved_in_the_run);
+        }
+    }
+
+    /// Goes by its own copy of each file that `is_chosen`, where it has one, and not by the disk.
+    pub fn use_copies_of(&mut self, is_chosen: impl Fn(&str) -> bool) {
         let folder = paths::folder(&self.level);
-        for (name, copy) in std::mem::take(&mut self.spares) {
-            if !self.has_ended && was_saved_in_the_run(&paths::join(folder, &name)) && self.uses.remove(&name).is_some()
-            {
-                self.first.insert(name, copy);
+        for (name, copy) in &self.spares {
+            if is_chosen(&paths::join(folder, name)) && self.uses.remove(name).is_some() {
+                self.first.insert(name.clone(), copy.clone());
             }
         }
     }

@@ -34,8 +34,8 @@ impl Writer {
             hashes: String::new(),
             has_news: true,
         };
-        if !runtime.first_saved.is_empty() {
-            writer.push(&Line::Launch(runtime.first_saved.to_json().to_string()));
+        if let Some(launch) = runtime.launch.as_ref().filter(|launch| !launch.saved.is_empty()) {
+            writer.push(&Line::Launch(launch.saved.to_json().to_string()));
         }
         writer.note_entries(runtime);
         writer.note_hash(runtime);

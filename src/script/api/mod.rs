@@ -17,6 +17,7 @@ pub use screen::{MENU_OPTIONS, TEXT_OPTIONS};
 pub use turning::vector_turning;
 
 use super::host::Host;
+use super::observer::Happening;
 use super::state::data::Data;
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
@@ -55,7 +56,12 @@ pub fn methods_of(id: EntityId) -> impl Iterator<Item = &'static Method> {
 }
 
 pub fn run(lua: &Lua, host: &Host, id: EntityId, method: &Method, arguments: &MultiValue) -> mlua::Result<MultiValue> {
-    (method.run)(&Call { lua, host, id, method, arguments })
+    let results = (method.run)(&Call { lua, host, id, method, arguments });
+    if method.changes && results.is_ok() {
+        let text = || Some(arguments.iter().find_map(mlua::Value::as_string)?.to_string_lossy().into());
+        host.observe(|| Happening::Called { id, method: method.name, text: text() });
+    }
+    results
 }
 
 pub fn call_with_data(

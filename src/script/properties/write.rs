@@ -8,6 +8,7 @@ use crate::level::Value;
 use crate::script::acts::act;
 use crate::script::calls::start_waiting;
 use crate::script::host::Host;
+use crate::script::observer::Happening;
 use crate::script::state::data::Data;
 use crate::script::state::view::{Root, set_root};
 use crate::script::turn::{Act, Caller};
@@ -37,6 +38,7 @@ pub(super) fn assign(host: &Host, stack: Stack, id: EntityId, path: &[&str]) -> 
         stack.with_lua(&[3], |lua, given| checked(host, lua, id, path, &given).map(|checked| value = checked));
     }
     host.world.borrow_mut().write(id, path, &value)?;
+    host.observe(|| Happening::Wrote);
     start_waiting(host);
     Ok(())
 }

@@ -144,6 +144,39 @@ impl Data {
         };
     }
 
+    /// As `==`, except that a number which is not one is the same as itself.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let hash = |data: &Self| {
+            let mut digest = Digest::default();
+            data.digest(&mut digest);
+            digest.finish()
+        };
+        self == other || hash(self) == hash(other)
+    }
+
+    /// For reports: a vector is a list, and an entity is what `label` calls it.
+    pub fn to_plain_json(&self, label: &dyn Fn(EntityId) -> String) -> serde_json::Value {
+        let text = |data: &Self| match data {
+            Self::Text(text) => text.clone(),
+            Self::Entity(id) => label(*id),
+            other => other.show(label),
+        };
+        match self {
+            Self::Nil => serde_json::Value::Null,
+            Self::Bool(flag) => (*flag).into(),
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e15 => (*number as i64).into(),
+            Self::Number(number) if number.is_finite() => text(self).parse().unwrap_or(*number).into(),
+            Self::Vector(triple) => {
+                triple.to_array().iter().map(|it| Self::Number((*it).into()).to_plain_json(label)).collect()
+            }
+            Self::Table(entries) if !entries.is_empty() && Self::is_list(entries) => {
+                entries.iter().map(|(_, item)| item.to_plain_json(label)).collect()
+            }
+            Self::Table(entries) => entries.iter().map(|(key, part)| (text(key), part.to_plain_json(label))).collect(),
+            other => text(other).into(),
+        }
+    }
+
     /// Whether its keys are 1, 2, 3 and so on.
     pub fn is_list(entries: &[(Data, Data)]) -> bool {
         (1..).zip(entries).all(|(place, (key, _))| *key == Self::Number(f64::from(place)))

@@ -18,6 +18,12 @@ pub struct Fresh {
     in_order: Vec<TableId>,
 }
 
+impl Fresh {
+    pub fn has(&self, id: TableId) -> bool {
+        self.in_order.contains(&id)
+    }
+}
+
 /// Why a value is not plain data.
 #[derive(Clone)]
 pub enum Flaw {

@@ -8,6 +8,7 @@ use super::table::{Item, Key, TableId};
 use crate::diagnostic::Problem;
 use crate::id::EntityId;
 use crate::script::host::Host;
+use crate::script::observer::Happening;
 use crate::script::properties::convert::data_of;
 use crate::script::turn::Caller;
 use crate::script::vm::stack::{self, Place, Slot, Stack, Tag};
@@ -139,6 +140,7 @@ pub fn set_root(host: &Host, stack: Stack, root: Root, place: Place) -> mlua::Re
     } else if host.is_present(owner) {
         host.state.borrow_mut().roots.insert(owner, table);
     }
+    host.observe(|| Happening::Wrote);
     Ok(())
 }
 
@@ -229,6 +231,7 @@ fn assign(host: &Host, stack: Stack) -> mlua::Result<c_int> {
         host.budget.spend((text.len() / BYTES_TO_A_STEP) as u64)?;
     }
     host.state.borrow_mut().heap.change(id, |table| table.set(key, item));
+    host.observe(|| Happening::Wrote);
     Ok(0)
 }
 

@@ -52,6 +52,21 @@ pub fn describe(host: &Host, lua: &Lua, id: TaskId) -> Option<TaskInfo> {
     })
 }
 
+/// Each of an entity's tasks that is at a wait, oldest first.
+pub fn waiting_of(host: &Host, owner: EntityId) -> Vec<TaskInfo> {
+    let is_waiting = |id: &TaskId| host.turn.running.borrow().iter().all(|running| running.id != *id);
+    let ids: Vec<TaskId> = host.state.borrow().tasks.of(owner).filter(is_waiting).collect();
+    ids.into_iter().filter_map(|id| describe(host, &host.vm.lua.upgrade(), id)).collect()
+}
+
+/// Whose a task is, and the file and the line of its wait.
+pub fn waiting_at(host: &Host, id: TaskId) -> Option<(EntityId, (crate::level::Text, usize))> {
+    let tasks = &host.state.borrow().tasks;
+    let (owner, frame) = (tasks.get(id)?.owner, tasks.frame(id)?);
+    let line = host.vm.modules().get(&frame.function.path)?.wait(frame.wait)?.line;
+    Some((owner, (frame.function.path.as_str().into(), line)))
+}
+
 fn words(host: &Host, wait: &Wait) -> String {
     let (world, state) = (host.world.borrow(), host.state.borrow());
     match wait {

@@ -6,11 +6,12 @@ pub mod lints;
 mod migrate;
 pub mod natives;
 
-pub use describe::{TaskInfo, describe, tables_in_locals};
+pub use describe::{TaskInfo, describe, tables_in_locals, waiting_at, waiting_of};
 pub use migrate::{load_files, migrate};
 
 use super::calls::{call, call_nested};
 use super::host::Host;
+use super::observer::{Happening, Scope};
 use super::state::data::Data;
 use super::state::table::Item;
 use super::state::tasks::{Job, Local, Locals, Wait};
@@ -102,7 +103,8 @@ pub fn wake(host: &Host, task: TaskId, timer: timers::Slot) {
 
 /// Makes a task ready, if one of its waits `has_ended`. Returns whether it did.
 fn end_wait(host: &Host, id: TaskId, has_ended: impl Fn(&Wait) -> bool, given: &Locals) -> bool {
-    let tasks = &mut host.state.borrow_mut().tasks;
+    let mut state = host.state.borrow_mut();
+    let tasks = &mut state.tasks;
     let Some(frame) = tasks.frame_mut(id) else { return false };
     let Some(place) = frame.waits.iter().position(has_ended) else { return false };
     frame.given = with_place(frame.is_any.then_some(place), given);
@@ -113,6 +115,8 @@ fn end_wait(host: &Host, id: TaskId, has_ended: impl Fn(&Wait) -> bool, given: &
     }
     tasks.ready.push((order, id));
     stop_waiting(host, tasks, id, order, waits);
+    drop(state);
+    host.observe(|| Happening::WaitEnds(id));
     true
 }
 
@@ -197,6 +201,15 @@ pub fn innermost(host: &Host) -> Option<TaskId> {
     host.turn.running.borrow().get(host.turn.callback.get().tasks_below..)?.last().map(|running| running.id)
 }
 
+/// The task whose function is the innermost, and that deep in Lua's stack.
+pub fn running_at(host: &Host, depth: i32) -> Option<TaskId> {
+    host.turn.running.borrow().last().filter(|running| running.depth == depth).map(|running| running.id)
+}
+
+pub fn is_running(host: &Host, id: TaskId) -> bool {
+    host.state.borrow().tasks.is_running(id)
+}
+
 /// Drops the tasks that an error has unwound, leaving `count`. One that had waited before may be tried again from there.
 pub fn unwind(host: &Host, count: usize) {
     let unwound = {
@@ -249,6 +262,7 @@ fn run(host: &Host, id: TaskId) -> bool {
     }
     // After a save, a task may start again with a function that no longer waits.
     let waits = arguments.is_none() || module.task_functions(&mlua::Value::Function(function.clone())).next().is_some();
+    let _scope = host.scope(|| Scope::Task(id));
     host.turn.resuming.set(waits.then_some(id));
     let has_run = match arguments {
         None => call::<()>(host, owner, module, function, ()),
@@ -292,6 +306,7 @@ pub fn emit(host: &Host, lua: &mlua::Lua, id: EntityId, event: &str, values: mlu
             Ok(natives::locals_from(host, stack, 1, id, name).map(|it| given = it)?)
         })?;
     }
+    let _scope = host.scope(|| Scope::Emit(id, event.into()));
     for module in host.modules_of(id) {
         if let Ok(function) = module.table.get::<mlua::Function>(format!("on_{event}"))
             && host.is_active(id)

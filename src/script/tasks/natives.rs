@@ -4,6 +4,7 @@ use super::{Running, end, push_all, unwind, with_place};
 use crate::diagnostic::Problem;
 use crate::id::{EntityId, TaskId};
 use crate::script::host::Host;
+use crate::script::observer::Happening;
 use crate::script::state::storing::checked_item_at;
 use crate::script::state::table::Item;
 use crate::script::state::tasks::{Frame, Job, Local, Locals, Wait};
@@ -48,6 +49,7 @@ fn cannot_wait(host: &Host) -> Problem {
         Caller::Goal => {
             ("a function that a search asks cannot wait", "it is asked at every tick, and must answer at once")
         }
+        Caller::Question => ("this expression cannot wait", "it may only read"),
         Caller::Test => {
             ("a test waits with `t:wait`", "write `t:wait(seconds)`, or `t:wait_until(function() ... end)`")
         }
@@ -231,6 +233,7 @@ fn suspend(host: &Host, stack: Stack) -> mlua::Result<c_int> {
     let locals = locals_from(host, stack, 2, owner, name)?;
     if innermost(host)?.is_new {
         check_pile(host, id, owner)?;
+        host.observe(|| Happening::TaskWaits(id));
     }
     let Running { mut waits, is_any, .. } = host.turn.running.borrow_mut().pop().expect("it has just been seen");
     let tasks = &mut host.state.borrow_mut().tasks;
@@ -285,6 +288,7 @@ fn finish(host: &Host, stack: Stack) -> mlua::Result<c_int> {
     let results = locals_from(host, stack, 1, owner, |place| format!("result {}", place + 1))?;
     host.turn.running.borrow_mut().pop();
     end(host, id, results);
+    host.observe(|| Happening::Wrote);
     stack.push(Slot::Entity(id.0));
     Ok(1)
 }

@@ -4,6 +4,7 @@ pub mod budget;
 pub mod compile;
 pub mod errors;
 pub mod fingerprint;
+pub mod frames;
 pub mod frozen;
 pub mod handle;
 pub mod loading;

@@ -12,6 +12,7 @@ use crate::id::EntityId;
 use crate::level::{Falloff, FieldSource, Value};
 use crate::random::Random;
 use crate::script::host::Host;
+use crate::script::observer::Happening;
 use crate::script::properties::{self, convert};
 use crate::script::state::view;
 use crate::script::turn::{Caller, Output};
@@ -108,7 +109,9 @@ fn natives(lua: &Lua, host: &Rc<Host>) -> mlua::Result<Table> {
         "print",
         lua.create_function(move |_, line: LuaString| {
             own.budget.spend(200 + line.as_bytes().len() as u64)?;
-            own.outbox.output.borrow_mut().push(Output::Print(line.to_string_lossy()));
+            let line = line.to_string_lossy();
+            own.observe(|| Happening::Print(&line));
+            own.outbox.output.borrow_mut().push(Output::Print(line));
             Ok(())
         })?,
     )?;

@@ -1,4 +1,5 @@
-//! Lua's C interface, where a call costs a fraction of what it does through mlua. All of the scripts' `unsafe` is here.
+//! Lua's C interface, where a call costs a fraction of what it does through mlua. All of the scripts' `unsafe` is here,
+//! but for the debugging interface in `frames`.
 //!
 //! It assumes that:
 //! - Luau raises an error as a C++ exception, which unwinds Rust's frames and runs their destructors. So any call here
@@ -44,7 +45,7 @@ pub enum Slot<'a> {
 pub type Place = c_int;
 
 #[derive(Clone, Copy)]
-pub struct Stack<'a>(*mut lua_State, PhantomData<&'a ()>);
+pub struct Stack<'a>(pub(super) *mut lua_State, pub(super) PhantomData<&'a ()>);
 
 /// Returns how many results it has left on top.
 pub type Native<T> = fn(&T, Stack) -> mlua::Result<c_int>;

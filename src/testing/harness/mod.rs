@@ -113,7 +113,7 @@ impl Test {
         host.world.borrow_mut().swap_forgotten(&mut lent);
         let resumed = host.turn.as_caller(Caller::Test, || {
             let thread = self.running.take().map_or_else(|| scripts.lua.create_thread(body), Ok)?;
-            let wanted: mlua::Value = thread.resume(&self.t)?;
+            let wanted: mlua::Value = self.running.insert(thread.clone()).resume(&self.t)?;
             Ok((thread, wanted))
         });
         host.world.borrow_mut().swap_forgotten(&mut lent);
@@ -123,7 +123,6 @@ impl Test {
         requests.append(&mut self.shared.borrow_mut().requests);
         match resumed {
             Ok((thread, wanted)) if thread.is_resumable() => {
-                self.running = Some(thread);
                 let command = self.shared.borrow_mut().command.take();
                 let search = self.shared.borrow_mut().search.take();
                 let asked = command.map(TestStatus::Command).or(search.map(TestStatus::Searching));
@@ -132,6 +131,12 @@ impl Test {
             Ok(_) => TestStatus::Passed,
             Err(error) => TestStatus::Failed(host.vm.explain(&error, None)),
         }
+    }
+
+    /// The variables that hold entities, where the test has failed.
+    pub fn entities_at_failure(&self, scripts: &Scripts) -> Vec<(String, crate::id::EntityId)> {
+        let in_scope = |thread| crate::script::vm::frames::entities_in_scope(&scripts.lua, thread);
+        self.running.as_ref().map(in_scope).unwrap_or_default()
     }
 
     /// Makes the call that asked for the last command fail, when the test goes on.

@@ -49,6 +49,11 @@ impl Input {
         self.is_held(action) && !self.taken.iter().any(|taken| &**taken == action)
     }
 
+    /// What has been pressed since the last tick.
+    pub fn pressed(&self) -> impl Iterator<Item = &Text> {
+        self.pending.iter().filter(|(_, is_pressed)| *is_pressed).map(|(name, _)| name)
+    }
+
     /// For a menu: takes an action's first press since the last tick, and all that has followed it.
     pub(super) fn take_press(&mut self, action: &str) -> bool {
         let Some(first) = self.pending.iter().position(|(name, is_pressed)| &**name == action && *is_pressed) else {

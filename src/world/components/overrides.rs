@@ -99,6 +99,15 @@ impl Overrides {
         self.of(id).iter().filter(|layer| layer.is_held).map(|layer| &layer.laid)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    /// As `on`, with those that are easing out too, and each with whether it is easing.
+    pub fn layers_on(&self, id: EntityId) -> impl Iterator<Item = (&Override, bool)> {
+        self.of(id).iter().map(|layer| (&layer.laid, layer.is_easing()))
+    }
+
     /// A property's value with no override, given what it shows.
     pub fn beneath(&self, id: EntityId, path: &[&str], mut value: Value) -> Value {
         for layer in self.of(id) {

@@ -205,6 +205,11 @@ pub fn tween(
     Ok(Some(activity))
 }
 
+/// The properties of an entity, or of the level, that tweens are moving. The one that wins is last.
+pub fn paths(world: &World, id: EntityId) -> impl DoubleEndedIterator<Item = &Text> {
+    world.tweens.of.get(id).into_iter().flatten().map(|tween| &tween.path)
+}
+
 fn activity(path: &str) -> String {
     format!("a tween of `{path}`")
 }

@@ -14,12 +14,12 @@ mod tracer;
 mod watch;
 mod why;
 
-pub use answer::{Answer, Change};
+pub use answer::Answer;
 pub use background::Inquiry;
-pub use cause::{Place, Step};
+pub use cause::Place;
 pub use checks::last_change_of_checked;
 pub use difference::first_difference;
-pub use prints::{PastPrint, PastPrints, past_prints};
+pub use prints::{PastPrints, past_prints};
 pub use subject::{Sampler, Subject};
 pub use watch::{Sample, Series, Watch, series};
 pub use why::{Following, why};

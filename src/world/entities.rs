@@ -348,6 +348,10 @@ impl Entities {
         self[id].attached.iter().map(|child| 1 + self.height_below(*child)).max().unwrap_or(0)
     }
 
+    pub fn all_despawned(&self) -> impl DoubleEndedIterator<Item = EntityId> {
+        self.despawned.keys().copied()
+    }
+
     pub fn despawned(&self, id: EntityId) -> Option<&Despawned> {
         self.despawned.get(&id).or_else(|| self.forgotten.get(&id))
     }

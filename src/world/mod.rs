@@ -193,6 +193,11 @@ impl World {
         self.get(id).map(|entity| &entity.def).or_else(|| Some(&self.entities.despawned(id)?.def))
     }
 
+    /// Those that have not been forgotten, in order of creation.
+    pub fn all_despawned(&self) -> impl DoubleEndedIterator<Item = EntityId> {
+        self.entities.all_despawned()
+    }
+
     /// Forgets the despawned entities that nothing can name any more, once there are enough of them to matter, and
     /// returns them. `held` gives those that scripts hold.
     pub fn forget_despawned(&mut self, held: impl FnOnce() -> Vec<EntityId>) -> Option<Forgotten> {

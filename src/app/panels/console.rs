@@ -1,5 +1,6 @@
 //! Prints, events and errors as they happen, and a line of Lua to run.
 
+use super::questions::{Ask, ask};
 use super::{BLUE, FAINT, GOLD, GREEN, RED, TEXT};
 use crate::diagnostic::{Diagnostic, printable};
 use crate::id::EntityId;
@@ -83,6 +84,21 @@ impl Console {
                     ui.toggle_value(&mut is_shown, name);
                     self.hidden.retain(|hidden| *hidden != sort);
                     self.hidden.extend((!is_shown).then_some(sort));
+                }
+                if ui
+                    .button("Past prints")
+                    .on_hover_text("What the scripts, as they are now, would have printed so far")
+                    .clicked()
+                {
+                    ask(ui, Ask::Prints);
+                }
+                let expression = Some(&self.typing).filter(|text| !text.trim().is_empty()).or(self.typed.last());
+                let hint = "Work this expression out over the whole past. An entity's name stands for it";
+                let watch = ui.add_enabled(expression.is_some(), egui::Button::new("Watch"));
+                if let Some(text) = expression
+                    && watch.on_hover_text(hint).clicked()
+                {
+                    ask(ui, Ask::Watch(text.trim().into()));
                 }
                 self.prompt(ui, session);
             });

@@ -1,6 +1,7 @@
 //! A row for every property, made from the schema. Nothing here knows any property by name, except to order them.
 
 use super::overrides::Overridden;
+use super::questions::offer_why;
 use super::{BLUE, FAINT, GOLD, TEXT, choosers, widgets};
 use crate::diagnostic::{Problem, printable};
 use crate::editor::parts::{example, script_changes};
@@ -279,6 +280,7 @@ impl<'a> Fields<'a> {
             ui.set_min_size(size);
             ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false).sense(egui::Sense::click()))
         });
+        offer_why(ui, label.response.rect, self.id, &self.steps());
         let in_file = || spell::briefly(&written, about.kind, self.folder());
         let label = label.inner.on_hover_ui(|ui| {
             ui.monospace(printable(&format!("{}.{}", self.world.label(self.id), self.path.join("."))));

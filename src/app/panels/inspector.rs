@@ -117,6 +117,9 @@ impl Inspector {
         let (mut cleared, mut of_tasks) = (None, None);
         let (mut fields, mut linked) = (Fields::new(sheet, &mut self.rows), None);
         ScrollArea::vertical().id_salt(id).auto_shrink(false).show(ui, |ui| {
+            if id != EntityId::LEVEL && world.get(id).is_none() {
+                live::despawned(ui, world, id, "It has despawned.");
+            }
             ui.push_id((id, edits_prefab), |ui| fields.main_keys(ui));
             ui.push_id((id, edits_prefab, "more"), |ui| fields.other_keys(ui));
             if id == EntityId::LEVEL || world.get(id).is_some() {
@@ -126,6 +129,9 @@ impl Inspector {
                 plot.ui(ui, runtime);
                 live::readings(ui, runtime, id);
                 live::state(ui, runtime, id);
+            }
+            if id == EntityId::LEVEL {
+                live::all_despawned(ui, &runtime.world());
             }
             if id == EntityId::LEVEL && live::progress(ui, runtime) {
                 cleared = Some(runtime.scripts.saved().clone());

@@ -1,5 +1,6 @@
 //! What the inspector shows that cannot be edited: why gravity is what it is, readings, and a script's state.
 
+use super::questions::{Ask, ask, offer_why};
 use super::{FAINT, GREEN, TEXT, widgets};
 use crate::diagnostic::printable;
 use crate::id::EntityId;
@@ -11,6 +12,9 @@ use egui::{Label, RichText, Ui};
 
 const MOST_FIELDS: usize = 6;
 const MOST_STATE_ROWS: usize = 100;
+const MOST_DESPAWNED_ROWS: usize = 100;
+/// Where values start, in points from the panel's edge.
+const COLUMN: f32 = 128.0;
 
 /// The gravity where an entity is, and what its own field does to the player. Returns a field that was clicked.
 pub fn gravity(ui: &mut Ui, runtime: &Runtime, id: EntityId) -> Option<EntityId> {
@@ -82,12 +86,40 @@ pub fn row(ui: &mut Ui, name: &str, value: &str) -> egui::Response {
     let label = ui.horizontal(|ui| {
         let left = ui.cursor().left();
         let label = ui.colored_label(FAINT, printable(name));
-        ui.add_space((left + 128.0 - ui.cursor().left()).max(0.0));
+        ui.add_space((left + COLUMN - ui.cursor().left()).max(0.0));
         let value: String = printable(value).chars().take(300).collect();
         ui.add(Label::new(RichText::new(value).color(TEXT)).truncate());
         label
     });
     label.inner
+}
+
+/// A row that offers "Why?".
+fn value_row(ui: &mut Ui, name: &str, value: &str, id: EntityId, path: &[&str]) -> egui::Response {
+    let (corner, height) = (ui.cursor().left_top(), ui.spacing().interact_size.y);
+    let label = row(ui, name, value);
+    offer_why(ui, egui::Rect::from_min_size(corner, egui::vec2(COLUMN - 6.0, height)), id, path);
+    label
+}
+
+pub fn despawned(ui: &mut Ui, world: &World, id: EntityId, text: &str) {
+    ui.horizontal(|ui| {
+        if ui.small_button("Why?").accessible_name(format!("Why has {} despawned?", world.label(id))).clicked() {
+            ask(ui, Ask::Why(id, vec!["alive".into()]));
+        }
+        ui.add(Label::new(printable(text)).truncate());
+    });
+}
+
+/// The newest of those that the world still remembers. The outline has all of the level's own.
+pub fn all_despawned(ui: &mut Ui, world: &World) {
+    if world.all_despawned().next().is_some() {
+        widgets::section(ui, "Despawned", false, |ui| {
+            for id in world.all_despawned().rev().take(MOST_DESPAWNED_ROWS) {
+                despawned(ui, world, id, &world.label(id));
+            }
+        });
+    }
 }
 
 pub fn readings(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
@@ -101,7 +133,7 @@ pub fn readings(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
         for (name, unit, doc) in now.chain(readings.map(|it| (it.name, it.unit, it.doc))) {
             let path: Vec<&str> = name.split('.').collect();
             let value = runtime.scripts.with_fields(|scripted| world.read(id, &path, scripted)).unwrap_or_default();
-            row(ui, name, format!("{} {unit}", show(&world, &value)).trim_end()).on_hover_text(doc);
+            value_row(ui, name, format!("{} {unit}", show(&world, &value)).trim_end(), id, &path).on_hover_text(doc);
         }
     });
 }
@@ -111,27 +143,44 @@ pub fn state(ui: &mut Ui, runtime: &Runtime, id: EntityId) {
     if id != EntityId::LEVEL && world[id].def.script.is_empty() {
         return;
     }
-    widgets::section(ui, "Script state", true, |ui| table(ui, &world, &runtime.scripts.state(id)));
+    widgets::section(ui, "Script state", true, |ui| table(ui, &world, id, "state", &runtime.scripts.state(id)));
 }
 
 /// Returns whether the designer wants it cleared.
 pub fn progress(ui: &mut Ui, runtime: &Runtime) -> bool {
     let saved = runtime.scripts.saved();
     let body = |ui: &mut Ui| {
-        table(ui, &runtime.world(), saved.data());
+        table(ui, &runtime.world(), EntityId::LEVEL, "saved", saved.data());
         ui.button("Clear").on_hover_text("Play on as a new player would. Undo brings it back").clicked()
     };
     !saved.is_empty() && widgets::section(ui, "Saved progress", true, body) == Some(true)
 }
 
-fn table(ui: &mut Ui, world: &World, data: &Data) {
-    match data {
-        Data::Table(entries) if !entries.is_empty() => {
-            for (key, value) in entries.iter().take(MOST_STATE_ROWS) {
-                let [key, value] = [key, value].map(|data| data.show(&|id| world.label(id)));
-                row(ui, key.trim_matches('"'), &value);
-            }
+fn table(ui: &mut Ui, world: &World, id: EntityId, root: &str, data: &Data) {
+    let mut room = MOST_STATE_ROWS;
+    entries(ui, world, id, &[root], data, &mut room);
+    if room == MOST_STATE_ROWS {
+        ui.colored_label(FAINT, "empty");
+    }
+}
+
+/// A short table that is inside another has its own rows too, indented, so that each value can be asked about.
+fn entries(ui: &mut Ui, world: &World, id: EntityId, path: &[&str], data: &Data, room: &mut usize) {
+    const LONGEST_UNFOLDED: usize = 12;
+    let Data::Table(all) = data else { return };
+    for (key, value) in all {
+        let Some(left) = room.checked_sub(1) else { return };
+        *room = left;
+        let [shown_key, text] = [key, value].map(|data| data.show(&|id| world.label(id)));
+        let name = if let Data::Text(name) = key { name } else { &shown_key };
+        let is_unfolded = matches!(value, Data::Table(inner) if (1..=LONGEST_UNFOLDED).contains(&inner.len()));
+        // A path can name only text and numbers, so any other key asks about its whole table.
+        let has_path = matches!(key, Data::Text(_) | Data::Number(_));
+        let inner = if has_path { [path, &[name]].concat() } else { path.to_vec() };
+        let label = "    ".repeat(path.len() - 1) + name;
+        value_row(ui, &label, if is_unfolded && has_path { "" } else { &text }, id, &inner);
+        if is_unfolded && has_path {
+            entries(ui, world, id, &inner, value, room);
         }
-        _ => _ = ui.colored_label(FAINT, "empty"),
     }
 }

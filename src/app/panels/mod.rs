@@ -9,6 +9,7 @@ mod keep;
 mod live;
 mod overrides;
 mod plot;
+mod questions;
 mod saving;
 mod stats;
 mod switch;
@@ -48,6 +49,7 @@ pub struct Panels {
     explorer: explorer::Explorer,
     inspector: inspector::Inspector,
     console: console::Console,
+    questions: questions::Questions,
     plot: plot::Plot,
     trails: trails::Trails,
     stats: stats::Stats,
@@ -74,6 +76,7 @@ impl Panels {
             let selected = self.subject(&runtime.world());
             self.console.note_events(runtime, selected);
             self.plot.note_tick(runtime, selected);
+            self.questions.note_tick(session);
         }
     }
 
@@ -140,7 +143,8 @@ impl Panels {
         let frame = egui::Frame::new().fill(BACKDROP).inner_margin(egui::Margin::symmetric(10, 8));
         let outer = ui.style().clone();
         widgets::set_style(ui.style_mut());
-        if self.is_open || clock.is_unusual(session) {
+        self.questions.update(ui, session, clock, &mut self.notices);
+        if self.is_open || clock.is_unusual(session) || self.questions.is_open() {
             egui::Panel::bottom("timeline")
                 .frame(frame)
                 .resizable(false)
@@ -160,6 +164,12 @@ impl Panels {
         if self.console.is_open {
             let panel = egui::Panel::bottom("console").frame(frame).resizable(true).default_size(170.0).min_size(90.0);
             panel.show(ui, |ui| self.console.ui(ui, context.session));
+            context.refresh();
+        }
+        if self.questions.is_open() && (self.is_open || self.console.is_open) {
+            let panel =
+                egui::Panel::bottom("questions").frame(frame).resizable(true).default_size(150.0).min_size(70.0);
+            panel.show(ui, |ui| self.questions.ui(ui, context.session, clock, &mut self.notices));
             context.refresh();
         }
         if self.is_open {

@@ -1,5 +1,6 @@
 //! The bar along the bottom: pausing, stepping, speed, and a track to scrub.
 
+use super::questions::Scale;
 use super::{BLUE, FAINT, GOLD, GREEN, Panels, RED, TEXT, WELL, keep};
 use crate::app::clock::{Clock, SPEEDS};
 use crate::diagnostic::printable;
@@ -51,10 +52,12 @@ impl Panels {
         let start = end.saturating_sub(longest).max(first);
         let marks: Vec<&Mark> = timeline.marks().iter().collect();
         let near = Track { name: "Timeline", start, length: (end - start).max(shortest), last, now, dt, marks: &marks };
-        let mut sought = near.ui(ui, 26.0);
+        let scale = Scale { start, length: near.length, last, now };
+        let mut sought = near.ui(ui, 26.0).or(self.questions.strips(ui, scale));
         if last - first > longest {
             let whole = Track { name: "Whole history", start: first, length: last - first, ..near };
-            if let Some(frame) = whole.ui(ui, 9.0) {
+            let scale = Scale { start: first, length: whole.length, ..scale };
+            if let Some(frame) = whole.ui(ui, 9.0).or(self.questions.overview(ui, scale)) {
                 ui.data_mut(|data| data.insert_temp(id, frame + longest / 2));
                 sought = Some(frame);
             }

@@ -1,5 +1,6 @@
 //! The panels in the whole game loop, worked by clicks, drags and keys.
 
+mod asking;
 mod blocking;
 mod building;
 mod shipped;

@@ -39,6 +39,8 @@ pub struct Outcome {
     pub ground: Option<Contact>,
     pub has_landed: bool,
     pub has_jumped: bool,
+    /// It stepped from one base to another, if only for part of the stride.
+    pub has_changed_base: bool,
     /// It stood still, so its place on its base stands.
     pub is_idle: bool,
     /// It is deep inside scenery, and no small push frees it.
@@ -171,6 +173,7 @@ impl Stride<'_> {
         };
         (self.velocity, self.walker.walk, self.walker.launch, self.walker.pushed) = kept;
         self.outcome.ground = ground.map(|ground| ground.hit.contact());
+        offset
     }
 
     fn follow_gravity(&mut self) {

@@ -22,10 +22,12 @@ impl Stride<'_> {
         let acceleration = settings.acceleration * self.around.surface(&ground.hit).grip;
         let blown = self.flatten(self.walker.walk + self.surroundings.wind * self.dt);
         self.walker.walk = blown.move_towards(self.intent.along_ground * top_speed, acceleration * self.dt);
-        // It keeps the speed of a mover that strikes it, which has already taken it that far in this tick.
+        // A character keeps the speed of a mover that strikes it, which has already taken it that far in this tick.
+        // One that walks against the mover may yet step onto it.
         let shove = self.flatten(self.walker.pushed) / self.dt;
-        if let Some(away) = shove.try_normalize() {
-            self.walker.walk += away * (shove.length() - self.walker.walk.dot(away)).max(0.0);
+        let is_against = self.intent.along_ground.dot(shove) < 0.0;
+        if !is_against {
+            self.keep_up_with(shove);
         }
         (self.walker.steep, self.walker.is_rising, self.walker.uphill) = (None, false, Vec3::ZERO);
 
@@ -40,7 +42,21 @@ impl Stride<'_> {
         }
         let over_base = self.walker.walk + self.belt(&ground);
         let is_only_shoved = shove != Vec3::ZERO && over_base.abs_diff_eq(shove, 1e-2);
-        self.walk_by(if is_only_shoved { Vec3::ZERO } else { (over_base - shove) * self.dt }, ground, over_base)
+        let motion = if is_only_shoved { Vec3::ZERO } else { (over_base - shove) * self.dt };
+        let ended_on = self.walk_by(motion, ground, over_base);
+        if is_against && self.outcome.contacts.iter().any(|wall| wall.normal.dot(shove) > shove.length() / 2.0) {
+            let gain = self.keep_up_with(shove);
+            self.velocity += gain;
+        }
+        ended_on
+    }
+
+    /// Walks at least as fast as `shove` in its direction. Returns the velocity that this adds.
+    fn keep_up_with(&mut self, shove: Vec3) -> Vec3 {
+        let (away, speed) = shove.normalize_and_length();
+        let gain = if speed > 0.0 { away * (speed - self.walker.walk.dot(away)).max(0.0) } else { Vec3::ZERO };
+        self.walker.walk += gain;
+        gain
     }
 
     /// The velocity of a jump, relative to the base. Uphill it goes on as fast as it was crossing the level.
@@ -104,6 +120,7 @@ impl Stride<'_> {
     /// Keeps its velocity through the world when it steps off a base that moved at `old`.
     fn change_base(&mut self, old: Vec3, new: &Ground) {
         self.walker.walk += self.flatten(old - new.hit.velocity);
+        self.outcome.has_changed_base = true;
     }
 
     /// `motion` tilted onto a plane, keeping its bearing and its length.

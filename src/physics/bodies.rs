@@ -112,7 +112,10 @@ impl Physics {
         let collider = ColliderBuilder::new(geometry.for_bodies.clone()).user_data(slot.into());
         let body = match object.traits.role {
             Role::Scenery => None,
-            Role::Body => Some(RigidBodyBuilder::dynamic().linvel(object.velocity).angvel(object.angular)),
+            // Rapier would otherwise hold a body to 45° a tick.
+            Role::Body => Some(
+                RigidBodyBuilder::dynamic().linvel(object.velocity).angvel(object.angular).allow_fast_rotation(true),
+            ),
             Role::Mover | Role::Swept => Some(RigidBodyBuilder::kinematic_position_based()),
         };
         let world = &mut self.rapier.world;
@@ -194,9 +197,12 @@ impl Physics {
         }
         // Watching for seams turns off rapier's reuse of contacts, so it is only done where there can be one.
         let has_flat_faces = |object: &&Object| {
-            let shape = object.geometry.as_ref().map(|geometry| &geometry.shape);
             object.traits.role != Role::Swept
-                && matches!(shape, Some(Shape::Box { .. } | Shape::Cylinder { .. } | Shape::Mesh { .. }))
+                && object.geometry.as_ref().is_some_and(|it| {
+                    it.shape.box_size().is_some()
+                        || it.cut.is_some()
+                        || matches!(it.shape, Shape::Cylinder { .. } | Shape::Mesh { .. })
+                })
         };
         if !has_flat_faces(&object) {
             return;
@@ -219,7 +225,7 @@ impl Physics {
             .count();
         if neighbours > 0
             || object.traits.role == Role::Mover
-            || object.geometry.as_ref().is_some_and(|it| it.mesh.is_some())
+            || object.geometry.as_ref().is_some_and(|it| it.mesh.is_some() || it.cut.is_some())
         {
             watch(object);
         }
@@ -254,6 +260,14 @@ impl Physics {
         self.wake(id);
         if let Some(body) = self.dynamic(id) {
             body.set_angvel(angular, false);
+        }
+    }
+
+    /// Adds to what acts on a body during the next step.
+    pub fn push(&mut self, id: EntityId, force: Vec3) {
+        self.wake(id);
+        if let Some(body) = self.dynamic(id) {
+            body.add_force(force, false);
         }
     }
 

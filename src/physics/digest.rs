@@ -14,10 +14,10 @@ impl Physics {
             awake,
             rapier,
             crushed,
+            joints,
             touches: _,
             // These follow from the objects and the level's keys.
             riders: _,
-            joints: _,
             conveyors: _,
             obstacles: _,
             sensors: _,
@@ -38,6 +38,9 @@ impl Physics {
         meetings.digest(&mut hashes.level);
         for (a, b) in self.touch_pairs().iter().chain(crushed) {
             hashes.level.id(*a).id(*b);
+        }
+        for tie in joints.values() {
+            tie.digest(&mut hashes.level);
         }
         for body in awake.iter().filter_map(|slot| objects[*slot as usize].body) {
             hashes.level.number(rapier.world.bodies[body].activation().time_since_can_sleep);

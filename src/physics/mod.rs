@@ -13,6 +13,7 @@ mod passing;
 mod queries;
 mod shape_sweep;
 mod simulation;
+mod spinning;
 mod squeeze;
 mod step;
 mod touches;

@@ -70,6 +70,7 @@ impl Physics {
         self.break_joints();
         self.hold_cargo();
         self.undo_crossings(scratch);
+        self.support_spinning_balls(scratch);
         self.update_meetings();
     }
 

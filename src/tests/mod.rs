@@ -2,6 +2,7 @@
 
 mod edits;
 mod gravity;
+mod joint_trees;
 mod joints;
 mod mutation;
 mod placing;

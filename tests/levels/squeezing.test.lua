@@ -74,10 +74,14 @@ for kind in pairs(things) do
     end
 end
 
-case("a crate alone stops nothing, and stays on a lift that takes it into the roof", block(vec(0, 3.5, 0), vec(9, 1, 9))
+case("a lift turns back from taking a crate into the roof", block(vec(0, 3.5, 0), vec(9, 1, 9))
     .. row({ "crate" }, vec(0, 0.5, 0), vec(0, 0, 0)) .. mover(vec(0, -0.1, 0), vec(4, 0.2, 4), "Reverse", 2, vec(0, 2.8, 0)), function(t, v)
-    t:during(4, function() assert(v.place(find("1")).y - v.place(find("mover")).y > 0.5) end)
-    t:near(v.place(find("mover")).y, -0.1, 1e-3)
+    local highest = 0
+    t:during(4, function()
+        assert(v.place(find("1")).y - v.place(find("mover")).y > 0.5)
+        highest = math.max(highest, v.place(find("1")).y)
+    end)
+    t:near(highest, 2.5, 0.06)
 end)
 
 tilted.turned("a mover tips a see-saw, and does not pass through it", tilted.floor .. tilted.box("pivot", "0, 0.5, 0", "0.2, 1, 2")

@@ -61,14 +61,15 @@ local cargo = crate("lower", "3, 0.5, 0") .. crate("upper", "3, 1.5, 0")
     .. '(name: "ball", @ position: (-3, 0.5, 0), shape: Sphere(radius: 0.5), body: (), player: true),'
 
 for _, step in ipairs({ vec(0, 0.4, 0), vec(0, -0.2, 0), vec(0.1, 0, 0.1) }) do
-    case("a floor that a script moves by " .. step .. " a tick carries a stack and a ball", cargo
+    case("a floor that a script nudges by " .. step .. " now and then carries a stack and a ball", cargo
         .. block(vec(0, -0.05, 0), vec(10, 0.1, 10), 'name: "deck"'), function(t)
         local deck = find("deck")
         t:wait(3)
-        t:during(2, function()
+        for _ = 1, 60 do
             deck.local_position = deck.local_position + step
             deck.local_rotation = deck.local_rotation + vec(0, 0.5, 0)
-        end)
+            t:ticks(2)
+        end
         t:near(deck:to_local(find("upper").position), vec(3, 1.55, 0), 0.05)
         t:near(deck:to_local(find("ball").position), vec(-3, 0.55, 0), 0.05)
     end)

@@ -19,6 +19,8 @@ local function declare(name, rotation, rate, entities, check)
     end)
 end
 
+tilted.at = declare
+
 function tilted.turned(name, entities, check)
     for _, rotation in ipairs({ "0, 0, 0", "180, 0, 0", "-71, 23, 140" }) do
         declare(name .. " (turned " .. rotation .. ")", rotation, 60, entities, check)

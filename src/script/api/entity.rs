@@ -1,6 +1,7 @@
 //! What an entity can be told to do.
 
 use super::call::{Call, Method};
+use crate::script::calls::field_direction;
 use crate::script::vm::handle::{handle, to_vector};
 use crate::world::components::{actor, magnet, mover, pose};
 
@@ -54,7 +55,11 @@ pub const METHODS: &[Method] = &[
         returns: "Vector",
         doc: "Moves it at once by a sweep, and returns how far it got. It keeps its ground and its velocity, and stops at walls.",
         changes: true,
-        run: |call| call.give(to_vector(pose::move_by(&mut *call.world_mut()?, call.id, call.vector(0)?))),
+        run: |call| {
+            drop(call.world_mut()?);
+            let scripted = |id, point| field_direction(call.host, id, point);
+            call.give(to_vector(pose::move_by(&call.host.world, call.id, call.vector(0)?, &scripted)))
+        },
     },
     Method {
         name: "despawn",

@@ -44,76 +44,107 @@ fn bodies_resting_on(world: &World, id: EntityId) -> Vec<EntityId> {
     resting
 }
 
-/// `first`, and every body that rests on one of them or, with `by_joints`, is joined to one.
-fn with_their_cargo(world: &World, mut bodies: Vec<EntityId>, base: EntityId, by_joints: bool) -> Vec<EntityId> {
-    let mut known: BTreeSet<EntityId> = bodies.iter().copied().chain([base]).collect();
+/// Takes along the bodies that rest on or hang from the parts of `root`, which have been teleported from those poses.
+pub fn bring_cargo(world: &mut World, root: EntityId, jumped: Vec<(EntityId, Pose)>, riders: Riders) {
+    // The body that a child is attached to stays put when only the child is moved.
+    let mut haul = Haul { jumped, moved: world.entities.ancestors(root).collect(), riders };
+    // What is joined to a body, or to its children, follows when its joints are mended.
+    let is_mended = world[root].is_simulated() && riders == Riders::CarriedIfNear;
     let mut next = 0;
-    while let Some(&body) = bodies.get(next) {
-        let joined = world.joints.partners_of(body).filter(|it| by_joints && world[*it].is_simulated());
-        bodies.extend(bodies_resting_on(world, body).into_iter().chain(joined).filter(|it| known.insert(*it)));
+    while let Some(&(id, before)) = haul.jumped.get(next) {
+        if !(is_mended && world.entities.ancestors(id).any(|it| it == root)) {
+            haul.bring_what_hangs(world, id, before);
+        }
+        haul.bring_what_rests(world, id, before);
         next += 1;
     }
-    bodies
 }
 
-/// Takes along the bodies on something that has just been teleported from `before`.
-pub fn bring_cargo(world: &mut World, id: EntityId, before: Pose, riders: Riders) {
-    let object = || &world.physics[id];
-    if world.physics.body_count() == 0
-        || !(object().traits.is_obstacle() || object().has_joints())
-        || object().pose == before
-    {
-        return;
+/// As `bring_cargo`, but what rests on the parts stays behind.
+pub fn bring_what_hangs(world: &mut World, jumped: Vec<(EntityId, Pose)>) {
+    let moved = world.entities.ancestors(jumped[0].0).collect();
+    let (mut haul, mut next) = (Haul { jumped, moved, riders: Riders::CarriedIfNear }, 0);
+    while let Some(&(id, before)) = haul.jumped.get(next) {
+        haul.bring_what_hangs(world, id, before);
+        next += 1;
     }
-    let change = world.pose(id) * before.inverse();
-    let (is_edit, mut moved) = (riders == Riders::Carried, bring_what_hangs(world, id, before, riders));
-    for first in bodies_resting_on(world, id) {
-        let motion = change.transform_point(world.pose(first).translation) - world.pose(first).translation;
-        let is_carried = is_edit || motion.length() <= NUDGE;
-        // One that is left behind must not be left inside its floor.
-        if !is_carried && !world.physics.is_sunk_in(first, id) {
-            continue;
-        }
-        let vertical = body::vertical_of_body(world, first);
-        let change = if is_carried { change } else { Pose::from_translation(motion.project_onto_normalized(vertical)) };
-        for body in with_their_cargo(world, vec![first], id, false).into_iter().filter(|body| moved.insert(*body)) {
-            let mut pose = change * world.pose(body);
-            if !is_edit && is_carried {
-                pose.translation = stopped_by_walls(world, body, id, pose.translation);
+}
+
+/// One teleport, and all that it takes along. No body is moved twice, however many ways lead to it.
+struct Haul {
+    /// What has been moved and may have more to bring, with where it was.
+    jumped: Vec<(EntityId, Pose)>,
+    moved: BTreeSet<EntityId>,
+    riders: Riders,
+}
+
+impl Haul {
+    /// Claims those of `first` that have not been moved, and every body that rests on one of them or, with
+    /// `by_joints`, is joined to one.
+    fn claim(&mut self, world: &World, mut first: Vec<EntityId>, by_joints: bool) -> Vec<EntityId> {
+        first.retain(|body| self.moved.insert(*body));
+        let (mut bodies, mut next) = (first, 0);
+        while let Some(&body) = bodies.get(next) {
+            let mut more = bodies_resting_on(world, body);
+            if by_joints {
+                let tops = world.joints.partners_of(body).filter_map(|it| world.entities.ancestors(it).last());
+                more.extend(tops.filter(|it| world[*it].is_simulated()));
             }
-            carry_body(world, body, pose, riders);
+            bodies.extend(more.into_iter().filter(|it| self.moved.insert(*it)));
+            next += 1;
+        }
+        bodies
+    }
+
+    fn carry(&mut self, world: &mut World, body: EntityId, pose: Pose) {
+        let (pose, mut parts) = (Pose::from_parts(pose.translation, pose.rotation.normalize()), Vec::new());
+        pose::jump_alone(world, body, pose, self.riders, &mut parts);
+        // What rests on the body itself has been claimed with it.
+        self.jumped.extend(parts.into_iter().filter(|(part, _)| *part != body));
+    }
+
+    /// A nudge only tugs at what hangs. After an edit, only the bodies that are placed in its frame come along.
+    fn bring_what_hangs(&mut self, world: &mut World, id: EntityId, before: Pose) {
+        // A new trailer has no place until it has found its leader.
+        let is_arriving = world[id].mode == Mode::Trailer && world[id].untouched_since == Some(world.tick);
+        if world[id].is_simulated() || is_arriving || !world.physics[id].has_joints() {
+            return;
+        }
+        let change = world.pose(id) * before.inverse();
+        let mut hanging = world.joints.holders_of(id);
+        hanging.retain(|body| {
+            let position = world.pose(*body).translation;
+            world[*body].is_simulated()
+                && match self.riders {
+                    Riders::Carried => world[*body].parent == Some(id),
+                    Riders::CarriedIfNear => change.transform_point(position).distance(position) > NUDGE,
+                }
+        });
+        for body in self.claim(world, hanging, true) {
+            self.carry(world, body, change * world.pose(body));
         }
     }
-}
 
-/// Takes along the bodies that are joined to something that has jumped from `before`, and returns them.
-///
-/// A nudge only tugs at them. After an edit, only those that are placed in its frame come along.
-pub fn bring_what_hangs(world: &mut World, id: EntityId, before: Pose, riders: Riders) -> BTreeSet<EntityId> {
-    // A new trailer has no place until it has found its leader.
-    let is_arriving = world[id].mode == Mode::Trailer && world[id].untouched_since == Some(world.tick);
-    if world[id].is_simulated() || is_arriving || !world.physics[id].has_joints() {
-        return BTreeSet::new();
-    }
-    let change = world.pose(id) * before.inverse();
-    let mut hanging = world.joints.holders_of(id);
-    hanging.retain(|body| {
-        let position = world.pose(*body).translation;
-        world[*body].is_simulated()
-            && match riders {
-                Riders::Carried => world[*body].parent == Some(id),
-                Riders::CarriedIfNear => change.transform_point(position).distance(position) > NUDGE,
+    fn bring_what_rests(&mut self, world: &mut World, id: EntityId, before: Pose) {
+        let (change, is_edit) = (world.pose(id) * before.inverse(), self.riders == Riders::Carried);
+        for first in bodies_resting_on(world, id) {
+            let motion = change.transform_point(world.pose(first).translation) - world.pose(first).translation;
+            let is_carried = is_edit || motion.length() <= NUDGE;
+            // One that is left behind must not be left inside its floor.
+            if !is_carried && !world.physics.is_sunk_in(first, id) {
+                continue;
             }
-    });
-    let all = with_their_cargo(world, hanging, id, true);
-    for &body in &all {
-        carry_body(world, body, change * world.pose(body), riders);
+            let vertical = body::vertical_of_body(world, first);
+            let change = if is_carried { change } else { Pose::from_translation(vertical * motion.dot(vertical)) };
+            for body in self.claim(world, vec![first], false) {
+                let mut pose = change * world.pose(body);
+                if !is_edit && is_carried {
+                    pose.translation = stopped_by_walls(world, body, id, pose.translation);
+                }
+                self.carry(world, body, pose);
+            }
+        }
     }
-    all.into_iter().collect()
-}
-
-fn carry_body(world: &mut World, body: EntityId, pose: Pose, riders: Riders) {
-    pose::jump_alone(world, body, Pose::from_parts(pose.translation, pose.rotation.normalize()), riders);
 }
 
 fn stopped_by_walls(world: &mut World, body: EntityId, base: EntityId, goal: Vec3) -> Vec3 {

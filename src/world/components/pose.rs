@@ -2,12 +2,14 @@
 
 use super::prelude::*;
 use crate::geometry::{Quat, frame};
+use crate::gravity::Scripted;
 use crate::level::DEEPEST;
 use crate::level::schema::TRIPLE;
 use crate::physics::{Object, Relation};
 use crate::world::Entity;
+use std::cell::RefCell;
 
-/// A script that moves a platform by less than this, in metres, is animating it, and its riders come along.
+/// A teleport of less than this, in metres, takes riders along.
 pub(super) const NUDGE: f32 = 0.5;
 
 /// The poses themselves are kept in `Physics`.
@@ -208,9 +210,14 @@ pub fn rehome(world: &mut World, id: EntityId) {
 }
 
 pub fn rehome_at(world: &mut World, id: EntityId, pose: Pose) {
+    world[id].home = home_for(world, id, pose);
+}
+
+/// The home from which its parent, path and spin would put it at `pose`.
+pub fn home_for(world: &World, id: EntityId, pose: Pose) -> Pose {
     let entity = &world[id];
     let local = if entity.is_attached { world.frame_of(id).inv_mul(&pose) } else { pose };
-    world[id].home = mover::offset_from_home(world, entity).map_or(local, |offset| local * offset.inverse());
+    mover::offset_from_home(world, entity).map_or(local, |offset| local * offset.inverse())
 }
 
 pub fn put_home(world: &mut World, id: EntityId, riders: Riders) {
@@ -244,15 +251,19 @@ pub fn set_parent(world: &mut World, id: EntityId, parent: Option<EntityId>) -> 
 /// Velocity and magnet are kept, the base is left, and nothing on the way is touched.
 pub fn set_position(world: &mut World, id: EntityId, position: Vec3) {
     placing::note_scripted_move(world, id, true);
-    teleport(world, id, Pose::from_parts(position, world.pose(id).rotation), Riders::CarriedIfNear);
+    let pose = Pose::from_parts(position, world.pose(id).rotation);
+    if !mover::glide_if_steady(world, id, pose, true) {
+        teleport(world, id, pose, Riders::CarriedIfNear);
+    }
 }
 
 /// Moves it at once, as far as walls allow, and returns how far that was.
-pub fn move_by(world: &mut World, id: EntityId, offset: Vec3) -> Vec3 {
-    let start = world.pose(id).translation;
-    if world[id].is_striding() {
-        character::shift_character(world, id, offset);
+pub fn move_by(cell: &RefCell<World>, id: EntityId, offset: Vec3, scripted: Scripted) -> Vec3 {
+    let start = cell.borrow().pose(id).translation;
+    if cell.borrow()[id].is_striding() {
+        character::shift_character(cell, id, offset, scripted);
     } else {
+        let world = &mut *cell.borrow_mut();
         let own = &world.physics[id];
         let blocks = |other: &Object| match own.traits.is_actor {
             true => own.relation(other) == Relation::Block,
@@ -260,7 +271,7 @@ pub fn move_by(world: &mut World, id: EntityId, offset: Vec3) -> Vec3 {
         };
         set_position(world, id, start + world.physics.sweep_shape(own, offset, blocks));
     }
-    world.pose(id).translation - start
+    cell.borrow().pose(id).translation - start
 }
 
 pub fn set_rotation(world: &mut World, id: EntityId, rotation: Quat) {
@@ -271,6 +282,7 @@ pub fn set_rotation(world: &mut World, id: EntityId, rotation: Quat) {
     let pose = Pose::from_parts(world.pose(id).translation, rotation);
     match footing {
         Some(_) => jump_to(world, id, pose, Riders::CarriedIfNear),
+        None if mover::glide_if_steady(world, id, pose, false) => {}
         None => teleport(world, id, pose, Riders::CarriedIfNear),
     }
 }
@@ -287,17 +299,25 @@ pub fn teleport(world: &mut World, id: EntityId, pose: Pose, riders: Riders) {
 }
 
 pub fn jump_to(world: &mut World, id: EntityId, pose: Pose, riders: Riders) {
-    let before = world.pose(id);
-    jump_alone(world, id, pose, riders);
-    cargo::bring_cargo(world, id, before, riders);
+    let mut jumped = Vec::new();
+    jump_alone(world, id, pose, riders, &mut jumped);
+    if !jumped.is_empty() {
+        cargo::bring_cargo(world, id, jumped, riders);
+    }
 }
 
-/// Takes its characters and what is attached along, but no bodies.
-pub fn jump_alone(world: &mut World, id: EntityId, pose: Pose, riders: Riders) {
+/// Takes its characters and what is attached along, but no bodies. Adds to `jumped` each of those parts that may have
+/// bodies on it or hanging from it, with where that was.
+pub fn jump_alone(world: &mut World, id: EntityId, pose: Pose, riders: Riders, jumped: &mut Vec<(EntityId, Pose)>) {
+    let object = &world.physics[id];
+    if world.physics.body_count() > 0 && object.pose != pose && (object.traits.is_obstacle() || object.has_joints()) {
+        jumped.push((id, object.pose));
+    }
     world.physics.teleport(id, pose);
     world.report_move(id, Move::Teleported(riders));
     for index in 0..world[id].attached.len() {
-        put_home(world, world[id].attached[index], riders);
+        let child = world[id].attached[index];
+        jump_alone(world, child, pose_at_home(world, child), riders, jumped);
     }
 }
 

@@ -1,7 +1,5 @@
 //! Properties that move by themselves, written in each tick as a script would write them.
-//!
-//! Such a write of a pose is a teleport. So scenery **glides** instead: the tween moves its home, and it goes there as
-//! a mover, which pushes, has a velocity, and is drawn between ticks.
+//! Scenery glides to a pose, as a mover.
 
 use super::prelude::*;
 use crate::digest::Digest;
@@ -31,16 +29,9 @@ pub struct Tweens {
     members: Group,
     /// The key and the angles that a tween last gave each. Worked out again, they could be another three for the same turn.
     angles: ById<(Text, Vec3)>,
-    /// The last tick in which each glided. It stays a mover for one more, in which it comes to rest.
-    glided: ById<u64>,
-    gliders: Group,
 }
 
 impl Tweens {
-    pub fn glides(&self, id: EntityId) -> bool {
-        self.glided.contains(id)
-    }
-
     #[inline]
     pub(in crate::world) fn forget_angles(&mut self, id: EntityId) {
         self.angles.remove(id);
@@ -93,54 +84,16 @@ fn tweened_angles(world: &World, id: EntityId, key: &str) -> Option<Vec3> {
 pub fn peek(world: &World, id: EntityId, path: &[&str]) -> Result<Value, Problem> {
     let whole = match path[0] {
         key @ ("rotation" | "local_rotation") => match tweened_angles(world, id, key) {
-            Some(angles) if world.tweens.runs(id, key) || world.tweens.glides(id) => Some(angles),
+            Some(angles) if world.tweens.runs(id, key) || world.movers.glides(id) => Some(angles),
             tweened => {
                 let angles = world.read(id, &[key], &|_, _| Vec3::ZERO)?.triple();
                 if angles == tweened { angles } else { angles.map(plainest) }
             }
         },
-        "position" if world.tweens.glides(id) => Some(pose::pose_at_home(world, id).translation),
-        "local_position" if world.tweens.glides(id) => {
-            Some(world.frame_of(id).inv_mul(&pose::pose_at_home(world, id)).translation)
-        }
         _ => None,
     };
     let known = whole.and_then(|whole| Value::Triple(whole).at(&path[1..]));
     known.map_or_else(|| world.read(id, path, &|_, _| Vec3::ZERO), Ok)
-}
-
-/// Returns false, having done nothing, for anything but the pose of what only stands or spins.
-fn glide(world: &mut World, id: EntityId, key: &str, triple: Vec3) -> bool {
-    let spins = |entity: &crate::world::Entity| entity.def.spin.is_some_and(|spin| spin != Vec3::ZERO);
-    let single = world.get(id).filter(|it| it.def.copies.is_none());
-    if !single.is_some_and(|it| it.mode == Mode::Still || (it.mode == Mode::Rotating && spins(it))) {
-        return false;
-    }
-    let (mut pose, parent) = (pose::pose_at_home(world, id), world.frame_of(id));
-    match key {
-        "position" => pose.translation = triple,
-        "local_position" => pose.translation = parent.transform_point(triple),
-        "rotation" => pose.rotation = frame::from_degrees(triple),
-        "local_rotation" => pose.rotation = parent.rotation * frame::from_degrees(triple),
-        _ => return false,
-    }
-    placing::note_scripted_move(world, id, key.ends_with("position"));
-    let is_new = !world.tweens.glides(id);
-    world.tweens.glided.insert(id, world.tick);
-    if is_new {
-        world.tweens.gliders.set(id, true);
-        world.refresh(id);
-    }
-    pose::rehome_at(world, id, pose);
-    true
-}
-
-fn end_glides(world: &mut World) {
-    for id in world.tweens.gliders.members().filter(|id| world.tweens.glided[*id] < world.tick).collect::<Vec<_>>() {
-        world.tweens.glided.remove(id);
-        world.tweens.gliders.set(id, false);
-        world.refresh(id);
-    }
 }
 
 /// The path of the triple and the axis, if `path` is that of one of a triple's numbers.
@@ -228,7 +181,7 @@ pub fn put(world: &mut World, id: EntityId, path: &[&str], mut value: Value, may
         (steps, value, axes) = (whole, Value::Triple(triple), Vec3::AXES[axis]);
     }
     let angles = value.triple().filter(|_| matches!(steps, ["rotation" | "local_rotation"]));
-    if !value.triple().is_some_and(|triple| may_glide && glide(world, id, steps[0], triple)) {
+    if !value.triple().is_some_and(|triple| may_glide && mover::glide(world, id, steps[0], triple)) {
         world.write(id, steps, &value)?;
     }
     if let Some(angles) = angles {
@@ -278,13 +231,10 @@ fn end_tweens(world: &mut World, id: EntityId, has_ended: impl Fn(&Tween) -> boo
 
 impl Component for Tweens {
     fn sync(world: &mut World, change: &Transition) {
-        if let (None, id, Tweens { of, members, angles, glided, gliders }) = (change.new, change.id, &mut world.tweens)
-        {
+        if let (None, id, Tweens { of, members, angles }) = (change.new, change.id, &mut world.tweens) {
             angles.remove(id);
             of.remove(id);
             members.set(id, false);
-            glided.remove(id);
-            gliders.set(id, false);
         }
     }
 
@@ -293,16 +243,13 @@ impl Component for Tweens {
     }
 
     fn step(world: &mut World, phase: Phase) {
-        match phase {
-            Phase::Begin => step_tweens(world),
-            Phase::Report => end_glides(world),
-            _ => {}
+        if phase == Phase::Begin {
+            step_tweens(world);
         }
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { of, members: _, angles, glided, gliders: _ } = self;
-        hashes.table(glided, |tick, digest| _ = digest.word(*tick));
+        let Self { of, members: _, angles } = self;
         hashes.table(angles, |(key, angles), digest| _ = digest.text(key).vector(*angles));
         hashes.table(of, |running, digest: &mut Digest| {
             for Tween { path, ends, is_whole, began, seconds, ease } in running {
@@ -318,6 +265,5 @@ impl Component for Tweens {
         self.of.slots().unshared_bytes(other.of.slots(), |(_, running)| size_of_val(&running[..]))
             + self.angles.unshared_bytes(&other.angles)
             + self.members.unshared_bytes(&other.members)
-            + self.glided.unshared_bytes(&other.glided)
     }
 }

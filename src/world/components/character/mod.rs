@@ -3,19 +3,19 @@
 mod momentum;
 mod riding;
 
-pub use riding::Blockage;
-
-pub use riding::{commit_rides, crush, find_rides, leave_riders_in_place};
+pub use riding::{Blockage, commit_rides, crush, find_rides, leave_riders_in_place};
 
 use super::prelude::*;
 use crate::geometry::{Aabb, BoundingVolume, Build, Shape, frame};
+use crate::gravity::Scripted;
 use crate::level::Character;
 use crate::movement::{Footing, Outcome, Pilot, Plane, Stride, Surroundings, Walker, projectile, recover, ride};
 use crate::physics::Capsule;
 use crate::store::Scratch;
+use std::cell::RefCell;
 
-/// A script's move is taken in at most this many strides, each of about half its radius if that is enough.
-const MOST_STRIDES: f32 = 500.0;
+/// A script's move is taken in at most this many strides, each of a third of its radius if that is enough.
+const MOST_STRIDES: f32 = 750.0;
 
 #[derive(Clone, Default)]
 pub struct Characters {
@@ -112,7 +112,9 @@ impl Component for Characters {
             }
             Phase::Follow => {
                 if world.physics.awake_count() > 0 {
-                    world.characters.striding.members().for_each(|id| momentum::take_knocks(world, id));
+                    for id in world.characters.striding.members() {
+                        momentum::take_knocks(world, id);
+                    }
                 }
                 if riding::find_rides(world, ride::Phase::Bodies).is_none() && riding::commit_rides(world) {
                     carrier::bring_along_what_is_carried(world);
@@ -261,7 +263,9 @@ fn step_character(world: &mut World, id: EntityId, surroundings: Surroundings) {
         leave_base(world, id);
     }
     actor::keep_course(world, id, world.characters[id].vertical, &surroundings);
+    let (old_base, old_walk) = (world.physics[id].base, world.characters[id].walk);
     let (outcome, pose, mut velocity) = stride(world, id, surroundings, 0.0, |stride| stride.run());
+    velocity -= momentum::tread_on_base(world, id, &outcome, old_base, old_walk);
     velocity += momentum::push_bodies(world, id, &outcome);
     momentum::weigh_on_base(world, id, &outcome, &surroundings);
     world.physics.place(id, pose, velocity);
@@ -288,10 +292,10 @@ fn step_character(world: &mut World, id: EntityId, surroundings: Surroundings) {
     }
 }
 
-/// Sweeps a character by `offset`, in strides short enough to take stairs.
-pub fn shift_character(world: &mut World, id: EntityId, offset: Vec3) {
-    let strides = (offset.length() / (settings_of(world, id).radius / 2.0)).ceil().min(MOST_STRIDES);
-    world[id].untouched_since = None;
+/// Sweeps a character by `offset`, in strides short enough to take stairs. Along the ground, they bend as up does.
+pub fn shift_character(cell: &RefCell<World>, id: EntityId, offset: Vec3, scripted: Scripted) {
+    let strides = (offset.length() / (settings_of(&cell.borrow(), id).radius / 3.0)).ceil().min(MOST_STRIDES);
+    let mut part = offset / strides;
     for _ in 0..strides as u32 {
         let part = offset / strides;
         let (outcome, pose, _) = stride(world, id, Surroundings::default(), part.length(), |stride| stride.shift(part));
@@ -300,6 +304,8 @@ pub fn shift_character(world: &mut World, id: EntityId, offset: Vec3) {
             world.emit(id, EventKind::HitWall, Detail::Contact(*wall));
         }
     }
+    let world = &mut *cell.borrow_mut();
+    world[id].untouched_since = None;
     pose::follow_up(world, id);
 }
 

@@ -15,7 +15,8 @@ pub(super) fn push_bodies(world: &mut World, id: EntityId, outcome: &Outcome) ->
     for push in &outcome.pushes {
         let (body, force) = (&world.physics[push.body], super::settings_of(world, id).push_force);
         let gain = push.direction * push.speed.min(force * world.dt() / body.traits.mass);
-        world.physics.set_velocity(push.body, body.velocity + gain);
+        // As a blow at the start of the step, it would strain a joint by more than `push_force`.
+        world.physics.push(push.body, gain * body.traits.mass / world.dt());
         // The body stopped it before giving way, so it gets back as much speed as the body took up.
         regained += gain;
     }
@@ -23,6 +24,46 @@ pub(super) fn push_bodies(world: &mut World, id: EntityId, outcome: &Outcome) ->
         world.characters[id].walk += regained;
     }
     regained
+}
+
+/// Keeps a body that slides underfoot from giving a character speed for nothing. `old_base` and `old_walk` are from
+/// before this tick's stride. Returns the velocity that the character loses with that body.
+pub(super) fn tread_on_base(
+    world: &mut World,
+    id: EntityId,
+    outcome: &Outcome,
+    old_base: Option<EntityId>,
+    old_walk: Vec3,
+) -> Vec3 {
+    let (physics, walker) = (&world.physics, &world.characters[id]);
+    let as_body = |base: Option<EntityId>| physics.get(base?).filter(|base| base.traits.role == Role::Body);
+    let Some(body) = as_body(physics[id].base) else { return Vec3::ZERO };
+    let (base, position) = (body.id, physics[id].position());
+    if old_base != Some(base) || outcome.has_changed_base || outcome.has_landed {
+        // To come back to the same body, it has crossed other ground or the air.
+        let old_base = if old_base == Some(base) { None } else { old_base };
+        // Bodies move after characters, and this one has already taken its step for the tick.
+        let ahead = body.velocity_at(position) - as_body(old_base).map_or(Vec3::ZERO, |old| old.velocity_at(position));
+        let back = body.pose.rotation.inverse() * frame::flatten(ahead, walker.vertical) * world.dt();
+        if let Some(footing) = &mut world.characters[id].footing {
+            footing.anchor -= back;
+        }
+    } else if body.traits.mass < physics[id].traits.mass
+        && walker.walk != old_walk
+        && let Some(floor) = rolling::floor(physics, base, walker.vertical)
+    {
+        // What the character gains along a light body's slide, that body loses, until it has stopped.
+        let floor = &physics[floor.other];
+        let under = floor.velocity_at(body.pivot()) + floor.belt_velocity(walker.vertical);
+        let (along, slide) = frame::flatten(body.velocity - under, walker.vertical).normalize_and_length();
+        let loss = along * (walker.walk - old_walk).dot(along).clamp(0.0, slide);
+        if loss != Vec3::ZERO {
+            world.physics.set_velocity(base, body.velocity - loss);
+            world.characters[id].launch -= loss;
+            return loss;
+        }
+    }
+    Vec3::ZERO
 }
 
 /// Puts a character's weight, and the blow of its landing, on the body that it stands on.

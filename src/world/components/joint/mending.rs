@@ -88,15 +88,30 @@ fn is_fastened(world: &World, first: EntityId) -> bool {
     false
 }
 
-/// Springs are left out, since they take any stretch.
+/// Springs are left out, since they take any stretch. A joint to a body's child counts as one to that body.
 fn ends_of(world: &World, id: EntityId) -> Vec<End> {
+    let (mut parts, mut next, mut bodies) = (vec![id], 0, BTreeSet::from([id]));
+    while let Some(&part) = parts.get(next) {
+        bodies.extend(world.joints.holders_of(part));
+        parts.extend(&world[part].attached);
+        next += 1;
+    }
     let mut ends = Vec::new();
-    for body in [id].into_iter().chain(world.joints.holders_of(id)) {
-        let own = world.physics.joints_of(body).filter(|it| body == id || it.to == Some(id));
-        ends.extend(own.filter(|it| it.kind != JointKind::Spring).map(|it| {
-            let (other, placed) = if body == id { (it.to, it.placed.inverse()) } else { (Some(body), it.placed) };
-            End { other, placed, is_torn: is_torn(world, body, it), can_break: it.keys.breaks_at.is_some() }
-        }));
+    for body in bodies {
+        for coupling in world.physics.joints_of(body).filter(|it| it.kind != JointKind::Spring) {
+            let top = coupling.to.and_then(|to| world.entities.ancestors(to).last());
+            let (to, placed) = match top.zip(coupling.to) {
+                Some((top, to)) if top != to && world[top].is_simulated() => {
+                    (Some(top), world.pose(top).inv_mul(&world.pose(to)) * coupling.placed)
+                }
+                _ => (coupling.to, coupling.placed),
+            };
+            if (body == id) != (to == Some(id)) {
+                let (other, placed) = if body == id { (to, placed.inverse()) } else { (Some(body), placed) };
+                let can_break = coupling.keys.breaks_at.is_some();
+                ends.push(End { other, placed, is_torn: is_torn(world, body, coupling), can_break });
+            }
+        }
     }
     ends
 }

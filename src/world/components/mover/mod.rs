@@ -1,5 +1,9 @@
 //! Movers follow their paths and carry their riders, and give way when they would squeeze one.
 
+mod glide;
+
+pub use glide::{glide, glide_if_steady};
+
 use super::character::Blockage;
 use super::prelude::*;
 use crate::digest::Digest;
@@ -26,8 +30,11 @@ pub const ACTIVITY: &str = "its path to reach a key";
 pub struct Movers {
     /// Only for those that have ever had a path, a spin or a drift.
     motions: ById<Motion>,
-    /// Those that move by their own path, spin, velocity or tween.
-    drivers: Group,
+    /// Scenery whose pose has been written in this tick or the last.
+    glides: ById<glide::Glide>,
+    gliders: Group,
+    /// Those that move by their own path, spin or velocity, or that glide.
+    pub(super) drivers: Group,
     advances: Scratch<Vec<Advance>>,
 }
 
@@ -43,6 +50,10 @@ impl Movers {
     #[inline]
     pub fn drift(&self, id: EntityId) -> Vec3 {
         self.motions.get(id).map_or(Vec3::ZERO, |motion| motion.drift)
+    }
+
+    pub fn glides(&self, id: EntityId) -> bool {
+        self.glides.get(id).is_some_and(|glide| glide.is_mover)
     }
 
     pub fn set_drift(&mut self, id: EntityId, drift: Vec3) {
@@ -89,6 +100,10 @@ impl Component for Movers {
 
     fn sync(world: &mut World, change: &Transition) {
         let id = change.id;
+        if change.new.is_none() || change.left_mode.is_some() && !world[id].is_at_home() {
+            world.movers.glides.remove(id);
+            world.movers.gliders.set(id, false);
+        }
         world.movers.drivers.set(id, change.new.is_some() && world.is_driver(&world[id]));
         let (old, new) = match (change.old, change.new) {
             _ if change.cause == Cause::Simulation => return,
@@ -126,18 +141,30 @@ impl Component for Movers {
     }
 
     fn step(world: &mut World, phase: Phase) {
-        if phase == Phase::Movers {
-            step_movers(world);
+        match phase {
+            Phase::Movers => step_movers(world),
+            Phase::Report => glide::end_tick(world),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    fn moved(world: &mut World, id: EntityId, how: Move) {
+        if how == Move::Teleported(Riders::Carried) {
+            glide::forget_destination(world, id);
         }
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { motions, drivers: _, advances: _ } = self;
+        let Self { motions, glides, gliders: _, drivers: _, advances: _ } = self;
+        hashes.table(glides, glide::Glide::digest);
         hashes.table(motions, digest_motion);
     }
 
     fn unshared_bytes(&self, other: &Self) -> usize {
-        self.motions.unshared_bytes(&other.motions) + self.drivers.unshared_bytes(&other.drivers)
+        self.motions.unshared_bytes(&other.motions)
+            + self.glides.unshared_bytes(&other.glides)
+            + self.drivers.unshared_bytes(&other.drivers)
     }
 }
 
@@ -158,7 +185,7 @@ impl World {
         entity.follows_path()
             || entity.mode == Mode::Rotating
             || (entity.mode == Mode::Still
-                && (self.movers.drift(entity.id) != Vec3::ZERO || self.tweens.glides(entity.id)))
+                && (self.movers.drift(entity.id) != Vec3::ZERO || self.movers.glides(entity.id)))
     }
 }
 
@@ -257,19 +284,21 @@ fn pose_before_loop(world: &World, id: EntityId) -> Pose {
 
 /// Teleports a loop, and what is attached to it, out from under its riders.
 fn jump_back(world: &mut World, id: EntityId, pose: Pose) {
-    let before = world.physics[id].previous;
-    world.physics.teleport(id, pose);
-    character::leave_riders_in_place(world, id);
-    world.report_move(id, Move::Teleported(Riders::CarriedIfNear));
-    cargo::bring_what_hangs(world, id, before, Riders::CarriedIfNear);
-    for child in world[id].attached.clone() {
-        jump_back(world, child, pose::pose_at_home(world, child));
+    let (mut jumped, mut next) = (vec![(id, world.physics[id].previous)], 0);
+    while let Some(&(part, _)) = jumped.get(next) {
+        world.physics.teleport(part, if next == 0 { pose } else { pose::pose_at_home(world, part) });
+        character::leave_riders_in_place(world, part);
+        world.report_move(part, Move::Teleported(Riders::CarriedIfNear));
+        jumped.extend(world[part].attached.iter().map(|child| (*child, world.physics[*child].previous)));
+        next += 1;
     }
+    cargo::bring_what_hangs(world, jumped);
 }
 
 fn advance(world: &mut World, id: EntityId) -> Option<Advance> {
     let (dt, seconds) = (world.dt(), 1.0 / f64::from(world.settings.tick_rate));
-    if world[id].mode == Mode::Still {
+    glide::catch_up(world, id);
+    if world.movers.drift(id) != Vec3::ZERO {
         let frame = if world[id].is_attached { world.frame_of(id) } else { Pose::IDENTITY };
         world.entities[id].home.translation += frame.inverse_transform_vector(world.movers.drift(id)) * dt;
     }
@@ -284,23 +313,18 @@ fn advance(world: &mut World, id: EntityId) -> Option<Advance> {
     if travel != before {
         *world.movers.travel_mut(id) = travel;
     }
-    (travel != before || progress.has_ended || entity.mode == Mode::Still).then_some(Advance {
-        id,
-        before,
-        progress,
-        is_undone: false,
-    })
+    (travel != before || progress.has_ended || world[id].mode == Mode::Still || world.movers.glides(id))
+        .then_some(Advance { id, before, progress, is_undone: false })
 }
 
-/// Sets a blocked mover back, or lets it go on. A body alone stops nothing.
+/// Sets a blocked mover back, or lets it go on.
 fn resolve_squeeze(world: &mut World, blockage: &Blockage, moves: &mut [Advance]) {
     let (mover, jam) = (blockage.mover(), if let Blockage::Chain(jam) = blockage { Some(jam) } else { None });
     let place_of = |driver: EntityId| moves.binary_search_by_key(&driver, |step| step.id).ok();
     let driver =
         world.entities.ancestors(mover).filter_map(place_of).find(|at| !moves[*at].is_undone).map(|at| &mut moves[at]);
     let response = driver.as_ref().map(|step| &world[step.id]).map(|driver| match (&driver.def.path, driver.mode) {
-        _ if jam.is_some_and(|jam| world.physics.victim(jam).is_none()) => Blocked::Crush,
-        (_, Mode::Still) => Blocked::Crush,
+        (_, Mode::Still) if jam.is_none_or(|jam| world.physics.victim(jam).is_some()) => Blocked::Crush,
         (Some(path), Mode::MovingBrush) => path.blocked,
         _ => Blocked::Stop,
     });
@@ -316,6 +340,7 @@ fn resolve_squeeze(world: &mut World, blockage: &Blockage, moves: &mut [Advance]
             }
             *world.movers.travel_mut(step.id) =
                 Travel { is_reversed: step.before.is_reversed != (response == Blocked::Reverse), ..step.before };
+            glide::hold_back(world, step.id);
             if step.progress.has_jumped {
                 jump_back(world, step.id, pose::pose_at_home(world, step.id));
             }

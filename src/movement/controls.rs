@@ -1,9 +1,11 @@
 //! What the hand is doing, and what that asks of something that is steered.
 
-use crate::geometry::{Quat, Vec3, frame};
+use crate::geometry::{Pose, Quat, Vec3, frame};
 
 /// On the screen, the stick has its full effect until it points farther than 60° from the ground.
 const FULL_EFFECT: f32 = 0.5;
+/// A camera within this sine of overhead is only off it by rounding, which must not choose the top of the picture.
+const OVERHEAD: f32 = 3e-4;
 
 #[derive(Clone, Copy, Default)]
 pub struct Controls {
@@ -26,6 +28,15 @@ pub struct Intent {
     pub through_space: Vec3,
     pub jump_held: bool,
     pub crouch: bool,
+}
+
+/// The rotation of a camera that looks from `eye` at `target`, with the eye's own up at the top of the picture. If it
+/// looks along that up, it is as if it had tipped there from looking forward.
+pub fn view_from(eye: &Pose, target: Option<Vec3>) -> Quat {
+    let Some(ahead) = target.and_then(|target| (target - eye.translation).try_normalize()) else { return eye.rotation };
+    let (up, back) = (eye.rotation * Vec3::Y, eye.rotation * Vec3::Z);
+    let top = if up.cross(ahead).length() > OVERHEAD { up } else { back * up.dot(ahead) };
+    frame::standing(frame::level(top, ahead), ahead)
 }
 
 impl Controls {

@@ -20,7 +20,7 @@ mod swimming;
 mod walker;
 mod walking;
 
-pub use controls::{Controls, Intent};
+pub use controls::{Controls, Intent, view_from};
 pub use footing::Footing;
 pub use pilot::Pilot;
 pub use plane::Plane;

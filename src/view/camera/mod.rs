@@ -17,6 +17,7 @@ use super::scene::{is_drawn, pose_at};
 use crate::geometry::{Aabb, BoundingVolume, Pose, Vec3, frame};
 use crate::id::EntityId;
 use crate::level::EntityName;
+use crate::movement::view_from;
 use crate::render::Camera;
 use crate::world::{Entity, World};
 use follow::Follow;
@@ -103,10 +104,10 @@ impl Director {
         let from = find(&settings.from);
         let subjects = [from, from.and(find(&settings.look_at)), if from.is_none() { world.player() } else { None }];
         let mut camera = match (subjects.map(|id| Some(pose_at(&world.physics[id?], moment.alpha))), &mut self.follow) {
-            ([Some(from), Some(target), _], _) => {
-                Camera::looking_at(from.translation, target.translation, from.rotation * Vec3::Y)
+            ([Some(from), target, _], _) => {
+                let rotation = view_from(&from, target.map(|target| target.translation));
+                Camera { position: from.translation, rotation, fov: 0.0 }
             }
-            ([Some(from), None, _], _) => Camera { position: from.translation, rotation: from.rotation, fov: 0.0 },
             (_, Some(follow)) => follow.camera(world, &mut self.walls, moment.alpha, moment.look, moment.dt),
             (_, None) => overview(self.bounds.get_or_insert_with(|| bounds(world)), settings.fov, moment.aspect),
         };

@@ -2,7 +2,7 @@
 
 use crate::geometry::{Quat, frame};
 use crate::level::{CameraControls, EntityName, FieldSource};
-use crate::movement::{Controls, Intent, Surroundings};
+use crate::movement::{Controls, Intent, Surroundings, view_from};
 use crate::world::components::prelude::*;
 
 pub(super) fn controls(world: &World, id: EntityId) -> Controls {
@@ -20,11 +20,7 @@ fn view_for_stick(world: &World) -> Option<Quat> {
     let camera = Some(&world.settings.camera).filter(|camera| camera.controls == CameraControls::Screen)?;
     let pose =
         |name: &Option<EntityName>| Some(world.physics.get(world.resolve(EntityId::LEVEL, &name.as_ref()?.0)?)?.pose);
-    let from = pose(&camera.from)?;
-    let Some(ahead) = pose(&camera.look_at).and_then(|it| (it.translation - from.translation).try_normalize()) else {
-        return Some(from.rotation);
-    };
-    Some(frame::standing(frame::level(from.rotation * Vec3::Y, ahead), ahead))
+    Some(view_from(&pose(&camera.from)?, pose(&camera.look_at).map(|target| target.translation)))
 }
 
 pub(super) fn set_heading(world: &mut World, id: EntityId, heading: Vec3) -> Result<(), Problem> {

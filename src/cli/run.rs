@@ -128,6 +128,7 @@ fn replay(arguments: &Arguments, file: &Path) -> Result<(Runtime, Status), Vec<c
 fn show_output(runtime: &Runtime) -> Status {
     let show = |output| match output {
         Output::Print(line) => (terminal::line(&line), Status::Fine).1,
+        Output::Warning(warning) => (terminal::diagnostic(&warning), Status::Fine).1,
         Output::Error(error) => (terminal::diagnostic(&error), Status::Failed).1,
     };
     runtime.take_output().into_iter().map(show).max().unwrap_or(Status::Fine)

@@ -154,7 +154,19 @@ impl Stride<'_> {
     }
 
     /// Goes by `offset` at once, along the ground unless that lifts it off. Its velocity stays as it was.
-    pub fn shift(&mut self, offset: Vec3) {
+    /// Returns `offset` as the ground has bent it, for the next such move.
+    pub fn shift(&mut self, mut offset: Vec3) -> Vec3 {
+        if let Some(vertical) = self.surroundings.vertical()
+            && self.walker.footing.is_some()
+            && (UPRIGHT..FRAC_PI_2 * 1.1).contains(&frame::angle_between(self.walker.vertical, vertical))
+        {
+            let turn = frame::turn_toward(self.walker.vertical, vertical, f32::MAX, self.pilot.heading);
+            offset = turn * offset;
+            self.follow_gravity();
+            self.walker.turn(self.pilot, turn);
+            self.separate();
+            self.find_ground(self.settings.step_height + SKIN);
+        }
         let kept = (self.velocity, self.walker.walk, self.walker.launch, std::mem::take(&mut self.walker.pushed));
         let lifts_off =
             |ground: &Ground| offset.dot(self.walker.vertical).min(offset.dot(ground.face)) > offset.length() * LIFTING;

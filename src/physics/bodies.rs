@@ -313,6 +313,15 @@ impl Physics {
         }
     }
 
+    /// The length of the steps in which an entity is moved, in seconds.
+    pub fn step_length(&self, id: EntityId) -> f32 {
+        match self[id].traits.role {
+            Role::Body if self[id].has_joints() => self.substep(),
+            Role::Body => self.dt / self.rapier.world.integration_parameters.num_solver_iterations as f32,
+            _ => self.dt,
+        }
+    }
+
     /// How hard a body is to spin about `axis`.
     pub fn inertia(&self, id: EntityId, axis: Vec3) -> f32 {
         let object = &self[id];

@@ -238,6 +238,9 @@ impl Runtime {
         lap(Stage::Scripts);
         self.scripts.step_with_fields(|scripted| World::step(&self.world, scripted, &lap));
         self.scripts.host.observe(|| Happening::Wrote);
+        if let Some(warning) = self.world.borrow_mut().take_rounding_warning() {
+            self.scripts.warn(warning);
+        }
         self.events.clear();
         deliver_events(&self.world, &mut self.scripts, &mut self.round, &mut self.events);
         self.world.borrow_mut().end_tick();

@@ -233,7 +233,7 @@ impl Scripts {
         host.outbox.timings.replace(heard.1);
         let error = host.outbox.output.replace(heard.0).into_iter().find_map(|output| match output {
             Output::Error(error) => Some(error),
-            Output::Print(_) => None,
+            Output::Print(_) | Output::Warning(_) => None,
         });
         (result, error)
     }
@@ -316,6 +316,11 @@ impl Scripts {
 
     pub fn take_cues(&self) -> Vec<Cue> {
         self.host.outbox.cues.borrow_mut().take()
+    }
+
+    /// Adds a warning to the output, among the scripts' prints.
+    pub fn warn(&self, warning: Diagnostic) {
+        self.host.outbox.output.borrow_mut().push(Output::Warning(warning));
     }
 
     /// Sets aside the output, cues and timings so far. `unmute` puts them back, in place of whatever came between.

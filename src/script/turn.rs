@@ -42,6 +42,7 @@ pub enum Act {
 #[derive(Clone, Debug)]
 pub enum Output {
     Print(String),
+    Warning(Diagnostic),
     /// A script failed, and is suspended.
     Error(Diagnostic),
 }

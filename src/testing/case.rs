@@ -197,6 +197,7 @@ impl TestRun {
         for output in output {
             match output {
                 Output::Print(line) => self.printed.push(line),
+                Output::Warning(warning) => self.printed.push(format!("warning: {}", warning.message)),
                 Output::Error(error) => return Err(self.route.explain(error)),
             }
         }

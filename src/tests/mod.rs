@@ -7,6 +7,7 @@ mod joints;
 mod mutation;
 mod placing;
 mod reload;
+mod rounding;
 mod snapshots;
 mod switches;
 mod tasks;
@@ -82,6 +83,7 @@ impl Game {
     pub fn said(&self) -> Vec<String> {
         let line = |output| match output {
             Output::Print(line) => line,
+            Output::Warning(warning) => format!("warning: {}", warning.message),
             Output::Error(error) => format!("error: {}", error.message),
         };
         self.runtime.take_output().into_iter().map(line).collect()

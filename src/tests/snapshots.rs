@@ -31,7 +31,7 @@ fn play(runtime: &mut Runtime, input: &Input) -> (Vec<u64>, String) {
     }
     let said = runtime.take_output().into_iter().map(|output| match output {
         crate::script::Output::Print(line) => line,
-        crate::script::Output::Error(error) => error.message,
+        crate::script::Output::Error(error) | crate::script::Output::Warning(error) => error.message,
     });
     (hashes, said.collect::<Vec<_>>().join("\n"))
 }

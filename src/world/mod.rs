@@ -81,6 +81,7 @@ world! {
         movers: mover::Movers,
         animations: animation::Animations,
         placing: placing::Placing,
+        rounding: rounding::Rounding,
         pub activities: activities::Activities,
         pub switches: switches::Switches,
         pub overrides: overrides::Overrides,

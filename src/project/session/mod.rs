@@ -155,6 +155,7 @@ impl Session {
         for output in self.runtime.iter().flat_map(Runtime::take_output) {
             self.notices.push(match output {
                 Output::Print(line) => Notice::Print(line),
+                Output::Warning(warning) => Notice::Diagnostic(warning),
                 Output::Error(error) => {
                     if let Some((timeline, runtime)) = self.timeline.as_mut().zip(self.runtime.as_ref()) {
                         timeline.mark_error(runtime, &error);

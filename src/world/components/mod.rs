@@ -23,6 +23,7 @@ pub mod overrides;
 pub mod placing;
 pub mod pose;
 pub mod projectile;
+pub mod rounding;
 pub mod screen;
 pub mod scripted;
 pub mod switches;

@@ -297,8 +297,9 @@ pub fn shift_character(cell: &RefCell<World>, id: EntityId, offset: Vec3, script
     let strides = (offset.length() / (settings_of(&cell.borrow(), id).radius / 3.0)).ceil().min(MOST_STRIDES);
     let mut part = offset / strides;
     for _ in 0..strides as u32 {
-        let part = offset / strides;
-        let (outcome, pose, _) = stride(world, id, Surroundings::default(), part.length(), |stride| stride.shift(part));
+        let gravity = cell.borrow().pull_on(id, scripted).gravity;
+        let (world, surroundings) = (&mut *cell.borrow_mut(), Surroundings { gravity, ..Surroundings::default() });
+        let (outcome, pose, _) = stride(world, id, surroundings, part.length(), |stride| part = stride.shift(part));
         world.physics.shift(id, pose);
         for wall in &outcome.new_walls {
             world.emit(id, EventKind::HitWall, Detail::Contact(*wall));

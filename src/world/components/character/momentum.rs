@@ -1,6 +1,7 @@
 //! What characters and bodies do to each other: pushing, weighing and knocking.
 
-use crate::movement::{Outcome, Surroundings};
+use crate::geometry::frame;
+use crate::movement::{Outcome, Surroundings, rolling};
 use crate::physics::{Load, Role};
 use crate::world::components::prelude::*;
 

@@ -202,6 +202,18 @@ function entity_methods:set_checkpoint(position) end
 ---Puts a body or a character at rest at its checkpoint, or where it started.
 function entity_methods:respawn() end
 
+---Walks a character to an entity or a point, by a way that it finds itself. The task gives true on arrival, and false if there is no way.
+---@param target Entity|Vector
+---@param options? WalkOptions
+---@return Task
+function entity_methods:go_to(target, options) end
+
+---Whether it has a clear line to an entity or a point. Characters and triggers hide nothing.
+---@param target Entity|Vector
+---@param options? LookOptions
+---@return boolean
+function entity_methods:can_see(target, options) end
+
 ---Plays one of its model's clips once, and then sends `animation_end`. With no clip, it stops the last.
 ---@param clip? string
 ---@param options? PlayOptions
@@ -994,6 +1006,14 @@ function Not(switch) end
 ---@field max number|nil The most that a number may be.
 ---@field optional boolean Lets a level leave it out though it has no default.
 ---@field about string What it is for, as the editor shows it.
+
+---@class (exact) WalkOptions
+---@field within number How near to the target's centre is there. 1 by default. (m)
+---@field speed number The share of its own speed at which it goes. 1 by default.
+
+---@class (exact) LookOptions
+---@field range number How far it sees. Left out, any distance. (m)
+---@field angle number The width of the cone that it sees, about its `forward`. Left out, all round. (°)
 
 ---@class (exact) PlayOptions
 ---@field speed number 1 by default. Below 0 it plays backwards.

@@ -5,6 +5,7 @@
 
 mod art;
 mod characters;
+mod chasers;
 mod crates;
 mod cuts;
 mod drawing;
@@ -50,6 +51,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("reach", search::tour),
     ("threads", search::threads),
     ("characters", characters::walking),
+    ("chasers", chasers::chasing),
     ("ordinary", ordinary::against_floor),
     ("loading", memory::loading),
     ("drawing", drawing::prepare),

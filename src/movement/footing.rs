@@ -20,6 +20,11 @@ impl Ground {
     pub fn is_brink(&self) -> bool {
         !self.is_wedged && self.hit.normal.dot(self.face) < OVERHANGING
     }
+
+    /// How far the character is past an edge, as a share of its radius.
+    pub fn overhang(&self) -> f32 {
+        if self.is_wedged { 0.0 } else { self.hit.normal.cross(self.face).length() }
+    }
 }
 
 /// Where a character stands on its base. Held in the base's frame, so that riding cannot drift.

@@ -7,6 +7,7 @@ mod falling;
 mod flying;
 mod footing;
 mod ground;
+mod ledges;
 pub mod path;
 mod pilot;
 mod plane;
@@ -19,6 +20,7 @@ mod surroundings;
 mod swimming;
 mod walker;
 mod walking;
+pub mod wayfinding;
 
 pub use controls::{Controls, Intent, view_from};
 pub use footing::Footing;

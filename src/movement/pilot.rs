@@ -38,6 +38,8 @@ pub struct Pilot {
     pub pitch: f32,
     /// A script's steering, in world axes. It overrides the stick.
     pub steering: Vec3,
+    /// While it finds its own way: how far past a ledge it may walk, as a share of its radius.
+    pub overhang: Option<f32>,
     /// How long ago a jump was asked for, until it is used or too old.
     pub jump_asked: Option<f32>,
     /// A script's jump has no button to let go of.
@@ -56,6 +58,7 @@ impl Pilot {
             goal: None,
             pitch: 0.0,
             steering: Vec3::ZERO,
+            overhang: None,
             jump_asked: None,
             jump_is_full: false,
             is_told_to_crouch: false,
@@ -121,7 +124,7 @@ impl Pilot {
     pub fn intent(&self, vertical: Vec3, controls: &Controls) -> Intent {
         let Controls { stick, jump_held, crouch, view, plane } = *controls;
         let rise = vertical * (f32::from(jump_held) - f32::from(crouch));
-        let (along_ground, through_space) = if self.steering != Vec3::ZERO {
+        let (along_ground, through_space) = if self.steering != Vec3::ZERO || self.overhang.is_some() {
             let flat = frame::flatten(self.steering, vertical);
             (if flat.length() > 1e-3 { flat.normalize() * self.steering.length() } else { Vec3::ZERO }, self.steering)
         } else if stick == [0.0; 2] {
@@ -145,10 +148,23 @@ impl Pilot {
     }
 
     pub fn digest(&self, digest: &mut Digest) {
-        let Self { up, heading, goal, pitch, steering, jump_asked, jump_is_full, is_told_to_crouch, airborne_for } =
-            *self;
+        let Self {
+            up,
+            heading,
+            goal,
+            pitch,
+            steering,
+            overhang,
+            jump_asked,
+            jump_is_full,
+            is_told_to_crouch,
+            airborne_for,
+        } = *self;
         digest.vector(up).vector(heading).number(pitch).vector(steering).number(jump_asked.unwrap_or(-1.0));
         digest.flag(jump_is_full).flag(is_told_to_crouch).number(airborne_for);
+        if let Some(overhang) = overhang {
+            digest.number(overhang);
+        }
         if let Some(Bearing { up, heading }) = goal {
             digest.vector(up).vector(heading);
         }

@@ -45,6 +45,8 @@ pub struct Outcome {
     pub is_idle: bool,
     /// It is deep inside scenery, and no small push frees it.
     pub is_buried: bool,
+    /// It was held back from a ledge.
+    pub has_met_ledge: bool,
     pub contacts: SmallVec<[Contact; 4]>,
     pub new_walls: SmallVec<[Contact; 2]>,
     pub pushes: SmallVec<[Push; 2]>,
@@ -68,6 +70,10 @@ pub struct Stride<'a> {
 }
 
 impl Stride<'_> {
+    pub fn flat_enough(settings: &Character) -> f32 {
+        libm::cosf(settings.max_slope.to_radians()) - 1e-5
+    }
+
     pub fn run(&mut self) {
         let start = self.position;
         self.follow_gravity();
@@ -266,7 +272,7 @@ impl Stride<'_> {
         Some(first)
     }
 
-    fn separate(&mut self) {
+    pub(super) fn separate(&mut self) {
         // A body rests against it with no skin between. Backing off from each would let any ball roll it along.
         let (around, settings, base) = (self.around, self.settings, self.walker.footing.map(|footing| footing.base));
         let counts = |hit: &Hit| {

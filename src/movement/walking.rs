@@ -94,10 +94,13 @@ impl Stride<'_> {
     pub fn walk_by(&mut self, motion: Vec3, ground: Ground, pace: Vec3) -> Option<Ground> {
         let mut ended_on = Some(ground);
         if motion != Vec3::ZERO {
+            let (start, overhang) = (self.position, self.allowed_overhang());
             self.slide_along(motion, ground);
             let before = self.position;
             ended_on = self.find_ground(self.settings.step_height + SKIN + motion.length() * self.steepest_grade());
-            if ended_on.is_some_and(|ground| self.is_leaving_brink(&ground, pace)) {
+            if let Some(allowed) = overhang {
+                ended_on = Some(self.keep_from_ledge(start, ground, ended_on, allowed));
+            } else if ended_on.is_some_and(|ground| self.is_leaving_brink(&ground, pace)) {
                 (self.position, ended_on) = (before, None);
             }
         }

@@ -16,6 +16,8 @@ impl Physics {
             crushed,
             joints,
             touches: _,
+            // It only hastens a walker's next plan, which shows in that walker.
+            has_scenery_changed: _,
             // These follow from the objects and the level's keys.
             riders: _,
             conveyors: _,

@@ -70,6 +70,8 @@ pub struct Physics {
     crushed: Vec<(EntityId, EntityId)>,
     conveyors: Group,
     has_driven: bool,
+    /// Scenery or a mover has come, gone, jumped or changed its shape since this was last taken.
+    pub has_scenery_changed: bool,
     dt: f32,
     is_loading: bool,
 }
@@ -107,6 +109,7 @@ impl Physics {
             crushed: Vec::new(),
             conveyors: Group::default(),
             has_driven: false,
+            has_scenery_changed: false,
             dt,
             is_loading: true,
         };
@@ -196,6 +199,7 @@ impl Physics {
         self.conveyors.set(id, traits.surface_velocity != Vec3::ZERO);
         let listing = |traits: &Traits| (traits.role, traits.is_obstacle(), traits.is_sensor());
         if is_reshaped || listing(&old) != listing(&traits) {
+            self.has_scenery_changed |= old.is_fixed_obstacle() || traits.is_fixed_obstacle();
             self.obstacles.remove(id.slot);
             self.sensors.remove(id.slot);
         }
@@ -240,6 +244,7 @@ impl Physics {
         self.wake_around(id);
         let object = &mut self.objects[id.index()];
         (object.pose, object.previous) = (pose, pose);
+        self.has_scenery_changed |= object.traits.is_fixed_obstacle() && object.geometry.is_some();
         let is_for_rapier = object.is_dormant || object.collider.is_some();
         self.reindex(id.slot);
         if is_for_rapier {

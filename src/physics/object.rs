@@ -64,6 +64,11 @@ impl Traits {
         self.role == Role::Body || (self.is_solid && self.collide.actors && !self.is_ghost)
     }
 
+    /// Whether it is an obstacle that neither moves itself nor goes about with something that does.
+    pub fn is_fixed_obstacle(&self) -> bool {
+        !self.is_actor && self.carrier.is_none() && self.is_obstacle()
+    }
+
     /// Whether some contact that rapier finds for it may have to be dropped.
     pub fn needs_filter(&self) -> bool {
         !self.is_solid || self.collide != Collide::default() || self.carrier.is_some() || self.role == Role::Swept

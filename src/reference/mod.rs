@@ -126,6 +126,8 @@ impl Group {
             &MENU_OPTIONS,
             &api::QUERY_OPTIONS,
             crate::level::params::ParamOptions::schema(),
+            &api::WALK_OPTIONS,
+            &api::SIGHT_OPTIONS,
             crate::level::PlayOptions::schema(),
             crate::level::SoundOptions::schema(),
         ];

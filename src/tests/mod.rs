@@ -12,6 +12,7 @@ mod snapshots;
 mod switches;
 mod tasks;
 mod waits;
+mod wayfinding;
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Vec3;

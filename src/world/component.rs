@@ -53,7 +53,10 @@ pub trait Component: Clone + Default + Send + Sync {
     /// Its part of each phase of a tick.
     fn step(world: &mut World, phase: Phase) {}
 
-    /// Runs between `Wake` and `Pull`. Only while the world is not borrowed for writing can a scripted field answer.
+    /// Runs after `Wake`, to choose where its entities steer. As in `sense`, a scripted field can answer.
+    fn plan(world: &RefCell<World>, scripted: Scripted) {}
+
+    /// Runs between `plan` and `Pull`. Only while the world is not borrowed for writing can a scripted field answer.
     fn sense(world: &RefCell<World>, scripted: Scripted) {}
 
     /// Called once an entity is somewhere else. A body or a character that moves itself is only reported if `follows`.
@@ -348,6 +351,10 @@ macro_rules! world {
             #[inline(always)]
             fn run_phase(&mut self, phase: Phase) {
                 $(<$component>::step(self, phase);)+
+            }
+
+            fn run_plans(world: &std::cell::RefCell<Self>, scripted: crate::gravity::Scripted) {
+                $(<$component>::plan(world, scripted);)+
             }
 
             fn run_senses(world: &std::cell::RefCell<Self>, scripted: crate::gravity::Scripted) {

@@ -75,6 +75,7 @@ world! {
         waters: water::Waters,
         carriers: carrier::Carriers,
         characters: character::Characters,
+        pub journeys: journey::Journeys,
         projectiles: projectile::Projectiles,
         bodies: body::Bodies,
         trailers: trailer::Trailers,

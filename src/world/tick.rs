@@ -46,6 +46,8 @@ impl World {
             world.run_phase(Phase::Wake);
         }
         lap(Stage::Movers);
+        World::run_plans(cell, scripted);
+        lap(Stage::Characters);
         World::run_senses(cell, scripted);
 
         let world = &mut *cell.borrow_mut();

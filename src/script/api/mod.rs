@@ -4,6 +4,7 @@ mod art;
 mod call;
 mod entity;
 mod game;
+mod journey;
 mod level;
 mod messages;
 mod screen;
@@ -12,6 +13,7 @@ mod turning;
 
 pub use art::sounds_heard;
 pub use call::Method;
+pub use journey::{SIGHT_OPTIONS, WALK_OPTIONS};
 pub use level::QUERY_OPTIONS;
 pub use screen::{MENU_OPTIONS, TEXT_OPTIONS};
 pub use turning::vector_turning;
@@ -27,6 +29,7 @@ use mlua::{Lua, MultiValue};
 pub type Methods = &'static [&'static [Method]];
 pub static ENTITY: Methods = &[
     entity::METHODS,
+    journey::METHODS,
     art::ENTITY_METHODS,
     game::METHODS,
     messages::METHODS,

@@ -1,10 +1,11 @@
 //! Draws why gravity is what it is: fields' bounds, arrows coloured by the winning field, and magnets' lines.
-//! It draws paths and splines too.
+//! It draws paths, splines, joints and walkers' ways too.
 
 mod arrows;
 mod curves;
 mod joints;
 mod outline;
+mod ways;
 
 pub use curves::{curves, layout_of_copies};
 pub use outline::Wire;
@@ -156,6 +157,7 @@ impl Overlays {
 
         pen.on_top = true;
         self.legend.extend(joints::add(world, alpha, focus, &mut pen));
+        self.legend.extend(ways::add(world, alpha, focus, &mut pen));
         let magnets = world.entities().filter(|it| it.def.magnet.is_some() && it.is_actor());
         for (index, entity) in nearest(magnets, |it| pose(it.id).translation.distance(focus)).into_iter().enumerate() {
             let entry = magnet(world, entity, alpha, &mut pen);

@@ -47,6 +47,19 @@ pub fn has_water(world: &World) -> bool {
     !world.waters.members.is_empty()
 }
 
+/// Whether a character would swim with its centre at `point`.
+pub fn is_under_water(world: &World, id: EntityId, point: Vec3) -> bool {
+    let holds = |pool: &crate::physics::Object| {
+        world[pool.id].def.water.is_some()
+            && world.physics[id].relation(pool) == Relation::Touch
+            && pool
+                .geometry
+                .as_ref()
+                .is_some_and(|it| it.signed_distance(pool.pose.inverse_transform_point(point)) <= 0.0)
+    };
+    has_water(world) && world.physics.sensors_within(&crate::geometry::Aabb::new(point, point)).any(holds)
+}
+
 /// The torque with which water levels a flat body at its surface, as its ends dip deeper or lift out.
 pub fn righting_torque(world: &World, id: EntityId, immersion: &Immersion, gravity: Vec3) -> Vec3 {
     let (own, pool) = (&world.physics[id], &world.physics[immersion.pool]);

@@ -4,10 +4,7 @@ mod pull;
 mod steering;
 mod stick;
 
-pub use pull::nearest_on;
-
-pub use pull::{clinger, surroundings_now};
-
+pub use pull::{clinger, nearest_on, surroundings_now, walking_up_at};
 pub use steering::{intent, keep_course};
 
 use super::prelude::*;
@@ -200,7 +197,9 @@ pub fn impulse(world: &mut World, id: EntityId, impulse: Vec3) -> Result<(), Pro
 }
 
 pub fn steer(world: &mut World, id: EntityId, direction: Vec3) -> Result<(), Problem> {
-    steerable(world, id, "be steered")?.steering = direction.clamp_length_max(1.0);
+    steerable(world, id, "be steered")?;
+    journey::cancel(world, id);
+    world.actors[id].pilot.steering = direction.clamp_length_max(1.0);
     Ok(())
 }
 

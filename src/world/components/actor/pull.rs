@@ -3,6 +3,7 @@
 use crate::geometry::{Aabb, Gap};
 use crate::gravity::magnet::{Clinger, toward};
 use crate::gravity::{EnclosingFields, Nearby, Pull, Scripted, Subject, Verdict};
+use crate::level::MagnetPull;
 use crate::movement::Surroundings;
 use crate::physics::{Object, Relation, Role};
 use crate::world::components::prelude::*;
@@ -63,7 +64,8 @@ fn pull_at(
     if let Some((source, acceleration)) = magnet::magnet_pull(world, entity) {
         return Pull { gravity: acceleration, wind: Vec3::ZERO, winner: Some(source) };
     }
-    let surface = (entity.mode == Mode::Spider).then(|| spider_surface(world, id)).flatten();
+    let spider = (entity.mode == Mode::Spider).then(|| clinger(world, id, -world.characters[id].vertical));
+    let surface = spider.and_then(|clinger| spider_surface(world, id, &clinger));
     surface.map_or(pull, |gap| Pull {
         gravity: toward(&gap) * pull.gravity.length().max(SPIDER_PULL),
         winner: None,
@@ -78,9 +80,28 @@ pub fn clinger(world: &World, id: EntityId, last_pull: Vec3) -> Clinger {
     Clinger { position: capsule.centre, size: capsule.half.length() + capsule.radius, steering, last_pull }
 }
 
-fn spider_surface(world: &World, id: EntityId) -> Option<Gap> {
+/// Which way would be up for a character that stood as `clinger` does. `None` where it would swim.
+pub fn walking_up_at(world: &World, id: EntityId, clinger: &Clinger, scripted: Scripted) -> Option<Vec3> {
+    let (entity, point) = (&world[id], clinger.position);
+    if entity.mode != Mode::Spider && water::is_under_water(world, id, point) {
+        return None;
+    }
+    let source = entity.def.magnet.and_then(|magnet| Some((world.physics.get(world.attached_to(id)?)?, magnet.pull)));
+    let clung = match source {
+        Some((source, MagnetPull::Point)) => Some(source.position() - point),
+        Some((source, _)) => clinger.choose(|point| nearest_on(source, point, 0)).map(|gap| toward(&gap)),
+        None if entity.mode == Mode::Spider => spider_surface(world, id, clinger).map(|gap| toward(&gap)),
+        None => None,
+    };
+    let pull = clung.unwrap_or_else(|| {
+        world.fields.sample(point, &mut subject(world, id, None), scripted, None).gravity * entity.def.gravity_scale
+    });
+    let gravity = character::plane_of(world, id).map_or(pull, |plane| plane.flatten(pull));
+    Surroundings { gravity, ..Surroundings::default() }.vertical().or((-clinger.last_pull).try_normalize())
+}
+
+fn spider_surface(world: &World, id: EntityId, clinger: &Clinger) -> Option<Gap> {
     let (own, actor) = (&world.physics[id], &world.actors[id]);
-    let clinger = clinger(world, id, -world.characters[id].vertical);
     let reach = clinger.size + SPIDER_REACH;
     clinger.choose(|point| {
         let mut best: Option<Gap> = None;

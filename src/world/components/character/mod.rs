@@ -186,7 +186,7 @@ fn settings_of(world: &World, id: EntityId) -> Character {
     world[id].def.character.unwrap_or_default()
 }
 
-fn plane_of(world: &World, id: EntityId) -> Option<Plane> {
+pub fn plane_of(world: &World, id: EntityId) -> Option<Plane> {
     let normal = world[id].def.character.as_ref()?.plane?.normalize();
     Some(Plane { point: world.characters[id].plane_point, normal })
 }
@@ -233,7 +233,7 @@ fn stride(
         velocity,
         dt,
         outcome: Outcome::default(),
-        flat_enough: libm::cosf(settings.max_slope.to_radians()) - 1e-5,
+        flat_enough: Stride::flat_enough(&settings),
     };
     act(&mut stride);
     let Stride { outcome, mode, position, velocity, .. } = stride;

@@ -240,7 +240,7 @@ once("a crowd soon learns that its goal is shut in, but not one who is in there 
 end)
 
 once("a target that leaves an island during the search is reached", tilted.box("shore", "0, -0.5, 0", "40, 1, 40")
-    .. tilted.box("island", "0, -0.5, -35", "20, 1, 20") .. walker() .. '(name: "flag", @ position: (0, 0.9, -35)),', function(t, v)
+    .. tilted.box("island", "0, -0.5, -35", "20, 1, 20") .. walker() .. '(name: "flag", @ position: (0, 0.9, -35)),', function(t)
     find("walker"):go(find("flag"))
     t:ticks(3)
     find("flag").local_position = vec(5, 0.9, 0)

@@ -1163,13 +1163,13 @@ function tester_methods:screenshot(file) end
 function vec(x, y, z) end
 
 ---Goes on in the next tick, after that many seconds, when a task has ended, or when an entity is sent an event.
----@param what? number|Task|Entity|Level
+---@param what? any
 ---@param event? string
 ---@return any ...
 function wait(what, event) end
 
 ---Goes on with the first of several to end, and gives its place and then what it gives.
----@param ... number|Task|table
+---@param ... any
 ---@return integer, any ...
 function wait_any(...) end
 

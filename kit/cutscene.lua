@@ -9,8 +9,7 @@ local buttons = require("./buttons")
 ---@class (exact) Cutscene : Script
 local cutscene = {}
 
----@param self Entity
-local function show_shots(self)
+function cutscene:show_shots()
     local shots, words = self.params.shots or {}, self.params.words
     level:override("camera.look_at", self.params.look_at)
     for number = 1, math.max(#shots, #words) do
@@ -22,7 +21,7 @@ local function show_shots(self)
     end
 end
 
-local function until_skipped()
+function cutscene:until_skipped()
     repeat
         local name, pressed = wait(level, "action")
     until name == "jump" and pressed
@@ -38,10 +37,9 @@ function cutscene:on_switch(on)
     end
     level:play_sound("sounds/switch.ogg", { pitch = 0.5 })
     level:show("skip", buttons("{jump}: skip"), { at = "bottom_right", size = 0.8, opacity = 0.7 })
-    local showing, skipping = show_shots(self), until_skipped()
-    wait_any(showing, skipping)
-    showing:cancel()
-    skipping:cancel()
+    wait_any(self:show_shots(), self:until_skipped())
+    self:cancel("show_shots")
+    self:cancel("until_skipped")
     level:hide("words")
     level:hide("skip")
     self:emit("ended")

@@ -5,12 +5,20 @@ local harm = require("./harm")
 local hazard = {}
 
 ---@param other Entity
-local function meet(_, other)
+local function meet(other)
     if other.player then
         harm.send_back(other)
     end
 end
 
-hazard.on_touch, hazard.on_bump = meet, meet
+---@param other Entity
+function hazard:on_touch(other)
+    meet(other)
+end
+
+---@param other Entity
+function hazard:on_bump(other)
+    meet(other)
+end
 
 return hazard

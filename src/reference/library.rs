@@ -6,17 +6,18 @@ const fn call(name: &'static str, parameters: &'static str, returns: &'static st
     Function { name, parameters, returns, doc }
 }
 
+/// A wait takes `any`, since a type checker cannot know that a function which waits gives a task.
 pub const GLOBALS: &[Function] = &[
     call("vec", "x: number, y: number, z: number", "Vector", "Makes a vector."),
     call(
         "wait",
-        "what?: number|Task|Entity|Level, event?: string",
+        "what?: any, event?: string",
         "any ...",
         "Goes on in the next tick, after that many seconds, when a task has ended, or when an entity is sent an event.",
     ),
     call(
         "wait_any",
-        "...: number|Task|table",
+        "...: any",
         "integer, any ...",
         "Goes on with the first of several to end, and gives its place and then what it gives.",
     ),

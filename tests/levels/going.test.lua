@@ -98,6 +98,17 @@ once("a goal that is shut in, or in mid-air, is soon given up on a vast floor", 
     t:near(v.place(find("walker")), vec(0, 0.91, 0), 0.01)
 end)
 
+once("so is a solid on a tower, and a point far beyond all ground", tilted.floor .. tilted.box("tower", "0, 2, -9", "3, 4, 3")
+    .. tilted.box("chest", "0, 4.5, -9", "1, 1, 1") .. walker(), function(t, v)
+    t:equal(walk(t, find("chest"), 1), false)
+    t:equal(walk(t, v.frame:to_world(vec(1e5, 0, 0)), 1), false)
+end)
+
+once("a solid behind a long wall is reached", tilted.floor .. tilted.box("wall", "0, 1, -3", "30, 2, 1")
+    .. tilted.box("chest", "0, 0.5, -6", "3, 1, 1") .. walker(), function(t)
+    t:equal(walk(t, find("chest"), 7), true)
+end)
+
 once("a pool is gone round", boxes(floor .. block(vec(0, 1, -5), vec(8, 4, 4), "water: ()")) .. walker(), function(t, v)
     t:equal(walk(t, v.frame:to_world(vec(0, 0.9, -10)), 4), true)
 end)

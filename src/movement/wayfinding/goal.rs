@@ -8,6 +8,8 @@ use crate::physics::{Relation, Role, SKIN, Vicinity};
 
 /// The farthest below a falling target that its ground is looked for, in metres.
 const LONGEST_FALL: f32 = 100.0;
+/// In the walker's radii.
+const LARGEST_SAMPLED: f32 = 8.0;
 
 /// A target as it is in this tick.
 #[derive(Clone, Copy)]
@@ -52,8 +54,8 @@ fn is_near(traveller: &Traveller, offset: Vec3, up: Vec3, within: f32) -> bool {
 pub struct Goal {
     pub place: Place,
     pub within: f32,
-    /// The scout bumps into it, and arrives by that.
-    pub is_solid: bool,
+    /// If it is solid, the scout arrives by bumping into it: how far it reaches from its place, in metres. Otherwise 0.
+    pub extent: f32,
     /// How the target is moving over its ground, in world axes.
     pub velocity: Vec3,
 }
@@ -62,12 +64,15 @@ impl Goal {
     pub fn new(target: &Target, scout: &Scout) -> Self {
         let Traveller { physics, object, walker, .. } = scout.traveller;
         let up = scout.up_at(target.point, Vec3::ZERO, Vec3::ZERO).unwrap_or(walker.vertical);
-        let (mut point, mut ground, mut is_solid) = (target.point, None, false);
+        let (mut point, mut ground, mut extent) = (target.point, None, 0.0);
         if let Some(entity) = target.entity.map(|id| &physics[id]) {
             ground = entity.base;
-            is_solid = entity.traits.role != Role::Swept
-                && entity.geometry.is_some()
-                && object.relation(entity) == Relation::Block;
+            if let Some(geometry) = &entity.geometry
+                && entity.traits.role != Role::Swept
+                && object.relation(entity) == Relation::Block
+            {
+                extent = geometry.bounds.mins.abs().max(geometry.bounds.maxs.abs()).length();
+            }
             if ground.is_none()
                 && let Some((below, _)) = physics.raycast(point, -up, LONGEST_FALL, |other| {
                     other.id != entity.id
@@ -84,7 +89,7 @@ impl Goal {
         let of_ground = ground.and_then(|ground| physics.get(ground)).map_or(Vec3::ZERO, |it| it.velocity_at(point));
         let velocity =
             target.entity.map_or(Vec3::ZERO, |id| scout.traveller.flatten(physics[id].velocity - of_ground, up));
-        Self { place: Place::on(physics, ground, point, up), within: target.within, is_solid, velocity }
+        Self { place: Place::on(physics, ground, point, up), within: target.within, extent, velocity }
     }
 
     pub fn is_reached_at(&self, traveller: &Traveller, stand: &Stand) -> bool {
@@ -92,24 +97,33 @@ impl Goal {
         stand.touches_target || is_near(traveller, offset, stand.up, self.within)
     }
 
-    /// A sample of the places from which it is reached.
-    pub fn stands(&self, scout: &mut Scout) -> Vec<Stand> {
+    /// A sample of the places from which it may be reached. `None` if it is too large for a sample to stand for them.
+    pub fn stands(&self, scout: &mut Scout) -> Option<Vec<Stand>> {
         let traveller = scout.traveller;
+        if self.extent > traveller.radius() * LARGEST_SAMPLED {
+            return None;
+        }
         let (point, up) = (self.place.centre_now(traveller.physics), self.place.up_now(traveller.physics));
+        let touching = if self.extent > 0.0 { self.extent + traveller.radius() * 1.2 } else { 0.0 };
+        let (reach, half_height) = (self.within.max(touching), traveller.half_height());
+        let may_reach = |stand: &Stand| {
+            self.is_reached_at(&traveller, stand)
+                || (touching > 0.0 && stand.centre.distance(point) < touching + half_height)
+        };
         let (a, b) = up.any_orthonormal_pair();
         let ring = [a, a + b, b, b - a, -a, -a - b, -b, a - b].map(Vec3::normalize);
-        let offsets = [0.35, 0.7, 0.95].into_iter().flat_map(|share| ring.map(|way| way * share * self.within));
+        let offsets = [0.35, 0.7, 0.95].into_iter().flat_map(|share| ring.map(|way| way * share * reach));
         let mut stands = Vec::new();
         for offset in offsets.chain([Vec3::ZERO]) {
-            for rise in [SKIN * 3.0, traveller.half_height() * 1.5, self.within + traveller.half_height() * 2.0] {
-                let depth = rise + self.within + traveller.half_height();
-                let stand = scout.drop_from(point + traveller.flatten(offset, up) + up * rise, up, depth);
-                if let Some(stand) = stand.filter(|stand| self.is_reached_at(&traveller, stand)) {
+            for rise in [SKIN * 3.0, half_height * 1.5, reach + half_height * 2.0] {
+                let stand =
+                    scout.drop_from(point + traveller.flatten(offset, up) + up * rise, up, rise + reach + half_height);
+                if let Some(stand) = stand.filter(may_reach) {
                     stands.push(stand);
                     break;
                 }
             }
         }
-        stands
+        Some(stands)
     }
 }

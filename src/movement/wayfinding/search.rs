@@ -193,7 +193,7 @@ pub struct Search {
     pub minds_characters: bool,
     forward: Tree,
     backward: Backward,
-    /// How many places are filed before the backward search begins.
+    /// How many places are filed before the backward search takes any steps.
     trouble: usize,
     /// Stands for both trees in the world's hash.
     trace: Digest,
@@ -240,9 +240,13 @@ impl Search {
     fn is_shut_in(&mut self, scout: &mut Scout) -> bool {
         let start = Some(self.forward.nodes[0].place);
         match (&mut self.backward, &self.aim) {
-            (Backward::NotBegun, Aim::Reach(goal)) if self.forward.nodes.len() > self.trouble && !goal.is_solid => {
+            (Backward::NotBegun, Aim::Reach(goal)) if self.forward.nodes.len() > TROUBLE.0 as usize => {
+                let Some(stands) = goal.stands(scout) else {
+                    self.backward = Backward::Dropped;
+                    return false;
+                };
                 let mut tree = Tree::default();
-                for stand in goal.stands(scout) {
+                for stand in stands {
                     if !tree.has(&scout.place_of(&stand), scout.traveller.radius()) {
                         tree.add(scout, &stand, None, 0.0, start);
                     }
@@ -250,7 +254,7 @@ impl Search {
                 self.backward = Backward::Growing(tree);
             }
             (Backward::Growing(tree), _) if tree.open.is_empty() => return true,
-            (Backward::Growing(tree), _) => {
+            (Backward::Growing(tree), _) if self.forward.nodes.len() > self.trouble => {
                 if let Some(stand) = tree.grow(scout, start, None) {
                     self.trace.vector(stand.centre);
                     let has_met = self.forward.has(&scout.place_of(&stand), scout.traveller.radius());

@@ -7,7 +7,9 @@ use std::process::Command;
 
 const LEVEL: &str = r#"Level(
     script: "../scripts/game.lua",
-    prefabs: { "coin": (model: (file: "../puppet.gltf"), children: [(name: "glint")]) },
+    actions: { "spin": ["F"] },
+    params: { "arena": 1, "door1": 2 },
+    prefabs: { "coin": (tags: ["enemy"], model: (file: "../puppet.gltf"), children: [(name: "glint")]) },
     entities: [(name: "door", prefab: "coin", script: "../scripts/door.lua")],
 )"#;
 /// It shares the level's script, and is not among what is checked.
@@ -107,6 +109,32 @@ fn a_name_that_nothing_has_is_reported() {
 }
 
 #[test]
+fn a_misspelt_name_of_any_sort_is_reported_with_the_one_that_was_meant() {
+    let cases = [
+        ("level:held('croch')", "error: there is no action `croch`", "crouch"),
+        ("end function game:on_action(it) print(it == 'spinn')", "warning: there is no action `spinn`", "spin"),
+        ("other:has_tag('enemey')", "warning: nothing has the tag `enemey`", "enemy"),
+        ("level:tagged('enemys')", "warning: nothing has the tag `enemys`", "enemy"),
+        ("other:child('glnit')", "warning: nothing has a child named `glnit`", "glint"),
+        ("print(self.params.arina)", "warning: nothing gives a param `arina`", "arena"),
+        ("print(level.params['arnea'] or 2)", "warning: nothing gives a param `arnea`", "arena"),
+        ("level:tween('camera.distanse', 3, 1)", "error: `camera` has no part `distanse`", "distance"),
+        ("other:tween('postion.y', 3, 1)", "error: an entity has no property `postion`", "position"),
+        ("self.graviti = n", "error: the level has no property `graviti`", "gravity"),
+        ("print(level.player.field.strenght)", "error: `field` has no part `strenght`", "strength"),
+        ("level:find('door'):despwan()", "error: an entity has no method `despwan`", "despawn"),
+        ("self:rign()", "error: the level has no method `rign`", "ring"),
+        ("level.gravity:lenght()", "error: `gravity` has no method `lenght`", "length"),
+        ("print(level.player.mode == 'walkin')", "warning: `walkin` is not a mode", "walking"),
+        ("print(other.name == 'dorr')", "warning: nothing makes an entity named `dorr`", "door"),
+        ("self.state.count = self.state.cuont", "warning: no script sets `state.cuont`", "count"),
+    ];
+    for (code, start, meant) in cases {
+        assert_eq!(check(code), format!("{start}: did you mean `{meant}`?"), "{code}");
+    }
+}
+
+#[test]
 fn a_name_that_some_run_could_have_raises_no_alarm() {
     let cases = [
         "level:find('boss') level:spawn('bat') level:find('door/glint') other:send('shut')",
@@ -116,7 +144,13 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
         "-- level:spawn('no')\nprint(\"level:find('no')\", ('text'):find('no'), other:find('no'))",
         "other:play_sound('../tone.ogg') other:animate('wave')",
         "end function game:play_sound(name) self:play_sound('coin') level:play_sound('coin')",
-        "pcall(function() level:spawn('no') end)",
+        "pcall(function() level:spawn('no') print(level.nothing) end)",
+        "print(other:has_tag('pickup'), self.params.speed or 1, self.params.door2, other:child('2'), other.name == 'Ann')",
+        "other.tags = { 'enemey' } other:has_tag('enemey') level:spawn('bat', { params = { arina = 1 } }) print(other.params.arina)",
+        "other:tween('path.keys.1.position.x', 1, 1) other:tween('shape.radius', 1, 1) level:tween('params.arena', 1, 1)",
+        "print(level.player.magnet.attached_to.up.x, level.player.mode:upper(), level.player.shape.variant)",
+        "end game.SPEED = 3 function game:b() print(self.SPEED, level:find('door').shut, self.state.carried)",
+        "end local Bag = {} function Bag:find() self.colour = 1 end function game:b() print(Bag:find().colour)",
         "other.script = 'no' local it = level:find('door') it = {} it.script = 'no'",
         "end local function refused(f) assert(not pcall(f)) end function game:b() refused(function() level:spawn('no') end)",
         "local level = other; level:load('no')",

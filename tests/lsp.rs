@@ -305,6 +305,27 @@ fn names_are_completed_in_scripts_and_tests() {
 }
 
 #[test]
+fn paths_params_and_events_are_completed() {
+    let mut editor = Editor::new();
+    let line = |code: &str| GAME.replace("    self:after", &format!("    {code}\n    self:after"));
+    let cases = [
+        ("level:tween('§', 1, 1)", "camera", "level:tween('camera', 1, 1)"),
+        ("self:tween('camera.d§i', 1, 1)", "distance", "self:tween('camera.distance', 1, 1)"),
+        ("other:tween(\"field.§", "strength", "other:tween(\"field.strength"),
+        ("other:tween('position.§')", "y", "other:tween('position.y')"),
+        ("wait(other, '§')", "touch", "wait(other, 'touch')"),
+        ("self.params.pace = 1 print(self.params.§)", "pace", "self.params.pace = 1 print(self.params.pace)"),
+    ];
+    for (code, label, made) in cases {
+        let offered = editor.completions("scripts/game.lua", &line(code));
+        assert_eq!(offered.get(label), Some(&line(made)), "{code}: {:?}", offered.keys());
+    }
+    editor.completions("scripts/post.lua", "param('worth', { default = 1 })§ return {}");
+    let offered = editor.completions("levels/main.ron", &in_entity("prefab: \"post\", params: { § }),"));
+    assert_eq!(offered.into_keys().collect::<Vec<_>>(), ["worth"]);
+}
+
+#[test]
 fn hover_gives_meaning_unit_default_and_prefab() {
     let mut editor = Editor::new();
     let cases = [

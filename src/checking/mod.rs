@@ -3,7 +3,9 @@
 mod distance;
 mod files;
 mod literals;
+mod properties;
 mod run;
+mod slips;
 
 pub use files::check_file;
 pub use literals::check_literals;

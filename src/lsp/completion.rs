@@ -9,7 +9,7 @@ use crate::level::controls::{BUTTONS, DEFAULT_BINDINGS};
 use crate::level::schema::{Property, Variant};
 use crate::level::syntax::{self, Form, Node};
 use crate::level::{BUILT_IN_ACTIONS, Gait, Kind, paths};
-use crate::names::{LevelText, Mention, Named, Slot, Stage};
+use crate::names::{InLua, LevelText, Mention, Named, Receiver, Slot, Stage};
 use crate::reference::kind_text;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -55,6 +55,10 @@ impl Offer {
 pub fn complete(question: &Question) -> Option<Value> {
     let offset = question.offset()?;
     let (range, mut offers) = match (question.file.mention_at(offset), question.file.level_at(offset)) {
+        (Some(mention), _) if mention.named == Named::Path => path(question, mention, offset)?,
+        (_, None) if let Some((range, mention)) = param_at(question.text(), offset) => {
+            (range, names(question, &mention, ""))
+        }
         (Some(mention), _) if question.text()[..mention.range.start].ends_with(['"', '\'', '`']) => {
             // Text with no closing quote takes in whatever follows the cursor.
             let is_closed = question.text()[mention.range.end..].starts_with(['"', '\'', '`']);
@@ -90,6 +94,46 @@ pub fn complete(question: &Question) -> Option<Value> {
         item
     };
     Some(json!({ "isIncomplete": is_incomplete, "items": offers.into_iter().enumerate().map(item).collect::<Value>() }))
+}
+
+/// The steps that may follow those before the cursor.
+fn path(question: &Question, mention: &Mention, offset: usize) -> Option<(Range<usize>, Vec<Offer>)> {
+    let text = question.text();
+    let mut steps: Vec<&str> = text[mention.range.start..offset].split('.').collect();
+    let range = offset - steps.pop()?.len()..word_end(text, offset);
+    let root = question.project.holders(question.file, mention.in_lua.as_ref()?.receiver)[0];
+    let (taken, holder) = root.follow(steps.iter().copied());
+    let offer = |(name, part): (&str, &Property)| Offer {
+        detail: kind_text(part.kind, &|it| it.into()).replace('`', ""),
+        doc: part.doc.trim().into(),
+        ..Offer::new(name, Icon::Property, name)
+    };
+    (taken == steps.len()).then(|| (range, holder.parts().into_iter().map(offer).collect()))
+}
+
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn word_end(text: &str, offset: usize) -> usize {
+    text.len() - text[offset..].trim_start_matches(is_in_word).len()
+}
+
+/// The key after `self.params.`, which is found in the text, since a line that ends so does not parse.
+fn param_at(text: &str, offset: usize) -> Option<(Range<usize>, Mention)> {
+    let before = text[..offset].trim_end_matches(is_in_word);
+    let owner = before.strip_suffix(".params.")?;
+    let receiver = match &owner[owner.trim_end_matches(is_in_word).len()..] {
+        "self" => Receiver::This,
+        "level" => Receiver::Level,
+        _ => Receiver::Other,
+    };
+    let (range, slot) = (before.len()..word_end(text, offset), Slot::new(Kind::Any, "params", ""));
+    let in_lua = Some(InLua { receiver, call: None, is_sure: true, is_compared: false });
+    Some((
+        range.clone(),
+        Mention { named: Named::Param, text: String::new(), range, slot, is_definition: false, level: None, in_lua },
+    ))
 }
 
 fn in_level(question: &Question, index: usize, offset: usize) -> Option<(Range<usize>, Vec<Offer>)> {
@@ -221,6 +265,12 @@ fn names(question: &Question, mention: &Mention, quote: &str) -> Vec<Offer> {
             let built_in = bound.filter(|action| mention.is_definition || BUILT_IN_ACTIONS.contains(action));
             (Icon::Value, built_in.map(String::from).chain(others(Named::Action).map(|it| it.text.clone())).collect())
         }
+        Named::Param => (Icon::Property, project.params(file, mention).iter().map(|(_, it)| it.text.clone()).collect()),
+        Named::Event if mention.is_definition => {
+            (Icon::Value, others(Named::Event).map(|it| it.text.clone()).collect())
+        }
+        Named::Event => (Icon::Value, project.known(Named::Event).into_iter().map(String::from).collect()),
+        Named::Path => return Vec::new(),
         Named::Button => (Icon::Value, BUTTONS.iter().map(|it| it.to_string()).collect()),
         Named::Method => {
             let functions = project.method_holders(file, mention).into_iter().flat_map(|script| script.functions());

@@ -197,7 +197,7 @@ impl Server {
             "capabilities": {
                 "positionEncoding": "utf-16",
                 "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "completionProvider": { "triggerCharacters": ["\"", "/"] },
+                "completionProvider": { "triggerCharacters": ["\"", "/", "."] },
                 "hoverProvider": true,
                 "definitionProvider": true,
                 "referencesProvider": true,

@@ -1,6 +1,6 @@
 //! One walk over the parser's tree, which keeps track of what each name means.
 
-use super::outline::{Assignment, Call, Outline, Place, Scope, Source, Value};
+use super::outline::{Assignment, Call, Outline, Place, Scope, Source, Use, Value};
 use super::tokens::{Word, range_of, string_of, with_line_feeds};
 use full_moon::LuaVersion;
 use full_moon::ast::{self, BinOp, Expression, Field, FunctionArgs, Index, Prefix, Suffix, Var};
@@ -229,6 +229,9 @@ impl Walk {
                     continue;
                 }
             };
+            let mut called = place.clone();
+            called.steps.push(name.clone());
+            self.note_use(called, true);
             let result = nameless(source_of(Some(suffix)));
             let (receiver, arguments) = (std::mem::replace(&mut place, result), self.arguments(arguments));
             let (is_in_function, is_protected) = (self.functions > 0, self.is_protected());
@@ -241,6 +244,14 @@ impl Walk {
                 is_in_function,
                 is_protected,
             });
+        }
+        self.note_use(place, false);
+    }
+
+    fn note_use(&mut self, place: Place, is_called: bool) {
+        if place.steps.len() > 1 {
+            let is_protected = self.is_protected();
+            self.outline.uses.push(Use { place, is_called, is_protected });
         }
     }
 
@@ -292,9 +303,15 @@ impl Visitor for Walk {
         });
         let mut number = 0;
         for name in names {
-            let source = if name == "self" { None } else { function.clone().map(|it| Source::Parameter(it, number)) };
-            number += usize::from(source.is_some());
-            self.declare(name, None, source.unwrap_or_default());
+            let source = match function.clone() {
+                Some(function) if name == "self" => Source::SelfOf { table: None, function },
+                Some(function) => {
+                    number += 1;
+                    Source::Parameter(function, number - 1)
+                }
+                None => Source::Unknown,
+            };
+            self.declare(name, None, source);
         }
     }
 
@@ -308,11 +325,14 @@ impl Visitor for Walk {
         let mut place = names.next().map(|first| self.start_at(first)).unwrap_or_default();
         place.steps.extend(names.map(word));
         self.next_function = place.steps.iter().skip(1).next_back().map(|it| it.text.clone());
+        let source = match &place.steps[..] {
+            [table, name] => Source::SelfOf { table: Some(table.text.clone()), function: name.text.clone() },
+            _ => Source::Unknown,
+        };
         self.assign(place, Value::Function);
         self.open([]);
         if node.name().method_name().is_some() {
-            let (constant, source) = Default::default();
-            self.locals.push(Local { name: "self".into(), scope: Scope::Function, constant, source });
+            self.locals.push(Local { name: "self".into(), scope: Scope::Function, constant: None, source });
         }
     }
 

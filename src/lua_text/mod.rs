@@ -11,7 +11,7 @@ mod tokens;
 pub mod waits;
 
 pub use literals::{Literal, LiteralKind, literal_calls};
-pub use outline::{Call, Outline, Place, Scope, Source, Value};
+pub use outline::{Call, Outline, Place, Scope, Source, Use, Value};
 pub use statements::StatementLines;
 pub use tokens::{Word, code_only, mentions, on_one_line, string_of, tokens};
 

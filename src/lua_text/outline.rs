@@ -12,6 +12,8 @@ pub struct Outline {
     pub assignments: Vec<Assignment>,
     /// Each `key = value` between braces.
     pub table_keys: Vec<Word>,
+    /// Each place with a step in it, whether it is read, written or called.
+    pub uses: Vec<Use>,
     /// Each `place == "text"`, or `~=`.
     pub comparisons: Vec<(Place, Word)>,
     /// Every use of a name that no `local` or parameter declares.
@@ -39,6 +41,8 @@ pub enum Source {
     Parameter(String, usize),
     /// The method of that name returned it.
     Result(String),
+    /// It is the `self` of a function, which may be declared in a table, as in `function coin:spin()`.
+    SelfOf { table: Option<String>, function: String },
 }
 
 /// A name and the steps from it, as in `self.state.count`. A step that only running could tell has no text.
@@ -77,6 +81,15 @@ pub struct Call {
     /// The name of the outermost function that it is in, if that is a table's.
     pub within: Option<String>,
     /// Whether it is in a function that is handed to `pcall` or to one of the file's own, and so may be meant to fail.
+    pub is_protected: bool,
+}
+
+#[derive(Debug)]
+pub struct Use {
+    pub place: Place,
+    /// Whether the last step is the name of a function that is called.
+    pub is_called: bool,
+    /// As for a call.
     pub is_protected: bool,
 }
 

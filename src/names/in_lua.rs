@@ -5,7 +5,7 @@ use super::slot::{Named, Slot};
 use crate::level::FileType;
 use crate::level::schema::Property;
 use crate::level::{EntityDef, Kind, Record, Settings, paths};
-use crate::lua_text::{Call, Outline, Place, Scope, Source, Value, Word};
+use crate::lua_text::{Call, Outline, Place, Scope, Source, Use, Value, Word};
 use crate::reference::{self, Owner};
 use std::ops::Range;
 
@@ -37,7 +37,8 @@ pub fn read(path: &str, outline: &Outline) -> ScriptNames {
         }
     }
     for (place, text) in &outline.comparisons {
-        let unsure = InLua { receiver: Receiver::Other, call: None, is_sure: false };
+        let is_sure = is_first_given_to(place, "on_action");
+        let compared = InLua { receiver: Receiver::Other, call: None, is_sure, is_compared: true };
         let slot = match &place.steps[..] {
             [_, .., last]
                 if last.text == "name" && !place.steps[..place.steps.len() - 1].iter().all(|it| it.text == "level") =>
@@ -53,7 +54,16 @@ pub fn read(path: &str, outline: &Outline) -> ScriptNames {
             _ => property(place).map(|(slot, _)| slot),
         };
         if let Some(slot) = slot {
-            walk.text(text, slot, &unsure);
+            walk.text(text, slot, &compared);
+        }
+    }
+    for Use { place, is_protected, .. } in &outline.uses {
+        let Some(at) = place.steps.iter().skip(1).position(|step| step.text == "params") else { continue };
+        if let Some(key) = place.steps.get(at + 2).filter(|key| !key.text.is_empty()) {
+            let is_written = outline.assignments.iter().any(|it| it.place.steps.last() == Some(key));
+            let in_lua =
+                InLua { receiver: receiver(place, at + 1), call: None, is_sure: !is_protected, is_compared: false };
+            walk.mention(Named::Param, key, Slot::new(Kind::Any, "params", ""), &in_lua).is_definition = is_written;
         }
     }
     // Several tests may share a level through a constant.
@@ -67,9 +77,9 @@ fn is_first_given_to(place: &Place, callback: &str) -> bool {
 }
 
 /// Whether it starts from an entity that a callback was given, or that one of our methods returned.
-fn starts_at_an_entity(place: &Place) -> bool {
+pub fn starts_at_an_entity(place: &Place) -> bool {
     let lua_type = match &place.source {
-        Source::Unknown => None,
+        Source::Unknown | Source::SelfOf { .. } => None,
         Source::Parameter(function, number) => {
             reference::callback(function).and_then(|it| Some(it.parameters().nth(*number)?.1))
         }
@@ -80,7 +90,8 @@ fn starts_at_an_entity(place: &Place) -> bool {
     matches!(lua_type, Some("Entity" | "Entity?"))
 }
 
-fn receiver(place: &Place, steps: usize) -> Receiver {
+/// What the first `steps` of a place are.
+pub fn receiver(place: &Place, steps: usize) -> Receiver {
     match (place.steps.first().map(|first| first.text.as_str()), place.scope) {
         _ if steps != 1 => Receiver::Other,
         (Some("level"), Scope::Global) => Receiver::Level,
@@ -98,7 +109,15 @@ fn property(place: &Place) -> Option<(Slot, InLua)> {
         place.steps.get(1..).filter(|steps| !steps.is_empty())?.iter().try_fold(Slot::new(*root, "", ""), under)
     };
     let slot = roots[usize::from(receiver == Receiver::Level)..].iter().find_map(follow)?;
-    Some((slot, InLua { receiver, call: None, is_sure: receiver != Receiver::Other || starts_at_an_entity(place) }))
+    Some((
+        slot,
+        InLua {
+            receiver,
+            call: None,
+            is_sure: receiver != Receiver::Other || starts_at_an_entity(place),
+            is_compared: false,
+        },
+    ))
 }
 
 struct Walk<'a> {
@@ -109,9 +128,9 @@ struct Walk<'a> {
 impl Walk<'_> {
     fn call(&mut self, call: &Call) {
         let (name, receiver) = (call.name.text.as_str(), receiver(&call.receiver, call.receiver.steps.len()));
-        let in_lua = InLua { receiver, call: Some(name.into()), is_sure: !call.is_protected };
+        let in_lua = InLua { receiver, call: Some(name.into()), is_sure: !call.is_protected, is_compared: false };
         if call.receiver.steps.is_empty() && call.receiver.scope == Scope::Global {
-            let is_sure = in_lua.is_sure && call.is_in_function && name == "require";
+            let is_sure = in_lua.is_sure && call.is_in_function && ["require", "wait", "wait_any"].contains(&name);
             return self.global(call, &InLua { is_sure, ..in_lua });
         }
         let owners: &[Owner] = match receiver {
@@ -135,6 +154,10 @@ impl Walk<'_> {
                     Kind::File(if name == "load" { FileType::Level } else { FileType::Sound })
                 }
                 "name" if name == "find" => Kind::Entity,
+                _ if name == "emit" && lua_type == "string" => {
+                    self.value(value, Slot::new(Kind::Text, "event", "emit"), &in_lua);
+                    continue;
+                }
                 "overrides" => Kind::Record(EntityDef::schema),
                 _ if lua_type == "string" => Kind::Text,
                 _ => Kind::Any,
@@ -171,6 +194,20 @@ impl Walk<'_> {
                 self.names.inline_levels.push(level.range.clone());
                 self.names.has_computed_level = true;
             }
+            ("wait", [_, event]) => self.value(event, Slot::new(Kind::Text, "event", "wait"), in_lua),
+            ("wait_any", choices) => {
+                for choice in choices {
+                    if let Value::Table(items) = choice
+                        && let [_, (None, event)] = &items[..]
+                    {
+                        self.value(event, Slot::new(Kind::Text, "event", "wait"), in_lua);
+                    }
+                }
+            }
+            ("param", [Value::Text(name), ..]) => {
+                let in_lua = InLua { receiver: Receiver::This, ..in_lua.clone() };
+                self.mention(Named::Param, name, Slot::new(Kind::Any, "params", "param"), &in_lua).is_definition = true;
+            }
             ("test", _) => self.names.has_computed_level = true,
             (name, [parts]) if name.starts_with(char::is_uppercase) => {
                 let slot = Slot::new(Kind::Any, "", "");
@@ -192,11 +229,16 @@ impl Walk<'_> {
         }
     }
 
+    fn mention(&mut self, named: Named, word: &Word, slot: Slot, in_lua: &InLua) -> &mut Mention {
+        let text = if named == Named::File { paths::join(self.folder, &word.text) } else { word.text.clone() };
+        let is_definition = slot.key == "tags" || slot.holder == "emit";
+        let (range, in_lua) = (word.range.clone(), Some(in_lua.clone()));
+        self.names.mentions.push_mut(Mention { named, text, range, slot, is_definition, level: None, in_lua })
+    }
+
     fn text(&mut self, word: &Word, slot: Slot, in_lua: &InLua) {
         if let Some(named) = slot.named() {
-            let text = if named == Named::File { paths::join(self.folder, &word.text) } else { word.text.clone() };
-            let (range, is_definition, in_lua) = (word.range.clone(), slot.key == "tags", Some(in_lua.clone()));
-            self.names.mentions.push(Mention { named, text, range, slot, is_definition, level: None, in_lua });
+            self.mention(named, word, slot, in_lua);
         }
     }
 
@@ -210,6 +252,9 @@ impl Walk<'_> {
             }
             Value::Table(entries) => {
                 for (key, value) in entries {
+                    if let (Some(key), Some(named @ (Named::Param | Named::Action))) = (key, slot.keys_name()) {
+                        self.mention(named, key, slot, in_lua).is_definition = true;
+                    }
                     let inner = match (key, slot.kind) {
                         (Some(key), _) if slot.is_entity() && ["name", ""].contains(&key.text.as_str()) => {
                             self.spawned_name(if key.text.is_empty() { &Value::Unknown } else { value }, in_lua);
@@ -232,10 +277,8 @@ impl Walk<'_> {
     fn spawned_name(&mut self, name: &Value, in_lua: &InLua) {
         match name {
             Value::Text(word) => {
-                self.text(word, Slot::new(Kind::Entity, "name", "overrides"), in_lua);
-                if let Some(mention) = self.names.mentions.last_mut() {
-                    mention.is_definition = true;
-                }
+                self.mention(Named::Entity, word, Slot::new(Kind::Entity, "name", "overrides"), in_lua).is_definition =
+                    true;
             }
             Value::Starting(prefix) => self.names.spawned_prefixes.push(prefix.clone()),
             _ => self.names.spawned_prefixes.push(String::new()),

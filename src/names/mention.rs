@@ -34,6 +34,8 @@ pub struct InLua {
     pub call: Option<String>,
     /// False when the code may mean something else by it, or may be meant to fail.
     pub is_sure: bool,
+    /// Whether it is only compared with something, which can do no more than come out false.
+    pub is_compared: bool,
 }
 
 impl Mention {

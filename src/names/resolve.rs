@@ -1,13 +1,15 @@
 //! From a name to where it is given.
 
+use super::holder::Holder;
 use super::in_level::{LevelText, Thing};
 use super::mention::{Mention, Receiver};
 use super::project::{FileText, Project, Stage};
 use super::slot::Named;
 use crate::geometry::mesh::Selection;
 use crate::level::paths::is_lua;
-use crate::level::{Assets, DEEPEST, names, paths};
+use crate::level::{Assets, BUILT_IN_ACTIONS, DEEPEST, names, paths};
 use crate::lua_text::{Value, Word};
+use crate::script::CALLBACKS;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -186,6 +188,12 @@ impl FileText {
         written.filter_map(|it| if let [_, key] = &it.place.steps[..] { Some(key) } else { None })
     }
 
+    /// Whether only running it could tell all the keys of the table that it returns.
+    pub fn has_computed_keys(&self) -> bool {
+        let is_computed = |steps: &[Word]| matches!(steps, [table, key] if key.text.is_empty() && Some(&table.text) == self.outline.returned.as_ref());
+        !self.outline.is_whole || self.outline.assignments.iter().any(|it| is_computed(&it.place.steps))
+    }
+
     pub fn thing_of(&self, mention: &Mention) -> Option<ThingRef<'_>> {
         let (level, thing) = mention.level?;
         Some(ThingRef { level: &self.levels[level], index: thing? })
@@ -201,17 +209,25 @@ impl Project {
     pub fn method_holders(&self, file: &FileText, mention: &Mention) -> Vec<&FileText> {
         let stages = self.stages_around(file, mention);
         let paths = match mention.in_lua.as_ref().map(|it| it.receiver) {
-            Some(Receiver::This) => self.family(file.path()),
-            Some(Receiver::Level) => self.stages_reached(file).iter().flat_map(|it| it.level_scripts.clone()).collect(),
-            Some(Receiver::Other) => {
-                self.files.values().filter(|it| is_lua(it.path()) && !it.is_test()).map(|it| it.path().into()).collect()
-            }
+            Some(receiver) => return self.scripts_behind(file, receiver),
             None => {
                 let own = file.mentions.iter().find(|it| it.slot.key == "script" && it.level == mention.level);
                 own.map_or_else(
                     || stages.iter().flat_map(|it| it.scripts.clone()).collect(),
                     |own| self.with_required(&own.text),
                 )
+            }
+        };
+        paths.iter().filter_map(|path| self.files.get(path).map(|file| &**file)).collect()
+    }
+
+    /// The scripts that a receiver in that file may run.
+    pub fn scripts_behind(&self, file: &FileText, receiver: Receiver) -> Vec<&FileText> {
+        let paths = match receiver {
+            Receiver::This => self.family(file.path()),
+            Receiver::Level => self.stages_reached(file).iter().flat_map(|it| it.level_scripts.clone()).collect(),
+            Receiver::Other => {
+                self.files.values().filter(|it| is_lua(it.path()) && !it.is_test()).map(|it| it.path().into()).collect()
             }
         };
         paths.iter().filter_map(|path| self.files.get(path).map(|file| &**file)).collect()
@@ -231,6 +247,68 @@ impl Project {
         let owners =
             stages.flat_map(|stage| self.receivers(stage, file, mention).into_iter().map(move |it| (stage, it)));
         owners.flat_map(|(stage, owner)| stage.children(owner).filter_map(|child| stage.namer(child))).collect()
+    }
+
+    /// What a script's `self`, `level` or another receiver may be, the likeliest first.
+    pub fn holders(&self, file: &FileText, receiver: Receiver) -> &'static [Holder] {
+        let stages = self.stages_of(file.path(), None);
+        match receiver {
+            Receiver::Level => &[Holder::Level],
+            Receiver::This if stages.iter().any(|it| it.level_scripts.contains(file.path())) => {
+                &[Holder::Level, Holder::Entity]
+            }
+            Receiver::This if !stages.is_empty() => &[Holder::Entity],
+            _ => &[Holder::Entity, Holder::Level],
+        }
+    }
+
+    /// Each place that gives or declares a param of whatever is meant there. In a level, also where its scripts read one.
+    pub fn params<'a>(&'a self, file: &'a FileText, mention: &Mention) -> Vec<(&'a FileText, &'a Mention)> {
+        let of =
+            |file: &'a FileText| file.mentions.iter().filter(|it| it.named == Named::Param).map(move |it| (file, it));
+        let (stages, mut found) = (self.stages_around(file, mention), Vec::new());
+        let Some(in_lua) = &mention.in_lua else {
+            for stage in &stages {
+                let scripts =
+                    file.thing_of(mention).map_or_else(|| stage.level_scripts.clone(), |it| self.scripts_of(stage, it));
+                let all = scripts.iter().filter_map(|path| self.files.get(path)).flat_map(|script| of(script));
+                found.extend(all.filter(|(_, it)| it.in_lua.as_ref().is_some_and(|it| it.receiver == Receiver::This)));
+            }
+            return found;
+        };
+        for stage in &stages {
+            let links = self.receivers(stage, file, mention).into_iter().flat_map(|thing| stage.chain(thing));
+            let links: BTreeSet<_> = links.map(|it| (std::ptr::from_ref(it.level), it.index)).collect();
+            let is_meant = |thing: Option<ThingRef>| match thing {
+                Some(it) => {
+                    in_lua.receiver != Receiver::Level && links.contains(&(std::ptr::from_ref(it.level), it.index))
+                }
+                None => in_lua.receiver != Receiver::This || stage.level_scripts.contains(file.path()),
+            };
+            for (text, level) in &stage.levels {
+                let own = of(text).filter(|(_, it)| it.level.is_some_and(|it| it.0 == *level));
+                found.extend(own.filter(|(_, it)| is_meant(text.thing_of(it))));
+            }
+        }
+        let family = self.family(file.path());
+        for script in self.lua_in(&stages).into_iter().chain([file]) {
+            let is_shared = in_lua.receiver != Receiver::This || family.contains(script.path());
+            let is_given =
+                |it: &Mention| it.is_definition && it.in_lua.is_some() && (is_shared || it.slot.holder != "param");
+            found.extend(of(script).filter(|(_, it)| is_given(it)));
+        }
+        found
+    }
+
+    /// The scripts that a thing's text or its prefab's gives it, with all that they require.
+    fn scripts_of(&self, stage: &Stage, thing: ThingRef) -> BTreeSet<String> {
+        let Some(link) = stage.chain(thing).find(|it| it.level.node_of(it.index).part("script").is_some()) else {
+            return BTreeSet::new();
+        };
+        let Some(file) = self.files.get(&link.level.span.source.path) else { return BTreeSet::new() };
+        let is_its = |own: ThingRef| std::ptr::eq(own.level, link.level) && own.index == link.index;
+        let given = file.mentions.iter().filter(|it| it.slot.key == "script" && file.thing_of(it).is_some_and(is_its));
+        given.flat_map(|it| self.with_required(&it.text)).collect()
     }
 
     /// The clips of every model that may be asked for the one that is named there.
@@ -300,16 +378,36 @@ impl Project {
                     );
                 }
             }
-            Named::Tag | Named::Action => {
+            Named::Param => {
+                for (other, given) in self.params(file, mention) {
+                    if given.is_definition && given.text == name {
+                        whole(Some(Definition::new(other.path(), &given.range)));
+                    }
+                }
+            }
+            Named::Tag | Named::Action | Named::Event => {
                 for (other, given) in self.mentions_of(mention.named, name).filter(|(_, it)| it.is_definition) {
                     whole(Some(Definition::new(other.path(), &given.range)));
                 }
             }
-            Named::File | Named::Button | Named::Clip | Named::Gait => {}
+            Named::File | Named::Button | Named::Clip | Named::Gait | Named::Path => {}
         }
         found.sort_by(|a, b| (a.0.start, &a.1).cmp(&(b.0.start, &b.1)));
         found.dedup();
         found
+    }
+
+    /// Every name of that sort that anything in the project gives, or that is built in.
+    pub fn known(&self, named: Named) -> BTreeSet<&str> {
+        let all = self.files.values().flat_map(|file| &file.mentions);
+        let mut known: BTreeSet<&str> =
+            all.filter(|it| it.named == named && it.is_definition).map(|it| it.text.as_str()).collect();
+        match named {
+            Named::Action => known.extend(BUILT_IN_ACTIONS),
+            Named::Event => known.extend(CALLBACKS.iter().filter_map(|it| it.name.strip_prefix("on_"))),
+            _ => {}
+        }
+        known
     }
 
     /// Wherever that very text names that sort of thing.

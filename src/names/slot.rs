@@ -21,6 +21,12 @@ pub enum Named {
     /// What a character can be doing, as a key of `clips`.
     Gait,
     File,
+    /// A key of `params`.
+    Param,
+    /// The steps to a property, as in `field.strength`.
+    Path,
+    /// As `wait` and `emit` take it, with no `on_`.
+    Event,
 }
 
 #[derive(Clone, Copy)]
@@ -96,6 +102,8 @@ impl Slot {
             (Kind::Text, _, "action" | "without") => Named::Action,
             (Kind::Text, _, "actions") => Named::Button,
             (Kind::Text, _, "method") => Named::Method,
+            (Kind::Text, _, "path") => Named::Path,
+            (Kind::Text, _, "event") => Named::Event,
             _ => return None,
         })
     }
@@ -106,6 +114,7 @@ impl Slot {
             (Kind::Map(_), "prefabs") => Some(Named::Prefab),
             (Kind::Map(_), "actions") => Some(Named::Action),
             (Kind::Map(_), "clips") => Some(Named::Gait),
+            (Kind::Map(_), "params") => Some(Named::Param),
             _ => None,
         }
     }

@@ -51,15 +51,20 @@ pub enum Owner {
     Entity,
     Level,
     Tester,
+    Vector,
 }
 
-pub fn function(owner: Owner, name: &str) -> Option<Function> {
-    let all = match owner {
+pub fn functions(owner: Owner) -> Vec<Function> {
+    match owner {
         Owner::Entity => methods(api::ENTITY),
         Owner::Level => methods(api::LEVEL),
         Owner::Tester => library::TESTER.to_vec(),
-    };
-    all.into_iter().find(|function| function.name == name)
+        Owner::Vector => library::VECTOR.to_vec(),
+    }
+}
+
+pub fn function(owner: Owner, name: &str) -> Option<Function> {
+    functions(owner).into_iter().find(|function| function.name == name)
 }
 
 pub fn callback(name: &str) -> Option<Function> {

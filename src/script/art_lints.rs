@@ -1,4 +1,5 @@
-//! Checks the sounds and clips that scripts name, before the line that names one is reached.
+//! Reads the sounds and clips that scripts name as a level loads, so that no tick waits for a file, and a save that
+//! names a missing one is refused while the game plays.
 
 use super::vm::module::{Module, Modules};
 use crate::diagnostic::{Diagnostic, Problem, closest, suggest};

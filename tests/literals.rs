@@ -120,6 +120,9 @@ fn a_misspelt_name_of_any_sort_is_reported_with_the_one_that_was_meant() {
         ("print(level.params['arnea'] or 2)", "warning: nothing gives a param `arnea`", "arena"),
         ("level:tween('camera.distanse', 3, 1)", "error: `camera` has no part `distanse`", "distance"),
         ("other:tween('postion.y', 3, 1)", "error: an entity has no property `postion`", "position"),
+        ("level:override('sky.strs', 0) wait()", "error: `sky` has no part `strs`", "stars"),
+        ("wait(other, 'on_touch')", "warning: nothing sends the event `on_touch`", "touch"),
+        ("other:emit('spun') wait_any({ other, 'spnu' })", "warning: nothing sends the event `spnu`", "spun"),
         ("self.graviti = n", "error: the level has no property `graviti`", "gravity"),
         ("print(level.player.field.strenght)", "error: `field` has no part `strenght`", "strength"),
         ("level:find('door'):despwan()", "error: an entity has no method `despwan`", "despawn"),
@@ -161,6 +164,21 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
     for code in cases {
         assert_eq!(check(code), "", "{code}");
     }
+}
+
+#[test]
+fn the_scripts_of_one_entity_share_their_functions_and_declared_params() {
+    let folder = project(&[
+        ("a.ron", "Level(entities: [(script: [\"walk.lua\", \"hurt.lua\"])])"),
+        ("hurt.lua", "param('damage', { default = 1 }) return { flash = function() level:button('move_left') end }"),
+        (
+            "walk.lua",
+            "param('speed', { default = 1 })
+            return { on_tick = function(self) self:flash() self:after(self.params.damage, 'flash') print(self.params.pace) end }",
+        ),
+    ]);
+    let expected = "warning: walk.lua: this script declares no param `pace`: choose from `damage`, `speed`";
+    assert_eq!(findings(folder.path(), &[]), [expected]);
 }
 
 #[test]

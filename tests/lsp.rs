@@ -313,6 +313,8 @@ fn paths_params_and_events_are_completed() {
         ("self:tween('camera.d§i', 1, 1)", "distance", "self:tween('camera.distance', 1, 1)"),
         ("other:tween(\"field.§", "strength", "other:tween(\"field.strength"),
         ("other:tween('position.§')", "y", "other:tween('position.y')"),
+        ("level:override('sky.§')", "stars", "level:override('sky.stars')"),
+        ("other:emit('spun') wait_any(1, { other, '§' })", "spun", "other:emit('spun') wait_any(1, { other, 'spun' })"),
         ("wait(other, '§')", "touch", "wait(other, 'touch')"),
         ("self.params.pace = 1 print(self.params.§)", "pace", "self.params.pace = 1 print(self.params.pace)"),
     ];
@@ -323,6 +325,43 @@ fn paths_params_and_events_are_completed() {
     editor.completions("scripts/post.lua", "param('worth', { default = 1 })§ return {}");
     let offered = editor.completions("levels/main.ron", &in_entity("prefab: \"post\", params: { § }),"));
     assert_eq!(offered.into_keys().collect::<Vec<_>>(), ["worth"]);
+    let said =
+        editor.ask("hover", "levels/main.ron", &in_entity("prefab: \"post\", params: { \"wo§rth\": 2 }),"), json!({}));
+    assert!(said.unwrap()["contents"]["value"].as_str().unwrap().contains("`param('worth', { default = 1 })"));
+}
+
+#[test]
+fn what_a_switch_names_is_completed_and_follows_a_rename() {
+    let mut editor = Editor::new();
+    let switch = |keys: &str| in_entity(&format!("switch: ({keys})),"));
+    let cases = [
+        (r#"sets: { § }"#, "gate/lamp", r#"sets: { "gate/lamp." }"#),
+        (r#"sets: { "le§" }"#, "level", r#"sets: { "level." }"#),
+        (r#"sets: { "level.camera.§" }"#, "fov", r#"sets: { "level.camera.fov" }"#),
+        (
+            r#"sets: { "home.glow": 1, "gate.po§.y": 2 }"#,
+            "position",
+            r#"sets: { "home.glow": 1, "gate.position.y": 2 }"#,
+        ),
+        (r#"sets: { "level.ties": § }"#, "Nearest", r#"sets: { "level.ties": Nearest }"#),
+        (r#"sets: { "level.camera.from": "§" }"#, "gate", r#"sets: { "level.camera.from": "gate" }"#),
+        (r#"when: Gone("§")"#, "small", r#"when: Gone("small")"#),
+        (r#"when: Pressed("§")"#, "dash", r#"when: Pressed("dash")"#),
+        (r#"when: All(["§"])"#, "home", r#"when: All(["home"])"#),
+        (r#"by: ["§"]"#, "fast", r#"by: ["fast"]"#),
+    ];
+    for (keys, label, made) in cases {
+        let offered = editor.completions("levels/main.ron", &switch(keys));
+        assert_eq!(offered.get(label), Some(&switch(made)), "{keys}: {:?}", offered.keys());
+    }
+    let offered = editor.completions("levels/main.ron", &switch(r#"sets: { "self.§" }"#));
+    assert!(offered.contains_key("enabled") && !offered.contains_key("script") && !offered.contains_key("grounded"));
+
+    let wired = r#"Level(entities: [(name: "door"), (switch: (when: Not("door"), sets: { "door.position.y": 4 }))])"#;
+    let marked = wired.replace("door.", "do§or.");
+    let answer = editor.ask("rename", "levels/apart.ron", &marked, json!({ "newName": "lid" })).unwrap();
+    let edits = answer["changes"].as_object().unwrap().values().next().unwrap().as_array().unwrap();
+    assert_eq!(apply(wired, edits), wired.replace("door", "lid"));
 }
 
 #[test]

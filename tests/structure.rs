@@ -66,3 +66,35 @@ fn the_files_of_a_folder_do_not_import_each_other_in_a_cycle() {
         assert!(uses.is_empty(), "a cycle in {}, among {:?}", folder.display(), uses.keys());
     }
 }
+
+/// So that a new component is one file, one record and one line of the list in `world/mod.rs`.
+#[test]
+fn the_core_of_the_world_names_no_component() {
+    let world = root().join("src/world");
+    let whole = code(&world.join("mod.rs"));
+    let list = whole.split("    components {").nth(1).unwrap().split('}').next().unwrap();
+    let rows = list.lines().filter_map(|line| line.trim().trim_start_matches("pub ").split_once(": "));
+    let mut signs: Vec<String> = vec!["components::".into()];
+    for (field, kind) in rows {
+        let module = kind.split("::").next().unwrap();
+        signs.extend([format!("self.{field}."), format!("world.{field}."), format!("{module}::")]);
+    }
+    assert!(signs.len() > 60, "the list of components was not found");
+
+    let core = parts(&world).into_iter().filter(|path| path.is_file()).chain(parts(&world.join("change")));
+    let mut found = Vec::new();
+    for file in core {
+        let code = code(&file).replace(list, "");
+        // What the world exports is no use of its own.
+        for line in code.lines().map(str::trim).filter(|line| !line.starts_with("//") && !line.starts_with("pub use")) {
+            let is_named = |sign: &String| {
+                line.match_indices(sign)
+                    .any(|(at, _)| !line[..at].ends_with(|it: char| it.is_alphanumeric() || it == '_' || it == ':'))
+            };
+            if line != "use components::*;" && signs.iter().any(is_named) {
+                found.push(format!("{}: {line}", file.strip_prefix(&world).unwrap().display()));
+            }
+        }
+    }
+    assert!(found.is_empty(), "\n{}", found.join("\n"));
+}

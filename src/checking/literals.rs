@@ -3,6 +3,7 @@
 use super::properties::{check_properties, path_problem};
 use super::slips::slip;
 use crate::diagnostic::{Diagnostic, Problem, suggest};
+use crate::level::controls::DEFAULT_BINDINGS;
 use crate::level::{Assets, Kind};
 use crate::names::{FileText, Mention, Named, Project, Receiver, Stage};
 use std::collections::BTreeSet;
@@ -47,6 +48,11 @@ impl Script<'_> {
         let near = |message| slip(name, self.project.known(mention.named), message);
         let (problem, is_error) = match mention.named {
             Named::Tag => (near(format!("nothing has the tag `{name}`"))?, false),
+            Named::Action
+                if in_lua.call.as_deref() == Some("button") && DEFAULT_BINDINGS.iter().any(|it| it.0 == name) =>
+            {
+                return None;
+            }
             Named::Action if in_lua.is_sure && self.knows_its_levels() => (self.action(name)?, !in_lua.is_compared),
             Named::Action => (near(format!("there is no action `{name}`"))?, false),
             // Other things than entities have a `name`.

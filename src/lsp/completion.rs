@@ -7,9 +7,10 @@ use crate::diagnostic::Source;
 use crate::level::FileType;
 use crate::level::controls::{BUTTONS, DEFAULT_BINDINGS};
 use crate::level::schema::{Property, Variant};
+use crate::level::sets::{ITSELF, LEVEL, Target};
 use crate::level::syntax::{self, Form, Node};
 use crate::level::{BUILT_IN_ACTIONS, Gait, Kind, paths};
-use crate::names::{InLua, LevelText, Mention, Named, Receiver, Slot, Stage};
+use crate::names::{Holder, InLua, LevelText, Mention, Named, Receiver, Slot, Stage, ThingRef};
 use crate::reference::kind_text;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -55,7 +56,11 @@ impl Offer {
 pub fn complete(question: &Question) -> Option<Value> {
     let offset = question.offset()?;
     let (range, mut offers) = match (question.file.mention_at(offset), question.file.level_at(offset)) {
-        (Some(mention), _) if mention.named == Named::Path => path(question, mention, offset)?,
+        (Some(mention), _) if mention.named == Named::Path => {
+            let root = question.project.holders(question.file, mention.in_lua.as_ref()?.receiver)[0];
+            steps(question.text(), root, mention.range.start..offset)?
+        }
+        (_, Some(level)) if let Some(found) = in_sets(question, level, offset) => found,
         (_, None) if let Some((range, mention)) = param_at(question.text(), offset) => {
             (range, names(question, &mention, ""))
         }
@@ -96,12 +101,37 @@ pub fn complete(question: &Question) -> Option<Value> {
     Some(json!({ "isIncomplete": is_incomplete, "items": offers.into_iter().enumerate().map(item).collect::<Value>() }))
 }
 
-/// The steps that may follow those before the cursor.
-fn path(question: &Question, mention: &Mention, offset: usize) -> Option<(Range<usize>, Vec<Offer>)> {
-    let text = question.text();
-    let mut steps: Vec<&str> = text[mention.range.start..offset].split('.').collect();
-    let range = offset - steps.pop()?.len()..word_end(text, offset);
-    let root = question.project.holders(question.file, mention.in_lua.as_ref()?.receiver)[0];
+/// A key of a switch's `sets`: first whose property it is, and then each step of its path.
+fn in_sets(question: &Question, index: usize, offset: usize) -> Option<(Range<usize>, Vec<Offer>)> {
+    let (level, text) = (&question.file.levels[index], question.text());
+    let At::Key { slot, word, .. } = Cursor::find(level, offset)?.at else { return None };
+    if !slot.takes_paths() {
+        return None;
+    }
+    let stages = question.project.stages_of(question.file.path(), Some(index));
+    let switch = level.thing_at(offset).map(|index| ThingRef { level, index });
+    let written = stages.iter().flat_map(|stage| stage.entity_names(switch));
+    let names: BTreeSet<String> = written.chain([LEVEL, ITSELF].map(String::from)).collect();
+    let is_quoted = text[word.clone()].starts_with('"');
+    let start = if is_quoted { offset.min(word.start + 1) } else { word.start };
+    let typed = &text[start..offset];
+    if let Some((dot, _)) = typed.match_indices('.').find(|(dot, _)| names.contains(&typed[..*dot])) {
+        let root = if &typed[..dot] == LEVEL { Holder::Level } else { Holder::Entity };
+        let (range, mut offers) = steps(text, root, start + dot + 1..offset)?;
+        offers.retain(|offer| Target::of(&format!("{}{}", &text[start..range.start], offer.label)).is_ok());
+        return Some((range, offers));
+    }
+    let offer = |name: String| {
+        let key = format!("{}.", name.replace('\\', "\\\\").replace('"', "\\\""));
+        Offer::verbatim(name, Icon::Reference, if is_quoted { key } else { format!("\"{key}\"") })
+    };
+    Some((start..word_end(text, offset), names.into_iter().map(offer).collect()))
+}
+
+/// The steps that may follow those of a path which is `typed` up to the cursor.
+fn steps(text: &str, root: Holder, typed: Range<usize>) -> Option<(Range<usize>, Vec<Offer>)> {
+    let mut steps: Vec<&str> = text[typed.clone()].split('.').collect();
+    let range = typed.end - steps.pop()?.len()..word_end(text, typed.end);
     let (taken, holder) = root.follow(steps.iter().copied());
     let offer = |(name, part): (&str, &Property)| Offer {
         detail: kind_text(part.kind, &|it| it.into()).replace('`', ""),

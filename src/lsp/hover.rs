@@ -68,8 +68,12 @@ fn describe_name(question: &Question, mention: &Mention) -> Option<String> {
     if mention.named == Named::File {
         return Some(code(&question.shown(&mention.text)));
     }
-    let found =
-        Some(question.project.resolve(question.file, mention)).filter(|it| !it.is_empty() && !mention.is_definition)?;
+    // A level gives a param its value, and a script declares it.
+    let is_used = !mention.is_definition || (mention.named == Named::Param && mention.in_lua.is_none());
+    let found = question.project.resolve(question.file, mention);
+    if found.is_empty() || !is_used {
+        return None;
+    }
     let line = |(_, definition): &(_, crate::names::Definition)| {
         let span = question.project.files[definition.path].source.span(definition.range());
         format!(

@@ -6,7 +6,8 @@ use crate::diagnostic::Span;
 use crate::geometry::Vec3;
 use crate::level::check::check_value;
 use crate::level::load::project::{PROJECT_FILE, ProjectKeys};
-use crate::level::syntax::{self, Form, Node};
+use crate::level::sets::{ITSELF, LEVEL, Target};
+use crate::level::syntax::{self, Entry, Form, Node};
 use crate::level::{Kind, Record, Settings, paths};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -151,6 +152,9 @@ impl Walk<'_> {
         }
         let properties = slot.properties(node);
         for entry in node.entries() {
+            if slot.takes_paths() {
+                self.target(entry, slot, thing);
+            }
             let Some(inner) = slot.under(properties, &entry.key) else { continue };
             if let Some(named) = slot.keys_name() {
                 self.mention(named, &entry.key, &entry.key_range, slot, thing).is_definition = true;
@@ -167,6 +171,18 @@ impl Walk<'_> {
             for item in node.items() {
                 self.node(item, inner, thing);
             }
+        }
+    }
+
+    /// The entity's name at the start of a key such as `"door.position.y"`.
+    fn target(&mut self, entry: &Entry, slot: Slot, thing: Option<usize>) {
+        let written = &self.level.span.source.text[self.level.within_quotes(&entry.key_range)];
+        if let Ok(Target { name, .. }) = Target::of(&entry.key)
+            && ![LEVEL, ITSELF].contains(&name)
+            && written.starts_with(name)
+        {
+            let mention = self.mention(Named::Entity, name, &entry.key_range, slot, thing);
+            mention.range.end = mention.range.start + name.len();
         }
     }
 

@@ -262,6 +262,7 @@ impl Walk<'_> {
                         }
                         (Some(key), _) => slot.under(slot.schema().map_or(&[], |it| it.properties), &key.text),
                         (None, Kind::List(item)) => Some(Slot { kind: item.required(), ..slot }),
+                        (None, Kind::File(_)) => Some(slot),
                         (None, _) => None,
                     };
                     if let Some(inner) = inner {

@@ -110,6 +110,8 @@ pub struct Project {
     pub stages: Vec<Stage>,
     /// For each script, itself and all that it requires, however indirectly.
     required: BTreeMap<String, BTreeSet<String>>,
+    /// For each script, those that stand in a `script` list with it.
+    listed_with: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Project {
@@ -131,6 +133,7 @@ impl Project {
         let levels = project.files.values().flat_map(|file| (0..file.levels.len()).map(move |level| (file, level)));
         project.stages = levels.map(|(file, level)| project.stage(file, level)).collect();
         project.add_tests();
+        project.add_lists();
         project
     }
 
@@ -171,6 +174,27 @@ impl Project {
                 stage.tests.extend(family.iter().cloned());
             }
         }
+    }
+
+    fn add_lists(&mut self) {
+        for file in self.files.values() {
+            let mut lists = BTreeMap::<_, BTreeSet<&String>>::new();
+            for mention in file.mentions.iter().filter(|it| it.named == Named::File && it.slot.key == "script") {
+                lists.entry(mention.level).or_default().insert(&mention.text);
+            }
+            for list in lists.values().filter(|list| list.len() > 1) {
+                for script in list {
+                    self.listed_with.entry((*script).clone()).or_default().extend(list.iter().copied().cloned());
+                }
+            }
+        }
+    }
+
+    /// A script's family, and every script that may run on one entity with any of them.
+    pub fn sharing_self(&self, path: &str) -> BTreeSet<String> {
+        let family = self.family(path);
+        let listed = family.iter().filter_map(|path| self.listed_with.get(path)).flatten();
+        listed.flat_map(|path| self.with_required(path)).chain(family.iter().cloned()).collect()
     }
 
     /// A script and all that it requires, however indirectly.

@@ -211,11 +211,9 @@ impl Project {
         let paths = match mention.in_lua.as_ref().map(|it| it.receiver) {
             Some(receiver) => return self.scripts_behind(file, receiver),
             None => {
-                let own = file.mentions.iter().find(|it| it.slot.key == "script" && it.level == mention.level);
-                own.map_or_else(
-                    || stages.iter().flat_map(|it| it.scripts.clone()).collect(),
-                    |own| self.with_required(&own.text),
-                )
+                let own = file.mentions.iter().filter(|it| it.slot.key == "script" && it.level == mention.level);
+                let own: BTreeSet<String> = own.flat_map(|it| self.with_required(&it.text)).collect();
+                if own.is_empty() { stages.iter().flat_map(|it| it.scripts.clone()).collect() } else { own }
             }
         };
         paths.iter().filter_map(|path| self.files.get(path).map(|file| &**file)).collect()
@@ -224,7 +222,7 @@ impl Project {
     /// The scripts that a receiver in that file may run.
     pub fn scripts_behind(&self, file: &FileText, receiver: Receiver) -> Vec<&FileText> {
         let paths = match receiver {
-            Receiver::This => self.family(file.path()),
+            Receiver::This => self.sharing_self(file.path()),
             Receiver::Level => self.stages_reached(file).iter().flat_map(|it| it.level_scripts.clone()).collect(),
             Receiver::Other => {
                 self.files.values().filter(|it| is_lua(it.path()) && !it.is_test()).map(|it| it.path().into()).collect()
@@ -290,7 +288,7 @@ impl Project {
                 found.extend(own.filter(|(_, it)| is_meant(text.thing_of(it))));
             }
         }
-        let family = self.family(file.path());
+        let family = self.sharing_self(file.path());
         for script in self.lua_in(&stages).into_iter().chain([file]) {
             let is_shared = in_lua.receiver != Receiver::This || family.contains(script.path());
             let is_given =

@@ -98,7 +98,7 @@ impl Slot {
             (Kind::Text, "child", "name") => Named::Child,
             (Kind::Text, _, "clips" | "clip" | "animation" | "playing") => Named::Clip,
             (Kind::Text, _, "prefab") => Named::Prefab,
-            (Kind::Text, _, "tag" | "tags" | "affects") => Named::Tag,
+            (Kind::Text, _, "tag" | "tags" | "affects" | "by") => Named::Tag,
             (Kind::Text, _, "action" | "without") => Named::Action,
             (Kind::Text, _, "actions") => Named::Button,
             (Kind::Text, _, "method") => Named::Method,
@@ -106,6 +106,11 @@ impl Slot {
             (Kind::Text, _, "event") => Named::Event,
             _ => return None,
         })
+    }
+
+    /// Whether its keys are property paths, as those of a switch's `sets` are.
+    pub fn takes_paths(self) -> bool {
+        matches!(self.kind, Kind::Map(Kind::OfProperty))
     }
 
     /// What the designer's own keys here give names to.

@@ -202,6 +202,23 @@ fn what_only_a_function_names_is_checked_too() {
 }
 
 #[test]
+fn a_require_with_dots_is_followed() {
+    let folder = project(&[
+        ("a.ron", "Level(script: \"game.lua\")"),
+        (
+            "game.lua",
+            "local game = table.clone(require 'lib.base')
+            function game:on_start() self:greet() require 'json.min' require 'lib.lmue' end return game",
+        ),
+        ("lib/base.lua", "return { greet = function() end }"),
+        ("lib/lume.lua", "return {}"),
+        ("json.min.lua", "return {}"),
+    ]);
+    let expected = "error: game.lua: cannot read `lib/lmue.lua`: there is no such file: did you mean `lume.lua`?";
+    assert_eq!(findings(folder.path(), &[]), [expected]);
+}
+
+#[test]
 fn a_font_that_is_cut_short_is_refused() {
     // Its heading promises one table, which is not there.
     let folder = project(&[("a.ron", "Level(font: \"a.ttf\")"), ("a.ttf", "\0\x01\0\0\0\x01\0\0\0\0\0\0")]);

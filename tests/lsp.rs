@@ -331,6 +331,29 @@ fn paths_params_and_events_are_completed() {
 }
 
 #[test]
+fn a_param_s_text_is_an_entity_or_a_file_only_if_it_is_declared_so() {
+    let mut editor = Editor::new();
+    let script =
+        "param('to', { kind = 'entities' }) param('next', { kind = 'file' }) param('say', { default = '' })§ return {}";
+    editor.completions("scripts/post.lua", script);
+    let mut labels = |params: &str| {
+        let level = in_entity(&format!("prefab: \"post\", params: {{ {params} }}),"));
+        editor.completions("levels/main.ron", &level).into_keys().collect::<Vec<_>>()
+    };
+    assert!(labels(r#""to": ["§"]"#).contains(&"home".into()));
+    assert!(labels(r#""next": "§""#).contains(&"second.ron".into()));
+    assert_eq!(labels(r#""say": "§""#), [""; 0]);
+
+    let level =
+        r#"Level(entities: [(name: "pad", script: "../scripts/post.lua", params: { "say": "pad", "to": ["pad"] })])"#;
+    let answer = editor
+        .ask("rename", "levels/apart.ron", &level.replacen("pad", "p§ad", 1), json!({ "newName": "lid" }))
+        .unwrap();
+    let edits = answer["changes"].as_object().unwrap().values().next().unwrap().as_array().unwrap();
+    assert_eq!(apply(level, edits), level.replacen("pad", "lid", 1).replace(r#"["pad"]"#, r#"["lid"]"#));
+}
+
+#[test]
 fn what_a_switch_names_is_completed_and_follows_a_rename() {
     let mut editor = Editor::new();
     let switch = |keys: &str| in_entity(&format!("switch: ({keys})),"));

@@ -75,6 +75,16 @@ impl Script<'_> {
             }
             _ if let Kind::File(wanted) = mention.slot.kind => match wanted.check(assets, &mention.text) {
                 Ok(warning) => (warning?, false),
+                // A `require` may mean either of two files.
+                Err(_)
+                    if self
+                        .file
+                        .mentions
+                        .iter()
+                        .any(|it| it.range == range && it.text != name && assets.bytes(&it.text).is_ok()) =>
+                {
+                    return None;
+                }
                 Err(error) => (error, true),
             },
             Named::Method => self.method(mention)?,

@@ -275,6 +275,12 @@ fn names(question: &Question, mention: &Mention, quote: &str) -> Vec<Offer> {
     };
     let (icon, names): (Icon, BTreeSet<String>) = match mention.named {
         Named::Prefab | Named::Entity if mention.is_definition => return Vec::new(),
+        _ if mention.is_param_text()
+            && let kind = project.declared_kind(file, mention)
+            && !matches!(kind, Some(Kind::Entity)) =>
+        {
+            (Icon::File, kind.map(|kind| files(question, Slot { kind, ..mention.slot })).unwrap_or_default())
+        }
         Named::Prefab => {
             let own = file.thing_of(mention).and_then(|thing| Some(&thing.get().prefab_name.as_ref()?.0));
             let all = stages.iter().flat_map(|stage| stage.texts()).flat_map(|level| level.prefabs.keys());

@@ -159,6 +159,18 @@ impl Walk<'_> {
             if let Some(named) = slot.keys_name() {
                 self.mention(named, &entry.key, &entry.key_range, slot, thing).is_definition = true;
             }
+            if slot.keys_name() == Some(Named::Param) {
+                let items = if let Form::List(items) = &entry.value.form {
+                    &items[..]
+                } else {
+                    std::slice::from_ref(&entry.value)
+                };
+                for item in items {
+                    if let Form::Text(text) = &item.form {
+                        self.mention(Named::Entity, text, &item.range, inner, thing);
+                    }
+                }
+            }
             let next = self.level.things.len();
             self.node(&entry.value, inner, thing);
             if slot.keys_name() == Some(Named::Prefab) {

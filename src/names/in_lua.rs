@@ -177,12 +177,11 @@ impl Walk<'_> {
     fn global(&mut self, call: &Call, in_lua: &InLua) {
         match (call.name.text.as_str(), &call.arguments[..]) {
             ("require", [Value::Text(name), ..]) => {
-                let text = if name.text.ends_with(".lua") { name.text.clone() } else { format!("{}.lua", name.text) };
-                self.text(
-                    &Word { text, range: name.range.clone() },
-                    Slot::new(Kind::File(FileType::Script), "require", ""),
-                    in_lua,
-                );
+                let (usual, exact) = paths::required(&name.text);
+                for text in [usual].into_iter().chain(exact) {
+                    let slot = Slot::new(Kind::File(FileType::Script), "require", "");
+                    self.text(&Word { text, range: name.range.clone() }, slot, in_lua);
+                }
             }
             ("test", [_, Value::Text(level), ..]) if level.text.contains('(') && !level.text.ends_with(".ron") => {
                 self.names.inline_levels.push(level.range.clone());

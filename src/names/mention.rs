@@ -1,6 +1,7 @@
 //! One place where a name is written.
 
 use super::slot::{Named, Slot};
+use crate::level::Kind;
 use std::ops::Range;
 
 /// What a call or an assignment in Lua is made on.
@@ -41,6 +42,11 @@ pub struct InLua {
 impl Mention {
     pub fn thing(&self) -> Option<usize> {
         self.level?.1
+    }
+
+    /// Whether it is plain text in `params`, which names an entity only if a script declares that it does.
+    pub fn is_param_text(&self) -> bool {
+        self.named == Named::Entity && matches!(self.slot.kind, Kind::Any)
     }
 
     /// A cursor at either end is on it.

@@ -6,8 +6,9 @@ use super::mention::{Mention, Receiver};
 use super::project::{FileText, Project, Stage};
 use super::slot::Named;
 use crate::geometry::mesh::Selection;
+use crate::level::params::Declared;
 use crate::level::paths::is_lua;
-use crate::level::{Assets, BUILT_IN_ACTIONS, DEEPEST, names, paths};
+use crate::level::{Assets, BUILT_IN_ACTIONS, DEEPEST, Kind, names, paths};
 use crate::lua_text::{Value, Word};
 use crate::script::CALLBACKS;
 use std::collections::BTreeSet;
@@ -298,6 +299,17 @@ impl Project {
         found
     }
 
+    /// What the param whose value is written there is declared to take, or each item of it.
+    pub fn declared_kind(&self, file: &FileText, value: &Mention) -> Option<Kind> {
+        let is_key =
+            |it: &&Mention| it.named == Named::Param && it.level == value.level && it.range.end < value.range.start;
+        let key = file.mentions.iter().rfind(is_key)?;
+        let (script, _) =
+            self.params(file, key).into_iter().find(|(_, it)| it.slot.holder == "param" && it.text == key.text)?;
+        let kind = Declared::of(&script.source).params.iter().find(|it| *it.name == key.text)?.kind;
+        Some(if let Kind::List(item) = kind { *item } else { kind })
+    }
+
     /// The scripts that a thing's text or its prefab's gives it, with all that they require.
     fn scripts_of(&self, stage: &Stage, thing: ThingRef) -> BTreeSet<String> {
         let Some(link) = stage.chain(thing).find(|it| it.level.node_of(it.index).part("script").is_some()) else {
@@ -345,6 +357,8 @@ impl Project {
                     whole(child.at(&child.get().name));
                 }
             }
+            Named::Entity
+                if mention.is_param_text() && !matches!(self.declared_kind(file, mention), Some(Kind::Entity)) => {}
             // A rename must leave `..` as it is.
             Named::Entity if name == names::OWNER => {}
             Named::Entity => {

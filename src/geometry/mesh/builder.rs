@@ -6,8 +6,6 @@ use super::material::{Material, Slot};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
 
-/// The most triangles in one file, counting every placed copy.
-pub const MAX_TRIANGLES: usize = 5_000_000;
 /// Smoothing is quadratic in the faces around a point, so busier points are shaded flat.
 const MAX_SMOOTHED_FACES: usize = 128;
 /// Further out, products of coordinates overflow in the physics.

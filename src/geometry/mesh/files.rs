@@ -1,10 +1,12 @@
 //! What both readers share: the other files that a mesh names, the part of it that is wanted, and the warnings.
 
-use super::builder::MAX_TRIANGLES;
 use crate::diagnostic::{Problem, suggest};
 use crate::media::{Bytes, Image, refuse_placeholder};
 use std::collections::BTreeMap;
 use std::sync::Arc;
+
+/// The most triangles in one file, counting every placed copy.
+pub const MAX_TRIANGLES: usize = 5_000_000;
 
 /// More than this and the list would bury the level's other messages.
 const MAX_WARNINGS: usize = 20;

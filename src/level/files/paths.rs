@@ -12,6 +12,16 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+/// The file that `require(name)` means, and one that comes first if it is there. As in any Lua, `lib.lume` is
+/// `lib/lume.lua`, unless a file has that very name.
+pub fn required(name: &str) -> (String, Option<String>) {
+    match name.strip_suffix(".lua") {
+        Some(_) => (name.into(), None),
+        None if name.contains(['/', '\\']) || !name.contains('.') => (format!("{name}.lua"), None),
+        None => (format!("{}.lua", name.replace('.', "/")), Some(format!("{name}.lua"))),
+    }
+}
+
 pub fn is_lua(path: &str) -> bool {
     FileType::of(path) == Some(FileType::Script)
 }

@@ -27,7 +27,7 @@ pub fn link_anew(level: &mut Level, is_new: &dyn Fn(usize) -> bool, report: &mut
     super::switches::check(level, &names, report);
     names::mentions(&*level.settings, |path, name| {
         if names.find(name).is_none() {
-            report.add(|| level.locate(unknown(name, &names).about(path)));
+            report.add(|| level.locate(names.unknown(name).about(path)));
         }
     });
     let art = Findings::of_settings(&level.assets, &level.settings, Depth::Quick);
@@ -97,13 +97,6 @@ fn is_part(list: &[Placement], index: usize) -> bool {
     std::iter::successors(outer(&index), outer).any(|at| list[at].def.body.is_some_and(|body| body.compound))
 }
 
-pub(super) fn unknown(name: &str, names: &Names) -> Problem {
-    if name == names::OWNER {
-        return Problem::new("`..` is the entity whose child this is, and it is nobody's", "give that entity's name");
-    }
-    Problem::new(format!("there is no entity named `{name}`"), suggest(name, names.all().collect::<BTreeSet<_>>()))
-}
-
 /// A prefab may name entities that only some of the levels that include it have, so only a level's own are held to it.
 /// Each parent comes with whether it is all that the entity names.
 fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut Report) -> Vec<(Link, bool)> {
@@ -135,7 +128,7 @@ fn find_parents(list: &[Placement], names: &Names, is_level: bool, report: &mut 
                 parents[index] = entity.def.attachment().map(|(key, _)| (parent, key));
             }
             (Some(owner), "follow.owner") => followed = Some((owner, "follow.owner")),
-            (None, _) if is_level => report.add(|| entity.locate(unknown(name, names).about(path))),
+            (None, _) if is_level => report.add(|| entity.locate(names.unknown(name).about(path))),
             _ => {}
         };
         if entity.names_only_parent {

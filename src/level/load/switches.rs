@@ -1,6 +1,5 @@
 //! Checks a level's switches: what they set, what they depend on, and whether they can ever go on.
 
-use super::link::unknown;
 use super::placement::{Level, Placement};
 use super::report::Report;
 use crate::diagnostic::{Problem, closest, suggest};
@@ -78,7 +77,7 @@ fn check_list(level: &Level, list: &[Placement], names: &Names, is_level: bool, 
             let problem = match target_of(names, index, &target) {
                 _ if target.name == LEVEL => setting_problem(level, &target, value).filter(|_| is_level),
                 Some(other) => key_problem(level, list[other].written(), &target, value).filter(|_| is_level),
-                None => is_level.then(|| unknown(target.name, names)),
+                None => is_level.then(|| names.unknown(target.name)),
             };
             if let Some(problem) = problem {
                 refuse(problem.about(format!("switch.sets.{key}")));

@@ -2,8 +2,10 @@
 
 use super::Typed;
 use super::value::{Text, Value};
+use crate::diagnostic::{Problem, suggest};
 use crate::level::load::placement::{Placement, owners};
 use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
 
 /// As a name, the entity among whose `children` this one is written.
 pub const OWNER: &str = "..";
@@ -65,6 +67,17 @@ impl<'a> Names<'a> {
 
     pub fn find(&self, name: &str) -> Option<usize> {
         self.whole.get(name).copied()
+    }
+
+    /// For a name that leads to nothing.
+    pub fn unknown(&self, name: &str) -> Problem {
+        if name == OWNER {
+            return Problem::new(
+                "`..` is the entity whose child this is, and it is nobody's",
+                "give that entity's name",
+            );
+        }
+        Problem::new(format!("there is no entity named `{name}`"), suggest(name, self.all().collect::<BTreeSet<_>>()))
     }
 
     /// A child or a sibling of `from` or of one of its owners.

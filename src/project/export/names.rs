@@ -125,7 +125,7 @@ impl Names {
                 chain = outer.pop().unwrap_or_default();
             }
             match (string_of(&token), token.token_type()) {
-                (Some(string), _) if follows_require => self.add_word(&(string.text + ".lua")),
+                (Some(string), _) if follows_require => self.add_required(&string.text),
                 (Some(string), _) => {
                     if !std::mem::replace(&mut chain.is_joining, opens) && !closes {
                         self.add_chain(&mut chain);
@@ -159,14 +159,30 @@ impl Names {
         self.add_chain(&mut chain);
     }
 
+    fn add_required(&mut self, name: &str) {
+        let (usual, exact) = paths::required(name);
+        for word in [usual].into_iter().chain(exact) {
+            self.add_word(&word);
+        }
+    }
+
     fn add_chain(&mut self, chain: &mut Chain) {
         let (pieces, ending) = (std::mem::take(&mut chain.pieces), if chain.is_required { ".lua" } else { "" });
         if let Some(word) = pieces.iter().map(Piece::text).collect::<Option<String>>() {
             self.add_word(&word);
-            self.add_word(&(word + ending));
+            if chain.is_required {
+                self.add_required(&word);
+            }
         } else {
             let mut pattern =
                 Pattern::new(pieces.iter().flat_map(|it| it.text().map_or(vec![Piece::Gap], format_pieces)).collect());
+            if chain.is_required && !pattern.is_path {
+                let in_folders =
+                    |piece: &Piece| piece.text().map_or(Piece::Gap, |it| Piece::Text(it.replace('.', "/")));
+                let mut dotted = Pattern::new(pattern.pieces.iter().map(in_folders).collect());
+                dotted.pieces.push(Piece::Text(ending.into()));
+                self.patterns.insert(dotted);
+            }
             pattern.pieces.push(Piece::Text(ending.into()));
             self.patterns.insert(pattern);
         }

@@ -166,9 +166,10 @@ impl Reach {
         let (files, folders) = (self.files(), self.script_folders());
         let mut found = Vec::new();
         for word in self.names.words.iter().filter(|word| is_game_file(word) && !word.contains('%')) {
-            let tail = word.trim_start_matches(['.', '/']);
+            // `require` takes dots for slashes.
+            let tail = word.trim_start_matches(['.', '/']).replace('/', ".");
             let mut tries = folders.iter().map(|folder| paths::join(folder, word));
-            if files.keys().all(|path| !path.ends_with(tail))
+            if files.keys().all(|path| !path.replace('/', ".").ends_with(&tail))
                 && let Some(Err(problem)) = tries.next().map(|path| self.assets.storage().read(&path))
             {
                 found.push(Problem::new(format!("the game names `{word}`, which cannot be read"), problem));

@@ -47,6 +47,8 @@ fn a_script_brings_what_it_can_name_and_nothing_else() {
         (r#"local FOLDER = "../sounds" level:play_sound(FOLDER .. "/" .. name)"#, "sounds/step1.ogg sounds/win.wav"),
         (r#"local function later() return require("./helper") end"#, "scripts/helper.lua"),
         (r#"require("../scripts/help" .. n)"#, "scripts/helper.lua"),
+        (r#"local function later() return require "enemies.bat" end"#, "scripts/enemies/bat.lua"),
+        (r#"require("enemies." .. kind)"#, "scripts/enemies/bat.lua"),
         (r#"require "helper""#, "scripts/helper.lua"),
         (r#"require("./enemies/" .. kind)"#, "scripts/enemies/bat.lua"),
         (r#"for _, name in ipairs({ "./helper" }) do require(name) end"#, "scripts/helper.lua"),

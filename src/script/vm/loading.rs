@@ -21,16 +21,13 @@ pub fn require(host: &Host, lua: &Lua, name: &mlua::Value) -> mlua::Result<mlua:
         .as_string()
         .ok_or_else(|| Problem::new("`require` takes a file's name", "write it like `require(\"./helpers\")`"))?;
     let (name, from) = (name.to_string_lossy(), host.calling_file(lua).unwrap_or_default());
-    let file = name.strip_suffix(".lua");
-    // As in any Lua, `lib.lume` is `lib/lume.lua`, unless a file has that very name.
-    let paths = [file.unwrap_or(&name).to_owned(), name.replace('.', "/")]
-        .map(|it| paths::join(&host.folder(lua), &(it + ".lua")));
     let modules = match host.vm.test_modules.borrow().as_ref().filter(|_| host.caller() == Caller::Test) {
         Some(tests) => tests.clone(),
         None => host.vm.modules(),
     };
-    let is_dotted = file.is_none() && !name.contains(['/', '\\']) && modules.assets.bytes(&paths[0]).is_err();
-    let path = &paths[usize::from(is_dotted)];
+    let ((usual, exact), folder) = (paths::required(&name), host.folder(lua));
+    let exact = exact.map(|it| paths::join(&folder, &it)).filter(|it| modules.assets.bytes(it).is_ok());
+    let path = &exact.unwrap_or_else(|| paths::join(&folder, &usual));
     modules.requires.borrow_mut().entry(from).or_default().insert(path.clone());
     Ok(load_into(host, lua, &modules, path)?.value.clone())
 }

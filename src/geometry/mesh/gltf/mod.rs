@@ -9,9 +9,9 @@ mod nodes;
 mod primitive;
 mod schema;
 
-use super::builder::{Builder, MAX_TRIANGLES, Normals, Vertex};
+use super::builder::{Builder, Normals, Vertex};
 use super::data::{Detail, Mesh, Morph};
-use super::files::{Files, Selection, damaged, too_big};
+use super::files::{Files, MAX_TRIANGLES, Selection, damaged, too_big};
 use super::rig::{Bone, Rig};
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;

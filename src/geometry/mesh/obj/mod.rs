@@ -4,9 +4,9 @@ mod faults;
 mod materials;
 mod statements;
 
-use super::builder::{Builder, MAX_TRIANGLES, Normals, Vertex};
+use super::builder::{Builder, Normals, Vertex};
 use super::data::{Detail, Mesh};
-use super::files::{Files, Selection, damaged, too_big};
+use super::files::{Files, MAX_TRIANGLES, Selection, damaged, too_big};
 use super::material::to_linear;
 use crate::diagnostic::{Problem, text};
 use crate::geometry::Vec3;

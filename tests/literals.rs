@@ -121,8 +121,6 @@ fn a_misspelt_name_of_any_sort_is_reported_with_the_one_that_was_meant() {
         ("level:tween('camera.distanse', 3, 1)", "error: `camera` has no part `distanse`", "distance"),
         ("other:tween('postion.y', 3, 1)", "error: an entity has no property `postion`", "position"),
         ("level:override('sky.strs', 0) wait()", "error: `sky` has no part `strs`", "stars"),
-        ("wait(other, 'on_touch')", "warning: nothing sends the event `on_touch`", "touch"),
-        ("other:emit('spun') wait_any({ other, 'spnu' })", "warning: nothing sends the event `spnu`", "spun"),
         ("self.graviti = n", "error: the level has no property `graviti`", "gravity"),
         ("print(level.player.field.strenght)", "error: `field` has no part `strenght`", "strength"),
         ("level:find('door'):despwan()", "error: an entity has no method `despwan`", "despawn"),

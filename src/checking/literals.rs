@@ -63,7 +63,6 @@ impl Script<'_> {
                 (slip(name, known.iter().map(String::as_str), message)?, false)
             }
             _ if in_lua.is_compared => return None,
-            Named::Event => (self.event(name)?, false),
             Named::Param => (self.param(mention)?, false),
             Named::Child if self.knows_its_levels() => (self.child(mention)?, false),
             Named::Path => {
@@ -109,16 +108,6 @@ impl Script<'_> {
         let message = format!("there is no action `{name}`");
         let hint = format!("{}; a level declares its own under `actions`", suggest(name, known.iter().copied()));
         slip(name, known, message.clone()).or(Some(Problem::new(message, hint)))
-    }
-
-    fn event(&self, name: &str) -> Option<Problem> {
-        let (known, message) = (self.project.known(Named::Event), format!("nothing sends the event `{name}`"));
-        match name.strip_prefix("on_") {
-            Some(bare) if known.contains(bare) && !known.contains(name) => {
-                Some(Problem::new(message, suggest(bare, [bare])))
-            }
-            _ => slip(name, known, message),
-        }
     }
 
     fn param(&self, mention: &Mention) -> Option<Problem> {

@@ -85,10 +85,11 @@ impl Script<'_> {
                 let owner = |it: &Holder| if matches!(it, Holder::Level) { Owner::Level } else { Owner::Entity };
                 known.extend(if taken == 0 { roots } else { &[Holder::Entity] }.iter().map(owner).flat_map(functions));
                 known.extend(KEPT);
-                if known.contains(word.text.as_str()) {
+                if known.contains(word.text.as_str()) || self.own_names(whose)?.contains(&word.text.as_str()) {
                     return None;
                 }
-                known.extend(self.own_names(whose)?);
+                let scripts = self.project.scripts_behind(self.file, whose).into_iter();
+                known.extend(scripts.flat_map(|script| script.functions()).map(|name| name.text.as_str()));
             }
             _ if holder.is_vector() => known.extend(functions(Owner::Vector)),
             // A variant with no parts is read as text, which has methods.

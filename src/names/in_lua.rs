@@ -130,7 +130,7 @@ impl Walk<'_> {
         let (name, receiver) = (call.name.text.as_str(), receiver(&call.receiver, call.receiver.steps.len()));
         let in_lua = InLua { receiver, call: Some(name.into()), is_sure: !call.is_protected, is_compared: false };
         if call.receiver.steps.is_empty() && call.receiver.scope == Scope::Global {
-            let is_sure = in_lua.is_sure && call.is_in_function && ["require", "wait", "wait_any"].contains(&name);
+            let is_sure = in_lua.is_sure && call.is_in_function && name == "require";
             return self.global(call, &InLua { is_sure, ..in_lua });
         }
         let owners: &[Owner] = match receiver {

@@ -31,13 +31,22 @@ fn each_format_gives_its_tone_whatever_the_file_is_called() {
         assert_eq!(sound.warning(), None);
         let (mut decoder, mut frames) = (sound.decoder().unwrap(), Vec::new());
         while decoder.read(&mut frames).unwrap() {}
-        // MP3 pads both ends with silence.
+        // This MP3 does not say how much silence pads its ends.
         assert!(frames.len() as u64 == sound.frames && (0.249..0.32).contains(&sound.seconds()), "{}", sound.seconds());
         let middle = &frames[frames.len() / 2..][..sound.rate as usize / 20];
         let cycles = middle.windows(2).filter(|pair| pair[0][1] < 0.0 && pair[1][1] >= 0.0).count();
         let peak = middle.iter().map(|frame| frame[0]).fold(0.0, f32::max);
         assert!(cycles.abs_diff(22) <= 1 && (peak - 0.5).abs() < 0.05, "{cycles} cycles, up to {peak}");
     }
+}
+
+/// LAME encoded 4,000 frames of the tone, and noted how much silence it added at each end.
+#[test]
+fn an_mp3_that_notes_its_padding_loops_with_no_gap() {
+    let sound = Sound::new("a.mp3", include_bytes!("../../tests/fixtures/art/gapless.mp3")[..].into()).unwrap();
+    let (mut decoder, mut frames) = (sound.decoder().unwrap(), Vec::new());
+    while decoder.read(&mut frames).unwrap() {}
+    assert_eq!((sound.frames, frames.len()), (4000, 4000));
 }
 
 #[test]

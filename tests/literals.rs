@@ -150,7 +150,7 @@ fn a_name_that_some_run_could_have_raises_no_alarm() {
         "other.tags = { 'enemey' } other:has_tag('enemey') level:spawn('bat', { params = { arina = 1 } }) print(other.params.arina)",
         "other:tween('path.keys.1.position.x', 1, 1) other:tween('shape.radius', 1, 1) level:tween('params.arena', 1, 1)",
         "print(level.player.magnet.attached_to.up.x, level.player.mode:upper(), level.player.shape.variant)",
-        "end game.SPEED = 3 function game:b() print(self.SPEED, level:find('door').shut, self.state.carried)",
+        "end game.SPEED = 3 function game:b() print(self.SPEED, level:find('door').shut, self.state.carried) self.state.arrived = 1",
         "end local Bag = {} function Bag:find() self.colour = 1 end function game:b() print(Bag:find().colour)",
         "other.script = 'no' local it = level:find('door') it = {} it.script = 'no'",
         "end local function refused(f) assert(not pcall(f)) end function game:b() refused(function() level:spawn('no') end)",

@@ -1048,6 +1048,13 @@ function Not(switch) end
 ---@field progress function|nil
 ---@field seed integer|nil
 
+---@class (exact) Margin
+---@field tick integer
+---@field earliest integer
+---@field latest integer
+---@field seconds number
+---@field lands_on string
+
 ---@class (exact) PlayedSound
 ---@field tick integer
 ---@field file string
@@ -1124,6 +1131,11 @@ function tester_methods:reach(goal, options) end
 ---@param goal Entity|fun(): any
 ---@param options? Search
 function tester_methods:cannot_reach(goal, options) end
+
+---Each jump so far, or each press of that action, with the span of ticks at which it would also have worked.
+---@param action? string
+---@return Margin[]
+function tester_methods:margins(action) end
 
 ---Every sound that `play_sound` has played so far. A test makes no noise.
 ---@return PlayedSound[]

@@ -148,3 +148,60 @@ fn f10_paints_the_ground_and_paints_again_after_a_save() {
     std::fs::write(game.path().join("main.ron"), penned).unwrap();
     window.wait_until("the paint to go", |window| window.share(is_painted) < 0.02);
 }
+
+/// A closed hall, whose far end is behind a door.
+fn hall(door: &str, things: &str) -> tempfile::TempDir {
+    let level = format!(
+        r#"Level(entities: [(shape: Box(size: (6, 8, 24)), hollow: true, position: (0, 4, -6)),
+        (player: true, character: (), position: (0, 0.9, 0)),
+        (name: "star", shape: Sphere(radius: 0.5), solid: false, position: (0, 1, 4)),
+        (name: "door", shape: Box(size: (6, 8, 0.5)), {door}), {things}])"#
+    );
+    project(&[("main.ron", &level)])
+}
+
+#[test]
+fn a_switch_that_shuts_the_player_in_is_a_trap_with_a_goal_or_without() {
+    let plate =
+        |z: i32, keys: &str| format!("(shape: Box(size: (1, 0.2, 1)), position: (2, 0.1, {z}), switch: ({keys})),");
+    let (open, shut) = ("position: (0, 12, -6)", "position: (0, 4, -6)");
+    let (shuts, opens) = (r#"seconds: 3, sets: { "door.position.y": 4 }"#, r#"sets: { "door.enabled": false }"#);
+    for (door, things, is_trap) in [
+        // The door is slow enough to run back under, for one who knows.
+        (open, plate(-9, &format!("hold: None, {shuts}")), true),
+        (open, plate(-9, &format!("toggle: true, {shuts}")), false),
+        (open, plate(-9, &format!("hold: 5, {shuts}")), false),
+        (shut, plate(-2, &format!("hold: 4, {opens}")), true),
+        (shut, plate(-2, &format!("hold: 4, {opens}")) + &plate(-10, &format!("hold: 4, {opens}")), false),
+        (shut, plate(-2, &format!("hold: None, {opens}")), false),
+    ] {
+        let game = hall(door, &things);
+        for goal in [&[][..], &["--goal", "star"]] {
+            let arguments = [&["explore", "--survey", "--ticks", "150000", "--json"], goal].concat();
+            let found = json(&expect(game.path(), &arguments, is_trap.into(), "traps"));
+            let traps = found["traps"].as_array().unwrap();
+            let is_behind_the_door = |trap: &Value| trap["position"][2].as_f64().unwrap() < -6.0;
+            assert!(traps.len() == usize::from(is_trap) && traps.iter().all(is_behind_the_door), "{things}: {found}");
+        }
+    }
+}
+
+/// A try that touches the lock, and then the well, wins. That must not clear the well for one who goes there first.
+#[test]
+fn a_key_that_is_lost_before_its_door_is_opened_is_a_trap_on_every_seed() {
+    let thing = |name: &str, z: i32| {
+        format!(
+            r#"(name: "{name}", shape: Sphere(radius: 0.5), solid: false, position: (0, 1, {z}), script: "it.lua"),"#
+        )
+    };
+    let game = hall("position: (0, 4, 2)", &(thing("lock", 1).replace("(0, 1,", "(0, 2.6,") + &thing("well", -4)));
+    let script = "return { on_touch = function(self)
+        if self.name == 'well' then level.state.is_lost = true
+        elseif not level.state.is_lost then level:find('door').solid = false end
+    end }";
+    std::fs::write(game.path().join("it.lua"), script).unwrap();
+    for seed in ["0", "1", "2", "3"] {
+        let arguments = ["explore", "--goal", "star", "--survey", "--ticks", "100000", "--seed", seed];
+        expect(game.path(), &arguments, 1, "after what this route changes");
+    }
+}

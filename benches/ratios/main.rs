@@ -13,6 +13,7 @@ mod editing;
 mod floor;
 mod heap;
 mod history;
+mod margins;
 mod measure;
 mod memory;
 mod ordinary;
@@ -68,6 +69,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("particles", art::particles),
     ("rewind", history::rewind),
     ("why", questions::why),
+    ("margin", margins::redrawn),
+    ("compare", margins::comparing),
 ];
 
 fn main() {

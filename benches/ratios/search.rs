@@ -13,13 +13,15 @@ fn in_tour(name: &str, ending: &str) -> PathBuf {
 }
 
 /// The goal is the star's being taken, and no hint says where that is or what it takes.
+/// `PLUMB_FIRST_SEED` gives seeds that the search was not tuned on.
 pub fn tour() {
+    let first = std::env::var("PLUMB_FIRST_SEED").map_or(0, |seed| seed.parse().expect("a whole number"));
     let (mut in_ticks, mut in_all) = (0.0, 0.0);
     for name in LEVELS {
         let by_hand = ticks_until_test_sets(&in_tour(name, ".test.lua"), "has_star") as f64;
         let mut runs = Vec::new();
         in_all += wall_seconds(|| {
-            runs.extend((0..SEEDS).map(|seed| reach(&in_tour(name, ".ron"), "level.state.has_star", seed)))
+            runs.extend((first..first + SEEDS).map(|seed| reach(&in_tour(name, ".ron"), "level.state.has_star", seed)))
         });
         in_ticks += runs.iter().map(|run| run.seconds_in_ticks).sum::<f64>();
         let routes: Vec<f64> = runs.iter().filter_map(|run| Some(run.route_ticks? as f64 / by_hand)).collect();

@@ -73,6 +73,17 @@ impl Designer {
         self.batches.prepare(&self.game.view.scene, SIZE);
     }
 
+    pub(crate) fn session(&mut self) -> &mut Session {
+        &mut self.game.session
+    }
+
+    /// The milliseconds of the trail's first margin, once it has followed the latest edit. The first may not be final.
+    pub fn margin(&self, is_final: bool) -> Option<u64> {
+        let margins = &self.game.panels.as_ref()?.margins;
+        let shown = margins.shown.values().next()?.milliseconds();
+        margins.progress(&self.game.session)[usize::from(is_final)].then_some(shown)
+    }
+
     pub fn position(&self, name: &str) -> Vec3 {
         let world = self.game.session.runtime.as_ref().expect("a valid level").world();
         world.pose(world.find(name).expect("an entity")).translation

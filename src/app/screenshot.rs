@@ -83,6 +83,7 @@ impl Screenshot {
         self.view.compose(runtime, self.moment(0.0));
         let (world, scale) = (runtime.world(), (self.size[1] as f32 / LAYOUT_HEIGHT).clamp(0.5, 8.0));
         if let Some(map) = &self.map {
+            Map::darken(&mut self.view.scene);
             map.paint(&world, 1.0, &mut self.view.scene);
             self.view.overlays.legend.extend(map.legend());
         }

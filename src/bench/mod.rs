@@ -28,6 +28,33 @@ fn assets_of(files: Files) -> Arc<Assets> {
     Assets::new(Arc::new(files.collect::<BTreeMap<String, Arc<[u8]>>>()))
 }
 
+fn tune(session: &mut Session, setting: &str) {
+    let runtime = session.runtime.as_ref().expect("a valid level");
+    let (id, change) = runtime.read_setting(&setting.parse().expect("a setting")).expect("a property");
+    let place = runtime.world().placed_index(id).map_or(Place::Level, Place::Entity);
+    session.try_edit("tuned", |rewrite| rewrite.set(&[Edit { place, change }])).expect("a valid value");
+}
+
+#[cfg(feature = "window")]
+impl Designer {
+    /// Runs forward for `ticks`, makes a full jump, plays on for three seconds, and rewinds to just before the press.
+    pub fn jump_and_rewind(&mut self, ticks: u64) {
+        let session = self.session();
+        for (entry, ticks) in [(Entry::Stick([0.0, 1.0]), ticks), (Entry::Action("jump".into(), true), 180)] {
+            session.submit(entry).expect("a valid entry");
+            for _ in 0..ticks {
+                session.tick();
+            }
+        }
+        session.seek(session.runtime.as_ref().expect("a valid level").frame() - 200);
+    }
+
+    /// `setting` is written as for `--set`.
+    pub fn tune(&mut self, setting: &str) {
+        tune(self.session(), setting);
+    }
+}
+
 /// A level being played, as `plumb play` plays it.
 pub struct Game(Session);
 
@@ -75,9 +102,7 @@ impl Game {
 
     /// `setting` is written as for `--set`.
     pub fn tune(&mut self, setting: &str) {
-        let (id, change) = self.runtime().read_setting(&setting.parse().expect("a setting")).expect("a property");
-        let place = self.runtime().world().placed_index(id).map_or(Place::Level, Place::Entity);
-        self.0.try_edit("tuned", |rewrite| rewrite.set(&[Edit { place, change }])).expect("a valid value");
+        tune(&mut self.0, setting);
     }
 
     pub fn reload(&mut self, files: Files) {

@@ -8,7 +8,8 @@ use crate::geometry::Vec3;
 use crate::output::{Format, Output};
 use crate::project::{path_from, path_text};
 use crate::runtime::Runtime;
-use crate::search::{self, Condition, Finding, Kind, Question, Report, Route};
+use crate::search::margins::{Margin, tightest_jump};
+use crate::search::{self, Cancel, Condition, Finding, Kind, Question, Report, Route};
 use crate::world::World;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
@@ -80,8 +81,7 @@ fn explore(
     let question = question(arguments, &runtime.world())?;
     let style = ProgressStyle::with_template("{bar:40} {human_pos} of {human_len} ticks, {msg}");
     let bar = ProgressBar::new(question.ticks).with_style(style.expect("the template is valid"));
-    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-    let threads = arguments.jobs.unwrap_or_else(cores).get();
+    let threads = arguments.jobs.map_or_else(search::cores, NonZeroUsize::get);
     let report = search::search_on_threads(runtime, question.clone(), threads, &mut |progress| {
         bar.set_position(progress.ticks());
         bar.set_message(counted(progress.places(), "place"));
@@ -113,9 +113,15 @@ fn explore(
         let hint = "`--all` takes those that are there at the start: prove the others with `t:reach`";
         terminal::diagnostic(&Diagnostic::from(Problem::new(message, hint)).warning());
     }
-    let printer = Printer { arguments, world: &runtime.world(), question: &question, report: &report };
+    let tightest = match (&report.route, question.goal) {
+        (Some(route), Some(Condition::Meets(goal))) => {
+            tightest_jump(runtime.snapshot(), route, goal, threads, &Cancel::default())
+        }
+        _ => None,
+    };
+    let printer = Printer { arguments, world: &runtime.world(), question: &question, report: &report, tightest };
     if arguments.json {
-        terminal::line(&printer.json().to_string());
+        terminal::json(&printer.json());
     } else {
         printer.print();
     }
@@ -127,11 +133,13 @@ fn explore(
 fn question(arguments: &Arguments, world: &World) -> Result<Question, Problem> {
     let mut wanted = Vec::new();
     for tag in &arguments.all {
-        if world.tagged(tag).is_empty() {
+        // What a switch has yet to enable counts too.
+        let tagged: Vec<_> = world.entities().filter(|it| it.def.has_tag(tag)).map(|entity| entity.id).collect();
+        if tagged.is_empty() {
             let known = world.entities().flat_map(|entity| &entity.def.tags).map(|tag| &**tag);
             return Err(Problem::new(format!("nothing has the tag `{tag}`"), suggest(tag, known)));
         }
-        wanted.extend(world.tagged(tag));
+        wanted.extend(tagged);
     }
     Ok(Question {
         goal: arguments.goal.as_ref().map(|name| world.find_or_suggest(name).map(Condition::Meets)).transpose()?,
@@ -152,13 +160,14 @@ struct Printer<'a> {
     world: &'a World,
     question: &'a Question,
     report: &'a Report,
+    tightest: Option<Margin>,
 }
 
-fn rounded(point: Vec3) -> [f64; 3] {
+pub fn rounded(point: Vec3) -> [f64; 3] {
     point.to_array().map(|part| (f64::from(part) * 10.0).round() / 10.0 + 0.0)
 }
 
-fn spelt(point: Vec3) -> String {
+pub fn spelt(point: Vec3) -> String {
     let [x, y, z] = rounded(point);
     format!("({x}, {y}, {z})")
 }
@@ -204,6 +213,16 @@ impl Printer<'_> {
                     &format!("{} in {} s", world.describe(goal), self.seconds(route)),
                     Some(route),
                 );
+                if let Some(jump) = &self.tightest {
+                    let place =
+                        jump.band.first().map_or(String::new(), |[feet, _]| format!(", from {}", spelt(feet.then)));
+                    let text = format!(
+                        "{} ms at its easiest timing: the jump onto {}{place}",
+                        jump.milliseconds(),
+                        jump.lands_on
+                    );
+                    self.say("tightest", true, &text, None);
+                }
             }
             (Some(Condition::Meets(goal)), None) => {
                 let text = format!("{} {}", world.describe(goal), report.miss());
@@ -229,13 +248,11 @@ impl Printer<'_> {
             self.say("unreached", false, &text, Some(route));
         }
         for Finding { kind, spot, route } in &report.findings {
+            let end = if report.route.is_some() { "on to the goal" } else { "back to the start" };
             let (word, text) = match kind {
-                Kind::Trap(tries) => {
-                    let end = if report.route.is_some() { "on to the goal" } else { "back to the start" };
-                    ("trap", format!("no way {end} was found in {tries} tries"))
-                }
+                Kind::Trap(tries) => ("trap", format!("no way {end} was found in {tries} tries")),
                 Kind::Lock(tries) => {
-                    ("trap", format!("after what this route changes, no way on to the goal was found in {tries} tries"))
+                    ("trap", format!("after what this route changes, no way {end} was found in {tries} tries"))
                 }
                 Kind::Escape => ("escape", "the player falls from here, and nothing brings them back".into()),
                 Kind::Error(error) => {
@@ -276,6 +293,7 @@ impl Printer<'_> {
             "errors": all(|kind| matches!(kind, Kind::Error(_))),
             "command": report.route.as_ref().map(|route| self.command(route)),
             "closest": closest.map(|it| json!({ "distance": it.distance, "position": rounded(it.position) })),
+            "tightest": self.tightest.as_ref().map(Margin::to_json),
             "places": report.places,
             "undecided": report.undecided,
             "snapshot_bytes": report.bytes,

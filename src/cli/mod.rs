@@ -2,6 +2,7 @@
 
 mod check;
 mod choice;
+mod compare;
 mod completions;
 mod debug;
 mod definitions;
@@ -10,6 +11,7 @@ mod export;
 #[cfg(feature = "window")]
 mod exported;
 mod lsp;
+mod margins;
 mod new;
 mod picture;
 mod play;
@@ -25,7 +27,7 @@ mod terminal;
 mod test;
 mod why;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::project::{Disk, Folders, Tour};
 use crate::runtime::{Runtime, Setting};
@@ -60,6 +62,10 @@ enum Command {
     Explore(explore::Arguments),
     /// Find the values of a property for which tests pass
     Sweep(sweep::Arguments),
+    /// Measure how much room each jump of a test or a recording has
+    Margins(margins::Arguments),
+    /// Run the tests before and after an edit, and say what it changed
+    Compare(compare::Arguments),
     /// Start a project: a level, scripts, tests, a CI workflow and editor set-up
     New(new::Arguments),
     /// Write one program that plays the project with no tools, to send to someone
@@ -84,6 +90,12 @@ struct Settings {
 }
 
 impl Settings {
+    /// The error for a setting that applies to none of the tests' levels.
+    fn unused(setting: &Setting) -> Diagnostic {
+        Problem::new(format!("`--set {}` applies to no test's level", setting.property), "check the entity's name")
+            .into()
+    }
+
     /// Each flag as it would be typed, after a space.
     fn flags(&self) -> String {
         self.list
@@ -132,6 +144,8 @@ pub fn main(tour: Folders) -> ExitCode {
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Explore(arguments) => explore::run(&arguments),
         Command::Sweep(arguments) => sweep::run(&arguments),
+        Command::Margins(arguments) => margins::run(&arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Saved(arguments) => saved::run(&arguments),

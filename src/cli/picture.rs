@@ -5,6 +5,8 @@ use crate::geometry::Vec3;
 use crate::output::{Format, Output};
 use crate::runtime::Runtime;
 use crate::search::Report;
+use crate::testing::compare::{Compared, Reachable};
+use crate::world::World;
 use std::path::PathBuf;
 
 const LARGEST_SIDE: u32 = 8192;
@@ -88,6 +90,13 @@ impl Photographer {
         }
     }
 
+    /// `runtime` is at the start of the later version, and `before` is the earlier one's world.
+    pub fn show_comparison(&mut self, runtime: &Runtime, test: &Compared, reachable: &Reachable, before: &World) {
+        if let Some(shot) = &mut self.shot {
+            shot.show_map(runtime, crate::view::map::Map::of_comparison([before, &runtime.world()], test, reachable));
+        }
+    }
+
     pub fn finish(self, arguments: &Arguments, runtime: &Runtime) -> Result<(), Vec<Diagnostic>> {
         let Some((mut shot, path)) = self.shot.zip(arguments.screenshot.as_ref()) else { return Ok(()) };
         shot.aim(runtime, arguments.camera, arguments.look_at);
@@ -105,6 +114,8 @@ impl Photographer {
     pub fn follow(&mut self, _: &Runtime) {}
 
     pub fn show_map(&mut self, _: &Runtime, _: &Report) {}
+
+    pub fn show_comparison(&mut self, _: &Runtime, _: &Compared, _: &Reachable, _: &World) {}
 
     pub fn finish(self, _: &Arguments, _: &Runtime) -> Result<(), Vec<Diagnostic>> {
         Ok(())

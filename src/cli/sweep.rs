@@ -124,10 +124,7 @@ fn find_tests(arguments: &Arguments) -> Result<(Vec<Planned>, bool), Vec<Diagnos
     }
     match unused.first() {
         _ if tests.is_empty() => Err(vec![refusal.into()]),
-        Some(Setting { property, .. }) => {
-            let message = format!("`--set {property}` applies to no test's level");
-            Err(vec![Problem::new(message, "check the entity's name").into()])
-        }
+        Some(setting) => Err(vec![Settings::unused(setting)]),
         None => Ok((tests, is_whole)),
     }
 }

@@ -160,8 +160,8 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
     let (own, all) = arguments.shard.unwrap_or((1, 1));
     let planned: Vec<Planned> = planned.into_iter().skip(own - 1).step_by(all).collect();
 
-    let options =
-        Options { verify: arguments.verify, settings: arguments.settings.list.clone(), explains_failures: true };
+    let settings = arguments.settings.list.clone();
+    let options = Options { verify: arguments.verify, settings, explains_failures: true, ..Options::default() };
     let mut applied = vec![planned.is_empty() || all > 1; options.settings.len()];
     testing::run_all(
         &planned,
@@ -183,9 +183,7 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         },
     );
     for (setting, _) in options.settings.iter().zip(applied).filter(|(_, applied)| !applied) {
-        let problem =
-            Problem::new(format!("`--set {}` applies to no test's level", setting.property), "check the entity's name");
-        terminal::diagnostic(&problem.into());
+        terminal::diagnostic(&Settings::unused(setting));
         tally.is_unusable = true;
     }
     warn_of_letter_case(files);

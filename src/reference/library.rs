@@ -114,6 +114,12 @@ pub const TESTER: &[Function] = &[
         "",
         "Searches in the same way, and fails if it finds one. The level stays where it was.",
     ),
+    call(
+        "margins",
+        "action?: string",
+        "Margin[]",
+        "Each jump so far, or each press of that action, with the span of ticks at which it would also have worked.",
+    ),
     call("sounds", "", "PlayedSound[]", "Every sound that `play_sound` has played so far. A test makes no noise."),
     call(
         "shown",
@@ -161,6 +167,7 @@ pub const RESULTS: &[(&str, &str)] = &[
         "Search",
         "ticks: integer|nil, without: string[]|nil, avoid: Entity|function|nil, progress: function|nil, seed: integer|nil",
     ),
+    ("Margin", "tick: integer, earliest: integer, latest: integer, seconds: number, lands_on: string"),
     ("PlayedSound", "tick: integer, file: string, entity: Entity|nil"),
 ];
 

@@ -17,6 +17,8 @@ pub enum MarkKind {
     Event,
     Edit,
     Error,
+    /// One of the tightest jumps.
+    Tight,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -227,6 +227,28 @@ impl Timeline {
         Some(replaced)
     }
 
+    /// A moment no later than `frame`, or the oldest that is kept, and all that the journal holds after it.
+    pub fn recorded_from(&self, runtime: &Runtime, frame: u64) -> (Snapshot, Vec<(u64, Entry)>) {
+        let start = self.history.before(frame);
+        (start.clone(), runtime.journal.since(start.cursor).cloned().collect())
+    }
+
+    /// As `recorded_from`, had the latest edits all been made at `frame`. Past the frame on show there is only input.
+    pub fn edited_from(&self, runtime: &Runtime, frame: u64) -> (Snapshot, Vec<(u64, Entry)>) {
+        let (start, mut entries) = self.recorded_from(runtime, frame);
+        let is_of_files = |entry: &Entry| matches!(entry, Entry::Edit(..) | Entry::Reload(_));
+        let (level, applied) = (runtime.world().level.clone(), runtime.journal.cursor().saturating_sub(start.cursor));
+        let mut later = entries.split_off(applied.min(entries.len()));
+        later.retain(|(_, entry)| entry.is_input());
+        entries.retain(|(due, entry)| *due < frame || !is_of_files(entry));
+        let reload = (!Arc::ptr_eq(&level, &start.world.level)).then_some(Entry::Reload(level));
+        let live = self.past.iter().flat_map(|past| &past.edits).filter(|entry| !is_of_files(entry)).cloned();
+        let at = entries.partition_point(|(due, _)| *due < frame);
+        entries.splice(at..at, reload.into_iter().chain(live).map(|entry| (frame, entry)));
+        entries.append(&mut later);
+        (start, entries)
+    }
+
     /// Where an entity really went from the frame on show. It ends where the journal does.
     pub fn recorded_trail(&self, runtime: &mut Runtime, id: EntityId, ticks: u64, go_on: impl Fn() -> bool) -> Trail {
         let Some(past) = &self.past else { return Trail::default() };

@@ -81,8 +81,8 @@ impl Runtime {
         self.restore(snapshot);
     }
 
-    /// For asking what would have happened had the player not touched something. It is not journalled.
-    pub fn make_untouchable(&mut self, id: EntityId) {
-        self.world.borrow_mut().write(id, &["collide", "actors"], &Value::Bool(false)).ok();
+    /// For asking what would happen if a property had another value. It is not journalled, and may be refused.
+    pub fn suppose(&mut self, id: EntityId, path: &[&str], value: &Value) {
+        self.world.borrow_mut().write(id, path, value).ok();
     }
 }

@@ -13,6 +13,7 @@ mod finish;
 mod happening;
 pub mod host;
 mod input;
+mod inquiry;
 pub mod inspect;
 mod lints;
 pub mod observer;
@@ -27,6 +28,7 @@ pub mod vm;
 
 pub use callback::CALLBACKS;
 pub use cues::{Burst, Cue, SoundCue};
+pub use inquiry::TaskChange;
 pub use scripts::Scripts;
 pub use state::ScriptState;
 pub use state::data::Data;

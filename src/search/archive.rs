@@ -1,10 +1,10 @@
 //! What a search has found: the places, the ways between them, and a few snapshots of each.
 
 use super::attempt::{Seen, Tally, Visit, is_cheaper};
-use super::facts::{Fact, Noise, Sort};
+use super::facts::{Fact, Facts, Noise, Sort};
 use super::place::{Manner, Stance};
 use super::route::Way;
-use crate::id::EntityId;
+use crate::id::{EntityId, TaskId};
 use crate::runtime::Snapshot;
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, BTreeSet};
@@ -30,11 +30,19 @@ pub struct Cell {
     /// How much has been achieved on the way here.
     pub worth: f32,
     pub newcomers: Vec<EntityId>,
+    pub tasks: Vec<(TaskId, u64)>,
     /// The earned facts that hold here.
     pub changes: Vec<Fact>,
     pub tries: u32,
     situation: u64,
     bytes: usize,
+}
+
+impl Cell {
+    /// Whether an entity is in the game here.
+    pub fn has(&self, id: EntityId) -> bool {
+        self.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_some_and(|entity| entity.is_enabled))
+    }
 }
 
 pub struct Place {
@@ -68,13 +76,15 @@ pub struct Archive {
     values: BTreeMap<u64, Vec<u64>>,
     /// Subjects that run on by themselves once they have begun.
     pub clocks: BTreeSet<u64>,
+    /// In a survey, the fewest changes with which each has held. One that is harmless late may be a lock early.
+    fewest_changes: Option<BTreeMap<Fact, usize>>,
     bytes: usize,
     memory: usize,
 }
 
 impl Archive {
-    pub fn new(memory: usize) -> Self {
-        Self { memory, ..Self::default() }
+    pub fn new(memory: usize, is_survey: bool) -> Self {
+        Self { memory, fewest_changes: is_survey.then(BTreeMap::new), ..Self::default() }
     }
 
     /// The cells that can be played on from.
@@ -123,10 +133,14 @@ impl Archive {
         seen.insert(situation, tally.cost);
         drop(seen);
 
+        let is_earlier = self.note_fewest_changes(&facts);
         let place = &mut self.places[index];
         let fresh_facts =
             facts.list.iter().filter(|it| !self.noise.contains(&it.subject) && place.facts.insert(**it)).count();
-        let is_new = fresh_facts > 0 || worth > place.best_worth || tally.cost.saturating_add(30) < place.least_cost;
+        let is_new = is_earlier
+            || fresh_facts > 0
+            || worth > place.best_worth
+            || tally.cost.saturating_add(30) < place.least_cost;
         (place.best_worth, place.least_cost) = (place.best_worth.max(worth), place.least_cost.min(tally.cost));
         let same = place.cells.iter().copied().find(|cell| self.cells[*cell].situation == situation);
         if !is_new && same.is_none() {
@@ -134,8 +148,9 @@ impl Archive {
         }
         let tries = same.map_or(0, |same| self.cells[same].tries);
         let (snapshot, changes, newcomers) = (Some(snapshot), facts.earned().collect(), facts.newcomers);
-        let (place, way) = (index, way());
-        let cell = Cell { place, snapshot, way, tally, stance, worth, newcomers, changes, tries, situation, bytes };
+        let (place, way, tasks) = (index, way(), facts.tasks);
+        let cell =
+            Cell { place, snapshot, way, tally, stance, worth, newcomers, tasks, changes, tries, situation, bytes };
         let at = same.or_else(|| self.least_useful_of_too_many(index)).unwrap_or(self.cells.len());
         if at == self.cells.len() {
             self.places[index].cells.push(at);
@@ -147,6 +162,18 @@ impl Archive {
         self.bytes += bytes;
         self.fit_memory(at);
         (index, Some(at))
+    }
+
+    /// Returns whether some change now holds with fewer others than it ever has.
+    fn note_fewest_changes(&mut self, facts: &Facts) -> bool {
+        let changes: Vec<Fact> = facts.earned().filter(|fact| self.counts(fact)).collect();
+        let (Some(known), mut is_fewer) = (&mut self.fewest_changes, false) else { return false };
+        for fact in &changes {
+            let fewest = known.entry(*fact).or_insert(usize::MAX);
+            is_fewer |= changes.len() < *fewest;
+            *fewest = changes.len().min(*fewest);
+        }
+        is_fewer
     }
 
     /// Returns the facts that have never held before.

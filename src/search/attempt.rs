@@ -2,14 +2,16 @@
 
 use super::facts::{Facts, Noise, Reader};
 use super::flight::{Limits, is_hopeless};
-use super::place::{Footprint, Manner, Stance};
+use super::place::{Footprint, Manner, Spot, Stance, contacts};
 use super::question::{Condition, Oracle, Rules, is_asking, is_held};
 use super::route::Input;
 use super::steering::{Aim, Controller, steer_in_fall};
+use super::switches::{LONGEST_TIME, for_the_player};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::geometry::Vec3;
 use crate::id::EntityId;
+use crate::level::{self, Value};
 use crate::physics::Object;
 use crate::runtime::{Runtime, Snapshot};
 use crate::script::Output;
@@ -27,6 +29,10 @@ const LONGEST_PURSUIT: f32 = 12.0;
 const LONGEST_TALK: f32 = 10.0;
 /// The longest that a try waits to be given control back, in seconds.
 const LONGEST_SCENE: f32 = 30.0;
+/// A try ends when control is taken from it more often than this, as by a sign that it keeps reading.
+const MOST_SCENES: usize = 4;
+/// How near is `Condition::Near`, in places.
+const NEAR: f32 = 0.75;
 
 /// The least cost at which each situation has been reached. It only ever falls, so a try that reads it early may keep a
 /// snapshot that is then thrown away, but never lacks one that is wanted.
@@ -112,6 +118,10 @@ pub struct Outcome {
     pub closest: Option<(f32, Vec3, usize, u64)>,
     /// Where the player last had a footing.
     pub last_footing: Option<Stance>,
+    /// In a survey: where a flight from there was last above that ground, at the height of standing on it.
+    pub rim: Option<Spot>,
+    /// In a survey: the facts as the goal was reached.
+    pub at_goal: Option<Facts>,
     pub tally: Tally,
     pub ticks: u64,
     pub time_in_ticks: Duration,
@@ -126,16 +136,21 @@ struct Attempt<'a> {
     outcome: Outcome,
     /// What the player has met in the last step.
     met: Vec<EntityId>,
+    /// Whether the player has landed in it, if only to jump again.
+    has_landed: bool,
 }
 
 pub fn run(job: &Job, runtime: &mut Runtime, oracle: Option<&dyn Oracle>, reader: &mut Reader) -> Outcome {
     runtime.branch_from(&job.from);
     let outcome = Outcome { tally: job.tally, ..Outcome::default() };
-    let mut attempt = Attempt { job, runtime, oracle, reader, outcome, met: Vec::new() };
+    let mut attempt = Attempt { job, runtime, oracle, reader, outcome, met: Vec::new(), has_landed: false };
     let ended = match &job.plan {
         Plan::Steer { aim, seed, seconds } => attempt.steer(aim, *seed, *seconds),
         Plan::Replay { steps, untouchable } => attempt.replay(steps, untouchable),
     };
+    if let (Err(Ending::Reached), true, Some(stance)) = (&ended, job.rules.question.is_survey, attempt.stance()) {
+        attempt.outcome.at_goal = Some(attempt.facts(&stance));
+    }
     Outcome { ending: ended.err().unwrap_or(Ending::Spent), ..attempt.outcome }
 }
 
@@ -144,9 +159,14 @@ impl Attempt<'_> {
         Stance::of(&self.runtime.world(), self.job.rules.unit)
     }
 
+    fn facts(&mut self, stance: &Stance) -> Facts {
+        let Job { rules, noise, reads_bodies, .. } = self.job;
+        self.reader.read(self.runtime, &rules.root, &rules.baseline, stance, noise, *reads_bodies)
+    }
+
     fn replay(&mut self, steps: &[Input], untouchable: &[EntityId]) -> Result<(), Ending> {
         for id in untouchable {
-            self.runtime.make_untouchable(*id);
+            self.runtime.suppose(*id, &["collide", "actors"], &Value::Bool(false));
         }
         for input in steps {
             if let Some(stance) = self.stance() {
@@ -167,8 +187,9 @@ impl Attempt<'_> {
         let Some(mut limits) = now.map(|stance| Limits::at_take_off(rules, &stance)) else { return Ok(()) };
         self.outcome.last_footing = now.filter(|stance| stance.manner != Manner::Airborne);
         let mut was_held = tally.ticks > 0 && is_held(&self.runtime.world());
+        let mut scenes = 0;
         for step in 1.. {
-            if !self.answer_the_game(&mut controller)? {
+            if scenes > MOST_SCENES || !self.answer_the_game(&mut controller)? {
                 break;
             }
             if !was_held && is_held(&self.runtime.world()) {
@@ -187,9 +208,14 @@ impl Attempt<'_> {
             self.step(input.unwrap_or_default())?;
             now = self.stance();
             if !was_held && is_held(&self.runtime.world()) {
+                scenes += 1;
                 continue;
             }
-            steps_aloft = if now.is_some_and(|it| it.manner != Manner::Airborne) { 0 } else { steps_aloft + 1 };
+            steps_aloft = match now {
+                Some(stance) if stance.manner != Manner::Airborne => 0,
+                Some(_) if self.has_landed => 1,
+                _ => steps_aloft + 1,
+            };
             // A player who has died may yet be replaced.
             let Some(stance) = now else { if steps_aloft > limits.hang { return Ok(()) } else { continue } };
             if let Aim::Race(guide, _) = aim {
@@ -200,13 +226,14 @@ impl Attempt<'_> {
                 limits = Limits::at_take_off(rules, &stance);
             }
             if steps_aloft > 0 {
+                self.note_rim(&stance);
                 self.check_flight(&stance, steps_aloft, limits)?;
                 continue;
             }
             if !rules.bounds.contains_local_point(stance.position) && stance.base.is_none() {
                 return Ok(());
             }
-            self.outcome.last_footing = Some(stance);
+            (self.outcome.last_footing, self.outcome.rim) = (Some(stance), None);
             self.visit(&stance, false)?;
             let (distance, is_waiting) =
                 controller.progress(&self.runtime.world(), &stance, self.outcome.tally.reached);
@@ -215,16 +242,24 @@ impl Attempt<'_> {
             if is_nearer {
                 least_distance = distance.unwrap_or(least_distance);
             }
-            if (is_nearer || (is_waiting && distance.is_some())) && step < rules.steps(LONGEST_PURSUIT * slowness) {
+            let longest = LONGEST_PURSUIT * slowness + if controller.is_at_switch { LONGEST_TIME } else { 0.0 };
+            if (is_nearer || (is_waiting && distance.is_some())) && step < rules.steps(longest) {
                 last_step = last_step.max(step + rules.steps(0.6 * slowness));
             }
-            let has_arrived = matches!(aim, Aim::Entity(id) if self.outcome.met.iter().any(|(met, ..)| met == id));
-            if step >= last_step || controller.is_stuck() || (has_arrived && self.outcome.visits.last().is_some()) {
+            let is_done = match aim {
+                Aim::Entity(id) => {
+                    self.outcome.met.iter().any(|(met, ..)| met == id) && !self.outcome.visits.is_empty()
+                }
+                Aim::Outlast(task) => !self.runtime.scripts.is_running(*task),
+                Aim::Shove { onto, .. } => self.runtime.world().switches.state(*onto).is_met,
+                _ => false,
+            };
+            if step >= last_step || controller.is_stuck() || is_done {
                 break;
             }
         }
         match aim {
-            Aim::Outwait => Err(Ending::Waited(Arc::new(self.runtime.snapshot()))),
+            Aim::Outwait | Aim::Outlast(_) => Err(Ending::Waited(Arc::new(self.runtime.snapshot()))),
             _ => Ok(()),
         }
     }
@@ -232,11 +267,16 @@ impl Attempt<'_> {
     /// Works through any menu or pause. Returns whether play goes on.
     fn answer_the_game(&mut self, controller: &mut Controller) -> Result<bool, Ending> {
         let rules = &*self.job.rules;
-        for _ in 0..rules.steps(LONGEST_TALK) {
+        for step in 0..rules.steps(LONGEST_TALK) {
             if !is_asking(&self.runtime.world()) {
+                let is_free = step > 0 && !is_held(&self.runtime.world());
+                if let Some(stance) = self.stance().filter(|it| is_free && it.manner != Manner::Airborne) {
+                    self.visit(&stance, false)?;
+                }
                 return Ok(true);
             }
-            self.step(controller.answer(&rules.buttons))?;
+            let input = controller.answer(&self.runtime.world(), &rules.buttons);
+            self.step(input)?;
         }
         Ok(false)
     }
@@ -247,7 +287,7 @@ impl Attempt<'_> {
         let (rules, visits) = (&*self.job.rules, self.outcome.visits.len());
         self.stance().map_or(Ok(()), |stance| self.visit(&stance, false))?;
         let waited = (0..rules.steps(seconds)).find_map(|_| {
-            let input = controller.answer_or_watch(&rules.buttons, is_asking(&self.runtime.world()));
+            let input = controller.answer_or_watch(&self.runtime.world(), &rules.buttons);
             Some(self.step(input)).filter(|stepped| stepped.is_err() || !is_held(&self.runtime.world()))
         });
         let Some(stepped) = waited else { return Ok(false) };
@@ -279,6 +319,17 @@ impl Attempt<'_> {
         }
     }
 
+    fn note_rim(&mut self, stance: &Stance) {
+        let (true, Some(footing)) = (self.job.rules.question.is_survey, self.outcome.last_footing) else { return };
+        let (world, depth) = (self.runtime.world(), (stance.position - footing.position).dot(stance.up) + stance.cell);
+        let is_that_ground = |object: &Object| Some(object.id) == footing.base;
+        if depth > 0.0
+            && let Some((hit, _)) = world.physics.raycast(stance.position, -stance.up, depth, is_that_ground)
+        {
+            self.outcome.rim = Some(Spot::new(&world, footing.spot.on, hit.point + stance.up * stance.height));
+        }
+    }
+
     fn note_closeness(&mut self, stance: &Stance) {
         let world = self.runtime.world();
         let parts = self.job.rules.goal_parts.iter().filter_map(|part| world.physics.get(*part));
@@ -303,6 +354,7 @@ impl Attempt<'_> {
             + PRESS_COST * (input.buttons & !before.buttons).count_ones();
         self.outcome.steps.push(input);
         self.met.clear();
+        self.has_landed = false;
         (0..rules.step_ticks).try_for_each(|_| self.tick())
     }
 
@@ -320,7 +372,9 @@ impl Attempt<'_> {
             }
         }
         let has_left = self.runtime.world().tick == 0;
-        self.note_meetings(player, has_left);
+        if let Some(player) = player {
+            self.note_meetings(player);
+        }
 
         let question = &self.job.rules.question;
         let holds =
@@ -345,14 +399,19 @@ impl Attempt<'_> {
         }
     }
 
-    fn note_meetings(&mut self, player: Option<EntityId>, has_left: bool) {
-        use EventKind::{Bump, HitWall, Landed, Touch, Touching};
-        let world = self.runtime.world();
-        let own = self.runtime.events.iter().filter(|event| Some(event.target) == player);
-        let contacts = own.filter(|event| matches!(event.kind, Touch | Touching | Bump | Landed | HitWall));
-        let base = player.filter(|id| !has_left && world.get(*id).is_some()).and_then(|id| world.physics[id].base);
-        let begun = contacts.filter_map(|event| Some((event.other()?, event.kind == Touch)));
-        for (other, has_begun) in begun.chain(base.map(|base| (base, false))) {
+    /// A switch is only met once it has been worked, unless the question names it.
+    fn note_meetings(&mut self, player: EntityId) {
+        let (world, events, rules) = (self.runtime.world(), &self.runtime.events, &self.job.rules);
+        self.has_landed |= events.iter().any(|it| it.kind == EventKind::Landed && it.target == player);
+        let switch = |id: EntityId| for_the_player(&world, id).filter(|_| !rules.names(id));
+        let is_worked = |id: EntityId| world.switches.state(id).is_met;
+        let touched = contacts(&world, events, player).filter(|(id, _)| switch(*id).is_none() || is_worked(*id));
+        let is_pressed = |id: &EntityId| {
+            switch(*id).is_some_and(|it| matches!(it.when, level::Condition::Pressed { .. })) && is_worked(*id)
+        };
+        let pressed = world.switches.awake().iter().copied().filter(is_pressed).map(|id| (id, false));
+        for (other, has_begun) in touched.chain(pressed) {
+            let has_begun = has_begun || events.iter().any(|it| it.kind == EventKind::Switch && it.target == other);
             for id in self.job.rules.with_wholes(other) {
                 if !self.met.contains(&id) {
                     self.met.push(id);
@@ -365,11 +424,16 @@ impl Attempt<'_> {
     }
 
     fn visit(&mut self, stance: &Stance, is_traced: bool) -> Result<(), Ending> {
-        let (Job { rules, noise, seen, .. }, tally) = (self.job, self.outcome.tally);
+        let (Job { rules, seen, .. }, tally) = (self.job, self.outcome.tally);
+        if let Some(Condition::Near(spot)) = rules.question.goal
+            && spot.position(&self.runtime.world()).distance(stance.position) < NEAR * stance.cell
+        {
+            return Err(Ending::Reached);
+        }
         if rules.question.is_survey && stance.manner != Manner::Airborne && !is_traced {
             self.outcome.footprints.push(stance.footprint(&self.runtime.world()));
         }
-        let facts = self.reader.read(self.runtime, &rules.root, &rules.baseline, stance, noise, self.job.reads_bodies);
+        let facts = self.facts(stance);
         let asked = self.oracle.map(|oracle| oracle.progress(self.runtime)).transpose();
         let progress = asked.map_err(Ending::BadQuestion)?.flatten();
         let mut digest = Digest::default();

@@ -111,9 +111,13 @@ impl Checklist {
 
     fn begin_pass(&mut self, archive: &Archive, landmarks: &[Landmark], rules: &Rules) {
         let longer = libm::powf(GROWTH, self.passes as f32);
-        let buttons = if self.passes == 0 { rules.buttons.own.clone() } else { rules.buttons.all() };
         self.passes += 1;
         for landmark in landmarks.iter().filter(|it| it.reacts && it.meetings > 0) {
+            let buttons = match self.passes {
+                1 if landmark.hears_actions => rules.buttons.for_using().collect(),
+                1 => rules.buttons.own.clone(),
+                _ => rules.buttons.all(),
+            };
             for held in [0].iter().chain(&buttons) {
                 self.waiting.push_back((Aim::Stay(landmark.id, *held), STAY * longer, None));
             }

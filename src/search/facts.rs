@@ -3,14 +3,16 @@
 //! The whole state's hash would make every moment new. So only what takes few values counts, one fact at a time.
 
 use super::place::Stance;
+use super::switches::{self, Wired, is_for_show};
 use crate::digest::Digest;
 use crate::geometry::{Quat, Vec3};
-use crate::id::EntityId;
+use crate::id::{EntityId, TaskId};
 use crate::level::diff::{self, Change};
 use crate::level::{EntityDef, Settings, Value};
 use crate::movement::path;
 use crate::physics::Role;
 use crate::runtime::{Runtime, Snapshot};
+use crate::script::TaskChange;
 use crate::world::World;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
@@ -21,6 +23,8 @@ const NEAR: f32 = 2.5;
 const MOST_BODIES: usize = 32;
 /// The most parts into which a mover's or a cycle's round is cut.
 const PHASES: f64 = 6.0;
+/// The parts into which a switch's `hold` is cut, since a door with more time left is a better one.
+const PARTS_OF_A_HOLD: f64 = 4.0;
 /// Only so many timers count, the soonest first.
 pub const MOST_TIMERS: usize = 8;
 
@@ -67,8 +71,10 @@ pub type Noise = Arc<BTreeSet<u64>>;
 pub struct Facts {
     /// Sorted.
     pub list: Vec<Fact>,
-    /// What has been spawned since, and reacts to a touch.
+    /// What has been spawned or enabled since, and reacts to a touch.
     pub newcomers: Vec<EntityId>,
+    /// The tasks that have begun since and go on by themselves, each with a hash of its function.
+    pub tasks: Vec<(TaskId, u64)>,
 }
 
 impl Facts {
@@ -89,6 +95,7 @@ pub struct Baseline {
     pub longest_round: f32,
     /// What the player might push.
     pub bodies: Vec<EntityId>,
+    pub switches: Vec<Wired>,
 }
 
 impl Baseline {
@@ -112,7 +119,12 @@ impl Baseline {
         let distance = |id: &EntityId| world.pose(*id).translation.distance(start);
         bodies.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
         bodies.truncate(MOST_BODIES);
-        Self { clocks, bodies, longest_round: rounds.into_iter().fold(0.0, f32::max) }
+        Self {
+            clocks,
+            bodies,
+            switches: switches::wired(&world),
+            longest_round: rounds.into_iter().fold(0.0, f32::max),
+        }
     }
 }
 
@@ -158,6 +170,12 @@ impl Reader {
         runtime.scripts.visit_changed_values(root.scripts(), |id, key, value| {
             facts.list.push(Fact { subject: Digest::default().id(id).word(key).finish(), value, sort: Sort::State });
         });
+        for change in runtime.scripts.task_changes(root.scripts()) {
+            read_task(&change, &mut facts);
+        }
+        for wired in &baseline.switches {
+            read_switch(&world, then, wired, stance.cell, &mut facts.list);
+        }
         if reads_bodies {
             facts.list.extend(baseline.bodies.iter().filter_map(|id| displacement(&world, then, *id, stance.cell)));
         }
@@ -197,6 +215,9 @@ impl Reader {
             }
             (Some(before), Some(_)) => {
                 let (was, object) = (&then.physics[id], &world.physics[id]);
+                if world[id].is_enabled && !before.is_enabled && runtime.scripts.reacts_to_contact(id) {
+                    facts.newcomers.push(id);
+                }
                 if object.traits.role == Role::Scenery && object.traits.is_solid && object.pose != was.pose {
                     let cell = (object.position() / 2.0).round();
                     add(
@@ -228,8 +249,7 @@ impl Reader {
 }
 
 fn of_changes(id: EntityId, likeness: u64, changes: Vec<Change>, sort: Sort) -> Vec<Fact> {
-    // What is only drawn makes no difference to where the player can go.
-    let counts = |change: &Change| !World::is_only_drawn(&change.path[0]);
+    let counts = |change: &Change| !is_for_show(id, &change.path[0]);
     let fact = |Change { path, value }: Change| {
         let mut digest = Digest::default();
         match value {
@@ -244,6 +264,41 @@ fn of_changes(id: EntityId, likeness: u64, changes: Vec<Change>, sort: Sort) -> 
         }
     };
     changes.into_iter().filter(counts).map(fact).collect()
+}
+
+/// A task that waits for another event than it did has got further. One that only takes time is no achievement.
+fn read_task(&TaskChange { owner, function, stages: [now, then], under_way }: &TaskChange, facts: &mut Facts) {
+    let subject = |what: &str| Digest::default().id(owner).word(function).text(what).finish();
+    if now != then {
+        facts.list.push(Fact { subject: subject("stage"), value: now as u64, sort: Sort::State });
+    }
+    if let Some(task) = under_way {
+        facts.list.push(Fact { subject: subject("under way"), value: 0, sort: Sort::Timing });
+        facts.tasks.push((task, function));
+    }
+}
+
+/// The fact that holds while a switch is not as it was when the search began.
+pub fn flip_of(wired: &Wired) -> Fact {
+    let subject = Digest::default().id(wired.id).text("switch").finish();
+    Fact { subject, value: subject, sort: if wired.opens_ways { Sort::Physical } else { Sort::Other } }
+}
+
+fn read_switch(world: &World, then: &World, wired: &Wired, cell: f32, facts: &mut Vec<Fact>) {
+    let state = world.switches.state(wired.id);
+    if state.is_on != then.switches.is_on(wired.id) {
+        facts.push(flip_of(wired));
+    }
+    let hold = switches::keys(world, wired.id).and_then(|switch| switch.hold);
+    let left = state.until.zip(hold).map(|(until, hold)| (until - world.time()) / f64::from(hold));
+    let (door, is_delayed) = (wired.moving_door(world), state.since.is_some() && !state.is_met);
+    if left.is_some() || door.is_some() || is_delayed {
+        let mut value = Digest::default();
+        value.number(left.map_or(0.0, |left| (left * PARTS_OF_A_HOLD).ceil())).flag(is_delayed);
+        value.vector(door.map_or(Vec3::ZERO, |door| (door / cell).round() + 0.0));
+        let subject = Digest::default().id(wired.id).text("switching").finish();
+        facts.push(Fact { subject, value: value.finish(), sort: Sort::Timing });
+    }
 }
 
 /// How far a body is from where it began, in places.

@@ -22,7 +22,7 @@ const SAME_EDGE: f32 = 8.0;
 pub enum Kind {
     /// With the number of tries to get out.
     Trap(u32),
-    /// The player has changed the world so that the goal is out of reach. With the number of tries.
+    /// The player has changed the world so that the goal, or with none the start, is out of reach. With the number of tries.
     Lock(u32),
     Escape,
     Error(Diagnostic),

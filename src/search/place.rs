@@ -6,7 +6,7 @@ use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::Mode;
 use crate::physics::Role;
-use crate::world::World;
+use crate::world::{Event, EventKind, World};
 
 /// The width of a place, in the search's units. Smaller finds narrower ways, and takes longer over wide ones.
 pub const CELL: f32 = 2.0;
@@ -63,6 +63,20 @@ pub struct Stance {
     pub abilities: Abilities,
     /// The width of a place, in metres.
     pub cell: f32,
+}
+
+/// What the player has touched, bumped or stood on in the last tick, each with whether a touch has just begun.
+pub fn contacts<'a>(
+    world: &World,
+    events: &'a [Event],
+    player: EntityId,
+) -> impl Iterator<Item = (EntityId, bool)> + use<'a> {
+    use EventKind::{Bump, HitWall, Landed, Touch, Touching};
+    let own = events
+        .iter()
+        .filter(move |it| it.target == player && matches!(it.kind, Touch | Touching | Bump | Landed | HitWall));
+    let base = world.physics.get(player).filter(|_| world.tick > 0).and_then(|object| object.base);
+    own.filter_map(|event| Some((event.other()?, event.kind == Touch))).chain(base.map(|base| (base, false)))
 }
 
 impl Stance {

@@ -5,9 +5,10 @@
 use super::archive::{Archive, Cell};
 use super::guide::Guide;
 use super::landmarks::Landmark;
-use super::place::Stance;
-use super::question::Rules;
+use super::place::{Spot, Stance};
+use super::question::{Condition, Rules};
 use super::steering::{Aim, Pace};
+use super::switches::weights;
 use crate::geometry::{Vec3, frame};
 use crate::random::Random;
 use std::sync::Arc;
@@ -41,20 +42,29 @@ impl Planner<'_> {
     /// `pushes` is whether loose bodies are worth moving about.
     pub fn explore(&mut self, pushes: bool) -> Choice {
         let chosen = match self.rng.below(100) {
+            0..25 if let Some(Condition::Near(spot)) = self.rules.question.goal => self.make_for(spot),
             0..25 => self.pursue(|it| it.is_asked_for).or_else(|| self.build_on_the_best()),
             25..50 => self.pursue(|_| true),
             50..70 => self.build_on_the_best(),
             70..72 => self.wait(),
             72 => self.catch_a_ride().or_else(|| self.wait()),
-            73..85 if pushes => self.push(),
+            73..85 if pushes => self.shove().or_else(|| self.push()),
             _ => None,
         };
         chosen.unwrap_or_else(|| self.wander())
     }
 
+    fn make_for(&mut self, spot: Spot) -> Option<Choice> {
+        let cell = least(self.archive.open_cells(), |cell| {
+            let wear = cell.tries as f32 * PER_TRY + self.rng.between(0.0, 3.0);
+            spot.then.distance(cell.stance.position) / self.rules.unit + wear
+        })?;
+        Some(Choice { cell, aim: Aim::Spot(spot), seconds: 1.5 })
+    }
+
     /// Makes for a landmark that has not been met, from the nearest cell that is not worn out.
     fn pursue(&mut self, counts: impl Fn(&Landmark) -> bool) -> Option<Choice> {
-        let unmet = self.landmarks.iter().enumerate().filter(|(_, it)| it.met_at.is_none() && counts(it));
+        let unmet = self.landmarks.iter().enumerate().filter(|(_, it)| it.is_awaited() && counts(it));
         let rng = &mut *self.rng;
         let chosen = least(unmet, |it| {
             it.nearest / self.rules.unit + it.misses as f32 * if it.reacts { 2.0 } else { 4.0 } + rng.between(0.0, 4.0)
@@ -62,7 +72,8 @@ impl Planner<'_> {
         let (landmark, places) = (&mut self.landmarks[chosen], &self.archive.places);
         landmark.misses += 1;
         let greed = rng.pick(&[0.0, 0.0, 10.0]);
-        let cell = least(self.archive.open_cells(), |cell| {
+        let cells = self.archive.open_cells().filter(|(_, cell)| !landmark.starts_disabled || cell.has(landmark.id));
+        let cell = least(cells, |cell| {
             let wear = cell.tries as f32 * PER_TRY + places[cell.place].tries as f32 * 0.5;
             landmark.distance(cell.stance.position) / self.rules.unit
                 + wear
@@ -78,14 +89,12 @@ impl Planner<'_> {
         let rng = &mut *self.rng;
         let best =
             least(self.archive.open_cells(), |cell| -cell.worth + cell.tries as f32 * 0.1 + rng.between(0.0, 0.2))?;
-        let Cell { worth, snapshot, stance, newcomers, .. } = &self.archive.cells[best];
+        let own @ Cell { worth, stance, newcomers, .. } = &self.archive.cells[best];
         if !newcomers.is_empty() && rng.chance(0.3) {
             return Some(Choice { cell: best, aim: Aim::Entity(rng.pick(newcomers)), seconds: 1.5 });
         }
-        let world = snapshot.as_ref()?.world();
-        let is_due = |it: &Landmark| {
-            *worth > 0.0 && it.reacts && it.met_at.is_none_or(|met| met < *worth) && world.get(it.id).is_some()
-        };
+        let is_due =
+            |it: &Landmark| *worth > 0.0 && it.reacts && it.met_at.is_none_or(|met| met < *worth) && own.has(it.id);
         let due = self.landmarks.iter().enumerate().filter(|(_, it)| is_due(it));
         let score = |it: &Landmark| {
             it.distance(stance.position) / self.rules.unit + it.misses as f32 * 4.0 + it.meetings as f32 * 6.0
@@ -123,6 +132,29 @@ impl Planner<'_> {
             aim: Aim::Ride(ride.id),
             seconds: (self.rules.baseline.longest_round * 1.5).min(LONGEST_WAIT),
         })
+    }
+
+    /// Most of the time, if there is a switch that a loose body works: pushes one onto it.
+    fn shove(&mut self) -> Option<Choice> {
+        let (baseline, world) = (&self.rules.baseline, self.rules.root.world());
+        let pairs = baseline
+            .switches
+            .iter()
+            .flat_map(|wired| weights(world, wired.id, &baseline.bodies).into_iter().map(|body| (body, wired.id)));
+        let pairs: Vec<_> = pairs.collect();
+        if pairs.is_empty() || self.rng.chance(0.2) {
+            return None;
+        }
+        let (body, onto) = self.rng.pick(&pairs);
+        let cell = least(self.archive.open_cells(), |cell| {
+            let world = cell.snapshot.as_ref().map(|it| it.world()).filter(|it| !it.switches.state(onto).is_met);
+            let Some((body, onto)) = world.and_then(|it| it.physics.get(body).zip(it.physics.get(onto))) else {
+                return f32::MAX;
+            };
+            let way = body.position().distance(cell.stance.position) + 2.0 * body.position().distance(onto.position());
+            way / self.rules.unit + cell.tries as f32 * PER_TRY - cell.worth * 10.0 + self.rng.between(0.0, 3.0)
+        })?;
+        Some(Choice { cell, aim: Aim::Shove { body, onto }, seconds: 8.0 })
     }
 
     /// Pushes a loose body toward a landmark that has not been met, or climbs onto it.
@@ -174,8 +206,7 @@ impl Planner<'_> {
         let ways = [(); 3].map(|()| frame::level(Vec3::from([(); 3].map(|()| rng.between(-1.0, 1.0))), stance.up));
         let known_along = |way: &Vec3| {
             let further = |places: &f32| {
-                let spot =
-                    super::place::Spot { local: stance.spot.local + *way * *places * stance.cell, ..stance.spot };
+                let spot = Spot { local: stance.spot.local + *way * *places * stance.cell, ..stance.spot };
                 self.archive.place_at(&Stance { spot, ..*stance }).is_some()
             };
             [1.0, 2.0, 3.0].into_iter().filter(further).count()

@@ -2,6 +2,7 @@
 
 use super::abilities::Abilities;
 use super::facts::Baseline;
+use super::place::Spot;
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::geometry::{Aabb, BoundingVolume};
 use crate::id::EntityId;
@@ -22,6 +23,8 @@ const MARGIN: f32 = 20.0;
 pub enum Condition {
     /// The player touches it, bumps it or stands on it.
     Meets(EntityId),
+    /// The player has a footing about there.
+    Near(Spot),
     /// The oracle says so.
     Asked,
 }
@@ -74,9 +77,19 @@ pub struct Buttons {
     pub crouch: u64,
     pub magnet: u64,
     pub own: Vec<u64>,
+    by_name: Vec<(Text, u64)>,
 }
 
 impl Buttons {
+    pub fn named(&self, action: &str) -> u64 {
+        self.by_name.iter().find(|(name, _)| &**name == action).map_or(0, |(_, bit)| *bit)
+    }
+
+    /// Those that a thing is likely to be used with.
+    pub fn for_using(&self) -> impl Iterator<Item = u64> {
+        self.own.iter().copied().chain([self.magnet]).filter(|bit| *bit != 0)
+    }
+
     pub fn all(&self) -> Vec<u64> {
         [self.jump, self.crouch, self.magnet].into_iter().filter(|bit| *bit != 0).chain(self.own.clone()).collect()
     }
@@ -119,6 +132,7 @@ impl Rules {
         let own = actions.iter().filter(is_own).filter(|name| bit(name) != 0 && !is_for_pausing(&root, name));
         let own = own.map(|name| bit(name)).collect();
         let [jump, crouch, magnet] = BUILT_IN_ACTIONS.map(bit);
+        let by_name = actions.iter().map(|name| (name.clone(), bit(name))).collect();
         let shapes = world.entities().map(|entity| world.physics[entity.id].bounds());
         let conditions = [question.goal, question.avoid].into_iter().flatten();
         let named = conditions.filter_map(|it| if let Condition::Meets(id) = it { Some(id) } else { None });
@@ -147,7 +161,7 @@ impl Rules {
         Ok(Self {
             root,
             baseline: Baseline::new(runtime, start),
-            buttons: Buttons { jump, crouch, magnet, own },
+            buttons: Buttons { jump, crouch, magnet, own, by_name },
             step_ticks: world.settings.tick_rate.div_ceil(CHANGES_A_SECOND).into(),
             tick_rate: world.settings.tick_rate.into(),
             bounds: shapes
@@ -165,6 +179,12 @@ impl Rules {
     /// Whether to meet this is to meet that condition.
     pub fn satisfies(&self, id: EntityId, condition: Option<Condition>) -> bool {
         self.with_wholes(id).any(|met| condition == Some(Condition::Meets(met)))
+    }
+
+    /// Whether the question asks for an entity, or to avoid it.
+    pub fn names(&self, id: EntityId) -> bool {
+        let Question { goal, avoid, wanted, .. } = &self.question;
+        self.satisfies(id, *goal) || self.satisfies(id, *avoid) || self.with_wholes(id).any(|it| wanted.contains(&it))
     }
 
     /// An entity, and all that is met through it.

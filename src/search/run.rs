@@ -6,7 +6,7 @@ use super::locks::Locks;
 use super::place::{Footprint, Stance};
 use super::question::{Oracle, Question, Rules};
 use super::route::Route;
-use super::search_loop::{MOST_THREADS, Search};
+use super::search_loop::Search;
 use super::shorten::Shortener;
 use super::workers::{self, Inline, Workers};
 use crate::diagnostic::{Diagnostic, Problem};
@@ -57,7 +57,7 @@ pub fn search_on_threads(
     watcher: Watcher,
 ) -> Result<Report, Diagnostic> {
     let search = begin(runtime, question)?;
-    workers::with_threads(threads.min(MOST_THREADS), |workers| finish(search, workers, watcher))
+    workers::with_threads(threads, |workers| finish(search, workers, watcher))
 }
 
 struct Prepared {
@@ -80,7 +80,7 @@ fn finish(
     watcher: Watcher,
 ) -> Result<Report, Diagnostic> {
     let (rules, mut is_wanted) = (search.rules.clone(), true);
-    let mut locks = Locks::default();
+    let mut locks = Locks::new(&rules);
     for turn in 0.. {
         // Rounds shorten toward the end, so that there is time to look into what the last long one found.
         let half_of_rest = (rules.question.ticks.saturating_sub(search.report.ticks) / 2).max(FIRST_ROUND);

@@ -8,13 +8,13 @@ use super::findings::{self, Closest, Finding, Kind, Report, route_of};
 use super::guide::Guide;
 use super::landmarks::Landmark;
 use super::place::{Footprint, Stance};
-use super::planner::{Choice, Planner};
+use super::planner::{Choice, LONGEST_WAIT, Planner, least};
 use super::question::Rules;
 use super::route::{Input, Way};
 use super::steering::Aim;
 use super::waits::Waits;
 use super::wins::Wins;
-use super::workers::Workers;
+use super::workers::{MOST_THREADS, Workers};
 use crate::diagnostic::Diagnostic;
 use crate::digest::Digest;
 use crate::id::EntityId;
@@ -27,7 +27,7 @@ use std::sync::Arc;
 /// How many tries are planned before the first of them has come back. Few, while each builds on the last, and more as
 /// the search goes on, for more threads to share.
 const AHEAD: (usize, usize) = (4, MOST_THREADS);
-pub const MOST_THREADS: usize = 64;
+
 const TRIES_TO_ONE_MORE_AHEAD: usize = 64;
 /// How long the player first does nothing, in seconds, to see what changes by itself.
 const IDLING: f32 = 4.0;
@@ -109,6 +109,8 @@ pub struct Search {
     pub(super) wins: Wins,
     /// Whether a try has ended in a restart or a load.
     pub has_left: bool,
+    /// Where the player starts, or first comes down.
+    pub(super) home: Stance,
     edges_fallen_from: FxHashSet<u64>,
     escapes: Vec<Finding>,
     footprints: FxHashSet<u64>,
@@ -118,7 +120,7 @@ pub struct Search {
 
 impl Search {
     pub fn new(rules: Arc<Rules>, start: Stance, landmarks: Vec<Landmark>, guide: Option<(Arc<Guide>, u32)>) -> Self {
-        let mut archive = Archive::new(rules.question.memory);
+        let mut archive = Archive::new(rules.question.memory, rules.question.is_survey && guide.is_none());
         let (tally, facts, snapshot) = (Tally::default(), Facts::default(), Some((rules.root.clone(), 0)));
         archive.add(
             Visit { step: 0, tally, stance: start, facts, situation: 0, progress: None, snapshot },
@@ -138,6 +140,7 @@ impl Search {
             explored: (0, 0),
             wins: Wins::default(),
             has_left: false,
+            home: start,
             edges_fallen_from: FxHashSet::default(),
             escapes: Vec::new(),
             footprints: FxHashSet::default(),
@@ -231,7 +234,14 @@ impl Search {
         Some(self.job(snapshot, tally, aim, seconds, follows_falls))
     }
 
-    fn job(&mut self, from: Arc<Snapshot>, tally: Tally, aim: Aim, seconds: f32, follows_falls: bool) -> Job {
+    pub(super) fn job(
+        &mut self,
+        from: Arc<Snapshot>,
+        tally: Tally,
+        aim: Aim,
+        seconds: f32,
+        follows_falls: bool,
+    ) -> Job {
         let (plan, archive) = (Plan::Steer { aim, seed: self.rng.word(), seconds }, &self.archive);
         let (noise, seen) = (archive.noise.clone(), archive.seen.clone());
         let reads_bodies = self.checklist.has_stalled();
@@ -245,12 +255,16 @@ impl Search {
             self.checklist.count(outcome.ticks, &self.rules);
         }
         let (fresh, mut newest) = (self.note_values(&outcome.visits, &origin), None);
-        let Outcome { steps, visits, footprints, met, closest, last_footing, tally, ending, .. } = outcome;
+        let Outcome { steps, visits, footprints, met, closest, last_footing, rim, at_goal, tally, ending, .. } =
+            outcome;
         let steps: Arc<[Input]> = steps.into();
         let way = |length| Arc::new(Way { before: origin.way.clone(), steps: steps.clone(), length });
         let (mut place, mut worths) = (origin.place, vec![(0, origin.worth)]);
         if self.rules.question.is_survey && matches!(ending, Ending::Reached | Ending::Left) {
-            self.wins.add(visits.iter().map(|visit| visit.facts.earned().collect()), matches!(ending, Ending::Reached));
+            self.wins.add(visits.iter().map(|visit| visit.facts.earned().collect()));
+        }
+        if let Some(facts) = at_goal {
+            self.wins.add_at_goal(facts.earned().collect());
         }
         for visit in visits {
             let (step, stance, places) = (visit.step, visit.stance, self.archive.places.len());
@@ -270,6 +284,7 @@ impl Search {
             // A player who starts in the air cannot get back there, so the start is where they first come down.
             if origin.is_idling && worths.len() == 2 {
                 self.archive.note_way_on(next);
+                self.home = stance;
             }
         }
         for &(id, step, ticks) in &met {
@@ -277,7 +292,7 @@ impl Search {
             let soonest = self.report.met.entry(id).or_insert(ticks);
             *soonest = ticks.min(*soonest);
             let (_, worth) = worths.iter().find(|(at, _)| *at >= step).unwrap_or(&worths[worths.len() - 1]);
-            self.note_meeting(id, *worth);
+            self.note_meeting(id, *worth, newest);
         }
         if let Some(cell) = newest
             && self.guide.is_none()
@@ -293,7 +308,7 @@ impl Search {
         }
 
         let (whole, here) = (way(steps.len()), last_footing.unwrap_or(self.archive.places[place].stance));
-        let rules = self.rules.clone();
+        let (rules, edge) = (self.rules.clone(), Stance { spot: rim.unwrap_or(here.spot), ..here });
         let finding = |kind, spot, ticks| Finding { kind, spot, route: route_of(&rules, Some(&whole), ticks) };
         match ending {
             Ending::Spent => {}
@@ -307,8 +322,8 @@ impl Search {
                     self.solution = Some(Solution { steps: whole.steps().into(), tally });
                 }
             }
-            Ending::Falling(snapshot) if self.is_new_edge(&here) => {
-                let fell_from = Some((here, tally.ticks));
+            Ending::Falling(snapshot) if self.is_new_edge(&edge) => {
+                let fell_from = Some((edge, tally.ticks));
                 let origin = Origin { way: Some(whole), place, is_idling: false, fell_from, ..origin.clone() };
                 self.queue.push_back(QueuedTry { origin, from: snapshot, tally, aim: Aim::Wait, seconds: 0.0 });
             }
@@ -331,9 +346,9 @@ impl Search {
                 // Enough of the fall to see it, and not all that was followed.
                 let (from, ticks) = origin
                     .fell_from
-                    .unwrap_or((here, tally.ticks.saturating_sub(ticks_aloft) + self.rules.tick_rate * 3));
+                    .unwrap_or((edge, tally.ticks.saturating_sub(ticks_aloft) + self.rules.tick_rate * 3));
                 let escape = finding(Kind::Escape, from.spot, ticks + self.rules.tick_rate);
-                if self.rules.question.is_survey && (origin.fell_from.is_some() || self.is_new_edge(&here)) {
+                if self.rules.question.is_survey && (origin.fell_from.is_some() || self.is_new_edge(&edge)) {
                     self.escapes.push(escape);
                 }
             }
@@ -349,7 +364,7 @@ impl Search {
     }
 
     fn nearest_aims(&self, from: &Stance, counts: fn(&Landmark) -> bool) -> Vec<Aim> {
-        let mut things: Vec<_> = self.landmarks.iter().filter(|it| counts(it)).collect();
+        let mut things: Vec<_> = self.landmarks.iter().filter(|it| it.has_appeared && counts(it)).collect();
         things.sort_by(|a, b| a.distance(from.position).total_cmp(&b.distance(from.position)));
         things.into_iter().take(FOLLOW_UPS).map(|it| Aim::Entity(it.id)).collect()
     }
@@ -417,12 +432,19 @@ impl Search {
         if self.guide.is_none() {
             let waits = [self.waits.for_a_ride(cell, self.rules.root.world()), self.waits.for_timers(cell)];
             self.queue.extend(waits.into_iter().filter_map(|seconds| QueuedTry::from(cell, Aim::Wait, seconds?)));
+            let for_switches = self.waits.for_switches(cell, &self.rules.baseline.switches);
+            self.queue.extend(for_switches.and_then(|seconds| QueuedTry::from(cell, Aim::Outwait, seconds)));
+            self.queue.extend(self.waits.for_a_task(cell).and_then(|aim| QueuedTry::from(cell, aim, LONGEST_WAIT)));
         }
     }
 
     fn note_newcomers(&mut self, cell: usize) {
-        let Cell { snapshot, newcomers, .. } = &self.archive.cells[cell];
-        let spawned = newcomers.iter().filter_map(|id| snapshot.as_ref()?.world().get(*id));
+        let cell @ Cell { snapshot, newcomers, .. } = &self.archive.cells[cell];
+        for landmark in self.landmarks.iter_mut().filter(|it| !it.has_appeared) {
+            landmark.has_appeared = cell.has(landmark.id);
+        }
+        let spawned = newcomers.iter().filter(|id| self.rules.root.world().get(**id).is_none());
+        let spawned = spawned.filter_map(|id| snapshot.as_ref()?.world().get(*id));
         self.report.spawned_tags.extend(spawned.flat_map(|entity| &entity.def.tags).cloned());
     }
 
@@ -438,17 +460,27 @@ impl Search {
         }
     }
 
-    fn note_meeting(&mut self, id: EntityId, worth: f32) {
+    /// `cell` is the newest of the try that met it.
+    fn note_meeting(&mut self, id: EntityId, worth: f32, cell: Option<usize>) {
         let Ok(at) = self.landmarks.binary_search_by_key(&id, |landmark| landmark.id) else { return };
         let landmark = &mut self.landmarks[at];
         if landmark.met_at.is_none() {
             self.checklist.note_progress();
+            // What does no harm after all that has been done may do some to a player who comes straight to it.
+            if self.rules.question.is_survey && landmark.reacts && worth > 1.0 {
+                let score = |it: &Cell| landmark.distance(it.stance.position) / self.rules.unit + it.worth * 20.0;
+                let bare = least(self.archive.open_cells(), score).map(|at| &self.archive.cells[at]);
+                self.queue.extend(bare.and_then(|cell| QueuedTry::from(cell, Aim::Entity(id), 1.5)));
+            }
         }
         if landmark.met_at.is_none_or(|known| worth > known) {
             // What vanishes when it is met is still there, and as promising as ever, on every other way.
             (landmark.met_at, landmark.misses) = (Some(worth), 0);
-            let is_gone = |cell: &Cell| cell.snapshot.as_ref().is_some_and(|it| it.world().get(id).is_none());
-            landmark.meetings += u32::from(!self.archive.open_cells().last().is_some_and(|(_, cell)| is_gone(cell)));
+            if let Some(cell) = cell.filter(|_| landmark.hears_actions) {
+                let uses = self.rules.buttons.for_using().map(|button| Aim::Stay(id, button));
+                self.queue.extend(uses.filter_map(|aim| QueuedTry::from(&self.archive.cells[cell], aim, 2.5)));
+            }
+            landmark.meetings += u32::from(self.archive.open_cells().last().is_none_or(|(_, cell)| cell.has(id)));
         }
     }
 
@@ -505,7 +537,7 @@ impl Search {
     /// The way to where the search is held up: beside one of the nearest things not yet met, which take turns.
     pub fn frontier(&self, turn: usize) -> Option<Solution> {
         let mut unmet: Vec<_> =
-            self.landmarks.iter().filter(|it| it.met_at.is_none() && (it.reacts || it.is_asked_for)).collect();
+            self.landmarks.iter().filter(|it| it.is_awaited() && (it.reacts || it.is_asked_for)).collect();
         unmet.sort_by(|a, b| b.is_asked_for.cmp(&a.is_asked_for).then(a.nearest.total_cmp(&b.nearest)));
         let landmark = unmet.get(turn % unmet.len().max(1))?;
         let score = |it: &Cell| landmark.distance(it.stance.position) / self.rules.unit + it.tally.cost as f32 * 0.002;

@@ -116,10 +116,11 @@ impl Shortener<'_> {
     fn needless(&mut self, solution: &Solution, trace: &Outcome) -> BTreeSet<EntityId> {
         let world = self.rules.root.world();
         let mut kinds: BTreeMap<_, Vec<EntityId>> = BTreeMap::new();
-        let met: BTreeSet<_> = self.effects(trace).filter_map(|(id, _)| world.get(id)?.def.script.first()).collect();
+        let kind_of = |id: EntityId| world.get(id).and_then(|it| Some((it.def.script.first()?, &it.def.prefab)));
+        let met: BTreeSet<_> = self.effects(trace).filter_map(|(id, _)| kind_of(id)).collect();
         for entity in world.entities().filter(|it| !it.def.is_solid()) {
-            if let Some(script) = entity.def.script.first().filter(|script| met.contains(script)) {
-                kinds.entry(script).or_default().push(entity.id);
+            if let Some(kind) = kind_of(entity.id).filter(|kind| met.contains(kind)) {
+                kinds.entry(kind).or_default().push(entity.id);
             }
         }
         for kind in kinds.values() {

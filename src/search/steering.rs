@@ -3,10 +3,12 @@
 use super::abilities::Abilities;
 use super::guide::Guide;
 use super::place::{Manner, Spot, Stance};
-use super::question::{Buttons, Rules};
+use super::question::{Buttons, Rules, is_asking};
 use super::route::{DIRECTIONS, Input};
+use super::switches::for_the_player;
 use crate::geometry::{Quat, Vec3, frame};
-use crate::id::EntityId;
+use crate::id::{EntityId, TaskId};
+use crate::level::Condition;
 use crate::physics::Role;
 use crate::random::Random;
 use crate::world::World;
@@ -31,12 +33,19 @@ pub enum Aim {
     Wait,
     /// Waits for a clock, and keeps the moment at which the wait ends.
     Outwait,
+    /// The same for a task, and no longer than that runs.
+    Outlast(TaskId),
     /// Goes to an entity, and stays there with these buttons held.
     Stay(EntityId, u64),
     /// Touches an entity again and again.
     Repeat(EntityId),
     /// Walks into a loose body, and on.
     Push(EntityId),
+    /// Gets behind a loose body, and pushes it onto a switch.
+    Shove {
+        body: EntityId,
+        onto: EntityId,
+    },
     /// Stops above a hole that a runner would cross.
     Drop(Spot),
     Race(Arc<Guide>, Pace),
@@ -45,7 +54,7 @@ pub enum Aim {
 impl Aim {
     /// Whether its seconds are the level's own, which are no longer for a slow player.
     pub fn is_timed(&self) -> bool {
-        matches!(self, Self::Ride(_) | Self::Wait | Self::Outwait | Self::Stay(..))
+        matches!(self, Self::Ride(_) | Self::Wait | Self::Outwait | Self::Outlast(_) | Self::Stay(..))
     }
 }
 
@@ -102,6 +111,8 @@ pub struct Controller {
     was_grounded: bool,
     /// Whether it stood still on purpose in the last step.
     is_waiting: bool,
+    /// Whether that was for a switch's `delay`.
+    pub is_at_switch: bool,
     /// The mark whose buttons it is copying.
     copied: usize,
 }
@@ -113,6 +124,7 @@ struct Target {
     /// Whether it makes sense to stop there.
     is_a_point: bool,
     moves: bool,
+    entity: Option<EntityId>,
 }
 
 impl Controller {
@@ -128,7 +140,7 @@ impl Controller {
             [0.5, 0.35, 0.12, 0.15, 0.06, 0.3, 0.08].map(&mut sometimes);
         let own = (acts && !buttons.own.is_empty()).then(|| rng.pick(&buttons.own));
         let held_long = if holds && !matches!(aim, Aim::Race(..)) { rng.choice(&buttons.all()) } else { None };
-        let keeps_low = matches!(aim, Aim::Push(_) | Aim::Drop(_));
+        let keeps_low = matches!(aim, Aim::Push(_) | Aim::Shove { .. } | Aim::Drop(_));
         let at_ledge =
             [AtLedge::Jump, AtLedge::Jump, AtLedge::JumpLate, AtLedge::JumpLate, AtLedge::Wait, AtLedge::Drop];
         let detour = if has_detour { (rng.between(3.0, 15.0) * rules.slowness) as u32 } else { 0 };
@@ -147,6 +159,7 @@ impl Controller {
             steps_blocked: 0,
             was_grounded: true,
             is_waiting: false,
+            is_at_switch: false,
             copied: reached,
             aim,
             rng,
@@ -170,8 +183,9 @@ impl Controller {
     }
 
     fn target(&self, world: &World, stance: &Stance, reached: usize) -> Option<Target> {
-        let at = |point: Vec3, moves| Target { offset: point - stance.position, is_a_point: true, moves };
+        let at = |point: Vec3, moves| Target { offset: point - stance.position, is_a_point: true, moves, entity: None };
         let of_entity = |id| {
+            let at = |point, moves| Target { entity: Some(id), ..at(point, moves) };
             let object = world.physics.get(id)?;
             let moves = object.traits.role == Role::Mover && object.traits.is_solid;
             let Some(geometry) = object.geometry.as_ref().filter(|it| object.traits.is_solid || it.core > stance.cell)
@@ -185,13 +199,15 @@ impl Controller {
         match &self.aim {
             Aim::Entity(id) | Aim::Stay(id, _) | Aim::Repeat(id) => of_entity(*id),
             Aim::Push(id) => Some(at(world.physics.get(*id)?.position(), false)),
+            Aim::Shove { onto, .. } if world.switches.state(*onto).since.is_some() => None,
+            Aim::Shove { body, onto } => Some(at(shoving_point(world, stance, *body, *onto)?, false)),
             Aim::Ride(id) => of_entity(*id)
                 .filter(|it| stance.base != Some(*id) && it.offset.length() < stance.abilities.easy_jump()),
             Aim::Spot(spot) | Aim::Drop(spot) => Some(at(spot.position(world), spot.on.is_some())),
             Aim::Along(direction) => {
-                Some(Target { offset: *direction * 50.0 * stance.cell, is_a_point: false, moves: false })
+                Some(Target { offset: *direction * 50.0 * stance.cell, is_a_point: false, moves: false, entity: None })
             }
-            Aim::Wait | Aim::Outwait | Aim::Race(_, Pace { delay: 1.., .. }) => None,
+            Aim::Wait | Aim::Outwait | Aim::Outlast(_) | Aim::Race(_, Pace { delay: 1.., .. }) => None,
             Aim::Race(_, Pace { thing: Some(id), .. }) => of_entity(*id),
             Aim::Race(guide, Pace { lead, copies_buttons, .. }) => {
                 let (required, from) =
@@ -218,6 +234,13 @@ impl Controller {
             self.held = Input::default();
             return self.held;
         };
+        let (for_switch, is_counting) = work_switch(world, stance, &target, buttons).unwrap_or_default();
+        self.is_at_switch = is_counting;
+        if is_counting {
+            (self.held, self.is_waiting, self.steps_blocked) =
+                (Input { direction: None, buttons: for_switch }, true, 0);
+            return self.held;
+        }
         if let Aim::Repeat(id) = self.aim
             && self.detour.1 == 0
             && is_at(world, stance, id)
@@ -236,7 +259,7 @@ impl Controller {
         let pressed =
             copied.unwrap_or_else(|| self.buttons(world, stance, buttons, &target, is_at_ledge && wish.is_some()));
         self.was_grounded = stance.base.is_some();
-        self.held = Input { direction, buttons: pressed | held_long };
+        self.held = Input { direction, buttons: pressed | held_long | for_switch };
         self.held
     }
 
@@ -248,21 +271,25 @@ impl Controller {
         (is_at(world, stance, id) || is_against || is_still_there).then_some(buttons)
     }
 
-    /// For a menu, or a game that stands still: a step down the list, or a tap of something.
-    pub fn answer(&mut self, buttons: &Buttons) -> Input {
-        self.held = match self.rng.below(10) {
+    /// For a menu, of which each item is about as likely to be chosen, or for a game that stands still.
+    pub fn answer(&mut self, world: &World, buttons: &Buttons) -> Input {
+        let items_left = world.menu.open().map(|menu| (menu.items.len() - menu.selected) as f32);
+        self.held = match items_left {
             _ if self.held != Input::default() => Input::default(),
-            0..4 => Input { direction: Some(DIRECTIONS / 2), buttons: 0 },
-            4..6 if !buttons.own.is_empty() => Input { direction: None, buttons: self.rng.pick(&buttons.own) },
+            Some(left) if !self.rng.chance(0.9 / left) => Input { direction: Some(DIRECTIONS / 2), buttons: 0 },
+            None if !buttons.own.is_empty() && self.rng.chance(0.3) => {
+                Input { direction: None, buttons: self.rng.pick(&buttons.own) }
+            }
+            None if self.rng.chance(0.4) => Input { direction: Some(DIRECTIONS / 2), buttons: 0 },
             _ => Input { direction: None, buttons: buttons.jump },
         };
         self.held
     }
 
     /// For a scene that plays by itself, unless it is a dialogue that waits for a button.
-    pub fn answer_or_watch(&mut self, buttons: &Buttons, is_asked: bool) -> Input {
-        if is_asked || self.jump_chance > 0.0 {
-            return self.answer(buttons);
+    pub fn answer_or_watch(&mut self, world: &World, buttons: &Buttons) -> Input {
+        if is_asking(world) || self.jump_chance > 0.0 {
+            return self.answer(world, buttons);
         }
         self.held = Input::default();
         self.held
@@ -348,7 +375,7 @@ impl Controller {
         let ground = stance.base.map_or(Vec3::ZERO, |base| world.physics[base].velocity_at(stance.position));
         // A player who is free to move gains more than this in one step.
         let crawl = (0.11 * stance.abilities.speed).min(0.05 * stance.abilities.acceleration).max(1e-3);
-        let crawl = if matches!(self.aim, Aim::Push(_)) { crawl / 4.0 } else { crawl };
+        let crawl = if matches!(self.aim, Aim::Push(_) | Aim::Shove { .. }) { crawl / 4.0 } else { crawl };
         let is_blocked = self.held.direction.is_some() && (stance.velocity - ground).length() < crawl;
         self.steps_blocked = if is_blocked { self.steps_blocked + 1 } else { 0 };
         if self.steps_blocked == 4 {
@@ -412,6 +439,30 @@ impl Controller {
 
 fn is_at(world: &World, stance: &Stance, id: EntityId) -> bool {
     stance.base == Some(id) || world.touching(stance.player).any(|other| other == id)
+}
+
+/// If the target is a switch that the player has come to and yet to work: the button that it takes, and whether its
+/// `delay` is running.
+fn work_switch(world: &World, stance: &Stance, target: &Target, buttons: &Buttons) -> Option<(u64, bool)> {
+    let id = target.entity?;
+    let (switch, state) = (for_the_player(world, id)?, world.switches.state(id));
+    let button = if let Condition::Pressed { action } = &switch.when { buttons.named(action) } else { 0 };
+    let is_there = is_at(world, stance, id) || target.offset.length() < stance.cell;
+    (is_there && !state.is_met).then_some((button, state.since.is_some()))
+}
+
+/// The body itself from behind it, and otherwise a point on the way round to there.
+fn shoving_point(world: &World, stance: &Stance, body: EntityId, onto: EntityId) -> Option<Vec3> {
+    let (body, onto) = (world.physics.get(body)?, world.physics.get(onto)?);
+    let way = frame::level(onto.position() - body.position(), stance.up);
+    let to_player = frame::level(stance.position - body.position(), stance.up);
+    let clear = body.bounds().half_extents().max_element() * 1.4 + stance.abilities.size;
+    let aside = to_player.reject_from_normalized(way).normalize_or(stance.up.cross(way));
+    Some(match -to_player.dot(way) {
+        0.95.. => body.position(),
+        0.3.. => body.position() - way * clear,
+        _ => body.position() + (aside - way * 0.6) * clear,
+    })
 }
 
 fn stick_toward(world: &World, stance: &Stance, wish: Vec3) -> u8 {

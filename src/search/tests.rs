@@ -325,3 +325,28 @@ fn a_key_that_is_lost_only_in_state_is_a_trap_and_a_mere_note_is_none() {
     assert_eq!(game.lua("level.state.is_lost and level:find('door').solid"), "true");
     assert_eq!(findings("has_been_there").1, []);
 }
+
+#[test]
+fn a_pickup_is_what_goes_away_when_the_player_comes() {
+    let script = r#"local it = {}
+        function it:on_start() if self.name == "smoke" then wait(1) self:despawn() end end
+        function it:on_touch(other)
+            if self.name == "pooled" or self.name == "later" then self.enabled = false end
+            if self.name == "slow" then wait(1) self:despawn() end
+            if self.name == "hidden" then self.visible = false end
+            if self.name == "lava" then other:respawn() end
+        end
+        return it"#;
+    let names = ["pooled", "later", "slow", "hidden", "lava", "smoke"];
+    let thing = |(index, name): (usize, &&str)| {
+        let (x, is_enabled) = (4 * index + 4, *name != "later");
+        format!(
+            r#"(name: "{name}", enabled: {is_enabled}, shape: Sphere(radius: 0.5), solid: false, position: ({x}, 9, 0), script: "it.lua"),"#
+        )
+    };
+    let things: String = names.iter().enumerate().map(thing).collect();
+    let game = level(&format!(r#"{things} (name: "coin", prefab: "coin", position: (0, 9, 9))"#), script);
+    let found: Vec<String> =
+        pickups(&game.runtime.snapshot()).into_iter().map(|id| game.runtime.world().label(id)).collect();
+    assert_eq!(found, ["pooled", "later", "slow", "hidden", "coin"]);
+}

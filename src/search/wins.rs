@@ -29,24 +29,29 @@ fn kinds(archive: &Archive, changes: &[Fact]) -> Kinds {
 }
 
 impl Wins {
-    /// Takes the moments of one try, in order.
-    pub fn add(&mut self, moments: impl Iterator<Item = Vec<Fact>>, ends_at_goal: bool) {
-        let moments: Vec<_> = moments.collect();
-        if ends_at_goal {
-            self.at_goal.extend(moments.last().cloned());
-        }
+    pub fn add(&mut self, moments: impl IntoIterator<Item = Vec<Fact>>) {
         self.moments.extend(moments);
+    }
+
+    pub fn add_at_goal(&mut self, changes: Vec<Fact>) {
+        self.at_goal.insert(changes);
     }
 
     /// Gives a function that counts how many of a moment's changes have yet to be cleared.
     pub fn unchecked(&self, archive: &Archive) -> impl Fn(&[Fact]) -> usize {
         let at_goal = self.at_goal.iter().map(|changes| kinds(archive, changes));
         let needed = at_goal.reduce(|all, one| &all & &one).unwrap_or_default();
-        let moments: BTreeSet<Kinds> = self.moments.iter().map(|changes| kinds(archive, changes)).collect();
+        // Each moment's changes, after those of them that its way on may have depended on.
+        let with_needs = |changes: &Vec<Fact>| {
+            let solid: Vec<Fact> = changes.iter().filter(|fact| fact.sort == Sort::Physical).copied().collect();
+            let all = kinds(archive, changes);
+            (&(&all & &needed) | &kinds(archive, &solid), all)
+        };
+        let moments: BTreeSet<(Kinds, Kinds)> = self.moments.iter().map(with_needs).collect();
         move |changes| {
             let own = kinds(archive, changes);
-            let no_further = moments.iter().filter(|moment| moment.intersection(&needed).all(|it| own.contains(it)));
-            let no_further: Vec<_> = no_further.collect();
+            let no_further: Vec<_> =
+                moments.iter().filter(|(needs, _)| needs.is_subset(&own)).map(|(_, all)| all).collect();
             own.iter().filter(|kind| !no_further.iter().any(|moment| moment.contains(kind))).count()
         }
     }

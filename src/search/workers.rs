@@ -8,6 +8,8 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, PoisonError};
 
+pub const MOST_THREADS: usize = 64;
+
 pub trait Workers {
     fn submit(&mut self, job: Job);
     /// The outcome of the oldest job that has not been collected.
@@ -43,15 +45,35 @@ impl Workers for Inline<'_> {
     }
 }
 
-struct Threads {
-    jobs: Sender<(Job, Sender<Outcome>)>,
+type Work = Box<dyn FnOnce(&mut Runtime, &mut Reader) + Send>;
+
+/// Each thread has a runtime of its own, which takes up any snapshot.
+pub struct Threads {
+    work: Sender<Work>,
     waiting: VecDeque<Receiver<Outcome>>,
+}
+
+impl Threads {
+    fn start<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Runtime, &mut Reader) -> T + Send + 'static,
+    ) -> Receiver<T> {
+        let (reply, result) = channel();
+        let work: Work = Box::new(move |runtime, reader| drop(reply.send(work(runtime, reader))));
+        self.work.send(work).expect("the queue outlives its threads");
+        result
+    }
+
+    /// The results of `work` for each item, in the items' order.
+    pub fn map<T: Send + 'static, R: Send + 'static>(&self, items: Vec<T>, work: fn(&mut Runtime, T) -> R) -> Vec<R> {
+        let results: Vec<_> = items.into_iter().map(|item| self.start(move |runtime, _| work(runtime, item))).collect();
+        results.into_iter().map(|result| result.recv().expect("a try does not panic")).collect()
+    }
 }
 
 impl Workers for Threads {
     fn submit(&mut self, job: Job) {
-        let (reply, outcome) = channel();
-        self.jobs.send((job, reply)).expect("the queue outlives the search");
+        let outcome = self.start(move |runtime, reader| attempt::run(&job, runtime, None, reader));
         self.waiting.push_back(outcome);
     }
 
@@ -60,22 +82,25 @@ impl Workers for Threads {
     }
 }
 
-/// Each thread has a runtime of its own, which takes up any snapshot.
-pub fn with_threads<T>(count: usize, work: impl FnOnce(&mut dyn Workers) -> T) -> T {
-    let (jobs, queue) = channel::<(Job, Sender<Outcome>)>();
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn with_threads<T>(count: usize, body: impl FnOnce(&mut Threads) -> T) -> T {
+    let (work, queue) = channel::<Work>();
     let queue = Mutex::new(queue);
     let serve = || {
         crate::physics::set_thread_count(1);
         let (mut runtime, mut reader) = (Runtime::empty(), Reader::default());
-        while let Ok((job, reply)) = { queue.lock().unwrap_or_else(PoisonError::into_inner).recv() } {
-            reply.send(attempt::run(&job, &mut runtime, None, &mut reader)).ok();
+        while let Ok(work) = { queue.lock().unwrap_or_else(PoisonError::into_inner).recv() } {
+            work(&mut runtime, &mut reader);
         }
     };
     std::thread::scope(|scope| {
-        for _ in 0..count.max(1) {
+        for _ in 0..count.clamp(1, MOST_THREADS) {
             let builder = std::thread::Builder::new().stack_size(crate::script::STACK);
             builder.spawn_scoped(scope, serve).expect("a thread can be started");
         }
-        work(&mut Threads { jobs, waiting: VecDeque::new() })
+        body(&mut Threads { work, waiting: VecDeque::new() })
     })
 }

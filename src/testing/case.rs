@@ -6,6 +6,8 @@ use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Level};
 use crate::runtime::{Entry, Launch, Runtime, Setting, Snapshot};
 use crate::script::Output;
+use crate::search::cores;
+use crate::search::margins::{Run, measure_all};
 use std::sync::Arc;
 
 /// Over nine hours at 60 Hz. A test that goes past this is taken to be waiting for ever.
@@ -13,8 +15,15 @@ const MOST_TICKS: u64 = 2_000_000;
 /// The same for relaunches, screenshots and searches, between which no tick need pass.
 const MOST_COMMANDS: u64 = 10_000;
 
+/// A test that prints in every tick of a long run keeps only this many lines.
+const MOST_PRINTED: usize = 100_000;
+/// A longer journal is let go, and the run can then not be measured.
+const MOST_ENTRIES: usize = 500_000;
+
 #[derive(Clone, Default)]
 pub struct Options {
+    /// Take no screenshots, for a run that must write nothing.
+    pub skips_screenshots: bool,
     /// Repeat every tick from a snapshot, and fail if it differs.
     pub verify: bool,
     /// Each applies to the levels that have the entity that it names.
@@ -46,6 +55,9 @@ pub struct TestRun {
     route: RoutePlayback,
     /// The state before the test's latest changes, when verifying.
     before: Option<Snapshot>,
+    /// Tick 0, while the journal holds all that came after.
+    start: Option<Snapshot>,
+    skips_screenshots: bool,
 }
 
 impl TestRun {
@@ -82,7 +94,8 @@ impl TestRun {
         runtime.launch = Some(Arc::new(launch.clone()));
         runtime.scripts.start();
         let before = options.verify.then(|| runtime.snapshot());
-        let (printed, route) = Default::default();
+        let (printed, route, commands, ticks_wanted) = Default::default();
+        let (start, skips_screenshots) = (Some(runtime.snapshot()), options.skips_screenshots);
         Ok((
             Self {
                 case,
@@ -92,10 +105,12 @@ impl TestRun {
                 explains_failures: options.explains_failures,
                 index,
                 launch,
-                commands: 0,
-                ticks_wanted: 0,
+                commands,
+                ticks_wanted,
                 route,
                 before,
+                start,
+                skips_screenshots,
             },
             runtime,
         ))
@@ -105,6 +120,34 @@ impl TestRun {
     pub fn advance(&mut self, runtime: &mut Runtime) -> Option<Result<(), Failure>> {
         let result = self.try_advance(runtime).transpose()?;
         Some(result.map_err(|error| Failure { diagnostics: vec![error], is_unusable: false }))
+    }
+
+    /// Runs the rest of the test, with nobody watching.
+    pub fn finish(&mut self, runtime: &mut Runtime) -> Result<(), Failure> {
+        loop {
+            if let Some(result) = self.advance(runtime) {
+                return result;
+            }
+            self.trim(runtime);
+        }
+    }
+
+    /// Lets go of prints, and of a journal, that have grown too long. Without a window, call this after each tick.
+    pub fn trim(&mut self, runtime: &mut Runtime) {
+        self.printed.truncate(MOST_PRINTED);
+        self.start.take_if(|start| runtime.journal.cursor() - start.cursor > MOST_ENTRIES);
+        if self.start.is_none() {
+            runtime.journal.forget_before(self.before.as_ref().map_or(usize::MAX, |before| before.cursor));
+        }
+    }
+
+    /// All that the test has played so far.
+    pub fn played(&self, runtime: &Runtime) -> Result<Run, Problem> {
+        let is_kept =
+            |start: &&Snapshot| runtime.journal.since(start.cursor).count() + start.cursor >= runtime.journal.cursor();
+        let too_long =
+            || Problem::new("this test has made too many changes for its input to be kept", "measure a shorter test");
+        Ok(Run::since(self.start.as_ref().filter(is_kept).ok_or_else(too_long)?.clone(), runtime))
     }
 
     fn try_advance(&mut self, runtime: &mut Runtime) -> Result<Option<()>, Diagnostic> {
@@ -177,7 +220,8 @@ impl TestRun {
         if self.commands <= MOST_COMMANDS {
             return Ok(());
         }
-        let message = format!("this test asks for more than {MOST_COMMANDS} relaunches, screenshots and searches");
+        let message =
+            format!("this test asks for more than {MOST_COMMANDS} relaunches, screenshots, searches and margins");
         Err(Problem::new(message, "look for a loop that never ends").into())
     }
 
@@ -188,6 +232,10 @@ impl TestRun {
                 let launch = Launch { saved: saved.unwrap_or_else(|| runtime.scripts.saved()), ..self.launch.clone() };
                 runtime.submit(Entry::Launch(launch.into())).map_err(|mut errors| errors.remove(0))?;
             }
+            TestCommand::Margins(action) => {
+                self.test.end_measuring(measure_all(self.played(runtime)?, &action, cores()).0)
+            }
+            TestCommand::Screenshot(_) if self.skips_screenshots => {}
             TestCommand::Screenshot(file) => self.printed.extend(super::screenshot::take(runtime, &file)?),
         }
         Ok(())

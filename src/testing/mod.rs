@@ -2,6 +2,7 @@
 
 pub mod capture;
 mod case;
+pub mod compare;
 pub mod harness;
 pub mod junit;
 mod reach;

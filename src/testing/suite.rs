@@ -11,9 +11,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
-/// A test that prints in every tick of a long run keeps only this many lines.
-const MOST_PRINTED: usize = 100_000;
-
 /// A test that is to be run.
 #[derive(Clone)]
 pub struct Planned {
@@ -67,15 +64,7 @@ impl Planned {
         let started = Instant::now();
         let (result, printed, applied) = match TestRun::start(&self.assets, &self.file, self.index, options) {
             Err(failure) => (Err(failure), Vec::new(), vec![true; options.settings.len()]),
-            Ok((mut run, mut runtime)) => loop {
-                if let Some(result) = run.advance(&mut runtime) {
-                    break (result, run.printed, run.applied);
-                }
-                run.printed.truncate(MOST_PRINTED);
-                if !options.verify {
-                    runtime.journal.forget_before(usize::MAX);
-                }
-            },
+            Ok((mut run, mut runtime)) => (run.finish(&mut runtime), run.printed, run.applied),
         };
         Outcome { result, printed, seconds: started.elapsed().as_secs_f64(), applied }
     }
@@ -88,10 +77,9 @@ pub fn run_all<T: Sync, R: Send>(
     work: impl Fn(&T) -> R + Sync,
     mut report: impl FnMut(&T, R),
 ) {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let (next, (sender, results)) = (AtomicUsize::new(0), mpsc::channel());
     std::thread::scope(|scope| {
-        for _ in 0..jobs.unwrap_or(cores).clamp(1, items.len().max(1)) {
+        for _ in 0..jobs.unwrap_or_else(crate::search::cores).clamp(1, items.len().max(1)) {
             let (sender, next, work) = (sender.clone(), &next, &work);
             let worker = move || {
                 // With several tests at once, the cores are busy already.

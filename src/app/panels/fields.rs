@@ -62,6 +62,7 @@ pub struct Rows {
 pub struct Fields<'a> {
     /// What the designer has asked for in this frame, checked as a file's text would be.
     pub wishes: Vec<Result<Vec<Change>, Problem>>,
+    pub to_solve: Option<(Change, Kind)>,
     sheet: Sheet<'a>,
     rows: &'a mut Rows,
     world: &'a World,
@@ -119,7 +120,7 @@ impl<'a> Fields<'a> {
         if rows.made_for != made_for {
             *rows = Rows { made_for, ..Rows::default() };
         }
-        Self { wishes: Vec::new(), sheet, rows, world, id, path: Vec::new(), left: 0.0 }
+        Self { wishes: Vec::new(), to_solve: None, sheet, rows, world, id, path: Vec::new(), left: 0.0 }
     }
 
     fn schema(&self) -> &'static Schema {
@@ -303,6 +304,10 @@ impl<'a> Fields<'a> {
         label.context_menu(|ui| {
             if ui.add_enabled(written != *value, egui::Button::new("Back to the file's value")).clicked() {
                 self.wish(&written, about.kind);
+            }
+            if matches!(value, Value::Number(_) | Value::Triple(_)) && ui.button("Solve for a jump's margin…").clicked()
+            {
+                self.to_solve = Some((Change { path: self.path.clone(), value: value.clone() }, about.kind));
             }
             if (about.is_optional || matches!(about.kind, Kind::Any)) && ui.button("Set to None").clicked() {
                 self.wish(&Value::None, about.kind);

@@ -21,6 +21,8 @@ const LIST_ROWS: usize = 8;
 #[derive(Default)]
 pub struct Inspector {
     pub wants_search: bool,
+    /// A property whose value is to be found from a jump's margin.
+    pub to_solve: Option<(crate::level::edit::diff::Change, crate::level::Kind)>,
     search: String,
     is_listing: bool,
     rows: Rows,
@@ -137,6 +139,7 @@ impl Inspector {
                 cleared = Some(runtime.scripts.saved().clone());
             }
         });
+        self.to_solve = fields.to_solve;
         let (wishes, linked) = (fields.wishes, linked.map(|id| Subject::of(world, id)));
         drop(site);
         if let Some(old) = cleared {

@@ -7,10 +7,12 @@ mod fields;
 mod inspector;
 mod keep;
 mod live;
+mod margins;
 mod overrides;
 mod plot;
 mod questions;
 mod saving;
+mod solver;
 mod stats;
 mod switch;
 mod tasks;
@@ -52,6 +54,8 @@ pub struct Panels {
     questions: questions::Questions,
     plot: plot::Plot,
     trails: trails::Trails,
+    pub margins: margins::Margins,
+    solver: solver::Solver,
     stats: stats::Stats,
     keeper: keep::Keeper,
 }
@@ -66,7 +70,8 @@ impl Panels {
     pub fn update(&mut self, session: &mut Session, dt: f32) {
         self.keeper.poll(false, &mut self.notices);
         self.stats.update(session, dt);
-        self.explorer.update(session, dt);
+        let selected = session.runtime.as_ref().map(|runtime| self.subject(&runtime.world()));
+        self.explorer.update(session, selected, dt);
         self.refusal.age(dt, session, &self.selection);
     }
 
@@ -107,6 +112,8 @@ impl Panels {
         self.trails.update(session, clock.is_paused.then_some(followed));
         self.trails.draw(scene);
         self.explorer.draw(session, scene);
+        self.margins.update(session, clock.is_paused.then_some(self.trails.seconds));
+        self.margins.draw(session, scene);
     }
 
     /// Whether the window may close now. If not, the designer is asked about their edits.
@@ -172,6 +179,8 @@ impl Panels {
             panel.show(ui, |ui| self.questions.ui(ui, context.session, clock, &mut self.notices));
             context.refresh();
         }
+        self.explorer.ui(ui, context.session, clock, &view.scene, frame);
+        context.refresh();
         if self.is_open {
             self.editor.ui(ui, &mut context, Surroundings { view, bindings, is_paused: clock.is_paused, frame });
         } else {
@@ -181,7 +190,13 @@ impl Panels {
             context.session.finish_edit();
         }
         self.stats.ui(ui, context.session, frame);
-        self.explorer.ui(ui, context.session, clock, &view.scene, frame);
+        self.margins.ui(ui, context.session, &view.scene);
+        if let Some((present, kind)) = self.inspector.to_solve.take() {
+            self.solver.ask(&context, present, kind);
+        }
+        if self.is_open {
+            self.solver.ui(ui, &mut context, &self.margins, frame);
+        }
         self.saving.ask_before_closing(ui, &mut context, &mut self.notices);
         saving::offer_leftover(ui, &mut context);
         self.is_offering = session.leftover().is_some();

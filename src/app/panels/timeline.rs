@@ -50,7 +50,7 @@ impl Panels {
         end = end.clamp(now, now + longest).min(last).max(last.min(first + longest));
         ui.data_mut(|data| data.insert_temp(id, end));
         let start = end.saturating_sub(longest).max(first);
-        let marks: Vec<&Mark> = timeline.marks().iter().collect();
+        let marks: Vec<&Mark> = timeline.marks().iter().chain(&self.margins.marks).collect();
         let near = Track { name: "Timeline", start, length: (end - start).max(shortest), last, now, dt, marks: &marks };
         let scale = Scale { start, length: near.length, last, now };
         let mut sought = near.ui(ui, 26.0).or(self.questions.strips(ui, scale));
@@ -173,7 +173,11 @@ impl Track<'_> {
         }
         let shown = || self.marks.iter().filter(|mark| (self.start..=self.start + self.length).contains(&mark.frame));
         for mark in shown() {
-            painter.vline(x(mark.frame), rect.top()..=rect.top() + (height * 0.5).max(9.0), (2.5, color_of(mark)));
+            if mark.kind == MarkKind::Tight {
+                painter.circle_filled(pos2(x(mark.frame), rect.bottom() - 6.0), 4.5, color_of(mark));
+            } else {
+                painter.vline(x(mark.frame), rect.top()..=rect.top() + (height * 0.5).max(9.0), (2.5, color_of(mark)));
+            }
         }
         painter.vline(x(self.now), rect.y_range(), (2.0, TEXT));
 
@@ -200,5 +204,6 @@ fn color_of(mark: &Mark) -> egui::Color32 {
         MarkKind::Event => GREEN,
         MarkKind::Edit => GOLD,
         MarkKind::Error => RED,
+        MarkKind::Tight => egui::Color32::from_rgb(236, 110, 255),
     }
 }

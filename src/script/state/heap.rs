@@ -109,6 +109,7 @@ impl Heap {
                 match value {
                     Item::Table(inner) => waiting.push_back((*inner, path)),
                     Item::Vector(_) => {}
+                    Item::Entity(id) if crate::id::TaskId::of(*id).is_some() => {}
                     Item::Number(number) if number.fract() != 0.0 => {}
                     _ => found.push((path.finish(), value.digest(&mut Digest::default()).finish())),
                 }

@@ -102,20 +102,6 @@ impl ScriptState {
     /// hashes of its key and its value. A large state is only looked at in part.
     pub fn visit_changed_values(&self, earlier: &Self, mut visit: impl FnMut(EntityId, u64, u64)) {
         const MOST_VALUES: usize = 256;
-        // Which wait a task is at tells of progress as a value does.
-        for both in self.tasks.differences(&earlier.tasks) {
-            let [now, then] = both.map(|task| match task? {
-                tasks::Task { owner, job: Job::Script(frame) } => {
-                    Some((*owner, frame.function.hash, frame.wait as u64))
-                }
-                _ => None,
-            });
-            if let Some((owner, function, wait)) =
-                now.or(then.map(|(owner, function, _)| (owner, function, 0))).filter(|_| now != then)
-            {
-                visit(owner, function, wait);
-            }
-        }
         for id in self.heap.changed_owners(&earlier.heap).collect::<BTreeSet<_>>() {
             let leaves = |state: &Self| Some(state.heap.leaves(*state.roots.get(id)?, MOST_VALUES));
             let [now, then] = [self, earlier].map(|state| leaves(state).unwrap_or_default());

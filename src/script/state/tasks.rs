@@ -191,8 +191,11 @@ impl Tasks {
     }
 
     /// The tasks that have changed since the two parted, as both have them.
-    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [Option<&'a Task>; 2]> {
-        self.all.slots().differences(other.all.slots()).map(|both| both.map(|it| Some(&it?.1)))
+    pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = [Option<(TaskId, &'a Task)>; 2]> {
+        self.all
+            .slots()
+            .differences(other.all.slots())
+            .map(|both| both.map(|it| it.map(|(id, task)| (TaskId(*id), task))))
     }
 
     pub fn digest(&self, hashes: &mut Hashes) {

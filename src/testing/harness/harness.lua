@@ -129,6 +129,12 @@ function t.screenshot(_, file)
     wait_for_command()
 end
 
+function t.margins(_, action)
+    native.measure(action or "jump")
+    wait_for_command()
+    return native.margins()
+end
+
 local function search(should_reach, goal, options)
     native.search(should_reach, goal, options)
     coroutine.yield()

@@ -16,6 +16,7 @@ use crate::script::vm::errors::Located;
 use crate::script::vm::handle::{handle, id_of, to_vector};
 use crate::script::vm::loading::load_into;
 use crate::script::vm::module::Modules;
+use crate::search::margins::Margin;
 use crate::world::{Detail, Event, EventKind, World};
 use event_log::EventLog;
 use mlua::{Function, Lua, Table, Thread};
@@ -53,6 +54,8 @@ pub enum TestCommand {
     /// With nothing given, what is saved stays.
     Relaunch(Option<Saved>),
     Screenshot(String),
+    /// Of this action.
+    Margins(Text),
 }
 
 pub enum TestStatus {
@@ -75,6 +78,7 @@ struct Shared {
     search: Option<ReachArguments>,
     /// The seconds of the last search's route, or why it fails the test.
     searched: Option<Result<f64, Diagnostic>>,
+    margins: Vec<Margin>,
 }
 
 /// A loaded test file, of which one case can be run.
@@ -147,6 +151,11 @@ impl Test {
     /// What the call that asked for the last search gives, when the test goes on.
     pub fn end_search(&self, result: Result<f64, Diagnostic>) {
         self.shared.borrow_mut().searched = Some(result);
+    }
+
+    /// What `t:margins` gives, when the test goes on.
+    pub fn end_measuring(&self, margins: Vec<Margin>) {
+        self.shared.borrow_mut().margins = margins;
     }
 
     pub fn observe(&self, tick: u64, events: &[Event]) {
@@ -273,6 +282,14 @@ fn natives(lua: &Lua, host: &Rc<Host>, shared: &Rc<RefCell<Shared>>) -> mlua::Re
         shared.borrow_mut().command = Some(TestCommand::Screenshot(paths::join(&host.folder(lua), &file)));
         Ok(())
     });
+    bind!("measure", |_, host, shared, action: Any| {
+        refuse_in_search(host, "margins")?;
+        let action: Text = text(&action, "margins", "action")?.into();
+        host.world()?.check_action(&action)?;
+        shared.borrow_mut().command = Some(TestCommand::Margins(action));
+        Ok(())
+    });
+    bind!("margins", |lua, _, shared, (): ()| margins(lua, &shared.borrow().margins));
     bind!("check_command", |_, _, shared, (): ()| shared
         .borrow_mut()
         .refusal
@@ -415,6 +432,18 @@ fn events(lua: &Lua, host: &Host, shared: &Shared, kind: &mlua::Value, entity: &
         };
         event.set("tick", tick)?;
         list.push(event)?;
+    }
+    Ok(list)
+}
+
+fn margins(lua: &Lua, margins: &[Margin]) -> mlua::Result<Table> {
+    let list = lua.create_table()?;
+    for margin in margins {
+        let ticks = [("tick", margin.tick), ("earliest", margin.earliest), ("latest", margin.latest)];
+        let row = lua.create_table_from(ticks.map(|(key, tick)| (key, tick as f64)))?;
+        row.set("seconds", margin.milliseconds() as f64 / 1000.0)?;
+        row.set("lands_on", margin.lands_on.as_str())?;
+        list.push(row)?;
     }
     Ok(list)
 }

@@ -3,6 +3,7 @@
 mod asking;
 mod blocking;
 mod building;
+mod margins;
 mod shipped;
 mod tuning;
 mod wiring;

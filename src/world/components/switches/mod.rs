@@ -16,16 +16,16 @@ use std::sync::Arc;
 const SLACK: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct State {
-    is_on: bool,
+pub struct State {
+    pub is_on: bool,
     /// What a script has last set `switch.on` to.
     is_set: bool,
     /// Since when its condition has held.
-    since: Option<f64>,
+    pub since: Option<f64>,
     /// Whether it has held for the `delay`.
-    is_met: bool,
+    pub is_met: bool,
     /// When the `hold` runs out.
-    until: Option<f64>,
+    pub until: Option<f64>,
 }
 
 /// What follows from all the switches' keys.
@@ -56,6 +56,15 @@ pub struct Switches {
 impl Switches {
     pub fn is_on(&self, id: EntityId) -> bool {
         self.states.get(id).is_some_and(|state| state.is_on)
+    }
+
+    pub fn state(&self, id: EntityId) -> State {
+        self.states.get(id).copied().unwrap_or_default()
+    }
+
+    /// Among them are all that are being touched, or are waiting out a `delay` or a `hold`.
+    pub fn awake(&self) -> &[EntityId] {
+        &self.awake
     }
 
     /// Each switch, whether it is on, and the time at which its `hold` runs out.

@@ -43,6 +43,9 @@ pub fn offer_why(ui: &mut Ui, column: Rect, id: EntityId, path: &[&str]) {
         if button.on_hover_text("List each change of this value, with its causes").clicked() {
             ask(ui, Ask::Why(id, path.iter().map(|step| step.to_string()).collect()));
         }
+    } else {
+        // The row's control must keep its id when the pointer leaves, or what is being typed in it is lost.
+        ui.skip_ahead_auto_ids(1);
     }
 }
 

@@ -200,8 +200,13 @@ fn filters_and_shards_choose_tests() {
 
 #[test]
 fn verify_names_the_first_tick_and_entity_that_differ() {
-    // A frozen table can still hide an iterator, whose place no snapshot holds.
-    let script = b"local it = {}\nlocal letters = string.gmatch('abcdef', '.')\nfunction it:on_tick() if level.tick == 4 then self.state.x = letters() end end\nreturn it";
+    // A table whose keys are tables is walked in the order of their addresses, which no snapshot holds.
+    let script = b"local it = {}\nfunction it:on_tick() if level.tick == 4 then
+        local set, order = {}, {}
+        for n = 1, 200 do set[{}] = n end
+        for _, n in pairs(set) do table.insert(order, n) end
+        self.state.order = order
+    end end\nreturn it";
     let test =
         br#"test("leaks", 'Level(entities: [(), (name: "leaky", script: "it.lua")])', function(t) t:ticks(9) end)"#;
     let folder = project(&[("it.lua", script), ("a.test.lua", test)]);

@@ -259,6 +259,65 @@ fn it_steps_through_waits_both_ways() {
 }
 
 #[test]
+fn going_back_passes_the_same_stops_as_going_on() {
+    for launch in [json!({}), json!({ "test": "a.test.lua" })] {
+        let mut editor = Editor::new();
+        let everywhere = (1..=26).map(|line| json!({ "line": line, "condition": "level.tick % 30 == 0" }));
+        editor.break_at("game.lua", everywhere.collect());
+        editor.launch(launch);
+        let mut stops = vec![editor.stop("breakpoint")];
+        while stops.last() != Some(&(30, vec![18])) {
+            stops.push(editor.go("continue", "breakpoint"));
+        }
+        let lines: Vec<u64> = stops.iter().map(|(_, lines)| lines[0]).collect();
+        assert_eq!(lines, [8, 9, 20, 21, 22, 10, 23, 21, 22, 12, 13, 14, 15, 4, 5, 18]);
+        for stop in stops.iter().rev().skip(1) {
+            assert_eq!(editor.go("reverseContinue", "breakpoint"), *stop);
+        }
+    }
+}
+
+#[test]
+fn a_local_hides_the_one_that_lua_says_it_does() {
+    let script = "local m = {}
+function m:on_start()
+    self:plain(1)
+    local x = 'outer'
+    do
+        local x = 'inner'
+        wait(0.1)
+        print(x)
+    end
+end
+function m:plain(size)
+    local size, x = size + 1, 'outer'
+    for _ = 1, 1 do
+        local x = 'inner'
+        print(size, x)
+    end
+end
+return m";
+    let mut editor = Editor::new();
+    editor.save(GAME, script);
+    editor.break_at("game.lua", json!([{ "line": 15 }, { "line": 6 }, { "line": 8 }]));
+    editor.launch(json!({}));
+    editor.stop("breakpoint");
+    assert_eq!(editor.value("size .. x .. tostring(self)"), "\"2innerlevel\"");
+    assert_eq!((editor.go("continue", "breakpoint").1, editor.value("x")), (vec![6], "\"outer\"".into()));
+    editor.go("continue", "breakpoint");
+    assert_eq!(editor.value("x .. tostring(self)"), "\"innerlevel\"");
+}
+
+#[test]
+fn a_heavy_script_is_not_stopped_for_the_time_that_stepping_takes() {
+    let mut editor = Editor::new();
+    editor.save("self:blink()", "for _ = 1, 1e6 do\n local _ = STEP + #game\n end");
+    editor.launch(json!({ "ticks": 1 }));
+    editor.event("exited");
+    assert_eq!(editor.output, format!("the run ended at tick 1, hash {}", editor.hash_of_run("1")));
+}
+
+#[test]
 fn it_stops_when_a_value_changes_and_shows_trees() {
     let mut editor = Editor::new();
     editor.break_at("game.lua", json!([{ "line": 14, "condition": "level.tick == 2" }]));

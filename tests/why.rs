@@ -138,6 +138,7 @@ fn physics_and_the_test_are_causes() {
     let folder = game();
     let grounded = changes(folder.path(), "level.player.grounded");
     assert_eq!((&grounded[0]["by"], grounded.len()), (&json!("physics"), 1));
+    assert_eq!(causes(&grounded[0]), ["event landed"]);
     // A fall of 5 m takes a second.
     assert!(grounded[0]["tick"].as_u64().unwrap().abs_diff(60) <= 1);
     let glow = changes(folder.path(), "rock.glow");
@@ -217,4 +218,13 @@ fn a_replay_that_differs_names_the_value() {
         "`level.state.keys.red` was true in the recording, and is 1",
     );
     assert!(said.contains("false -> 1, by the script of level, at game.lua:7"), "{said}");
+}
+
+#[test]
+fn a_wait_for_a_menu_leads_back_to_the_choice() {
+    let script = "return { on_start = function(self)\n self.state.item = wait(level:menu('m', { 'Yes', 'No' }))\nend }";
+    let test = "test('no', 'main.ron', function(t)\n t:ticks(4) t:choose('No')\n t:equal(level.state.item, 'Yes') end)";
+    let folder = project(&[("main.ron", "Level(script: \"a.lua\")"), ("a.lua", script), ("a.test.lua", test)]);
+    assert_eq!(causes(&changes(folder.path(), "level.state.item")[0]), ["wait level", "input No"]);
+    expect(folder.path(), &["test"], 1, "because in tick 5 the player chose \"No\"");
 }

@@ -144,8 +144,7 @@ impl Tracker {
     }
 
     pub fn file(&mut self, host: &Host, name: &str) -> Option<Rc<File>> {
-        let of_test = || host.vm.test_modules.borrow().as_ref()?.get(name);
-        let module = host.vm.modules().get(name).or_else(of_test)?;
+        let module = host.vm.module_or_test(name)?;
         if let Some(file) = self.files.iter().find(|file| Rc::ptr_eq(&file.module, &module)) {
             return Some(file.clone());
         }

@@ -85,9 +85,10 @@ impl Variables {
         let mut scopes = Vec::new();
         if let Some(frame) = self.frame(request) {
             let [outer, own] = LuaValue::variables(host, frame);
+            let entity =
+                own.iter().chain(&outer).find(|(name, _)| name == "self").and_then(|(_, value)| value.entity());
             scopes.push(("Locals", Node::Variables(own)));
-            let state =
-                frame.entity.and_then(|id| Some((id, LuaValue::of_entity(id).parts(host).into_iter().next()?.1)));
+            let state = entity.and_then(|id| Some((id, LuaValue::of_entity(id).parts(host).into_iter().next()?.1)));
             scopes.extend(state.map(|(id, state)| ("State", Node::Value(state, Some((id, vec!["state".into()]))))));
             scopes.extend((!outer.is_empty()).then_some(("Outer locals", Node::Variables(outer))));
         }

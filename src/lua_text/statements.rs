@@ -3,7 +3,7 @@
 use super::depth::with_stack_for;
 use super::tokens::with_line_feeds;
 use full_moon::LuaVersion;
-use full_moon::ast::{ElseIf, FunctionBody, LastStmt, Stmt};
+use full_moon::ast::{Block, ElseIf, FunctionBody, LastStmt, LocalAssignment, Stmt};
 use full_moon::node::Node;
 use full_moon::visitors::Visitor;
 use std::collections::BTreeMap;
@@ -16,6 +16,11 @@ pub struct StatementLines {
     starts: BTreeMap<usize, usize>,
     /// How many functions the visit is inside.
     depth: usize,
+    /// Each open block's locals so far, and its last line. The parameters of a function wait for its block.
+    blocks: Vec<(Vec<String>, usize)>,
+    parameters: Vec<String>,
+    /// Each local that hides another of its own block, and the lines on which it does.
+    declared_again: Vec<(String, RangeInclusive<usize>)>,
 }
 
 impl StatementLines {
@@ -34,6 +39,11 @@ impl StatementLines {
     /// The statement on this line, or else the next.
     pub fn at_or_after(&self, line: usize) -> Option<usize> {
         self.starts.range(line..).next().map(|(_, start)| *start)
+    }
+
+    /// How many locals of this name hide an earlier one of the same block, as in `local size = size or 1`.
+    pub fn times_declared_again(&self, name: &str, line: usize) -> usize {
+        self.declared_again.iter().filter(|(own, lines)| own == name && lines.contains(&line)).count()
     }
 
     fn add(&mut self, first: usize, last: usize) {
@@ -64,6 +74,24 @@ impl Visitor for StatementLines {
         }
     }
 
+    fn visit_block(&mut self, block: &Block) {
+        self.blocks.push((std::mem::take(&mut self.parameters), *lines_of(block).end()));
+    }
+
+    fn visit_block_end(&mut self, _: &Block) {
+        self.blocks.pop();
+    }
+
+    fn visit_local_assignment_end(&mut self, local: &LocalAssignment) {
+        let Some((names, last)) = self.blocks.last_mut() else { return };
+        for name in local.names().iter().map(|name| name.token().to_string()) {
+            if names.contains(&name) {
+                self.declared_again.push((name.clone(), lines_of(local).end() + 1..=*last + 1));
+            }
+            names.push(name);
+        }
+    }
+
     fn visit_else_if(&mut self, arm: &ElseIf) {
         self.add(*lines_of(arm.else_if_token()).start(), *lines_of(arm.then_token()).end());
     }
@@ -80,6 +108,7 @@ impl Visitor for StatementLines {
             self.starts.remove(&line);
         }
         self.depth += 1;
+        self.parameters = body.parameters().iter().map(|parameter| parameter.to_string().trim().into()).collect();
         self.starts.entry(last).or_insert(last);
     }
 

@@ -14,7 +14,7 @@ use crate::script::turn::Caller;
 use crate::script::vm::frames::{self, Frame};
 use crate::world::components::overrides::Holder;
 use crate::world::components::tweens;
-use crate::world::{Event, EventKind, World};
+use crate::world::{Event, EventKind, Menu, World};
 use std::cell::RefCell;
 
 /// A value that is a large table, and is being built, is read whole at each instruction. After this many in one turn,
@@ -49,13 +49,15 @@ struct Trace {
     stepping: Option<(usize, usize)>,
     /// The presses that this tick is acting on.
     presses: Vec<Text>,
+    /// The activity of the menu that has been chosen from in this tick, and that choice.
+    choice: Option<(String, Step)>,
     switches: SwitchNotes,
 }
 
 impl Tracer {
     /// For a runtime that is about to launch.
     pub fn before_launch(subject: &Subject) -> Self {
-        let (findings, scopes, layers, presses, switches) = Default::default();
+        let (findings, scopes, layers, presses, choice, switches) = Default::default();
         let (subject, sampler, mover, stepping) = (subject.clone(), None, None, None);
         let trace = Trace {
             subject,
@@ -68,6 +70,7 @@ impl Tracer {
             layers,
             stepping,
             presses,
+            choice,
             switches,
         };
         Self(RefCell::new(trace))
@@ -140,6 +143,7 @@ impl Trace {
                 (self.frame, self.is_in_tick) = (*frame, true);
                 let world = host.world.borrow();
                 self.mover = self.mover_now(&world);
+                self.choice = None;
                 self.presses.clear();
                 self.presses.extend(world.input.pressed().cloned());
             }
@@ -163,6 +167,11 @@ impl Trace {
                 let is_in_lua = is_in_lua || matches!(scope, Scope::Test);
                 let depth = if is_in_lua { frames::depth(&host.vm.lua.upgrade()) } else { 0 };
                 self.scopes.push((scope.clone(), depth));
+                if let Scope::Event(id, "menu", arguments) = scope
+                    && let [Data::Text(key), ..] = &arguments[..]
+                {
+                    self.choice = Some((Menu::activity(key), self.event_step(*id, "menu", arguments)));
+                }
             }
             Happening::ScopeEnds => {
                 if !matches!(self.scopes[..], [(Scope::Call(_), _)]) {
@@ -350,7 +359,7 @@ impl Trace {
                 Scope::Call(entity) if index == 0 => {
                     Step { name: Some("tick".into()), entity: *entity, ..step(By::Event) }
                 }
-                Scope::Call(_) | Scope::Launch => continue,
+                Scope::Call(_) | Scope::Launch | Scope::ActivityEnds(_) => continue,
                 Scope::Start(id) => {
                     chain.steps.push(Step { entity: Some(*id), ..step(By::Start) });
                     callee = Some("spawn".into());
@@ -438,10 +447,14 @@ impl Trace {
 
     /// What a task does next is because of whatever has ended its wait. If that is only time, its cause stays.
     fn note_end_of_wait(&mut self, host: &Host, task: TaskId) {
-        if !matches!(self.scopes.last(), Some((Scope::Event(..) | Scope::Emit(..) | Scope::Call(_), _))) {
-            return;
-        }
-        let ender = self.chain(host).into_earlier_cause();
+        let ender = match (&self.scopes[..], &self.choice) {
+            ([.., (Scope::ActivityEnds(name), _)], Some((menu, choice))) if **name == **menu => {
+                Chain::of(choice.clone())
+            }
+            ([.., (Scope::Event(..) | Scope::Emit(..) | Scope::Call(_), _)], _)
+            | ([.., (Scope::Call(_), _), (Scope::ActivityEnds(_), _)], _) => self.chain(host).into_earlier_cause(),
+            _ => return,
+        };
         let (entity, span) = crate::script::tasks::waiting_at(host, task).unzip();
         let place = span.map(|(file, line)| Place { file, line });
         let mut chain = Chain::of(Step { entity, place, ..Step::new(self.frame, By::Wait) });
@@ -480,7 +493,10 @@ impl Trace {
         let is_own = self.sampler.as_ref().is_some_and(|it| it.entity == Some(event.target));
         let Some(last) = self.findings.changes.last_mut().filter(|_| is_own && is_telling) else { return };
         let is_motion = matches!(last.new, Data::Vector(_) | Data::Number(_));
-        if last.tick == self.frame && !is_motion && matches!(last.cause.steps[..], [Step { by: By::Physics, .. }]) {
+        // A landing is a bump too, and says more.
+        let is_open = |step: &Step| step.name.as_deref() == Some("bump");
+        if last.tick == self.frame && !is_motion && last.by().by == By::Physics && last.because().iter().all(is_open) {
+            last.cause.steps.truncate(1);
             let (name, entity) = (Some(event.kind.name().into()), Some(event.target));
             last.cause.steps.push(Step { name, entity, other: event.other(), ..Step::new(self.frame, By::Event) });
             let cause = last.cause.clone();

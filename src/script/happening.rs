@@ -51,6 +51,8 @@ pub enum Scope {
     /// An event of the game's own.
     Emit(EntityId, Text),
     Timer(EntityId, Text),
+    /// A tween, a menu or the like has ended, and so do the waits for it.
+    ActivityEnds(Text),
     /// A task goes on from a wait.
     Task(TaskId),
     /// A script's function is called from outside Lua, with the entity whose callback it is.

@@ -46,10 +46,16 @@ impl Host {
 
     /// Has the observer told of each instruction of the designer's Lua, or no longer.
     pub fn set_stepping(&self, is_on: bool) {
-        let host = Rc::downgrade(&self.shared());
+        /// The clock starts again after this many instructions, so that it stops only what is slow without the observer.
+        const UNTIMED: u32 = 4096;
+        let (host, count) = (Rc::downgrade(&self.shared()), std::cell::Cell::new(0));
         let stepper = move |instruction: &Instruction| {
             if let Some(host) = host.upgrade() {
                 host.observe(|| Happening::Instruction(instruction));
+                count.set((count.get() + 1) % UNTIMED);
+                if count.get() == 0 {
+                    host.budget.off_the_clock(|| ());
+                }
             }
         };
         frames::set_stepping(&self.vm.lua.upgrade(), if is_on { Some(Rc::new(stepper)) } else { None });

@@ -103,3 +103,14 @@ fn what_a_save_adds_to_on_start_is_missed_until_it_starts_afresh() {
     game.run(3);
     assert_eq!(game.lua("level:find('it').state.n"), "3");
 }
+
+#[test]
+fn a_task_that_is_begun_inside_a_block_belongs_to_the_method_round_it() {
+    let script = "local a = {}
+local function later(word) wait(0.1) print(word) end
+function a:speak() for round = 1, 1 do later(round) end end
+return a";
+    let mut game = Game::new(&[("a.ron", r#"Level(entities: [(name: "bird", script: "a.lua")])"#), ("a.lua", script)]);
+    game.lua("level:find('bird'):speak()");
+    assert_eq!([game.id("bird"), crate::id::EntityId::LEVEL].map(|id| game.runtime.scripts.tasks(id).len()), [1, 0]);
+}

@@ -2,9 +2,11 @@
 
 use super::looking;
 use crate::id::{EntityId, TaskId};
+use crate::lua_text::StatementLines;
 use crate::script::host::Host;
 use crate::script::properties::convert::{data_of, unwrap};
 use crate::script::state::data::Data;
+use crate::script::tasks;
 use crate::script::vm::frames::{self, Frame};
 use crate::script::vm::handle::{handle, id_of};
 use crate::world::World;
@@ -16,6 +18,11 @@ const LONGEST_SUMMARY: usize = 200;
 #[derive(Clone)]
 pub struct LuaValue(pub(super) Value);
 
+fn times_declared_again(host: &Host, frame: &Frame, name: &str) -> usize {
+    let source = host.vm.module_or_test(&frame.file).map(|module| module.source.clone());
+    source.map_or(0, |source| StatementLines::of(&source.text).times_declared_again(name, frame.line))
+}
+
 impl LuaValue {
     pub fn of_entity(id: EntityId) -> Self {
         Self(handle(id))
@@ -25,17 +32,30 @@ impl LuaValue {
     /// has added are left out, and those that it has renamed have their names back.
     pub fn variables(host: &Host, frame: &Frame) -> [Vec<(String, Self)>; 2] {
         frames::variables(&host.vm.lua.upgrade(), frame).map(|variables| {
-            let mut found: Vec<(String, Self)> = Vec::new();
+            let (mut found, mut hidden): (Vec<(String, Self)>, _) = (Vec::new(), Vec::new());
             for (name, value) in variables.into_iter().filter(|(name, _)| !name.starts_with("__")) {
                 let numbered = name.rsplit_once("__").filter(|(_, number)| number.parse::<usize>().is_ok());
                 let name = numbered.map_or(name.as_str(), |(name, _)| name);
-                // A function that waits declares a block's locals at its top, where they hide nothing yet.
-                if numbered.is_some() && value.is_nil() && found.iter().any(|(outer, _)| outer == name) {
+                let Some((_, known)) = found.iter_mut().find(|(own, _)| own == name) else {
+                    found.push((name.into(), Self(value)));
                     continue;
+                };
+                hidden.push(name.to_owned());
+                // A function that waits declares a block's locals at its top, where they hide nothing yet.
+                let is_unset = known.0.is_nil() && tasks::running_at(host, frame.depth).is_some();
+                if is_unset || hidden.iter().filter(|it| *it == name).count() <= times_declared_again(host, frame, name)
+                {
+                    *known = Self(value);
                 }
-                found.retain(|(hidden, _)| hidden != name);
-                found.push((name.into(), Self(value)));
             }
+            // A task keeps across a wait only what it uses later.
+            if let Some((_, own)) = found.iter_mut().find(|(name, value)| name == "self" && value.0.is_nil())
+                && let Some((owner, _)) =
+                    tasks::running_at(host, frame.depth).and_then(|id| tasks::waiting_at(host, id))
+            {
+                *own = Self::of_entity(owner);
+            }
+            found.sort_by_key(|(name, _)| name != "self");
             found
         })
     }

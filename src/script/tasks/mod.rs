@@ -150,6 +150,8 @@ fn release_listeners(host: &Host, id: EntityId, given: &Locals) {
 /// Ends a task, however that has come about.
 fn end(host: &Host, id: TaskId, results: Locals) {
     let Some(task) = host.state.borrow_mut().tasks.end(id, &results) else { return };
+    let _scope =
+        if let Job::Activity(name) = &task.job { Some(host.scope(|| Scope::ActivityEnds(name.clone()))) } else { None };
     match task.job {
         Job::Script(frame) => {
             stop_waiting(host, &mut host.state.borrow_mut().tasks, id, frame.order, frame.waits);
@@ -201,9 +203,9 @@ pub fn innermost(host: &Host) -> Option<TaskId> {
     host.turn.running.borrow().get(host.turn.callback.get().tasks_below..)?.last().map(|running| running.id)
 }
 
-/// The task whose function is the innermost, and that deep in Lua's stack.
+/// The task whose function is that deep in Lua's stack.
 pub fn running_at(host: &Host, depth: i32) -> Option<TaskId> {
-    host.turn.running.borrow().last().filter(|running| running.depth == depth).map(|running| running.id)
+    host.turn.running.borrow().iter().rfind(|running| running.depth == depth).map(|running| running.id)
 }
 
 pub fn is_running(host: &Host, id: TaskId) -> bool {

@@ -175,7 +175,7 @@ pub fn depth(lua: &Lua) -> i32 {
 
 pub type Variables = Vec<(String, mlua::Value)>;
 
-/// The upvalues and the locals of a running function, outermost first.
+/// The upvalues and the locals of a running function. Those of an inner block come first, and each block's are in order.
 pub fn variables(lua: &Lua, frame: &Frame) -> [Variables; 2] {
     let (mut names, mut upvalues) = (Vec::new(), 0);
     let values = stack::run::<MultiValue>(lua, (), |stack| {

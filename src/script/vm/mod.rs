@@ -113,6 +113,10 @@ impl Vm {
         self.modules.borrow().clone()
     }
 
+    pub fn module_or_test(&self, path: &str) -> Option<Rc<Module>> {
+        self.modules().get(path).or_else(|| self.test_modules.borrow().as_ref()?.get(path))
+    }
+
     /// Returns those that were in use.
     pub fn use_modules(&self, modules: Rc<Modules>) -> Rc<Modules> {
         self.ticking.take();

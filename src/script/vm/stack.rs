@@ -238,11 +238,18 @@ impl<'a> Stack<'a> {
             if ffi::lua_getinfo(self.0, level, c"s".as_ptr(), &mut info) == 0 || CStr::from_ptr(info.what) == c"C" {
                 return None;
             }
-            let Some(name) = ffi::lua_getlocal(self.0, level, 1).as_ref() else { return Some(None) };
-            let is_it = CStr::from_ptr(name) == c"self" && matches!(self.get(-1), Slot::Entity(_));
-            let entity = is_it.then(|| self.entity(-1));
-            self.pop(1);
-            Some(entity)
+            // Luau lists the locals of inner blocks ahead of the parameters.
+            let mut number = 1;
+            while let Some(name) = ffi::lua_getlocal(self.0, level, number).as_ref() {
+                let is_it = CStr::from_ptr(name) == c"self" && matches!(self.get(-1), Slot::Entity(_));
+                let entity = is_it.then(|| self.entity(-1));
+                self.pop(1);
+                if is_it {
+                    return Some(entity);
+                }
+                number += 1;
+            }
+            Some(None)
         }
 
         /// The chunk's name and the first line of the function on top.

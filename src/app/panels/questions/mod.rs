@@ -38,8 +38,9 @@ pub fn ask(ui: &Ui, ask: Ask) {
 /// While the pointer is on a value's row, offers "Why?" at the end of its name's column.
 pub fn offer_why(ui: &mut Ui, column: Rect, id: EntityId, path: &[&str]) {
     if ui.rect_contains_pointer(Rect::from_x_y_ranges(ui.clip_rect().x_range(), column.y_range())) {
-        let place = Rect::from_min_max(pos2(column.right() - 40.0, column.top()), column.right_bottom());
-        let button = ui.place(place, Button::new(RichText::new("Why?").color(GOLD)).small());
+        let place = Rect::from_min_max(pos2(column.right() - 50.0, column.top()), column.right_bottom());
+        let button = ui
+            .place(place, Button::new(RichText::new("Why?").color(GOLD)).small().wrap_mode(egui::TextWrapMode::Extend));
         if button.on_hover_text("List each change of this value, with its causes").clicked() {
             ask(ui, Ask::Why(id, path.iter().map(|step| step.to_string()).collect()));
         }

@@ -114,7 +114,8 @@ pub fn show(ui: &mut Ui, question: &Question, scale: Scale, is_labelled: bool) -
         spans(question, scale.last),
     );
     strip.painter.rect_filled(rect, 4, WELL);
-    strip.paint_spans(&spans, if series.is_some() { GREEN } else { GOLD }.gamma_multiply(0.7));
+    strip.painter.vline(strip.x(scale.now), rect.y_range(), (2.0, TEXT));
+    strip.paint_spans(&spans, if series.is_some() { GREEN } else { GOLD });
     if let Some(series) = plotted {
         let number = |sample: &Sample| match sample.value {
             Ok(Data::Number(number)) => Some(number as f32),
@@ -123,7 +124,6 @@ pub fn show(ui: &mut Ui, question: &Question, scale: Scale, is_labelled: bool) -
         };
         strip.plot(series, number, BLUE);
     }
-    strip.painter.vline(strip.x(scale.now), rect.y_range(), (2.0, TEXT));
     if is_labelled {
         let value =
             series.and_then(|series| series.at(scale.now)).map_or(String::new(), |it| format!(" = {}", it.text()));

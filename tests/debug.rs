@@ -397,6 +397,25 @@ fn a_save_while_it_is_stopped_takes_effect() {
 }
 
 #[test]
+fn a_save_after_going_back_takes_the_place_of_a_later_one() {
+    let mut editor = Editor::new();
+    editor.break_at("game.lua", json!([{ "line": 23 }]));
+    editor.launch(json!({}));
+    editor.stop("breakpoint");
+    editor.go("continue", "breakpoint");
+    editor.save("STEP = 1", "STEP = 10");
+    for command in ["continue", "reverseContinue", "reverseContinue"] {
+        editor.go(command, "breakpoint");
+    }
+    editor.save("STEP = 1", "STEP = 2");
+    editor.go("continue", "breakpoint");
+    assert_eq!(
+        (editor.go("continue", "breakpoint").0, editor.value("level.state.count")),
+        (90, (30 + 59 * 2).to_string())
+    );
+}
+
+#[test]
 fn it_stops_in_a_test_and_at_a_failed_check() {
     let mut editor = Editor::new();
     editor.break_at("a.test.lua", json!([{ "line": 2 }]));

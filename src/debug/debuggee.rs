@@ -188,7 +188,7 @@ impl Debuggee {
         self.runtime.scripts.check(&level)?;
         let frame = self.runtime.frame();
         self.keyframes.retain(|keyframe| keyframe.frame <= frame);
-        self.runtime.journal.insert_next(frame, Entry::Reload(level));
+        self.runtime.journal.insert_save(frame, level);
         if let Lead::Recording(_, is_changed) = &mut self.lead {
             *is_changed = true;
         }

@@ -283,13 +283,13 @@ impl Driver {
     }
 
     fn take_saves(&mut self) {
-        let tick = self.debuggee.next_tick;
+        let tick = self.debuggee.next_tick.saturating_sub(1);
         match self.debuggee.take_saves() {
             Ok(names) if names.is_empty() => {}
             Ok(names) => {
-                let has_restarted = self.debuggee.next_tick < tick;
+                let has_restarted = self.debuggee.next_tick == 0;
                 let effect = if has_restarted { ", and the test has been run again as far as" } else { " at" };
-                let remark = format!("reloaded {}{effect} tick {}", names.join(", "), tick.saturating_sub(1));
+                let remark = format!("reloaded {}{effect} tick {tick}", names.join(", "));
                 self.debugger.borrow_mut().client.output("console", &remark, None);
                 if has_restarted {
                     self.attach();
@@ -297,8 +297,7 @@ impl Driver {
                     let debugger = &mut *self.debugger.borrow_mut();
                     if debugger.window.is_none() {
                         let was_stepping = !matches!(debugger.goal, Goal::Breakpoint);
-                        debugger.goal =
-                            Goal::Return(Position::after(tick - 1), was_stepping.then(|| Stop::new("step")));
+                        debugger.goal = Goal::Return(Position::after(tick), was_stepping.then(|| Stop::new("step")));
                     }
                 }
             }

@@ -118,9 +118,11 @@ impl Journal {
         self.frames_played = frames.end;
     }
 
-    /// Adds an entry as the next to apply, and keeps those that follow.
-    pub fn insert_next(&mut self, frame: u64, entry: Entry) {
-        self.entries.insert(self.cursor - self.forgotten, (frame, entry));
+    /// Makes a save the next entry to apply. Those that follow stay, but for other saves, which would undo it.
+    pub fn insert_save(&mut self, frame: u64, level: Arc<Level>) {
+        let later = self.entries.split_off(self.cursor - self.forgotten);
+        self.entries.push_back((frame, Entry::Reload(level)));
+        self.entries.extend(later.into_iter().filter(|(_, entry)| !matches!(entry, Entry::Reload(_))));
     }
 
     pub fn entries_mut(&mut self) -> impl Iterator<Item = &mut Entry> {

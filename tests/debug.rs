@@ -158,7 +158,9 @@ impl Editor {
         assert_eq!(stop["reason"], reason, "{stop}");
         let frames = self.ask("stackTrace", json!({ "threadId": 1 }))["stackFrames"].take();
         let lines = frames.as_array().unwrap().iter().map(|frame| frame["line"].as_u64().unwrap()).collect();
-        (self.value("level.tick").parse().unwrap(), lines)
+        let tick = self.value("level.tick");
+        assert!(stop["description"].as_str().unwrap().starts_with(&format!("Tick {tick}")), "{stop} at {tick}");
+        (tick.parse().unwrap(), lines)
     }
 
     #[track_caller]

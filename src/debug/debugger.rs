@@ -65,6 +65,8 @@ pub struct Debugger {
     pub has_stopped: bool,
     /// Runs with no stops at all.
     pub is_only_running: bool,
+    /// What the designer calls this tick. A test acts, and a save comes, before the count goes up.
+    frame: u64,
     /// `None` while it runs.
     stop: Option<Stop>,
     variables: Variables,
@@ -80,7 +82,7 @@ impl Observer for RefCell<Debugger> {
 
 impl Debugger {
     pub fn new(client: Client, inbox: Receiver<Message>) -> Self {
-        let (breakpoints, tracker, window, news, stop, variables, last_error) = Default::default();
+        let (breakpoints, tracker, window, news, frame, stop, variables, last_error) = Default::default();
         let (goal, has_stopped, is_only_running) = (Goal::Breakpoint, false, false);
         Self {
             client,
@@ -92,6 +94,7 @@ impl Debugger {
             news,
             has_stopped,
             is_only_running,
+            frame,
             stop,
             variables,
             last_error,
@@ -118,7 +121,10 @@ impl Debugger {
                 self.tracker.note_write();
                 self.arrive(host, None);
             }
-            Happening::TickBegins(_) => self.tracker.leave_test(),
+            Happening::TickBegins(frame) => {
+                self.frame = *frame;
+                self.tracker.leave_test();
+            }
             Happening::ScopeBegins(scope) => {
                 self.tracker.begin_scope();
                 if matches!(scope, Scope::Launch) && self.tracker.position.tick == 0 {
@@ -158,7 +164,7 @@ impl Debugger {
     }
 
     pub fn begin_tick(&mut self, tick: u64) {
-        self.tracker.position = Position::before(tick);
+        (self.tracker.position, self.frame) = (Position::before(tick), tick.saturating_sub(1));
     }
 
     pub fn end_tick(&mut self, host: &Host) {
@@ -227,7 +233,7 @@ impl Debugger {
 
     /// Answers the editor until it says how to go on.
     pub fn stop(&mut self, host: &Host, stop: Stop) {
-        let tick = self.tracker.position.tick;
+        let tick = self.frame;
         if let Some(window) = &mut self.window {
             window.order(Order::Hold(tick));
         }
@@ -330,7 +336,7 @@ impl Debugger {
             {
                 return Err("notStopped".into());
             }
-            "stackTrace" => return self.variables.stack_trace(request, &self.client, position.tick),
+            "stackTrace" => return self.variables.stack_trace(request, &self.client, self.frame),
             "scopes" => return self.variables.scopes(running()?, request),
             "continue" => {
                 self.go(Goal::Breakpoint);

@@ -10,6 +10,8 @@ use std::ops::RangeInclusive;
 
 /// In points: how near a click must be to a mark to mean it.
 const NEAR: f32 = 5.0;
+/// The height of a strip's label, which a plot lies under.
+const LABEL: f32 = 14.0;
 
 /// The frames that a track spans, and the one on show.
 #[derive(Clone, Copy)]
@@ -74,6 +76,14 @@ impl Strip {
     }
 }
 
+fn brief(sample: &Sample) -> String {
+    match sample.value {
+        Ok(Data::Number(number)) => ((number * 1000.0).round() / 1000.0 + 0.0).to_string(),
+        Ok(Data::Vector(vector)) => format!("{:.2} long", vector.length()),
+        _ => sample.text(),
+    }
+}
+
 fn is_plotted(series: &Series) -> bool {
     series.0.iter().any(|sample| matches!(sample.value, Ok(Data::Number(_) | Data::Vector(_))))
 }
@@ -103,16 +113,17 @@ pub fn show(ui: &mut Ui, question: &Question, scale: Scale, is_labelled: bool) -
     let (series, plotted) = (plotted, plotted.filter(|series| is_plotted(series)));
     let height = match (is_labelled, plotted) {
         (false, _) => 9.0,
-        (_, None) => 16.0,
-        (_, Some(_)) => 34.0,
+        (_, None) => LABEL + 2.0,
+        (_, Some(_)) => LABEL + 28.0,
     };
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
     let name = format!("{} along the {}", question.title, if is_labelled { "timeline" } else { "whole history" });
     response.widget_info(|| egui::WidgetInfo::slider(true, scale.now as f64, &name));
-    let (strip, spans) = (
-        Strip { painter: ui.painter_at(rect), area: rect.shrink2(vec2(6.0, 2.0)), scale },
-        spans(question, scale.last),
-    );
+    let (mut area, spans) = (rect.shrink2(vec2(6.0, 2.0)), spans(question, scale.last));
+    if is_labelled && plotted.is_some() {
+        area.min.y += LABEL;
+    }
+    let strip = Strip { painter: ui.painter_at(rect), area, scale };
     strip.painter.rect_filled(rect, 4, WELL);
     strip.painter.vline(strip.x(scale.now), rect.y_range(), (2.0, TEXT));
     strip.paint_spans(&spans, if series.is_some() { GREEN } else { GOLD });
@@ -126,7 +137,7 @@ pub fn show(ui: &mut Ui, question: &Question, scale: Scale, is_labelled: bool) -
     }
     if is_labelled {
         let value =
-            series.and_then(|series| series.at(scale.now)).map_or(String::new(), |it| format!(" = {}", it.text()));
+            series.and_then(|series| series.at(scale.now)).map_or(String::new(), |it| format!(" = {}", brief(it)));
         let text: String = printable(&format!("{}{value}", question.title)).chars().take(80).collect();
         let galley = strip.painter.layout_no_wrap(text, FontId::proportional(11.0), FAINT);
         // At the left, as the latest ticks are at the right.

@@ -153,6 +153,7 @@ pub fn check_locals(host: &Host, lua: &Lua) {
                 "it would not survive a reload or a rewind, and every entity shares it: use `self.state.{name}`"
             );
             let span = lints::change_of_local(module, name).or_else(|| module.span_of(&local.function));
+            let span = span.or_else(|| module.source.span(0..module.source.text.len()).find_word(name));
             let user = host.world.borrow().scripted.first_user(module.path());
             let problem = Problem::new(format!("a callback changed the file-level local `{name}`"), hint);
             fail(host, user.unwrap_or(EntityId::LEVEL), module.path(), Diagnostic { span, ..problem.into() });

@@ -18,7 +18,8 @@ end)
 
 test("the star waits for the pearls", "ocean.ron", function(t)
     local star = level:find("star")
-    pilot.head_for(t, star, function(distance) return distance < 1.5 end)
+    -- Its radius is 1.4 and the hero's is 0.4, so nearer than their sum they overlap.
+    pilot.head_for(t, star, function(distance) return distance < 1.7 end)
     t:wait(2)
     assert(not level.state.won)
 end)

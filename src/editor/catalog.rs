@@ -28,8 +28,8 @@ const BUILT_IN: &[(&str, &str, &str)] = &[
     ("box", "shape", "(shape: Box(size: (2, 2, 2)))"),
     ("floor", "shape", r#"(name: "floor", shape: Box(size: (12, 1, 12)))"#),
     ("wall", "shape", r#"(name: "wall", shape: Box(size: (6, 3, 0.5)))"#),
-    ("ramp", "shape", "(shape: Ramp(size: (2, 1, 4)))"),
-    ("stairs", "shape", "(shape: Stairs(size: (2, 2, 4), steps: 8))"),
+    ("ramp", "shape", r#"(name: "ramp", shape: Ramp(size: (2, 1, 4)))"#),
+    ("stairs", "shape", r#"(name: "stairs", shape: Stairs(size: (2, 2, 4), steps: 8))"#),
     // Sunk so that its floor is just clear of the ground's.
     (
         "room",

@@ -54,6 +54,14 @@ impl Marks {
     pub fn draw(&mut self, site: &Site, selection: &Selection, extents: &Extents, scene: &mut Scene) {
         let (list, blue) = (site.list(), srgb(0.47, 0.75, 1.0));
         let mut pen = Pen { scene, color: blue, opacity: 0.95, width: 2.0 };
+        // What is not enabled is not drawn, so it shows as a ghost.
+        let is_off = |index: &usize| {
+            site.living(*index).is_some_and(|id| !site.world[id].def.enabled && !site.hidden.contains(&id))
+        };
+        let mut ghosts = Pen { scene: &mut *pen.scene, color: Vec3::ONE, opacity: 0.45, width: 1.5 };
+        for index in (0..list.len()).filter(is_off).take(MOST_MARKED) {
+            ghosts.wires(overlays::box_wires(&extents.whole(site, index)), site.pose(index));
+        }
         let copies = |index: usize| {
             family(list, index).filter(move |at| {
                 if list[index].def.copies.is_some() { list[*at].owner == Some(index) } else { *at == index }

@@ -65,7 +65,7 @@ impl EditContext<'_> {
 /// Says which switch is being shown or recorded, at the top of the `view`.
 pub fn banner(ui: &Ui, context: &mut EditContext, view: Rect, lens: &Lens) {
     let Some((id, showing)) = context.selection.preview.switch else { return };
-    let name = printable(&context.site().world.label(id)).into_owned();
+    let name = context.site().world.placement(id).map_or("the switch".into(), |it| printable(&it.label()).into_owned());
     let (text, color) = match showing {
         Showing::Recording => (format!("Recording: what you change holds while {name} is on"), RED),
         Showing::On => (format!("As it is with {name} on"), GOLD),

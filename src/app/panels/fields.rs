@@ -54,7 +54,7 @@ pub struct Sheet<'a> {
 /// Which keys are above **More properties**. No row changes sides through the inspector's own edits, or a save.
 #[derive(Default)]
 pub struct Rows {
-    made_for: Option<(EntityId, bool)>,
+    made_for: Option<(String, EntityId, bool)>,
     main: BTreeSet<&'static str>,
     touched: BTreeSet<Key>,
 }
@@ -116,7 +116,7 @@ impl From<&Property> for About<'static> {
 impl<'a> Fields<'a> {
     pub fn new(sheet: Sheet<'a>, rows: &'a mut Rows) -> Self {
         let (world, id) = (sheet.world, sheet.subject.id(sheet.world));
-        let made_for = Some((id, sheet.selection.edits_prefab));
+        let made_for = Some((world.level.path().to_owned(), id, sheet.selection.edits_prefab));
         if rows.made_for != made_for {
             *rows = Rows { made_for, ..Rows::default() };
         }
@@ -146,8 +146,8 @@ impl<'a> Fields<'a> {
         for (key, value) in keys {
             let is_given = match key.name {
                 "name" => false,
-                "gravity" | "ties" | "position" | "rotation" | "script" => true,
-                "enabled" | "camera" | "sky" if self.sheet.selection.preview.recording().is_some() => true,
+                "gravity" | "ties" | "position" | "rotation" | "script" | "enabled" => true,
+                "camera" | "sky" if self.sheet.selection.preview.recording().is_some() => true,
                 "params" if !params::declared(&self.world.level.assets, &self.sheet.scripts()).is_empty() => {
                     self.rows.main.insert(key.name);
                     true
@@ -168,6 +168,10 @@ impl<'a> Fields<'a> {
         self.path.iter().map(|step| &**step).collect()
     }
 
+    fn is_in_sets(&self) -> bool {
+        self.path.len() == 3 && self.path[..2] == ["switch", "sets"]
+    }
+
     fn folder(&self) -> &str {
         let place = self.sheet.selection.place(self.world, self.sheet.subject, "").unwrap_or(Place::Level);
         paths::folder(&place.span(&self.world.level).source.path)
@@ -176,8 +180,7 @@ impl<'a> Fields<'a> {
     fn wish_text(&mut self, ron: &str, kind: Kind) {
         let value = check::parse_value(ron, kind, self.path.last().map_or("", |name| name), self.folder());
         self.rows.touched.insert(self.path[0].clone());
-        let is_set = self.path.len() == 3 && self.path[..2] == ["switch", "sets"];
-        let value = value.map(|value| if is_set { sets::stored(value) } else { value });
+        let value = value.map(|value| if self.is_in_sets() { sets::stored(value) } else { value });
         self.wishes.push(value.map(|value| vec![Change { path: self.path.clone(), value }]));
     }
 
@@ -200,9 +203,19 @@ impl<'a> Fields<'a> {
             _ if self.path == ["script"] => self.scripts(ui, about, value),
             (_, Value::Record(_) | Value::Map(_) | Value::List(_)) => self.group(ui, about, value),
             (kind, _) => {
+                // The key of an entry of `sets` is too long for the column, and has a line to itself.
+                if self.is_in_sets() {
+                    ui.horizontal(|ui| {
+                        self.remove_button(ui);
+                        self.label(ui, about, value);
+                    });
+                }
                 ui.horizontal(|ui| {
-                    self.remove_button(ui);
-                    self.label(ui, about, value);
+                    if self.is_in_sets() {
+                        ui.add_space(self.left + COLUMN - ui.cursor().left());
+                    } else {
+                        self.label(ui, about, value);
+                    }
                     self.control(ui, about, value);
                 });
                 if let (Kind::Choice(choice), Value::Variant(name, _)) = (kind, value) {
@@ -252,9 +265,13 @@ impl<'a> Fields<'a> {
 
     /// For an entry of a switch's `sets`.
     fn remove_button(&mut self, ui: &mut Ui) {
-        if let ["switch", "sets", key] = self.steps()[..]
-            && ui.small_button("−").accessible_name(format!("Remove {key}")).clicked()
-        {
+        let ["switch", "sets", key] = self.steps()[..] else { return };
+        let level = &self.world.level;
+        let place = self.sheet.selection.place(self.world, self.sheet.subject, "switch");
+        let prefab = place.and_then(|it| it.placement(level)?.written().prefab.clone());
+        let is_own = prefab.is_none_or(|name| Place::Prefab(name, 0).value(level, &self.steps()) == Value::None);
+        let button = ui.add_enabled(is_own, egui::Button::new("−").small()).accessible_name(format!("Remove {key}"));
+        if button.on_disabled_hover_text("Its prefab sets this. Edit the prefab to remove it").clicked() {
             self.wish_none();
         }
     }
@@ -276,7 +293,8 @@ impl<'a> Fields<'a> {
         } else {
             TEXT
         });
-        let size = egui::vec2((self.left + COLUMN - ui.cursor().left() - 6.0).max(30.0), ui.spacing().interact_size.y);
+        let column = if self.is_in_sets() { 2.0 * COLUMN } else { COLUMN };
+        let size = egui::vec2((self.left + column - ui.cursor().left() - 6.0).max(30.0), ui.spacing().interact_size.y);
         let label = ui.allocate_ui_with_layout(size, egui::Layout::left_to_right(egui::Align::Center), |ui| {
             ui.set_min_size(size);
             ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false).sense(egui::Sense::click()))

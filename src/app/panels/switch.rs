@@ -5,7 +5,7 @@ use crate::editor::{Action, EditContext, Pending};
 use crate::level::Value;
 use crate::level::diff::Change;
 use crate::project::Showing;
-use egui::Ui;
+use egui::{Button, Ui};
 
 /// Shows nothing unless a switch is selected.
 pub fn bar(ui: &mut Ui, context: &mut EditContext) -> Option<Action> {
@@ -15,15 +15,15 @@ pub fn bar(ui: &mut Ui, context: &mut EditContext) -> Option<Action> {
     drop(site);
     let showing = context.selection.preview.switch.filter(|(own, _)| *own == id).map(|(_, showing)| showing);
     let mut action = None;
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.colored_label(if is_on { GOLD } else { FAINT }, if is_on { "On" } else { "Off" });
-        let record = ui.selectable_label(showing == Some(Showing::Recording), "⏺ Record").accessible_name("Record");
+        let record = ui.add(Button::new("Record").selected(showing == Some(Showing::Recording)));
         if record.on_hover_text("Then drag things or change their values, to say what it sets (Shift+R)").clicked() {
             action = Some(Action::Record);
         }
         let other = if is_on { Showing::Off } else { Showing::On };
         let is_previewed = matches!(showing, Some(Showing::On | Showing::Off));
-        let preview = ui.selectable_label(is_previewed, "👁 Preview").accessible_name("Preview");
+        let preview = ui.add(Button::new("Preview").selected(is_previewed));
         if preview.on_hover_text("Show it the other way. The game is not changed").clicked() {
             context.selection.preview.switch = if is_previewed { None } else { Some((id, other)) };
         }

@@ -191,10 +191,9 @@ fn assert_shown_is_saved(session: &Session) {
 #[test]
 fn what_is_shown_is_saved_nothing_else_changes_and_undo_gives_it_all_back() {
     let root = path_text(std::path::Path::new(env!("CARGO_MANIFEST_DIR")));
-    let projects = [
-        files_in(&root, &["levels", "scripts"]),
-        files_in(&format!("{root}/src/cli/starter"), &["levels", "scripts", "sounds"]),
-    ];
+    let mut starter = files_in(&format!("{root}/src/cli/starter"), &["levels", "scripts"]);
+    starter.extend(files_in(&root, &["kit"]));
+    let projects = [files_in(&root, &["levels", "scripts", "kit"]), starter];
     let is_level = |path: &&String| {
         path.ends_with(".ron")
             && !path.ends_with("plumb.ron")

@@ -181,6 +181,54 @@ fn add_includes_the_file_of_a_prefab_and_copies_one_from_another_level() {
 }
 
 #[test]
+fn the_kit_is_copied_in_and_each_of_its_pieces_runs_as_it_is_dropped() {
+    let mut bench = Bench::hall(HALL);
+    bench.add_at("spring", [0.0, 0.0, 10.0]);
+    assert!(bench.text().contains(r#"include: ["kit/kit.ron"]"#) && !bench.project.read("kit/spring.lua").is_empty());
+    let names: Vec<_> = bench.runtime().world().level.prefabs.keys().cloned().collect();
+    for name in names {
+        bench.add_at(&name, [-5.0, 0.0, -10.0]);
+        if bench.harness.state().panels.as_ref().unwrap().selection.pending.is_some() {
+            bench.click_at([4.0, 1.5, 0.15]);
+        }
+        assert!(bench.text().contains(&format!("prefab: {name:?}")), "{name}");
+        bench.game().session.tick();
+        assert_eq!(bench.runtime().scripts.suspended(), [""; 0], "{name}");
+        bench.tap(Key::Delete);
+    }
+}
+
+#[test]
+fn the_tutorial_s_star_appears_when_the_coins_are_gone() {
+    let mut bench = Bench::hall(HALL);
+    bench.add_at("coin", [0.0, 0.0, 10.0]);
+    bench.add_at("exit", [8.0, 0.0, -8.0]);
+    bench.click("enabled");
+    bench.add_at("all_found", [-8.0, 0.0, -8.0]);
+    bench.click("Wait for…");
+    bench.click_at([0.0, 1.0, 10.0]);
+    bench.click("Record");
+    // What is not enabled has a dot to click.
+    bench.click_at([8.0, 1.5, -8.0]);
+    bench.click("enabled");
+    bench.click("Done");
+    let text = bench.text();
+    assert!(text.contains(r#"switch: (when: Gone("coin"), sets: { "exit.enabled": true })"#), "{text}");
+    assert!(bench.line(r#"name: "exit""#).ends_with("enabled: false),") && bench.shows("4 unsaved"), "{text}");
+}
+
+#[test]
+fn a_view_is_recorded_for_the_game_to_see_from() {
+    let mut bench = Bench::wired("");
+    bench.click_at([-6.0, 0.2, 6.0]);
+    bench.click("Record");
+    bench.click("See from here");
+    assert_near(bench.position("view"), [0.0, 25.0, 50.0], 1e-4);
+    let text = bench.text();
+    assert!(text.contains(r#""level.camera.from": "view", "level.camera.look_at": "hero""#), "{text}");
+}
+
+#[test]
 fn the_inspector_lists_tasks_and_overrides_and_an_error_offers_a_fresh_start() {
     let script = "local door = {}\nfunction door:on_start()\n    local knocks = 41 + 1\n    self:override(\"glow\", 3)\n    \
                   wait(5)\n    print(knocks)\nend\nreturn door\n";

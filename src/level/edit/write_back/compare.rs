@@ -2,7 +2,7 @@
 
 use super::rewrite::{Edit, Place};
 use crate::level::diff;
-use crate::level::{Level, Placement};
+use crate::level::{Level, Placement, paths};
 
 #[derive(Default)]
 pub struct Differences {
@@ -17,9 +17,13 @@ impl Differences {
         let mut found = Self::default();
         let settings = diff::changes(&*saved.settings, &*now.settings);
         found.values.extend(settings.into_iter().map(|change| Edit { place: Place::Level, change }));
+        let included: Vec<&String> = now.included.iter().filter(|path| !saved.included.contains(path)).collect();
+        found.others.extend(included.iter().map(|path| format!("included {}", paths::file_name(path))));
         for (name, members) in &now.prefabs {
             let Some(old) = saved.prefabs.get(name) else {
-                found.others.push(format!("added the prefab {name}"));
+                if !included.contains(&&members[0].origins[0].source.path) {
+                    found.others.push(format!("added the prefab {name}"));
+                }
                 continue;
             };
             let text = &members[0].origins[0];

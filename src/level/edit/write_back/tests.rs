@@ -379,3 +379,59 @@ fn a_move_to_another_ground_follows_its_rename_and_otherwise_holds_or_goes_as_a_
     assert_eq!(merged(&raised, &|_| true), (raised.replace("9, 3)", "9, 3), glow: 2"), 1));
     assert_eq!(merged(base, &|number| number > 0), (base.replace("2, 3)", "2, 3), glow: 2"), 1));
 }
+
+const WIRED: &str = r#"Level(
+    prefabs: { "button": (switch: (sets: { "door.glow": 1 })) },
+    entities: [
+        (name: "door", position: (1, 2, 3)),
+        (name: "plate", switch: (sets: {
+            "door.position.z": 7, // Slides.
+            "level.camera.from": "door",
+        })),
+        (name: "both", switch: (when: All(["plate", "push"]))),
+        (name: "push", prefab: "button"),
+    ],
+)"#;
+
+#[test]
+fn wires_are_renamed_in_place_and_cut_with_what_they_name() {
+    assert_eq!(saved(WIRED, &["door.name=\"gate\""]).unwrap(), WIRED.replace("door", "gate"));
+    let removed = |name: &str| rewritten(WIRED, |it, find| it.remove(&[find(name)])).unwrap();
+    assert!(!removed("door").contains("door"), "{}", removed("door"));
+    assert!(removed("push").contains(r#"All(["plate"])"#));
+}
+
+#[test]
+fn a_pasted_switch_works_the_pasted_door_and_loses_the_wire_to_one_that_is_not_there() {
+    let (plate, door) =
+        (r#"(name: "plate", switch: (sets: { "door.glow": 1, "self.glow": 2 })),"#, r#"(name: "door")"#);
+    let both = rewritten(WIRED, |it, _| it.paste(&[plate, door].concat(), None, None)).unwrap();
+    assert!(both.contains(r#"(name: "plate 2", switch: (sets: { "door 2.glow": 1, "self.glow": 2 })),"#), "{both}");
+    let alone = rewritten("Level()", |it, _| it.paste(plate, None, None)).unwrap();
+    assert!(alone.contains(r#"switch: (sets: { "self.glow": 2 })"#), "{alone}");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    /// The door of `WIRED` opens by 4 m along its own +Z.
+    #[test]
+    fn a_door_that_is_moved_and_turned_opens_as_far_along_its_own_axis(
+        position in prop::array::uniform3(-50..50i8),
+        rotation in prop::array::uniform3(-80..80i8),
+    ) {
+        use crate::geometry::{Vec3, frame};
+        let [position, rotation] = [position, rotation].map(|parts| Vec3::from(parts.map(f32::from)));
+        let mut rewrite = Rewrite::new(load(&[("a.ron", WIRED.as_bytes())]));
+        let edit = |key, triple| Edit::new(Place::Entity(0), key, Value::Triple(triple));
+        rewrite.arrange(&[edit("position", position), edit("rotation", rotation)]).unwrap();
+        let mut open = EntityDef::clone(&rewrite.level.entities[0].def);
+        for (key, value) in &rewrite.level.entities[1].def.switch.as_ref().unwrap().sets.0 {
+            if let Some(path) = key.strip_prefix("door.") {
+                open.put(&path.split('.').collect::<Vec<_>>(), value.clone()).unwrap();
+            }
+        }
+        prop_assert!(open.position.distance(position + frame::from_degrees(rotation) * Vec3::Z * 4.0) < 3e-3);
+        prop_assert_eq!(open.rotation, rotation);
+    }
+}

@@ -12,7 +12,7 @@ use window::Window;
 const SIZE: [usize; 2] = [960, 540];
 /// Where things are in a window of that size.
 const TIMELINE_START: [usize; 2] = [10, 525];
-const STRENGTH_SLIDER: [usize; 2] = [795, 118];
+const STRENGTH_SLIDER: [usize; 2] = [795, 142];
 
 const REPORTER: &str = r#"local hero = {}
 function hero:on_landed(other) print("landed on " .. other.name) end

@@ -30,7 +30,7 @@ fn act(arguments: &Arguments, folder: &std::path::Path) -> Result<(), Problem> {
     let path = store.path().display().to_string();
     if arguments.path {
         terminal::line(&path);
-    } else if !store.path().exists() {
+    } else if store.read().is_ok_and(|saved| saved.is_empty()) {
         terminal::remark(&format!("nothing is saved yet; it will go in {path}"));
     } else if arguments.clear {
         let kept = store.clear().map_err(|error| {

@@ -71,6 +71,13 @@ impl Editor {
     }
 
     fn with(variables: &[(&str, &str)]) -> Self {
+        let mut editor = Self::before_initialize(variables);
+        assert_eq!(editor.ask("initialize", json!({ "adapterID": "plumb" }))["supportsStepBack"], true);
+        editor.event("initialized");
+        editor
+    }
+
+    fn before_initialize(variables: &[(&str, &str)]) -> Self {
         let folder = commands::project(&[("main.ron", LEVEL), ("game.lua", GAME), ("a.test.lua", TEST)]);
         let mut server = Command::new(env!("CARGO_BIN_EXE_plumb"));
         server.arg("debug").current_dir(&folder).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -87,10 +94,7 @@ impl Editor {
                 header.clear();
             }
         });
-        let mut editor = Self { server, folder, messages, events: VecDeque::new(), output: String::new(), seq: 0 };
-        assert_eq!(editor.ask("initialize", json!({ "adapterID": "plumb" }))["supportsStepBack"], true);
-        editor.event("initialized");
-        editor
+        Self { server, folder, messages, events: VecDeque::new(), output: String::new(), seq: 0 }
     }
 
     fn send(&mut self, text: &str) {
@@ -121,6 +125,7 @@ impl Editor {
             return if response["success"] == true {
                 Ok(response["body"].take())
             } else {
+                assert_eq!(response["body"]["error"]["variables"]["reason"], response["message"]);
                 Err(response["message"].to_string())
             };
         }
@@ -477,6 +482,79 @@ fn it_pauses_and_refuses_what_makes_no_sense() {
     assert!(editor.try_to("variables", json!({ "variablesReference": 99 })).is_err());
     drop(editor.server.0.stdin.take());
     assert!(editor.server.0.wait().unwrap().success());
+}
+
+#[test]
+fn it_speaks_as_the_editor_asks_in_initialize() {
+    let mut editor = Editor::before_initialize(&[]);
+    editor.send("{ not JSON");
+    assert!(editor.try_to("launch", json!({})).unwrap_err().contains("initialize"));
+    let wishes =
+        json!({ "pathFormat": "uri", "linesStartAt1": false, "columnsStartAt1": false, "supportsVariableType": true });
+    editor.ask("initialize", wishes.clone());
+    assert!(editor.output.is_empty() && editor.events.is_empty());
+    editor.event("initialized");
+    assert!(editor.try_to("initialize", wishes).is_err());
+    let path = editor.folder.path().join("game%2Elua").to_string_lossy().replace('\\', "/");
+    let source = json!({ "path": format!("file:///{}", path.trim_start_matches('/')) });
+    // Both lines are of one statement.
+    let set = editor.ask("setBreakpoints", json!({ "source": source, "lines": [14, 15] }))["breakpoints"].take();
+    editor.launch(json!({}));
+    assert_eq!(editor.event("stopped")["hitBreakpointIds"], json!([set[0]["id"], set[1]["id"]]));
+    let frame = editor.ask("stackTrace", json!({ "threadId": 1 }))["stackFrames"][0].take();
+    assert_eq!(json!([frame["line"], frame["column"]]), json!([14, 0]));
+    let uri = frame["source"]["path"].as_str().unwrap();
+    assert!(uri.starts_with("file:///") && uri.ends_with("/game.lua"), "{uri}");
+    assert_eq!(editor.evaluate("'a'").unwrap()["type"], "string");
+}
+
+#[test]
+fn variables_come_in_pages_and_last_for_one_stop() {
+    let mut editor = Editor::new();
+    editor.launch(json!({ "stopOnEntry": true }));
+    editor.event("stopped");
+    let list = editor.evaluate("{ 5, 6, 7, 8 }").unwrap();
+    assert_eq!(list.get("type"), None);
+    let list = &list["variablesReference"];
+    let page = editor.ask("variables", json!({ "variablesReference": list, "start": 1, "count": 2 }));
+    let values: Vec<&Value> = page["variables"].as_array().unwrap().iter().map(|row| &row["value"]).collect();
+    assert_eq!(json!(values), json!(["6", "7"]));
+    let indexed = editor.ask("variables", json!({ "variablesReference": list, "filter": "indexed" }));
+    assert_eq!(indexed["variables"], json!([]));
+    editor.step("next");
+    let stale = editor.ask("dataBreakpointInfo", json!({ "variablesReference": list, "name": "lamp.glow" }));
+    assert_eq!(stale["dataId"], Value::Null);
+}
+
+#[test]
+fn a_long_way_back_can_be_paused() {
+    let mut editor = Editor::new();
+    editor.break_at("game.lua", json!([{ "line": 14, "condition": "level.tick == 3000" }]));
+    editor.launch(json!({}));
+    editor.stop("breakpoint");
+    for command in ["reverseContinue", "pause"] {
+        editor.send(&json!({ "seq": 0, "type": "request", "command": command }).to_string());
+    }
+    for _ in 0..2 {
+        while editor.receive().is_none() {}
+    }
+    assert_eq!(editor.event("stopped")["reason"], "pause");
+    assert_ne!(editor.value("level.tick"), "0");
+}
+
+#[test]
+fn the_end_is_told_once_however_it_comes() {
+    for commands in [&["disconnect"][..], &["terminate", "terminate", "disconnect"]] {
+        let mut editor = Editor::new();
+        editor.launch(json!({ "noDebug": true, "stopOnEntry": true }));
+        assert!(editor.try_to("pause", json!({ "threadId": 1 })).is_err());
+        for command in commands {
+            editor.ask(command, json!({}));
+        }
+        editor.event("exited");
+        editor.event("terminated");
+        assert!(editor.events.is_empty() && editor.server.0.wait().unwrap().success());
+    }
 }
 
 #[test]

@@ -115,17 +115,22 @@ impl Breakpoints {
     pub fn set_lines(&mut self, request: &Request, client: &Client) -> Reply {
         #[derive(Deserialize)]
         struct Arguments {
+            breakpoints: Option<Vec<AtLine>>,
+            /// What older editors send instead.
             #[serde(default)]
-            breakpoints: Vec<AtLine>,
+            lines: Vec<usize>,
         }
-        let path = request.arguments["source"]["path"].as_str().ok_or("a breakpoint needs its file's `path`")?;
-        let lines = match Disk.read(path) {
+        let arguments: Arguments = request.parse()?;
+        let plain = |line| AtLine { line, condition: None, log_message: None };
+        let all = arguments.breakpoints.unwrap_or_else(|| arguments.lines.into_iter().map(plain).collect());
+        let path = client.path_of(&request.arguments["source"]).ok_or("a breakpoint needs its file's `path`")?;
+        let lines = match Disk.read(&path) {
             _ if !path.to_lowercase().ends_with(".lua") => Err("only Lua has lines to stop at".into()),
             Ok(bytes) => Ok(StatementLines::of(&crate::diagnostic::text::decode(&bytes))),
             Err(reason) => Err(reason),
         };
         let (mut set, mut told) = (Vec::new(), Vec::new());
-        for wanted in request.parse::<Arguments>()?.breakpoints {
+        for wanted in all {
             let (id, line) = (self.next_id(), wanted.line.saturating_add(1).saturating_sub(client.first_line));
             let none = || "no function has a statement here or below".to_owned();
             match lines.as_ref().map_err(Clone::clone).and_then(|lines| lines.at_or_after(line).ok_or_else(none)) {
@@ -138,7 +143,7 @@ impl Breakpoints {
                 }
             }
         }
-        self.lines.insert(canonical(path), set);
+        self.lines.insert(canonical(&path), set);
         Ok(json!({ "breakpoints": told }))
     }
 
@@ -180,12 +185,12 @@ impl Breakpoints {
 
     /// Log messages go to `client`, if there is one.
     pub fn stop_at_line(&self, host: &Host, file: &File, line: usize, mut client: Option<&mut Client>) -> Option<Stop> {
-        let mut stop = None;
+        let mut stop = None::<Stop>;
         for (id, breakpoint) in self.lines.get(&file.path)?.iter().filter(|(_, it)| it.line == line) {
             let hit = Stop { breakpoints: vec![*id], ..Stop::new("breakpoint") };
             let Some(hit) = stop_if(host, breakpoint.condition.as_deref(), hit) else { continue };
             match (breakpoint.log_message.as_deref().filter(|it| !it.is_empty() && hit.text.is_empty()), &mut client) {
-                (None, _) => stop = stop.or(Some(hit)),
+                (None, _) => stop.get_or_insert(Stop { breakpoints: Vec::new(), ..hit }).breakpoints.push(*id),
                 (Some(message), Some(client)) => {
                     client.output("console", &filled_in(host, message), Some((&file.name, line)))
                 }

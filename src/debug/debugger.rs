@@ -69,7 +69,7 @@ pub struct Debugger {
     frame: u64,
     /// `None` while it runs.
     stop: Option<Stop>,
-    variables: Variables,
+    pub variables: Variables,
     /// Where the error was that it last stopped for.
     last_error: Option<Position>,
 }
@@ -274,7 +274,7 @@ impl Debugger {
                 let reply = self.answer(host, &request);
                 self.client.respond(&request, reply);
                 if request.command == "terminate" {
-                    self.client.event("terminated", json!({}));
+                    self.end(true);
                 }
             }
             Message::Unreadable(reason) => self.client.output("console", &reason, None),
@@ -304,7 +304,7 @@ impl Debugger {
     }
 
     /// The editor has gone, so nothing more is read.
-    fn leave(&mut self) {
+    pub fn leave(&mut self) {
         self.inbox = std::sync::mpsc::channel().1;
         self.go(Goal::Quit);
     }
@@ -321,16 +321,23 @@ impl Debugger {
                 return Ok(Value::Null);
             }
             "threads" => return Ok(json!({ "threads": [{ "id": THREAD, "name": "Scripts" }] })),
-            "evaluate" => return self.variables.evaluate(running()?, request),
-            "variables" => return self.variables.variables(running()?, request),
+            "evaluate" => return self.variables.evaluate(running()?, request, &self.client),
+            "variables" => return self.variables.variables(running()?, request, &self.client),
             "dataBreakpointInfo" => return self.variables.data_breakpoint_info(running()?, request),
             "disconnect" => {
+                self.end(true);
                 self.leave();
                 return Ok(Value::Null);
             }
-            "terminate" => Goal::Quit,
-            "pause" if is_stopped || !self.is_going_forward() => return Ok(Value::Null),
-            "pause" => Goal::Anywhere("pause"),
+            // Its events come after the response.
+            "terminate" => return Ok(Value::Null),
+            "pause" if self.is_only_running => return Err("a run without debugging cannot be paused".into()),
+            "pause" => match self.goal {
+                Goal::Search(_, before, _) => Goal::GoBackTo(before, Stop::new("pause")),
+                Goal::Return(target, None) => Goal::Return(target, Some(Stop::new("pause"))),
+                _ if is_stopped || !self.is_going_forward() => return Ok(Value::Null),
+                _ => Goal::Anywhere("pause"),
+            },
             "stackTrace" | "scopes" | "continue" | "next" | "stepIn" | "stepOut" | "stepBack" | "reverseContinue"
                 if !is_stopped =>
             {

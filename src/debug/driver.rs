@@ -5,6 +5,7 @@ use super::debuggee::Debuggee;
 use super::debugger::{Debugger, Goal, Message, Wanted};
 use super::protocol::{Client, Request};
 use super::tracker::Position;
+use super::variables::Variables;
 use super::window::{News, Order, WindowLink};
 use crate::diagnostic::Diagnostic;
 use serde::Deserialize;
@@ -81,18 +82,25 @@ fn capabilities() -> Value {
 
 /// Serves the editor until it has both launched something and sent its breakpoints, in either order.
 fn configure(debugger: &mut Debugger, sender: &Sender<Message>, launch: Launcher) -> Option<Debuggee> {
-    let (mut debuggee, mut is_configured) = (None::<Debuggee>, false);
+    let (mut debuggee, mut is_initialized, mut is_configured) = (None::<Debuggee>, false, false);
     while debuggee.is_none() || !is_configured {
         match debugger.inbox.recv().ok()? {
-            Message::Request(request) if request.command == "initialize" => {
-                let counts_from_1 = |key: &str| usize::from(request.arguments[key] != false);
-                debugger.client.first_line = counts_from_1("linesStartAt1");
-                debugger.client.first_column = counts_from_1("columnsStartAt1");
-                if request.arguments["pathFormat"] == "uri" {
-                    debugger.client.respond(&request, Err("Plumb takes paths, and not URIs".into()));
-                } else {
-                    debugger.client.respond(&request, Ok(capabilities()));
+            Message::Request(request) if request.command == "initialize" && !is_initialized => {
+                let reply = debugger.client.initialize(&request.arguments).map(|()| capabilities());
+                is_initialized = reply.is_ok();
+                debugger.client.respond(&request, reply);
+                if is_initialized {
                     debugger.client.event("initialized", json!({}));
+                }
+            }
+            // No event may come before the answer to `initialize`.
+            Message::Unreadable(reason) if !is_initialized => eprintln!("{reason}"),
+            Message::Request(request) if !is_initialized => {
+                if request.command == "disconnect" {
+                    debugger.client.respond(&request, Ok(Value::Null));
+                    debugger.leave();
+                } else {
+                    debugger.client.respond(&request, Err("a session begins with `initialize`".into()));
                 }
             }
             Message::Request(request) if request.command == "launch" && debuggee.is_none() => {
@@ -126,7 +134,7 @@ fn start(
         errors.iter().filter(|it| it.is_error).map(|error| error.render(false)).collect::<Vec<_>>().join("\n")
     })?;
     (debugger.window, debugger.is_only_running) = (remote, arguments.no_debug);
-    if arguments.stop_on_entry {
+    if arguments.stop_on_entry && !arguments.no_debug {
         debugger.goal = Goal::Anywhere("entry");
     }
     Ok(debuggee)
@@ -162,6 +170,8 @@ impl Driver {
         scripts.host.set_observer(Some(self.debugger.clone()));
         scripts.host.set_stepping(true);
         debugger.tracker.reset();
+        // What was evaluated on the way may belong to a Lua that is gone.
+        debugger.variables = Variables::default();
         debugger.breakpoints.read_afresh(&scripts.host);
         self.has_ended = false;
     }
@@ -323,18 +333,32 @@ impl Driver {
         Goal::Return(position, stop)
     }
 
+    /// Answers what has come, since a search may be long enough for the editor to pause it or to leave.
+    fn may_search_on(&self) -> bool {
+        let (debugger, host) = (&mut *self.debugger.borrow_mut(), &*self.debuggee.runtime.scripts.host);
+        let was_observed = host.observation.switch(false);
+        while let Ok(message) = debugger.inbox.try_recv() {
+            debugger.hear(Some(host), message);
+        }
+        host.observation.switch(was_observed);
+        matches!(debugger.goal, Goal::Search(..))
+    }
+
     /// Plays the stretch before a position, and then the one before that, until one has what is wanted.
     fn search_back(&mut self, wanted: Wanted, mut before: Position) -> Goal {
         loop {
             self.rewind_to(before.tick);
             let first = self.debuggee.next_tick;
             self.debugger.borrow_mut().goal = Goal::Search(wanted, before, None);
-            while self.debuggee.next_tick <= before.tick && !self.has_ended {
+            while self.debuggee.next_tick <= before.tick && !self.has_ended && self.may_search_on() {
                 self.advance();
             }
             let goal = std::mem::replace(&mut self.debugger.borrow_mut().goal, Goal::Breakpoint);
             match goal {
-                Goal::Search(_, _, Some((position, stop))) => return self.return_to(position, Some(stop)),
+                Goal::Quit => return Goal::Quit,
+                Goal::Search(_, _, Some((position, stop))) | Goal::GoBackTo(position, stop) => {
+                    return self.return_to(position, Some(stop));
+                }
                 _ if first == 0 => return self.return_to(Position::default(), Some(Stop::new("entry"))),
                 _ => before = Position::beyond(first - 1),
             }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::level::paths;
-use crate::lsp::transport;
+use crate::lsp::{positions, transport};
 use crate::project::absolute;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -48,11 +48,27 @@ pub struct Client {
     /// What it calls the first line, and the first column.
     pub first_line: usize,
     pub first_column: usize,
+    uses_uris: bool,
+    pub shows_types: bool,
 }
 
 impl Client {
     pub fn new(output: impl Write + Send + 'static) -> Self {
-        Self { output: transport::Client::new(output), sent: 0, first_line: 1, first_column: 1 }
+        let output = transport::Client::new(output);
+        Self { output, sent: 0, first_line: 1, first_column: 1, uses_uris: false, shows_types: false }
+    }
+
+    /// Takes what the editor says of itself in `initialize`.
+    pub fn initialize(&mut self, arguments: &Value) -> Result<(), String> {
+        self.uses_uris = match arguments["pathFormat"].as_str() {
+            None | Some("path") => false,
+            Some("uri") => true,
+            Some(other) => return Err(format!("`pathFormat` is `path` or `uri`, and not `{other}`")),
+        };
+        self.first_line = usize::from(arguments["linesStartAt1"] != false);
+        self.first_column = usize::from(arguments["columnsStartAt1"] != false);
+        self.shows_types = arguments["supportsVariableType"] == true;
+        Ok(())
     }
 
     fn send(&mut self, mut message: Value) {
@@ -69,10 +85,11 @@ impl Client {
             Ok(Value::Null) => {}
             Ok(body) => response["body"] = body,
             Err(message) => {
-                // Braces in `format` would stand for variables.
+                // An editor need not show `message`. Braces in `format` would stand for variables.
+                let is_fatal = matches!(request.command.as_str(), "initialize" | "launch" | "attach");
                 let error =
-                    json!({ "id": 1, "format": "{reason}", "variables": { "reason": message }, "showUser": true });
-                response["body"] = if request.command == "launch" { json!({ "error": error }) } else { json!({}) };
+                    json!({ "id": 1, "format": "{reason}", "variables": { "reason": message }, "showUser": is_fatal });
+                response["body"] = json!({ "error": error });
                 response["message"] = message.into();
             }
         }
@@ -87,7 +104,7 @@ impl Client {
     pub fn output(&mut self, category: &str, text: &str, place: Option<(&str, usize)>) {
         let mut body = json!({ "category": category, "output": format!("{text}\n") });
         if let Some((file, line)) = place {
-            (body["source"], body["line"]) = (source(file), self.line(line).into());
+            (body["source"], body["line"]) = (self.source(file), self.line(line).into());
         }
         self.event("output", body);
     }
@@ -101,11 +118,19 @@ impl Client {
     pub fn line(&self, line: usize) -> usize {
         (line + self.first_line).saturating_sub(1)
     }
-}
 
-pub fn source(file: &str) -> Value {
-    let path: std::path::PathBuf = std::path::Path::new(&absolute(file)).components().collect();
-    json!({ "name": paths::file_name(file), "path": path.to_string_lossy() })
+    pub fn source(&self, file: &str) -> Value {
+        let whole = absolute(file);
+        let native: std::path::PathBuf = std::path::Path::new(&whole).components().collect();
+        let path = if self.uses_uris { positions::uri_of(&whole) } else { native.to_string_lossy().into_owned() };
+        json!({ "name": paths::file_name(file), "path": path })
+    }
+
+    /// `None` for a source that is no file.
+    pub fn path_of(&self, source: &Value) -> Option<String> {
+        let text = source["path"].as_str()?;
+        if self.uses_uris { positions::path_of(text) } else { Some(text.into()) }
+    }
 }
 
 pub fn in_one_line(diagnostic: &Diagnostic) -> String {

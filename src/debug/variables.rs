@@ -1,7 +1,7 @@
 //! What the editor may look at while the run stands still: the stack, and trees of values.
 
 use super::breakpoints::data_id;
-use super::protocol::{Client, Reply, Request, in_one_line, source};
+use super::protocol::{Client, Reply, Request, in_one_line};
 use crate::id::EntityId;
 use crate::past::Subject;
 use crate::script::Data;
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 /// The rest of a longer list is reached by evaluating.
 const MOST_ROWS: usize = 2000;
+const NO_SUCH_VARIABLE: &str = "there is no such variable at this stop";
 
 /// An entity and the keys that lead from it to a value, which can then be watched.
 type Path = Option<(EntityId, Vec<String>)>;
@@ -32,6 +33,12 @@ pub struct Variables {
 
 fn number(request: &Request, key: &str) -> usize {
     request.arguments[key].as_u64().unwrap_or(0) as usize
+}
+
+/// The part of a list that two arguments ask for. A count of 0 is all the rest.
+fn page<'a>(all: &'a [Value], request: &Request, start: &str, count: &str) -> Vec<&'a Value> {
+    let count = Some(number(request, count)).filter(|count| *count > 0).unwrap_or(usize::MAX);
+    all.iter().skip(number(request, start)).take(count).collect()
 }
 
 fn key_text(host: &Host, key: &Data) -> String {
@@ -70,15 +77,13 @@ impl Variables {
         let shown = |(id, frame): (usize, &Frame)| {
             let name = if frame.name.is_empty() { "(a function with no name)" } else { &frame.name };
             let (line, column) = (client.line(frame.line), client.first_column);
-            json!({ "id": id, "name": name, "source": source(&frame.file), "line": line, "column": column })
+            json!({ "id": id, "name": name, "source": client.source(&frame.file), "line": line, "column": column })
         };
         let mut all: Vec<Value> = (1..).zip(&self.frames).map(shown).collect();
         if all.is_empty() {
             all.push(json!({ "id": 1, "name": format!("tick {tick}, outside any script"), "line": 0, "column": 0 }));
         }
-        let levels = Some(number(request, "levels")).filter(|levels| *levels > 0).unwrap_or(usize::MAX);
-        let wanted: Vec<&Value> = all.iter().skip(number(request, "startFrame")).take(levels).collect();
-        Ok(json!({ "stackFrames": wanted, "totalFrames": all.len() }))
+        Ok(json!({ "stackFrames": page(&all, request, "startFrame", "levels"), "totalFrames": all.len() }))
     }
 
     pub fn scopes(&mut self, host: &Host, request: &Request) -> Reply {
@@ -129,36 +134,46 @@ impl Variables {
         }
     }
 
-    fn describe(&mut self, host: &Host, value: LuaValue, path: Path) -> (String, &'static str, usize) {
-        let (summary, kind) = (value.summary(host), value.type_name());
-        (summary, kind, if value.has_parts() { self.add(Node::Value(value, path)) } else { 0 })
+    /// The value's summary goes under `key`.
+    fn describe(&mut self, host: &Host, client: &Client, key: &str, value: LuaValue, path: Path) -> Value {
+        let mut shown = json!({ key: value.summary(host) });
+        if client.shows_types {
+            shown["type"] = value.type_name().into();
+        }
+        let reference = if value.has_parts() { self.add(Node::Value(value, path)) } else { 0 };
+        shown["variablesReference"] = reference.into();
+        shown
     }
 
-    pub fn variables(&mut self, host: &Host, request: &Request) -> Reply {
-        let node = self.node(request).ok_or("there is no such variable at this stop")?;
+    pub fn variables(&mut self, host: &Host, request: &Request, client: &Client) -> Reply {
+        let node = self.node(request).ok_or(NO_SUCH_VARIABLE)?;
+        // No value says that it has indexed children, so all are named.
+        if request.arguments["filter"] == "indexed" {
+            return Ok(json!({ "variables": [] }));
+        }
         let entity = if let Node::Value(value, _) = node { value.entity() } else { None };
         let (rows, mut shown) = (Self::rows(host, node), Vec::new());
         let leaf = |name: String, value: String| json!({ "name": name, "value": value, "variablesReference": 0 });
         let left_out = rows.len().saturating_sub(MOST_ROWS);
         for (name, value, path) in rows.into_iter().take(MOST_ROWS) {
-            let (value, kind, reference) = self.describe(host, value, path);
-            shown.push(json!({ "name": name, "value": value, "type": kind, "variablesReference": reference }));
+            let mut row = self.describe(host, client, "value", value, path);
+            row["name"] = name.into();
+            shown.push(row);
         }
         shown.extend((left_out > 0).then(|| leaf("...".into(), format!("{left_out} more"))));
         for (place, task) in (1..).zip(entity.map(|id| tasks::waiting_of(host, id)).unwrap_or_default()) {
             let line = task.span.map_or(String::new(), |span| format!(", at line {}", span.line()));
             shown.push(leaf(format!("(task {place})"), format!("`{}` waits for {}{line}", task.name, task.waits_for)));
         }
-        Ok(json!({ "variables": shown }))
+        Ok(json!({ "variables": page(&shown, request, "start", "count") }))
     }
 
-    pub fn evaluate(&mut self, host: &Host, request: &Request) -> Reply {
+    pub fn evaluate(&mut self, host: &Host, request: &Request, client: &Client) -> Reply {
         let text = request.arguments["expression"].as_str().ok_or("`evaluate` needs an `expression`")?;
         let variables = self.frame(request).map(|frame| LuaValue::variables(host, frame).concat()).unwrap_or_default();
         let value = Expression::among(host, text, &variables).and_then(|expression| expression.value(host));
         let path = self.path_of(host, request, text).ok();
-        let (result, kind, reference) = self.describe(host, value.map_err(|error| in_one_line(&error))?, path);
-        Ok(json!({ "result": result, "type": kind, "variablesReference": reference }))
+        Ok(self.describe(host, client, "result", value.map_err(|error| in_one_line(&error))?, path))
     }
 
     /// For a path that is typed. It may start at a variable that holds an entity, such as `self`.
@@ -180,6 +195,7 @@ impl Variables {
     pub fn data_breakpoint_info(&self, host: &Host, request: &Request) -> Reply {
         let name = request.arguments["name"].as_str().ok_or("`dataBreakpointInfo` needs a `name`")?;
         let path = match self.node(request) {
+            None if number(request, "variablesReference") > 0 => Err(NO_SUCH_VARIABLE.into()),
             None => self.path_of(host, request, name),
             Some(node) => {
                 let path = Self::rows(host, node).into_iter().find(|row| row.0 == name).and_then(|row| row.2);

@@ -8,7 +8,7 @@ mod fixes;
 mod hover;
 mod navigation;
 mod outline;
-mod positions;
+pub(crate) mod positions;
 mod question;
 mod server;
 pub mod transport;

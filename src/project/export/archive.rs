@@ -6,7 +6,7 @@ use crate::level::files::assets::{self, Storage};
 use crate::level::paths;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Take, Write};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use zip::result::{ZipError, ZipResult};
@@ -33,7 +33,7 @@ pub struct Manifest {
     pub is_fullscreen: bool,
 }
 
-pub struct Archive(Mutex<ZipArchive<File>>);
+pub struct Archive(Mutex<ZipArchive<Take<File>>>);
 
 /// Adds the archive to a file that holds the program so far.
 pub(super) fn append(file: &mut File, contents: &Contents) -> ZipResult<()> {
@@ -50,25 +50,29 @@ pub(super) fn append(file: &mut File, contents: &Contents) -> ZipResult<()> {
     zip.finish().map(drop)
 }
 
+/// The file up to the end of its archive, if it has one. A zip reader would not look past a long signature.
+fn without_signature(program: &Path) -> std::io::Result<Option<Take<File>>> {
+    let (mut file, mut tail) = (File::open(program)?, Vec::new());
+    let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LONGEST_SIGNATURE)))?;
+    file.read_to_end(&mut tail)?;
+    file.rewind()?;
+    let is_comment = |at: &usize| at.checked_sub(LAST_RECORD.1).is_some_and(|at| tail[at..].starts_with(LAST_RECORD.0));
+    let comment = memchr::memmem::rfind_iter(&tail, ENDING).find(is_comment);
+    Ok(comment.map(|at| file.take(start + (at + ENDING.len()) as u64)))
+}
+
 impl Archive {
     pub fn is_at_end_of(program: &Path) -> bool {
-        let read = || {
-            let (mut file, mut tail) = (File::open(program)?, Vec::new());
-            file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LONGEST_SIGNATURE)))?;
-            file.read_to_end(&mut tail).map(|_| tail)
-        };
-        let has_archive = |tail: Vec<u8>| {
-            let mut records = memchr::memmem::rfind_iter(&tail, ENDING).filter_map(|at| at.checked_sub(LAST_RECORD.1));
-            records.any(|at| tail[at..].starts_with(LAST_RECORD.0))
-        };
-        program.is_file() && read().is_ok_and(has_archive)
+        program.is_file() && without_signature(program).is_ok_and(|found| found.is_some())
     }
 
     pub fn open(program: &Path) -> Result<(Self, Manifest), Problem> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Problem::new(format!("this copy of the game is damaged: {cause}"), "download it again")
         };
-        let zip = File::open(program).map_err(ZipError::from).and_then(ZipArchive::new).map_err(|it| damaged(&it))?;
+        let file =
+            without_signature(program).map_err(|it| damaged(&it))?.ok_or_else(|| damaged(&"its end is missing"))?;
+        let zip = ZipArchive::new(file).map_err(|it| damaged(&it))?;
         let archive = Self(Mutex::new(zip));
         let manifest = archive.entry(MANIFEST).map_err(|error| damaged(&error))?;
         Ok((archive, serde_json::from_slice(&manifest).map_err(|error| damaged(&error))?))

@@ -78,7 +78,7 @@ pub fn can_stand(def: &crate::level::EntityDef) -> bool {
 impl Grip {
     pub fn new(site: &Site, motion: Motion, held: Vec<Held>, point: Option<Point>, origin: Vec3, from: Pos2) -> Self {
         let level = Arc::downgrade(&site.world.level);
-        let pulled = held.last().filter(|_| matches!(&motion, Motion::Size(size) if size.is_face));
+        let pulled = if matches!(&motion, Motion::Size(size) if size.is_face) { held.last() } else { None };
         Self {
             attached: pulled.map(|owner| Attached::to(site, owner.index)),
             motion,

@@ -107,7 +107,9 @@ impl Marks {
             (pen.color, pen.opacity, pen.width) = (srgb(1.0, 0.63, 0.27), 1.0, 2.0);
             pen.wires(self.shape.iter().copied(), site.pose(first));
         }
-        if let Some(footing) = held.footing.filter(|_| held.def.copies.is_none()) {
+        if let Some(footing) = held.footing
+            && held.def.copies.is_none()
+        {
             pen.wires([[footing.point, held.start.translation]], Pose::IDENTITY);
         }
     }

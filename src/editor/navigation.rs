@@ -154,7 +154,9 @@ impl Navigator<'_> {
         can_fly: bool,
     ) -> bool {
         let (modifiers, scroll) = view.ctx.input(|input| (input.modifiers, input.smooth_scroll_delta.y));
-        if let Some(at) = view.hover_pos().filter(|_| scroll != 0.0) {
+        if let Some(at) = view.hover_pos()
+            && scroll != 0.0
+        {
             let way = self.lens.direction(at) * self.depth_at(site, selection, at).max(1.0);
             self.borrow().shift(way * (1.0 - ZOOM.powf(scroll.clamp(-400.0, 400.0))));
         }

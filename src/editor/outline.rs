@@ -135,7 +135,7 @@ impl Outline {
                 response.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::Role::Button, true, format!("{label} in the outline"))
                 });
-                let folded = id.filter(|_| response.interact_pointer_pos().is_some_and(|at| at.x < left));
+                let folded = if response.interact_pointer_pos().is_some_and(|at| at.x < left) { id } else { None };
                 match (response.clicked(), folded) {
                     (true, Some(id)) => _ = self.unfolded.remove(&id) || self.unfolded.insert(id),
                     (true, None) if context.selection.pending.is_some() => _ = context.point_at(Some(subject)),

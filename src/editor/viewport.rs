@@ -329,7 +329,9 @@ impl Editor {
                 }
             }
         }
-        if let Some(from) = origin.filter(|_| area.drag_started_by(PointerButton::Primary)) {
+        if let Some(from) = origin
+            && area.drag_started_by(PointerButton::Primary)
+        {
             let drag = match gizmo.under(from) {
                 Some(index) => {
                     self.grip(context, &lens, gizmo.0[index].hold.clone(), from).map(Box::new).map(Drag::Grip)

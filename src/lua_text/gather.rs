@@ -236,7 +236,7 @@ impl Walk {
             let (receiver, arguments) = (std::mem::replace(&mut place, result), self.arguments(arguments));
             let (is_in_function, is_protected) = (self.functions > 0, self.is_protected());
             self.outline.calls.push(Call {
-                within: self.outermost.clone().filter(|_| self.functions > 0),
+                within: if self.functions > 0 { self.outermost.clone() } else { None },
                 receiver,
                 name,
                 has_colon,

@@ -86,7 +86,7 @@ impl Stride<'_> {
             self.velocity = hit.velocity + frame::clip(relative, &walls);
         }
         if was_steep.is_some() && self.walker.steep.is_none() {
-            self.walker.steep = was_steep.filter(|_| !self.walker.walls.is_empty());
+            self.walker.steep = if self.walker.walls.is_empty() { None } else { was_steep };
         }
         None
     }

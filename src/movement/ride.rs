@@ -89,7 +89,9 @@ impl Rider<'_> {
                     near.push((other.id, from));
                 }
             };
-            physics.fixtures_within(&region).for_each(&mut consider);
+            for slot in physics.fixtures_within(&region) {
+                consider(slot);
+            }
             if phase == Phase::Bodies {
                 physics.bodies_within(&region, consider);
             }

@@ -154,7 +154,7 @@ impl Trace {
             Happening::ScopeBegins(Scope::Launch) if self.sampler.is_none() => {
                 self.begin(host);
                 let (world, entity) = (host.world.borrow(), self.sampler.as_ref().and_then(|it| it.entity));
-                let entity = entity.filter(|_| !self.subject.is_kept());
+                let entity = if self.subject.is_kept() { None } else { entity };
                 self.findings.written_at = entity.and_then(|id| written_at(&world, id, &self.subject.path));
                 self.scopes.push((Scope::Launch, 0));
             }
@@ -270,7 +270,10 @@ impl Trace {
             return Chain::of(Step::new(self.frame, By::Input));
         }
         let mut chain = Chain::of(Step::new(self.frame, By::Physics));
-        if let Some(action) = self.presses.last().filter(|_| entity.is_some() && entity == world.player()) {
+        if let Some(action) = self.presses.last()
+            && entity.is_some()
+            && entity == world.player()
+        {
             chain.steps.push(Step {
                 name: Some(action.clone()),
                 is_on: Some(true),

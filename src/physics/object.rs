@@ -149,7 +149,7 @@ impl Object {
 
     /// The point whose velocity `velocity` is.
     pub fn pivot(&self) -> Vec3 {
-        let geometry = self.geometry.as_ref().filter(|_| self.traits.role == Role::Body);
+        let geometry = if self.traits.role == Role::Body { self.geometry.as_ref() } else { None };
         geometry.map_or(self.position(), |geometry| self.pose.transform_point(geometry.centre))
     }
 

@@ -46,7 +46,9 @@ impl Physics {
             self.rapier.aim(object);
             if object.traits.role == Role::Mover {
                 let only_spins = object.velocity == Vec3::ZERO && collider_of(object).as_ball().is_some();
-                if let Some(collider) = object.collider.filter(|_| !only_spins) {
+                if let Some(collider) = object.collider
+                    && !only_spins
+                {
                     self.rapier.keep_contacts_fresh(collider);
                 }
                 self.wake_cargo(self.moving[index]);

@@ -82,7 +82,9 @@ impl Physics {
     fn steady_stack(&mut self, riders: &[Load], unloaded: &mut SmallVec<[Unloaded; 4]>) {
         let (mass, up) = (riders.iter().map(|load| load.mass).sum::<f32>(), -riders[0].pull.normalize_or_zero());
         let (mut stack, mut next) = (SmallVec::<[EntityId; 8]>::from_slice(&[riders[0].body]), 0);
-        while let Some(&above) = stack.get(next).filter(|_| next < DEEPEST_STACK) {
+        while let Some(&above) = stack.get(next)
+            && next < DEEPEST_STACK
+        {
             self.contacts_of(above, |contact| {
                 let is_under = self[contact.other].traits.role == Role::Body && contact.normal.dot(up) > 0.5;
                 if is_under && !stack.contains(&contact.other) {
@@ -93,7 +95,10 @@ impl Physics {
         }
         for id in stack {
             let lacking = mass - self[id].traits.mass;
-            if let Some(body) = self[id].body.filter(|_| lacking > 0.0 && unloaded.iter().all(|it| it.id != id)) {
+            if let Some(body) = self[id].body
+                && lacking > 0.0
+                && unloaded.iter().all(|it| it.id != id)
+            {
                 let mut added = self.rapier.world.bodies[body].mass_properties().local_mprops;
                 added.set_mass(lacking, true);
                 unloaded.extend(self.add_mass(id, added).map(|(unloaded, _)| unloaded));

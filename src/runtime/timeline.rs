@@ -84,7 +84,7 @@ impl Timeline {
     /// A copy of all that it keeps, for a question.
     pub fn past_run(&self, runtime: &Runtime) -> PastRun {
         let keyframes: Vec<Snapshot> = self.history.snapshots().cloned().collect();
-        let launch = runtime.launch.clone().filter(|_| keyframes[0].frame == 0 && keyframes[0].cursor == 0);
+        let launch = if keyframes[0].frame == 0 && keyframes[0].cursor == 0 { runtime.launch.clone() } else { None };
         PastRun { launch, keyframes, journal: runtime.journal.clone() }
     }
 
@@ -288,7 +288,9 @@ impl Past {
     fn reapply(&self, runtime: &mut Runtime) {
         runtime.muted(|runtime| {
             runtime.restore(&self.recorded);
-            self.edits.iter().for_each(|entry| drop(runtime.apply(entry)));
+            for entry in self.edits.iter() {
+                drop(runtime.apply(entry));
+            }
         });
     }
 }

@@ -476,7 +476,9 @@ impl Search {
         if landmark.met_at.is_none_or(|known| worth > known) {
             // What vanishes when it is met is still there, and as promising as ever, on every other way.
             (landmark.met_at, landmark.misses) = (Some(worth), 0);
-            if let Some(cell) = cell.filter(|_| landmark.hears_actions) {
+            if let Some(cell) = cell
+                && landmark.hears_actions
+            {
                 let uses = self.rules.buttons.for_using().map(|button| Aim::Stay(id, button));
                 self.queue.extend(uses.filter_map(|aim| QueuedTry::from(&self.archive.cells[cell], aim, 2.5)));
             }

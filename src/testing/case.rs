@@ -187,7 +187,9 @@ impl TestRun {
                 TestStatus::Failed(mut error) => {
                     let world = runtime.world();
                     error.notes.insert(0, format!("at tick {} ({:.2} s)", world.tick, world.time()));
-                    if let Some(check) = error.span.as_ref().filter(|_| self.explains_failures) {
+                    if let Some(check) = error.span.as_ref()
+                        && self.explains_failures
+                    {
                         let variables = self.test.entities_at_failure(&runtime.scripts);
                         error.notes.extend(crate::past::last_change_of_checked(runtime, check, &variables));
                     }

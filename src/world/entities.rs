@@ -99,6 +99,12 @@ impl Entity {
         &self.attached
     }
 
+    /// The parent that it moves with. A body or a character only starts in its parent's frame.
+    #[inline]
+    pub fn attached_parent(&self) -> Option<EntityId> {
+        if self.is_attached { self.parent } else { None }
+    }
+
     pub fn is_free(&self) -> bool {
         is_free(self.mode)
     }
@@ -333,7 +339,7 @@ impl Entities {
 
     /// It keeps `parent` as the frame that it started in. Returns what it was attached to.
     pub fn detach(&mut self, id: EntityId) -> Option<EntityId> {
-        let parent = self[id].parent.filter(|_| self[id].is_attached)?;
+        let parent = self[id].attached_parent()?;
         self[id].is_attached = false;
         self[parent].attached.retain(|child| *child != id);
         Some(parent)
@@ -341,7 +347,7 @@ impl Entities {
 
     /// The entity itself, then what it is attached to, and so on.
     pub fn ancestors(&self, id: EntityId) -> impl Iterator<Item = EntityId> {
-        std::iter::successors(Some(id), |id| self[*id].parent.filter(|_| self[*id].is_attached))
+        std::iter::successors(Some(id), |id| self[*id].attached_parent())
     }
 
     pub fn height_below(&self, id: EntityId) -> usize {

@@ -258,7 +258,9 @@ impl<'a> Fields<'a> {
         let parts: Vec<About> = parts.collect();
         if !parts.is_empty() {
             ui.indent("parts", |ui| {
-                parts.iter().for_each(|part| self.property(ui, *part, value.part(part.name).unwrap_or(&Value::None)));
+                for part in parts.iter() {
+                    self.property(ui, *part, value.part(part.name).unwrap_or(&Value::None));
+                }
             });
         }
     }
@@ -309,7 +311,9 @@ impl<'a> Fields<'a> {
             }
             let live =
                 self.world.authored(self.id, &self.steps()).filter(|live| live != value && self.path[0] != "name");
-            if let Some(live) = live.filter(|_| !matches!(value, Value::Record(_) | Value::Map(_))) {
+            if let Some(live) = live
+                && !matches!(value, Value::Record(_) | Value::Map(_))
+            {
                 ui.colored_label(
                     FAINT,
                     printable(&format!("This one has {} now.", spell::briefly(&live, about.kind, self.folder()))),

@@ -66,7 +66,7 @@ impl Inspector {
         }
         let found = self.matches(world);
         let is_entered = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
-        let mut chosen = found.first().copied().filter(|_| is_entered);
+        let mut chosen = if is_entered { found.first().copied() } else { None };
         let row = ui.spacing().interact_size.y;
         let list = ScrollArea::vertical().id_salt("list").max_height(row * LIST_ROWS as f32).auto_shrink([false, true]);
         let list = list.show_rows(ui, row, found.len(), |ui, rows| {

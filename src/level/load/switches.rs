@@ -90,7 +90,9 @@ fn check_list(level: &Level, list: &[Placement], names: &Names, is_level: bool, 
                 refuse(not_a_switch(name));
             }
         }
-        if let Some(problem) = action_problem(switch, &level.settings).filter(|_| is_level) {
+        if let Some(problem) = action_problem(switch, &level.settings)
+            && is_level
+        {
             refuse(problem);
         }
     }

@@ -145,7 +145,7 @@ impl Physics {
 
     fn simulated(&self, id: Option<EntityId>) -> Option<RigidBodyHandle> {
         let object = &self[id?];
-        object.body.filter(|_| object.traits.role == Role::Body)
+        if object.traits.role == Role::Body { object.body } else { None }
     }
 
     /// Readies the joints for a step. Rapier drops one whenever it is given a new body for either end.

@@ -182,10 +182,14 @@ fn spawn(call: &Call) -> mlua::Result<MultiValue> {
         _ => None,
     };
     if let Some(parent) = parent {
-        if let Some(position) = overrides.at(&["position"]).and_then(|it| it.triple()).filter(|_| is_in_world[0]) {
+        if let Some(position) = overrides.at(&["position"]).and_then(|it| it.triple())
+            && is_in_world[0]
+        {
             overrides.put(&["position"], Value::Triple(parent.inverse_transform_point(position)));
         }
-        if let Some(rotation) = overrides.at(&["rotation"]).and_then(|it| it.triple()).filter(|_| is_in_world[1]) {
+        if let Some(rotation) = overrides.at(&["rotation"]).and_then(|it| it.triple())
+            && is_in_world[1]
+        {
             overrides.put(
                 &["rotation"],
                 Value::Triple(frame::to_degrees(parent.rotation.inverse() * frame::from_degrees(rotation))),

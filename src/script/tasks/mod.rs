@@ -255,7 +255,7 @@ fn run(host: &Host, id: TaskId) -> bool {
     let state = host.state.borrow();
     let Some((task, frame)) = state.tasks.get(id).zip(state.tasks.frame(id)) else { return true };
     let (owner, function) = (task.owner, frame.function.clone());
-    let arguments = frame.arguments.clone().filter(|_| frame.wait == 0);
+    let arguments = if frame.wait == 0 { frame.arguments.clone() } else { None };
     drop(state);
     let Some(found) = code_of(host, &function) else { return false };
     let (module, function) = &*found;

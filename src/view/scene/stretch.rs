@@ -38,8 +38,7 @@ impl Stretches {
             return;
         }
         for (id, instances) in &self.drawn {
-            let line =
-                std::iter::successors(Some(*id), |id| if world[*id].is_attached { world[*id].parent } else { None });
+            let line = std::iter::successors(Some(*id), |id| world[*id].attached_parent());
             let Some(stretch) = line.filter_map(|id| self.own.get(&id).copied()).reduce(|inner, outer| outer * inner)
             else {
                 continue;

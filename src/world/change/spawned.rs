@@ -46,7 +46,9 @@ impl World {
         for (name, copies) in self.spawned_copies() {
             let Some((before, after)) = old.prefabs.get(&name).zip(level.prefabs.get(&name)) else { continue };
             let revision = Revision::new(&name, before, after);
-            copies.values().for_each(|members| self.revise(&revision, members, report));
+            for members in copies.values() {
+                self.revise(&revision, members, report);
+            }
         }
     }
 

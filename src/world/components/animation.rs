@@ -149,7 +149,9 @@ impl Component for Animations {
             return;
         }
         let is_scripted = world.animations.animators.get(id).is_some_and(|animator| animator.gait.is_none());
-        if let Some(model) = new.filter(|_| !is_scripted) {
+        if let Some(model) = new
+            && !is_scripted
+        {
             release_clip(world, id, model, if is_new_file { 0.0 } else { GAIT_BLEND });
         }
         watch_clip(world, id, change.new);

@@ -45,8 +45,7 @@ impl Component for Colliders {
 
 fn traits(world: &World, id: EntityId, def: &EntityDef) -> Traits {
     let entity = &world[id];
-    let parent =
-        entity.parent.filter(|_| entity.is_attached).map(|parent| (&world[parent], &world.physics[parent].traits));
+    let parent = entity.attached_parent().map(|parent| (&world[parent], &world.physics[parent].traits));
     let role = match entity.mode {
         _ if entity.is_simulated() => Role::Body,
         _ if entity.is_free() => Role::Swept,

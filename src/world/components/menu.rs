@@ -143,7 +143,9 @@ pub fn uncover(world: &mut World) {
 pub fn work_menu(world: &mut World) {
     let (dt, Menus { open, stepper, is_chosen, closed, is_in_play, .. }) = (world.dt(), &mut world.menu);
     let Some(menu) = open else { return };
-    if let Some(step) = stepper.step(-world.input.stick[1], dt).filter(|_| !*is_chosen) {
+    if let Some(step) = stepper.step(-world.input.stick[1], dt)
+        && !*is_chosen
+    {
         menu.selected = menu.beside(menu.selected, step);
     }
     if world.input.take_press("jump") | std::mem::take(is_chosen) {

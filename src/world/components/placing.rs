@@ -113,7 +113,7 @@ impl Component for Placing {
 impl World {
     /// The point, unless it is in the ground that the entity stands on. A surface's own field pulls the other way there.
     pub fn above_ground(&self, id: EntityId, point: Vec3) -> Vec3 {
-        let ground = self[id].parent.filter(|_| self[id].is_attached && self[id].def.on.is_some());
+        let ground = if self[id].is_attached && self[id].def.on.is_some() { self[id].parent } else { None };
         let ground = ground.and_then(|it| self.physics.get(it));
         let Some((pose, geometry)) = ground.and_then(|it| Some((it.pose, it.geometry.as_deref()?))) else {
             return point;

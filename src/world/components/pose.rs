@@ -201,7 +201,7 @@ pub fn local_pose(world: &World, entity: &Entity) -> Pose {
 
 pub fn pose_at_home(world: &World, id: EntityId) -> Pose {
     let entity = &world[id];
-    world.in_frame(entity.parent.filter(|_| entity.is_attached), local_pose(world, entity))
+    world.in_frame(entity.attached_parent(), local_pose(world, entity))
 }
 
 /// Changes its home so that it stays where it is now.

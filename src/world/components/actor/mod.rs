@@ -240,7 +240,9 @@ fn come_to_rest(world: &mut World, id: EntityId) {
     world.cargo.fresh.set(id, is_body);
     if world[id].is_striding() {
         character::settle_character(world, id);
-    } else if let Some(vertical) = pull::surroundings_now(world, id).vertical().filter(|_| world[id].is_simulated()) {
+    } else if let Some(vertical) = pull::surroundings_now(world, id).vertical()
+        && world[id].is_simulated()
+    {
         let pilot = &mut world.actors[id].pilot;
         pilot.turn(frame::turn_toward(pilot.up, vertical, f32::MAX, pilot.heading));
     }

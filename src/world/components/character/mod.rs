@@ -284,7 +284,9 @@ fn step_character(world: &mut World, id: EntityId, surroundings: Surroundings) {
     for wall in &outcome.new_walls {
         world.emit(id, EventKind::HitWall, Detail::Contact(*wall));
     }
-    if let Some(ground) = outcome.ground.filter(|_| outcome.has_landed) {
+    if let Some(ground) = outcome.ground
+        && outcome.has_landed
+    {
         world.emit(id, EventKind::Landed, Detail::Contact(ground));
     }
     if world[id].mode != mode {

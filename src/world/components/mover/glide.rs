@@ -160,7 +160,7 @@ pub(super) fn hold_back(world: &mut World, id: EntityId) {
         return;
     }
     let (object, home) = (&world.physics[id], world[id].home);
-    let parent = world[id].parent.filter(|_| world[id].is_attached).map(|parent| &world.physics[parent]);
+    let parent = world[id].attached_parent().map(|parent| &world.physics[parent]);
     let before = match parent {
         Some(parent) if parent.traits.role == Role::Mover && parent.has_moved() => {
             parent.pose * parent.previous.inv_mul(&object.previous)

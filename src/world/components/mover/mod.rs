@@ -277,8 +277,7 @@ fn pose_before_loop(world: &World, id: EntityId) -> Pose {
         next = now;
     }
     let local = entity.home * now.offset(path) * next.offset(path).inverse() * now.offset(path);
-    let pose =
-        entity.parent.filter(|_| entity.is_attached).map_or(local, |parent| world.physics[parent].previous * local);
+    let pose = entity.attached_parent().map_or(local, |parent| world.physics[parent].previous * local);
     Pose::from_parts(pose.translation, pose.rotation.normalize())
 }
 

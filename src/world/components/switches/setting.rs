@@ -28,7 +28,9 @@ pub fn targets(world: &World, id: EntityId) -> impl Iterator<Item = (EntityId, T
 /// Lays all that a switch sets, or lifts it.
 pub(super) fn show(world: &mut World, id: EntityId, is_on: bool) {
     let (holder, mut wanted) = (Holder::Switch(id), Vec::new());
-    if let Some(&Switch { priority, seconds, ease, .. }) = super::keys_of(world, id).filter(|_| is_on) {
+    if let Some(&Switch { priority, seconds, ease, .. }) = super::keys_of(world, id)
+        && is_on
+    {
         for (owner, target, value) in targets(world, id) {
             let (path, value) = as_property(world, owner, &target, with_ids(world, id, sets::meant(value)));
             wanted.push((owner, Override { holder, path, value, priority, seconds, ease }));

@@ -42,7 +42,9 @@ pub(super) fn touched(world: &World, wiring: &Wiring) -> BTreeSet<EntityId> {
             }
         } else if let Some(base) = object.base {
             note(base, toucher);
-        } else if let Some(actor) = world.actor(toucher).filter(|_| world[toucher].is_simulated()) {
+        } else if let Some(actor) = world.actor(toucher)
+            && world[toucher].is_simulated()
+        {
             let up = (-actor.felt).try_normalize();
             world.physics.contacts_of(toucher, |contact| {
                 if up.is_none_or(|up| contact.normal.dot(up) > RESTING) {

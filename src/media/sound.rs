@@ -4,7 +4,7 @@ use super::bytes::{Bytes, refuse_placeholder};
 use super::guard::contain_panic;
 use crate::diagnostic::Problem;
 use std::sync::OnceLock;
-use symphonia::core::codecs::audio::AudioDecoder;
+use symphonia::core::codecs::audio::{AudioDecoder, well_known::CODEC_ID_MP3};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
@@ -42,7 +42,7 @@ impl Sound {
         let mut decoder = sound.decoder()?;
         (sound.rate, sound.is_surround) = (decoder.rate, decoder.channels > 2);
         while let Some(packet) = decoder.packet()? {
-            sound.frames = sound.frames.saturating_add(packet.dur.get());
+            sound.frames = sound.frames.saturating_add(decoder.frames_in(&packet));
             if sound.frames > LONGEST_MINUTES * 60 * u64::from(sound.rate) {
                 let message = format!("the sound `{path}` is longer than {LONGEST_MINUTES} minutes");
                 return Err(Problem::new(message, "cut it shorter: `music` and `sound` loop"));
@@ -149,6 +149,13 @@ pub struct Decoder {
 }
 
 impl Decoder {
+    /// Symphonia's MP3 reader, unlike its others, counts the padding that its decoder trims. A loop would play that as a gap.
+    fn frames_in(&self, packet: &Packet) -> u64 {
+        let is_mp3 = self.codec.codec_params().codec == CODEC_ID_MP3;
+        let padding = if is_mp3 { packet.trim_start.get().saturating_add(packet.trim_end.get()) } else { 0 };
+        packet.dur.get().saturating_sub(padding)
+    }
+
     fn packet(&mut self) -> Result<Option<Packet>, Problem> {
         loop {
             match contain_panic(|| self.format.next_packet()).map_err(|why| damaged(&self.path, why))? {

@@ -13,7 +13,7 @@ end)
 
 test("there is no way across without the ferry", "ferry.ron", function(t)
     level:find("ferry"):despawn()
-    t:cannot_reach(level:find("lantern"), { ticks = 20000 })
+    t:cannot_reach(level:find("lantern"), { ticks = 200000 })
 end)
 
 test("a search finds a way to the star", "ferry.ron", function(t)

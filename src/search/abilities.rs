@@ -1,5 +1,6 @@
 //! What the level's own player can do, from which the search takes its distances, speeds and times.
 
+use crate::geometry::Vec3;
 use crate::id::EntityId;
 use crate::level::Mode;
 use crate::world::World;
@@ -26,7 +27,12 @@ pub struct Abilities {
 
 impl Abilities {
     pub fn of(world: &World, player: EntityId) -> Self {
-        let (def, gravity) = (&world[player].def, world.actor(player).map_or(0.0, |actor| actor.felt.length()));
+        let def = &world[player].def;
+        let gravity = match world.actor(player) {
+            // Only a body keeps what it has felt. A scripted field cannot be asked from here.
+            Some(_) if def.character.is_some() => world.pull_on(player, &|_, _| Vec3::ZERO).total().length(),
+            actor => actor.map_or(0.0, |actor| actor.felt.length()),
+        };
         let Some(it) = def.character else {
             let (body, radius) = (def.body.unwrap_or_default(), world.capsule(player).radius);
             let size = if radius > 0.0 { radius / USUAL_BALL } else { 1.0 };

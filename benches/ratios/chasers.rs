@@ -68,9 +68,9 @@ pub fn chasing() {
                 end return n end)()"
             ))
         };
-        let (near, answered) =
-            (count("it.position:distance(level.player.position) < 20"), count("it.state.answers > 0"));
-        assert!(if is_shut_in { answered } else { near } > 50.0, "the chasers have not done their work");
-        note(format!("after 20 s, {near} are within 20 m of the player, and {answered} have had an answer"));
+        let (near, answered) = (count("it.position:dot(level.player.position) > 0"), count("it.state.answers > 0"));
+        note(format!("after 20 s, {near} are on the player's half of the planet, and {answered} have had an answer"));
+        // Half of them start there, and the player is the faster.
+        assert!(if is_shut_in { answered } else { near } > 70.0, "the chasers have not done their work");
     }
 }

@@ -134,6 +134,9 @@ pub fn drag_in(scene: &str, files: &crate::scenes::Files, held: &str, points_a_f
         let idle = median((0..30).map(|_| seconds(|| designer.frame())).collect());
         designer.hold_button(true);
         designer.frame();
+        // A drag begins only once the pointer has gone further than a click may.
+        designer.move_pointer([8.0, 0.0]);
+        designer.frame();
         let mut step = || {
             let before = designer.position(held);
             designer.move_pointer([points_a_frame, 0.0]);

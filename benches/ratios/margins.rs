@@ -29,7 +29,9 @@ pub fn redrawn() {
     }
 
     let folder = tempfile::tempdir().expect("a temporary folder");
-    crate::scenes::write_to(folder.path(), &crate::scenes::ordinary("", ""));
+    // With nothing to clear, any moment would do. The jump is 8 m round the planet, and this is 2.5 m further.
+    let hurdle = r#"(position: (0, 4.98, -8.67), rotation: (-60, 0, 0), shape: Box(size: (6, 1.6, 0.3))),"#;
+    crate::scenes::write_to(folder.path(), &crate::scenes::ordinary("", hurdle));
     let mut designer = Designer::open(&folder.path().join("level.ron"), [-6.0, 30.0, -10.0].into(), true);
     designer.jump_and_rewind(90);
     wait_for(&mut designer, true);

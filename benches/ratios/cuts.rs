@@ -30,7 +30,7 @@ fn planet(craters: usize, player: Vec3) -> Vec<(&'static str, String)> {
 
 pub fn dragging_and_walking() {
     #[cfg(feature = "window")]
-    crate::editing::drag_in("of one of 20 cuts in a planet", &planet(20, Vec3::X * RADIUS), "cut 0", 4.0);
+    crate::editing::drag_in("of one of 20 cuts in a planet", &planet(20, Vec3::X * RADIUS), "cut 0", 2.0);
 
     let mut games = [0, 1, 20].map(|craters| {
         let mut game = after(30, Game::new(&planet(craters, Vec3::X * RADIUS)));

@@ -25,7 +25,7 @@ pub fn why() {
             &mut || assert_eq!(game.why("level.state.late"), [late]),
             &mut || assert_eq!(game.why("level.state.seconds"), [TEN_MINUTES]),
             &mut || assert!(game.why("hero.position").len() > 100),
-            &mut || assert!(game.watch("hero.position.y") > TEN_MINUTES as usize / 4),
+            &mut || assert!(game.watch("hero.position.y") > 30_000),
         ],
     );
     ratio("why, of a value that changed once / the replay", [rare, replay], time, Target::AtMost(1.5));

@@ -179,3 +179,10 @@ test("a restart carries only the state that it is given", "Level()", function(t)
     t:ticks(1)
     t:equal(level.state, {})
 end)
+
+test("a vector's parts can be read in any way", "Level(gravity: (1, 2, 3))", function(t)
+    t:equal(level.gravity.y, 2)
+    for number, axis in ipairs({ "x", "y", "z" }) do
+        t:equal(level.gravity[axis], number)
+    end
+end)

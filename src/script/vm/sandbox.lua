@@ -163,11 +163,14 @@ for name, method in pairs(native.turning) do
     vector_methods[name] = method
 end
 
-setmetatable(vector_methods, {
-    __index = function(_, key)
-        native.no_vector_part(key)
-    end,
-})
+-- Luau reads `v.x` by itself, but not `v[key]` or a global's `level.gravity.x`.
+local function index_vector(self, key)
+    return vector_methods[key]
+        or (key == "x" and self.x)
+        or (key == "y" and self.y)
+        or (key == "z" and self.z)
+        or native.no_vector_part(key)
+end
 
 for _, library in ipairs({ "math", "table", "string", "bit32", "utf8" }) do
     table.freeze(environment[library])
@@ -179,4 +182,4 @@ setmetatable(environment, table.freeze({
     end,
 }))
 
-return table.freeze(environment), vector_methods, views.copy
+return table.freeze(environment), index_vector, views.copy

@@ -52,11 +52,11 @@ pub fn build(world: Rc<RefCell<World>>) -> mlua::Result<(Lua, Rc<Host>)> {
     let native = natives(&lua, &host)?;
     native.set("views", own_chunk(&lua, include_str!("views.lua"), &VIEWS)?.call::<Table>(&native)?)?;
     native.set("install_tasks", own_chunk(&lua, include_str!("tasks.lua"), &TASKS)?)?;
-    let (environment, vector_methods, copy): (Table, Table, Function) =
+    let (environment, index_vector, copy): (Table, Function, Function) =
         own_chunk(&lua, include_str!("sandbox.lua"), &COMPILED)?.call(native)?;
     // Never the real globals as well: Luau would then bind a script's names to them as it loads.
     environment.set_safeenv(true);
-    lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, vector_methods)?));
+    lua.set_type_metatable::<Vector>(Some(vector_metatable(&lua, index_vector)?));
     properties::install(&lua, &host)?;
     let copy = lua.create_registry_value(copy)?;
     host.vm.helpers.get_or_init(|| Helpers { environment, copy });
@@ -217,8 +217,8 @@ fn variants(lua: &Lua) -> mlua::Result<Table> {
     Ok(list)
 }
 
-fn vector_metatable(lua: &Lua, methods: Table) -> mlua::Result<Table> {
-    let metatable = lua.create_table_from([("__index", methods)])?;
+fn vector_metatable(lua: &Lua, index: Function) -> mlua::Result<Table> {
+    let metatable = lua.create_table_from([("__index", index)])?;
     let text = |vector: Vector| Value::Triple(Vec3::new(vector.x(), vector.y(), vector.z())).to_ron("");
     metatable.set("__tostring", lua.create_function(move |_, vector: Vector| Ok(text(vector)))?)?;
     metatable.set(

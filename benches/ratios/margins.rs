@@ -9,7 +9,8 @@ pub fn redrawn() {
     note("skipped: this needs the `window` feature");
 }
 
-/// Whole frames at 60 a second, from an edit of gravity to the frame that shows the new figure.
+/// Whole frames at 60 a second, from an edit of gravity to the frame that shows the new figure. On the open
+/// planet the span is the same under each strength, and is measured afresh all the same.
 #[cfg(feature = "window")]
 pub fn redrawn() {
     use crate::editing::FRAME;
@@ -35,17 +36,16 @@ pub fn redrawn() {
     let mut designer = Designer::open(&folder.path().join("level.ron"), [-6.0, 30.0, -10.0].into(), true);
     designer.jump_and_rewind(90);
     wait_for(&mut designer, true);
-    let (mut first, mut last, mut figures) = (Vec::new(), Vec::new(), std::collections::BTreeSet::new());
+    let (mut first, mut last) = (Vec::new(), Vec::new());
     for step in 0..20 {
         let mut shown = 0;
         first.push(wall_seconds(|| {
             designer.tune(&format!("planet.field.strength={}", 9.0 + f64::from(step) / 2.0));
+            assert_eq!(designer.margin(false), None, "the old figure does not count");
             shown = wait_for(&mut designer, false);
         }));
         last.push(first[first.len() - 1] + wall_seconds(|| assert_eq!(wait_for(&mut designer, true), shown)));
-        figures.insert(shown);
     }
-    assert!(figures.len() > 1, "the margin follows gravity");
     let what = "from an edit to a jump's new margin, 95th percentile of 20";
     figure(what, percentile(first.clone(), 95), time, Target::AtMost(0.1));
     note(format!("median {}; trying every tick has confirmed it after {}", time(median(first)), time(median(last))));

@@ -64,7 +64,8 @@ pub fn comparing() {
     if !["init", "add .", commit].iter().all(|line| run("git", line)) {
         return note("skipped: this needs git");
     }
-    let rounds = [(); 5].map(|()| [plumb("compare --no-margins --jobs 1"), plumb("test --jobs 1")]);
+    let rounds = [(); 5]
+        .map(|()| [plumb("compare levels/examples --no-margins --jobs 1"), plumb("test levels/examples --jobs 1")]);
     let costs = [0, 1].map(|side| median(rounds.iter().map(|round| round[side]).collect()));
-    ratio("`plumb compare --no-margins` on the tour / `plumb test`", costs, time, Target::AtMost(2.5));
+    ratio("`plumb compare --no-margins` on the examples / `plumb test`", costs, time, Target::AtMost(2.5));
 }

@@ -4,8 +4,10 @@ use crate::diagnostic::Problem;
 use crate::level::files::assets::{Contents, Storage};
 use crate::level::paths;
 use crate::project::{Disk, find_files, path_from};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::{Mutex, PoisonError};
 
 pub struct Before {
     /// For the report.
@@ -21,6 +23,8 @@ enum Source {
     Commit {
         hash: String,
         prefix: String,
+        /// Each file costs a process, and many tests read the same ones.
+        read: Mutex<BTreeMap<String, Contents>>,
     },
 }
 
@@ -63,7 +67,11 @@ impl Before {
         let hint = "`git log --oneline` lists the commits; a new repository needs a first one";
         let no_revision = || Problem::new(format!("there is no revision or folder `{against}`"), hint);
         let hash = ask(&["rev-parse", "--verify", "--end-of-options", &format!("{against}^{{commit}}")])?;
-        Ok(Self { name, source: Source::Commit { hash: hash.ok_or_else(no_revision)?, prefix }, root })
+        Ok(Self {
+            name,
+            source: Source::Commit { hash: hash.ok_or_else(no_revision)?, prefix, read: Mutex::default() },
+            root,
+        })
     }
 
     /// The test files at or below a path, named as the present version names them.
@@ -76,7 +84,7 @@ impl Before {
                 let found = if exists { find_files(&start, ".test.lua") } else { Vec::new() };
                 (start, found)
             }
-            Source::Commit { hash, prefix } => {
+            Source::Commit { hash, prefix, .. } => {
                 let listed = git(&self.root, &["ls-tree", "-r", "-z", "--full-tree", "--name-only", hash]);
                 let listed =
                     String::from_utf8_lossy(&listed.ok().and_then(Result::ok).unwrap_or_default()).into_owned();
@@ -100,17 +108,23 @@ impl Before {
 impl Storage for Before {
     fn read(&self, path: &str) -> Contents {
         let inner = path_from(&self.root, path);
-        let (hash, prefix) = match &self.source {
+        let (hash, prefix, read) = match &self.source {
             Source::Folder(folder) => return Disk.read(&paths::join(folder, &inner)),
-            Source::Commit { hash, prefix } => (hash, prefix),
+            Source::Commit { hash, prefix, read } => (hash, prefix, read),
         };
+        let read = || read.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = read().get(path) {
+            return known.clone();
+        }
         let git = |arguments: &[&str]| git(&self.root, arguments).map_err(|error| error.to_string());
         let object = format!("{hash}:{}", paths::join(prefix, &inner));
-        match git(&["cat-file", "--filters", &object])? {
+        let contents = match git(&["cat-file", "--filters", &object])? {
             Ok(bytes) => Ok(bytes.into()),
             // What git ignores, or what lies outside the repository, has only the one version.
             Err(_) if git(&["check-ignore", "-q", "--", &inner])? != Err(1) => Disk.read(path),
             Err(_) => Err("there is no such file".into()),
-        }
+        };
+        read().insert(path.into(), contents.clone());
+        contents
     }
 }

@@ -2,7 +2,7 @@
 
 use super::picture::{self, Photographer};
 use super::terminal::{self, counted, quoted};
-use super::{Finish, LevelChoice, Settings, Status};
+use super::{Finish, LevelChoice, Settings, Status, Threads};
 use crate::diagnostic::{Diagnostic, Problem, printable, suggest};
 use crate::geometry::Vec3;
 use crate::output::{Format, Output};
@@ -13,7 +13,6 @@ use crate::search::{self, Cancel, Condition, Finding, Kind, Question, Report, Ro
 use crate::world::World;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -40,9 +39,8 @@ pub struct Arguments {
     /// Another seed makes other tries
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How many threads to use. The answer is the same with any number [default: all cores]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     /// The most that snapshots may take, in megabytes
     #[arg(long, value_name = "MB", default_value_t = (Question::default().memory >> 20) as u32, value_parser = clap::value_parser!(u32).range(1..))]
     memory: u32,
@@ -81,7 +79,7 @@ fn explore(
     let question = question(arguments, &runtime.world())?;
     let style = ProgressStyle::with_template("{bar:40} {human_pos} of {human_len} ticks, {msg}");
     let bar = ProgressBar::new(question.ticks).with_style(style.expect("the template is valid"));
-    let threads = arguments.jobs.map_or_else(search::cores, NonZeroUsize::get);
+    let threads = arguments.threads.count();
     let report = search::search_on_threads(runtime, question.clone(), threads, &mut |progress| {
         bar.set_position(progress.ticks());
         bar.set_message(counted(progress.places(), "place"));

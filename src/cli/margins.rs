@@ -1,15 +1,13 @@
 //! `plumb margins`.
 
-use super::{Finish, LevelChoice, Settings, Status, terminal};
+use super::{Finish, LevelChoice, Settings, Status, Threads, terminal};
 use crate::diagnostic::Diagnostic;
 use crate::level::Text;
 use crate::project::path_text;
 use crate::runtime::Runtime;
-use crate::search::cores;
 use crate::search::margins::{Margin, Run, measure_all};
 use crate::testing::{self, Options, TestRun};
 use serde_json::json;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -30,9 +28,8 @@ pub struct Arguments {
     /// Answer in JSON
     #[arg(long)]
     json: bool,
-    /// How many threads to use. The answer is the same with any number [default: all cores]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     settings: Settings,
 }
@@ -49,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     let is_known = run.start.world().check_action(&action).or_else(|_| runtime.world().check_action(&action));
     is_known.map_err(|problem| vec![problem.into()])?;
     terminal::diagnostics(&errors);
-    let (margins, falls) = measure_all(run, &action, arguments.jobs.map_or_else(cores, NonZeroUsize::get));
+    let (margins, falls) = measure_all(run, &action, arguments.threads.count());
     if arguments.json {
         let mut answer = json!({ "jumps": margins.iter().map(Margin::to_json).collect::<Vec<_>>() });
         if !falls.is_empty() {

@@ -33,6 +33,7 @@ use crate::project::{Disk, Folders, Tour};
 use crate::runtime::{Runtime, Setting};
 use choice::LevelChoice;
 use clap::{Args, Parser, Subcommand};
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -102,6 +103,19 @@ impl Settings {
             .iter()
             .map(|it| format!(" --set {}", terminal::quoted(&format!("{}={}", it.property, it.value))))
             .collect()
+    }
+}
+
+#[derive(clap::Args)]
+struct Threads {
+    /// How many threads to use. The answer is the same with any number [default: all cores]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    fn count(&self) -> usize {
+        self.jobs.map_or_else(crate::search::cores, NonZeroUsize::get)
     }
 }
 

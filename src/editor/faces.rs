@@ -1,6 +1,6 @@
 //! Pulling one face of a box, a ramp or stairs, so that nothing else seems to move.
 
-use crate::geometry::{Aabb, Pose, Shape, Vec3, frame};
+use crate::geometry::{Aabb, Shape, Vec3, frame};
 use crate::level::write_back::{Edit, Place};
 use crate::level::{Copies, EntityDef, Placement, Value};
 use crate::project::arrange::{Held, Site, shifted};
@@ -14,7 +14,7 @@ pub struct Attached(Vec<(usize, std::sync::Arc<EntityDef>, Option<Vec3>)>);
 /// The room that a cut takes up, and its own axis along `outward`, if it is a box that is square to that.
 fn square_cut(def: &EntityDef, outward: Vec3) -> Option<(Aabb, usize, Vec3)> {
     let (Some(Shape::Box { size }), Some(_), None) = (&def.shape, &def.cuts, &def.copies) else { return None };
-    let pose = Pose::from_parts(def.position, frame::from_degrees(def.rotation));
+    let pose = def.pose();
     let own = (pose.rotation.inverse() * outward).abs();
     let bounds = Aabb::from_half_extents(Vec3::ZERO, size / 2.0).transform_by(&pose);
     (own.max_element() > 0.9999).then_some((bounds, own.max_position(), *size))

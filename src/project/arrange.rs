@@ -202,7 +202,7 @@ impl<'a> Site<'a> {
         for change in self.preview.recorded(self.world.placed()[index]) {
             Arc::make_mut(&mut def).put(&change.steps(), change.value.clone()).ok();
         }
-        let mut start = Pose::from_parts(def.position, frame::from_degrees(def.rotation));
+        let mut start = def.pose();
         let ground = def.on.as_ref().and(entity.parent).and_then(|at| Some((at, self.list()[at].geometry.clone()?)));
         let (mut footing, mut local) = (None, None);
         if let Some((ground, geometry)) = ground {

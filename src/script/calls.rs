@@ -194,11 +194,7 @@ pub fn start_waiting(host: &Host) {
     }
     let set_started = |id: EntityId, path: &str, has_started: bool| {
         let world = &mut *host.world.borrow_mut();
-        let place = world
-            .scripts(id)
-            .iter()
-            .position(|it| it == path)
-            .filter(|_| world.get(id).is_some() || id == EntityId::LEVEL)?;
+        let place = world.script_place(id, path).filter(|_| world.get(id).is_some() || id == EntityId::LEVEL)?;
         let had_started = world.scripted.has_started(id, place);
         world.scripted.set_started(id, place, has_started);
         Some(had_started)
@@ -236,7 +232,7 @@ pub fn listeners(host: &Host, callback: Which) -> Listeners {
             found.extend(active.map(|id| (*id, module.clone())));
         }
     }
-    let place = |(id, module): &(EntityId, Rc<Module>)| world.scripts(*id).iter().position(|it| it == module.path());
+    let place = |(id, module): &(EntityId, Rc<Module>)| world.script_place(*id, module.path());
     found.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| place(a).cmp(&place(b))));
     found.into()
 }

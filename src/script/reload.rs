@@ -83,7 +83,7 @@ pub fn reload(
 
 fn has_started(host: &Host, id: EntityId, path: &str) -> bool {
     let world = host.world.borrow();
-    world.scripts(id).iter().position(|it| it == path).is_some_and(|place| world.scripted.has_started(id, place))
+    world.script_place(id, path).is_some_and(|place| world.scripted.has_started(id, place))
 }
 
 /// Notes the entities whose `on_start` the new code has changed, or added.

@@ -214,6 +214,11 @@ impl World {
         if id == EntityId::LEVEL { &self.settings.script } else { self.last_def(id).map_or(&[], |def| &def.script) }
     }
 
+    /// Where a script is in that list.
+    pub fn script_place(&self, id: EntityId, path: &str) -> Option<usize> {
+        self.scripts(id).iter().position(|it| it == path)
+    }
+
     /// The params that its scripts declare. A holder answers for its copies.
     pub fn params(&self, id: EntityId) -> Vec<Param> {
         params::declared(&self.level.assets, self.get(id).map_or(self.scripts(id), |it| &self.whole_def(it).script))

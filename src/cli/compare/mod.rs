@@ -4,20 +4,19 @@ mod before;
 mod report;
 
 use super::picture::{self, Photographer};
-use super::{Finish, Settings, Status, terminal};
+use super::{Finish, Settings, Status, Threads, terminal};
 use crate::diagnostic::{Diagnostic, Problem};
 use crate::level::{Assets, Text};
 use crate::project::{find_files, path_text};
 use crate::runtime::{Runtime, Snapshot};
+use crate::search::DEFAULT_TICKS;
 use crate::search::margins::measure_all;
-use crate::search::{DEFAULT_TICKS, cores};
 use crate::testing::compare::{Compared, Reachable, compare, pair_jumps};
 use crate::testing::{self, Options, Planned};
 use before::Before;
 use indicatif::{ProgressIterator, ProgressStyle};
 use report::{Row, Surveyed};
 use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -48,9 +47,8 @@ pub struct Arguments {
     /// Answer in JSON
     #[arg(long)]
     json: bool,
-    /// How many threads to use. The answer is the same with any number [default: all cores]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -75,7 +73,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     });
     let mut photographer = Photographer::new(&arguments.picture)?;
     let tests = plan(&paths, &before, arguments.filter.as_deref()).map_err(|error| vec![error])?;
-    let threads = arguments.jobs.map_or_else(cores, NonZeroUsize::get);
+    let threads = arguments.threads.count();
     let options = Options { settings: arguments.settings.list.clone(), skips_screenshots: true, ..Options::default() };
     let mut rows = Vec::new();
     testing::run_all(

@@ -3,7 +3,6 @@
 use super::placement::Placement;
 use super::report::Report;
 use crate::diagnostic::Problem;
-use crate::geometry::{Pose, frame};
 use crate::level::EntityDef;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -46,9 +45,10 @@ pub(super) fn apply(list: &mut [Placement], cutters: &[usize], report: &mut Repo
     let mut changed = Vec::new();
     for (target, cutters) in targets {
         let Some(before) = list[target].geometry.clone() else { continue };
-        let placed = cutters.iter().map(|at| &list[*at]).filter_map(|Placement { def, geometry, .. }| {
-            Some((Pose::from_parts(def.position, frame::from_degrees(def.rotation)), geometry.clone()?))
-        });
+        let placed = cutters
+            .iter()
+            .map(|at| &list[*at])
+            .filter_map(|Placement { def, geometry, .. }| Some((def.pose(), geometry.clone()?)));
         let last = &list[cutters.last().copied().unwrap_or(target)];
         match before.without(placed.collect()).and_then(|left| left.ok_or_else(|| nothing_left(&name(last)))) {
             Ok(left) if Arc::ptr_eq(&left, &before) => {}

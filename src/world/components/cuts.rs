@@ -42,7 +42,7 @@ impl Component for Cuts {
         let pose = match (proposal.id, own) {
             (_, Some((same, pose))) if same == ground => pose,
             (Some(id), _) => world.pose(ground).inv_mul(&world.pose(id)),
-            (None, _) => Pose::from_parts(def.position, crate::geometry::frame::from_degrees(def.rotation)),
+            (None, _) => def.pose(),
         };
         check_something_is_left(world, ground, proposal.id, (pose, shape))
     }

@@ -158,7 +158,7 @@ pub fn pose_from_keys(
 ) -> Pose {
     let ground = parent.filter(|_| def.on.is_some()).and_then(|ground| world.physics.get(ground));
     let Some((ground, geometry)) = ground.and_then(|it| Some((it.pose, it.geometry.as_deref()?))) else {
-        return Pose::from_parts(def.position, frame::from_degrees(def.rotation));
+        return def.pose();
     };
     let home_if_among =
         |group: &Group| world.get(id).filter(|it| it.is_attached && group.binary_search(&id).is_ok()).map(|it| it.home);

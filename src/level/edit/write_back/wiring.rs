@@ -104,7 +104,7 @@ impl<'a> Wire<'a> {
 fn local_pose(list: &[Placement], names: &Names, index: usize, def: &EntityDef) -> (Pose, Option<Vec3>) {
     let ground = def.on.as_ref().and_then(|name| list[names.resolve(index, &name.0)?].geometry.as_ref());
     let Some(Footing { point, normal }) = ground.map(|ground| Footing::nearest(ground, def.position)) else {
-        return (Pose::from_parts(def.position, frame::from_degrees(def.rotation)), None);
+        return (def.pose(), None);
     };
     (standing::pose(def, list[index].geometry.as_deref(), point, normal), Some(normal))
 }

@@ -1,6 +1,7 @@
 //! An entity's own keys, and its shape.
 
 use super::*;
+use crate::geometry::{Pose, frame};
 
 record! {
     EntityDef, "an entity", requires [] {
@@ -159,6 +160,11 @@ impl EntityDef {
     pub fn attachment(&self) -> Option<(&'static str, &EntityName)> {
         let keys = [("on", &self.on), ("cuts", &self.cuts), ("parent", &self.parent)];
         keys.into_iter().find_map(|(key, name)| Some((key, name.as_ref()?)))
+    }
+
+    /// Its `position` and `rotation` as they are written, before any ground is stood on.
+    pub fn pose(&self) -> Pose {
+        Pose::from_parts(self.position, frame::from_degrees(self.rotation))
     }
 
     pub fn has_tag(&self, tag: &str) -> bool {

@@ -129,9 +129,11 @@ fn settle_all(world: &mut World) {
         for id in alone {
             has_any_flipped |= look_at(world, id);
         }
-        for id in &wiring.chained[..if has_any_flipped || !chained.is_empty() { wiring.chained.len() } else { 0 }] {
-            if has_any_flipped || chained.binary_search(id).is_ok() {
-                has_any_flipped |= look_at(world, *id);
+        if has_any_flipped || !chained.is_empty() {
+            for id in &wiring.chained {
+                if has_any_flipped || chained.binary_search(id).is_ok() {
+                    has_any_flipped |= look_at(world, *id);
+                }
             }
         }
         due = world.switches.awake.to_vec();
@@ -149,7 +151,7 @@ fn is_restless(world: &World, id: EntityId) -> bool {
 
 /// Returns whether it has flipped.
 fn update(world: &mut World, id: EntityId, is_touched: bool) -> bool {
-    let (before, now) = (world.switches.states.get(id).copied().unwrap_or_default(), world.time());
+    let (before, now) = (world.switches.state(id), world.time());
     let Some(switch) = keys_of(world, id) else {
         overrides::lift(world, Holder::Switch(id));
         if world.get(id).is_none_or(|entity| entity.def.switch.is_none()) {
@@ -217,15 +219,13 @@ fn set(world: &mut World, id: EntityId, is_on: bool) -> Result<(), Problem> {
     }
     let state = &mut world.switches.states[id];
     state.is_set = is_on;
-    let has_flipped = if is_manual {
-        update(world, id, false)
-    } else {
-        std::mem::replace(&mut state.is_on, is_on) != is_on && {
-            announce(world, id);
-            true
+    if is_manual {
+        if update(world, id, false) {
+            wake_all(world);
         }
-    };
-    if has_flipped {
+    } else if state.is_on != is_on {
+        state.is_on = is_on;
+        announce(world, id);
         wake_all(world);
     }
     world.switches.awake.set(id, true);

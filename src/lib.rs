@@ -47,6 +47,7 @@ mod store;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod threads;
 #[cfg(feature = "window")]
 mod view;
 mod world;

@@ -72,9 +72,18 @@ impl<T: Clone> Hashed<T> {
         Arc::new(Self { hash: Memo::default(), value })
     }
 
-    #[inline]
+    #[inline(always)]
     fn edit(this: &mut Arc<Self>) -> &mut T {
-        let own = Arc::make_mut(this);
+        // Inlined, the copy would give every write a large stack frame.
+        #[cold]
+        #[inline(never)]
+        fn copy<T: Clone>(this: &mut Arc<T>) {
+            Arc::make_mut(this);
+        }
+        if !this.is_unique() {
+            copy(this);
+        }
+        let own = Arc::get_mut(this).expect("nothing else has it");
         own.hash.forget();
         &mut own.value
     }

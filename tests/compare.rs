@@ -84,6 +84,8 @@ fn a_setting_is_compared_with_the_files_as_they_are() {
     // The run is the same to the last bit, and only its margin tells.
     let said = say(game.path(), "compare --set far.position.z=-21.5", 0, "onto far is tighter");
     assert!(!said.contains("differs"), "{said}");
+    say(game.path(), "compare --set hero.positon.z=1", 2, "did you mean `position`");
+    say(game.path(), "why hero.glow --test main.test.lua --set heroo.glow=1", 2, "applies to no test's level");
     say(game.path(), "compare --set heroo.position.z=1", 2, "applies to no test's level");
     say(game.path(), "compare --set far.position.z=-22 --action jmup", 2, "did you mean `jump`");
 }

@@ -29,6 +29,8 @@ fn planet(craters: usize, player: Vec3) -> Vec<(&'static str, String)> {
 }
 
 pub fn dragging_and_walking() {
+    // As in the window, which cuts on every core.
+    plumb::bench::set_thread_count(0);
     #[cfg(feature = "window")]
     crate::editing::drag_in("of one of 20 cuts in a planet", &planet(20, Vec3::X * RADIUS), "cut 0", 2.0);
 

@@ -51,10 +51,10 @@ impl Show {
         filter: &str,
         options: Options,
     ) -> Result<(Self, Session), Vec<Diagnostic>> {
-        let test = testing::choose(assets, file, filter).map_err(|error| vec![error])?;
-        let (run, runtime) = TestRun::start(assets, file, test.index, &options).map_err(|it| it.diagnostics)?;
+        let (run, runtime) = testing::start_one(assets, file, filter, &options)?;
+        let title = format!("Test: {}", run.case.name);
         let watched = Watched { run, file: file.into(), options, assets: assets.clone(), seconds_since_look: 0.0 };
-        let show = Self { title: format!("Test: {}", test.name), verdict: None, lead: Lead::Test(Box::new(watched)) };
+        let show = Self { title, verdict: None, lead: Lead::Test(Box::new(watched)) };
         Ok((show, session_around(runtime)))
     }
 

@@ -17,7 +17,8 @@ use std::time::Duration;
 
 #[cfg(feature = "window")]
 pub use crate::app::Designer;
-pub use crate::physics::{rapier_world, set_thread_count};
+pub use crate::physics::rapier_world;
+pub use crate::threads::set_thread_count;
 pub use moments::{reach, run_test, ticks_until_test_sets};
 
 /// Each file's name and text. The first is the level.

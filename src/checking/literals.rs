@@ -58,7 +58,7 @@ impl Script<'_> {
             // Other things than entities have a `name`.
             Named::Entity if in_lua.is_compared => {
                 let (message, known) =
-                    (self.entity(name)?.message, self.stages.iter().flat_map(|it| it.entity_names(None)));
+                    (self.entity(name)?.message.clone(), self.stages.iter().flat_map(|it| it.entity_names(None)));
                 let known: Vec<String> = known.collect();
                 (slip(name, known.iter().map(String::as_str), message)?, false)
             }

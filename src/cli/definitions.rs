@@ -20,7 +20,7 @@ pub fn run(arguments: &Arguments) -> Finish {
     }
     let is_earlier = |_: &Path, head: &[u8]| text::decode(head).starts_with(DEFINITIONS_HEADING);
     let output = Output::claim(DEFINITIONS_FILE, Format::new("written by Plumb", DEFINITIONS_FILE, is_earlier));
-    let in_the_way = |problem: Problem| Problem { hint: "move it away, and try again".into(), ..problem };
+    let in_the_way = |problem: Problem| Problem::new(&problem.message, "move it away, and try again");
     let written = output.map_err(in_the_way).and_then(|output| output.write(definitions().as_bytes()));
     written.map_err(|problem| vec![problem.into()])?;
     terminal::remark(&format!("wrote {DEFINITIONS_FILE}"));

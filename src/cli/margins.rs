@@ -6,7 +6,7 @@ use crate::level::Text;
 use crate::project::path_text;
 use crate::runtime::Runtime;
 use crate::search::margins::{Margin, Run, measure_all};
-use crate::testing::{self, Options, TestRun};
+use crate::testing::{self, Options};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
@@ -60,15 +60,10 @@ pub fn run(arguments: &Arguments) -> Finish {
 }
 
 fn play_test(file: &Path, arguments: &Arguments) -> Result<Played, Vec<Diagnostic>> {
-    let filter = arguments.filter.as_deref().unwrap_or_default();
-    let test = testing::choose(&super::disk_assets(), &path_text(file), filter).map_err(|error| vec![error])?;
+    let (file, filter) = (path_text(file), arguments.filter.as_deref().unwrap_or_default());
     let options = Options { settings: arguments.settings.list.clone(), skips_screenshots: true, ..Options::default() };
-    let (mut run, mut runtime) =
-        TestRun::start(&test.assets, &test.file, test.index, &options).map_err(|it| it.diagnostics)?;
-    if let Some(unused) = run.applied.iter().position(|applied| !applied) {
-        return Err(vec![Settings::unused(&options.settings[unused])]);
-    }
-    terminal::remark(&format!("{}: {}", test.file, test.name));
+    let (mut run, mut runtime) = testing::start_one(&super::disk_assets(), &file, filter, &options)?;
+    terminal::remark(&format!("{file}: {}", run.case.name));
     let errors = run.finish(&mut runtime).err().map_or(Vec::new(), |failure| failure.diagnostics);
     Ok((run.played(&runtime).map_err(|problem| vec![problem.into()])?, runtime, errors))
 }

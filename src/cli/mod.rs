@@ -27,7 +27,7 @@ mod terminal;
 mod test;
 mod why;
 
-use crate::diagnostic::{Diagnostic, Problem};
+use crate::diagnostic::Diagnostic;
 use crate::level::{Assets, Level};
 use crate::project::{Disk, Folders, Tour};
 use crate::runtime::{Runtime, Setting};
@@ -91,12 +91,6 @@ struct Settings {
 }
 
 impl Settings {
-    /// The error for a setting that applies to none of the tests' levels.
-    fn unused(setting: &Setting) -> Diagnostic {
-        Problem::new(format!("`--set {}` applies to no test's level", setting.property), "check the entity's name")
-            .into()
-    }
-
     /// Each flag as it would be typed, after a space.
     fn flags(&self) -> String {
         self.list

@@ -56,7 +56,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Finish {
-    crate::physics::set_thread_count(arguments.threads.map_or(0, usize::from));
+    crate::threads::set_thread_count(arguments.threads.map_or(0, usize::from));
     let (mut runtime, status) = match &arguments.replay {
         Some(recording) => replay(arguments, recording)?,
         None if arguments.watch => watch(arguments)?,

@@ -124,7 +124,7 @@ fn find_tests(arguments: &Arguments) -> Result<(Vec<Planned>, bool), Vec<Diagnos
     }
     match unused.first() {
         _ if tests.is_empty() => Err(vec![refusal.into()]),
-        Some(setting) => Err(vec![Settings::unused(setting)]),
+        Some(setting) => Err(vec![setting.unused()]),
         None => Ok((tests, is_whole)),
     }
 }

@@ -183,7 +183,7 @@ fn run_files(arguments: &Arguments, files: &Files) -> Finish {
         },
     );
     for (setting, _) in options.settings.iter().zip(applied).filter(|(_, applied)| !applied) {
-        terminal::diagnostic(&Settings::unused(setting));
+        terminal::diagnostic(&setting.unused());
         tally.is_unusable = true;
     }
     warn_of_letter_case(files);

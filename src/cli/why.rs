@@ -6,7 +6,7 @@ use crate::past::{Following, Subject};
 use crate::project::path_text;
 use crate::runtime::Runtime;
 use crate::script::Output;
-use crate::testing::{self, Options, TestRun};
+use crate::testing::{self, Options};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::path::PathBuf;
 
@@ -44,11 +44,10 @@ type Advance = Box<dyn FnMut(&mut Runtime) -> Option<Vec<Diagnostic>>>;
 /// With the number of ticks that it will take, if that is known.
 fn start(arguments: &Arguments) -> Result<(Runtime, Advance, Option<u64>), Vec<Diagnostic>> {
     if let Some(file) = &arguments.test {
-        let (assets, file) = (super::disk_assets(), path_text(file));
-        let test = testing::choose(&assets, &file, arguments.filter.as_deref().unwrap_or_default());
-        let options = Options { settings: arguments.settings.list.clone(), ..Options::default() };
-        let started = TestRun::start(&assets, &file, test.map_err(|error| vec![error])?.index, &options);
-        let (mut run, runtime) = started.map_err(|failure| failure.diagnostics)?;
+        let filter = arguments.filter.as_deref().unwrap_or_default();
+        let options =
+            Options { settings: arguments.settings.list.clone(), skips_screenshots: true, ..Options::default() };
+        let (mut run, runtime) = testing::start_one(&super::disk_assets(), &path_text(file), filter, &options)?;
         let advance = move |runtime: &mut Runtime| {
             run.printed.clear();
             Some(run.advance(runtime)?.err().map_or(Vec::new(), |failure| failure.diagnostics))

@@ -61,8 +61,7 @@ impl Debuggee {
 
     /// The test that `filter` names, or else the first whose name holds it.
     pub fn test(files: &Arc<Assets>, file: &str, filter: &str, options: Options) -> Result<Self, Vec<Diagnostic>> {
-        let test = testing::choose(files, file, filter).map_err(|error| vec![error])?;
-        let (run, runtime) = TestRun::start(files, file, test.index, &options).map_err(|it| it.diagnostics)?;
+        let (run, runtime) = testing::start_one(files, file, filter, &options)?;
         Ok(Self::new(runtime, Lead::Test(Box::new(run), file.into(), options)))
     }
 

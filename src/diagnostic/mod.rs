@@ -34,8 +34,9 @@ impl Source {
             (None, false) => return Ok(source),
         };
         let hint = format!("save the file as UTF-8 from an editor, or convert it with `iconv -f {from} -t UTF-8`");
-        let span = Some(Box::new(source.span(at..at + 1)));
-        Err(Problem { span, ..Problem::new(format!("this line holds {cause}"), hint) })
+        let mut problem = Problem::new(format!("this line holds {cause}"), hint);
+        problem.span = Some(source.span(at..at + 1));
+        Err(problem)
     }
 
     pub fn span(self: &Arc<Self>, range: Range<usize>) -> Span {
@@ -88,8 +89,12 @@ impl Span {
 }
 
 /// What is wrong and what to do about it, before it is known where it was written.
+/// It is boxed, since every read and write of a property returns a result that may hold one.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Problem {
+pub struct Problem(Box<Fault>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fault {
     pub message: String,
     pub hint: String,
     /// As in [`Hint`].
@@ -97,17 +102,38 @@ pub struct Problem {
     /// The property at fault, such as `field.range`.
     pub path: String,
     /// For a fault inside a file, its place there, which is shown in place of the line that names the file.
-    pub span: Option<Box<Span>>,
+    pub span: Option<Span>,
+}
+
+impl std::ops::Deref for Problem {
+    type Target = Fault;
+
+    fn deref(&self) -> &Fault {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Problem {
+    fn deref_mut(&mut self) -> &mut Fault {
+        &mut self.0
+    }
 }
 
 impl Problem {
+    #[cold]
     pub fn new(message: impl Into<String>, hint: impl Into<Hint>) -> Self {
         let Hint { text: hint, replacement } = hint.into();
-        Self { message: message.into(), hint, replacement, ..Self::default() }
+        Self(Box::new(Fault { message: message.into(), hint, replacement, ..Fault::default() }))
     }
 
     pub fn about(mut self, path: impl Into<String>) -> Self {
         self.path = path.into();
+        self
+    }
+
+    /// Puts words such as a file's name ahead of the message.
+    pub fn within(mut self, place: impl std::fmt::Display) -> Self {
+        self.message = format!("{place}: {}", self.message);
         self
     }
 
@@ -138,8 +164,8 @@ pub struct Diagnostic {
 
 impl From<Problem> for Diagnostic {
     fn from(problem: Problem) -> Self {
-        let Problem { message, hint, replacement, span, .. } = problem;
-        Self { is_error: true, message, hint, replacement, span: span.map(|span| *span), notes: Vec::new() }
+        let Fault { message, hint, replacement, span, .. } = *problem.0;
+        Self { is_error: true, message, hint, replacement, span, notes: Vec::new() }
     }
 }
 

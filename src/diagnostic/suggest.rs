@@ -50,7 +50,7 @@ pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Hin
     let known: Vec<&str> = known.into_iter().collect();
     let part_of = || known.iter().copied().find(|name| typed.len() > 3 && name.contains(typed));
     match closest(typed, known.iter().copied()).or_else(part_of) {
-        Some(name) if name.eq_ignore_ascii_case(typed) => Hint::letter_case(name),
+        Some(name) if name != typed && name.eq_ignore_ascii_case(typed) => Hint::letter_case(name),
         Some(name) => Hint::did_you_mean(name),
         None if known.is_empty() => "there are none to choose from".into(),
         None => {

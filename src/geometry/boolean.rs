@@ -4,20 +4,26 @@
 //! into cells, each is cut alone, and a cutter that moves only has the cells round it cut again.
 
 use super::mesh::weld;
-use super::{Aabb, BoundingVolume, Mesh, Pose, Vec3};
+use super::{Aabb, BoundingVolume, Mesh, Pose, TriangleTree, Vec3};
+use crate::threads::with_threads;
 use manifold_rust::linalg::{Mat3x4, Vec3 as Point};
 use manifold_rust::manifold::Manifold;
 use manifold_rust::types::{Error, MeshGL64};
-use std::cell::OnceCell;
+use parry3d::query::details::intersection_test_support_map_support_map_with_params as find_way_apart;
+use parry3d::query::gjk::{CsoPoint, VoronoiSimplex};
+use parry3d::shape::SupportMap;
+use rayon::prelude::*;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 /// A cutter grows by this many metres on every side, so that a face that is flush but for rounding leaves no film.
 pub const GROWTH: f32 = 5e-5;
-/// A cell is halved if it has more triangles than this, or its small cutters have four times as many.
-const CELL_TRIANGLES: usize = 600;
+/// A cell is halved if it has more triangles than this, or its small cutters have six times as many.
+const CELL_TRIANGLES: usize = 450;
 const MOST_HALVINGS: u32 = 16;
 /// Where a cell is halved. Off the middle, since designers put faces and rays there.
 const HALFWAY: f64 = 0.4871;
+/// In metres.
+const HULL_MARGIN: f32 = 0.05;
 /// Labels for Manifold's triangles. A cutter's is its index.
 const WHOLE: i32 = i32::MAX;
 const BETWEEN_CELLS: i32 = i32::MAX - 1;
@@ -65,7 +71,11 @@ pub struct Face {
 /// What some cutters leave of one cell.
 pub struct Patch {
     cutters: Vec<(Pose, Arc<Closed>)>,
+    /// Others that were near it, and were found to miss it.
+    misses: Vec<(Pose, Arc<Closed>)>,
     pub faces: Vec<Face>,
+    /// Of the faces that things collide with.
+    pub tree: TriangleTree,
 }
 
 /// A patch, and the indices of its cutters among all.
@@ -73,6 +83,7 @@ pub type PlacedPatch = (Arc<Patch>, Vec<u32>);
 
 struct Cell {
     solid: Manifold,
+    bounds: Aabb,
     halves: OnceLock<Box<[Cell; 2]>>,
     patches: Memo<Patch>,
 }
@@ -82,8 +93,11 @@ struct Cutter<'a> {
     pose: Pose,
     closed: &'a Arc<Closed>,
     bounds: Aabb,
-    placed: OnceCell<Manifold>,
+    placed: OnceLock<Manifold>,
 }
+
+/// The cutters that meet a cell, and those that are only near it.
+type Sorted<'a, 'b> = [Vec<&'a Cutter<'b>>; 2];
 
 fn point(from: Vec3) -> Point {
     Point::new(from.x.into(), from.y.into(), from.z.into())
@@ -110,7 +124,8 @@ fn labelled(solid: Manifold, label: i32) -> Manifold {
 fn triangles(solid: &Manifold) -> impl Iterator<Item = [Vec3; 3]> {
     let inner = solid.as_impl();
     let corners = inner.halfedge.as_chunks::<3>().0.iter();
-    corners.map(|edges| edges.each_ref().map(|edge| vector(inner.vert_pos[edge.start_vert as usize])))
+    let start = |edge: &manifold_rust::types::Halfedge| vector(inner.vert_pos[edge.start_vert as usize]);
+    corners.map(move |[a, b, c]| [start(a), start(b), start(c)])
 }
 
 /// `None` unless the mesh is closed. Each of its faces is first moved out by `growth`.
@@ -135,7 +150,25 @@ fn import(mesh: &Mesh, growth: f32) -> Option<Manifold> {
         face_id: (0..corners.len() as u64).collect(),
         ..MeshGL64::default()
     });
-    (solid.status() == Error::NoError && solid.volume() > 0.0).then_some(solid)
+    if solid.status() != Error::NoError || !faces_out(&solid) {
+        return None;
+    }
+    // A model is often several solids pushed into one another.
+    let parts = solid.decompose();
+    let is_heap = parts.len() > 1 && parts.iter().all(faces_out);
+    Some(if is_heap { united(&parts) } else { solid })
+}
+
+/// Manifold's own volume has no sign.
+fn faces_out(solid: &Manifold) -> bool {
+    triangles(solid).map(|it| it.map(|at| at.as_dvec3())).map(|[a, b, c]| a.dot(b.cross(c))).sum::<f64>() > 0.0
+}
+
+fn united(parts: &[Manifold]) -> Manifold {
+    match parts.split_at(parts.len() / 2) {
+        ([], only) => labelled(only[0].clone(), WHOLE),
+        (some, others) => united(some).union(&united(others)),
+    }
 }
 
 impl Closed {
@@ -144,13 +177,22 @@ impl Closed {
         Some(Self { root: Cell::new(labelled(import(&mesh, 0.0)?, WHOLE)), mesh, grown: OnceLock::new() })
     }
 
-    /// What these cutters leave. It does not depend on what has been cut before.
-    pub fn without(&self, cutters: &[(Pose, Arc<Closed>)]) -> Vec<PlacedPatch> {
+    /// What these cutters leave. It does not depend on what has been cut before. A shell `has_walls` round no hole.
+    pub fn without(&self, cutters: &[(Pose, Arc<Closed>)], has_walls: bool) -> Vec<PlacedPatch> {
         let cutters: Vec<Cutter> =
             (0..).zip(cutters).map(|(index, (pose, it))| Cutter::new(index, *pose, it)).collect();
-        let mut patches = Vec::new();
-        self.root.cut(&cutters.iter().collect::<Vec<_>>(), MOST_HALVINGS, &mut patches);
-        patches
+        let mut cells = Vec::new();
+        self.root.divide(&cutters.iter().collect::<Vec<_>>(), MOST_HALVINGS, &mut cells);
+        let sorted: Vec<_> = cells.into_iter().map(|(cell, near)| (cell, cell.sort_out(near))).collect();
+        let known: Vec<_> = sorted.iter().map(|(cell, [hits, _])| cell.known_patch(hits)).collect();
+        let patch = |((cell, [hits, misses]), known): (&(&Cell, Sorted), Option<_>)| {
+            let patch = known.unwrap_or_else(|| cell.patches.keep(cell.patch(hits, misses, has_walls)));
+            (patch, hits.iter().map(|it| it.index).collect())
+        };
+        if known.iter().filter(|it| it.is_none()).count() < 2 {
+            return sorted.iter().zip(known).map(patch).collect();
+        }
+        with_threads(true, || sorted.par_iter().zip(known).with_max_len(1).map(patch).collect())
     }
 
     /// The corners of convex parts that make up what these cutters leave, to within `tolerance` metres.
@@ -187,7 +229,7 @@ fn deepest_face(solid: &Manifold, corners: &[Vec3]) -> Option<(f32, Vec3, f32)> 
 }
 
 /// Whether a triangle is narrower than `width`.
-pub fn is_sliver([a, b, c]: [Vec3; 3], width: f32) -> bool {
+fn is_sliver([a, b, c]: [Vec3; 3], width: f32) -> bool {
     let longest = a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a));
     (b - a).cross(c - a).length_squared() <= width * width * longest
 }
@@ -201,8 +243,12 @@ pub fn faces(patches: &[PlacedPatch]) -> impl Iterator<Item = Face> {
 
 impl<'a> Cutter<'a> {
     fn new(index: u32, pose: Pose, closed: &'a Arc<Closed>) -> Self {
-        let bounds = bounds(&closed.root.solid).transform_by(&pose).loosened(10.0 * GROWTH);
-        Self { index, pose, closed, bounds, placed: OnceCell::new() }
+        let bounds = closed.root.bounds.transform_by(&pose).loosened(10.0 * GROWTH);
+        Self { index, pose, closed, bounds, placed: OnceLock::new() }
+    }
+
+    fn is(&self, (pose, closed): &(Pose, Arc<Closed>)) -> bool {
+        self.pose == *pose && Arc::ptr_eq(self.closed, closed)
     }
 
     fn solid(&self) -> &Manifold {
@@ -218,31 +264,48 @@ impl<'a> Cutter<'a> {
 
 impl Cell {
     fn new(solid: Manifold) -> Self {
-        Self { solid, halves: OnceLock::new(), patches: Memo::default() }
+        Self { bounds: bounds(&solid), solid, halves: OnceLock::new(), patches: Memo::default() }
     }
 
-    fn cut(&self, cutters: &[&Cutter], halvings: u32, patches: &mut Vec<PlacedPatch>) {
-        let own = bounds(&self.solid);
-        let near: Vec<&Cutter> = cutters.iter().copied().filter(|it| it.bounds.intersects(&own)).collect();
-        let small = near.iter().filter(|it| 2.0 * it.bounds.extents().max_element() < own.extents().max_element());
-        let is_crowded = small.skip(1).map(|it| it.closed.mesh.triangles.len()).sum::<usize>() > 4 * CELL_TRIANGLES;
+    /// Adds the cells that are small enough to cut, each with the cutters that may meet it.
+    fn divide<'a, 'b>(
+        &'a self,
+        cutters: &[&'b Cutter<'b>],
+        halvings: u32,
+        cells: &mut Vec<(&'a Self, Vec<&'b Cutter<'b>>)>,
+    ) {
+        let near: Vec<&Cutter> = cutters.iter().copied().filter(|it| it.bounds.intersects(&self.bounds)).collect();
+        let width = self.bounds.extents().max_element();
+        let small = near.iter().filter(|it| 2.0 * it.bounds.extents().max_element() < width);
+        let is_crowded = small.skip(1).map(|it| it.closed.mesh.triangles.len()).sum::<usize>() > 6 * CELL_TRIANGLES;
         if halvings > 0 && !near.is_empty() && (is_crowded || self.solid.num_tri() > CELL_TRIANGLES) {
             for half in self.halves().iter().filter(|half| !half.solid.is_empty()) {
-                half.cut(&near, halvings - 1, patches);
+                half.divide(&near, halvings - 1, cells);
             }
-            return;
+        } else {
+            cells.push((self, near));
         }
-        let is_same = |patch: &Patch| {
-            let known = patch.cutters.iter().map(|(pose, closed)| (pose, Arc::as_ptr(closed)));
-            known.eq(near.iter().map(|it| (&it.pose, Arc::as_ptr(it.closed))))
-        };
-        let patch = self.patches.find(is_same).unwrap_or_else(|| self.patches.keep(self.patch(&near)));
-        patches.push((patch, near.iter().map(|it| it.index).collect()));
+    }
+
+    /// By their hulls, since round shapes' boxes meet far more often.
+    fn sort_out<'a, 'b>(&self, near: Vec<&'a Cutter<'b>>) -> Sorted<'a, 'b> {
+        let latest = self.patches.find(|_| true);
+        let (hits, misses) = near.into_iter().partition(|cutter| match &latest {
+            Some(patch) if patch.cutters.iter().any(|it| cutter.is(it)) => true,
+            Some(patch) if patch.misses.iter().any(|it| cutter.is(it)) => false,
+            _ => Hull(&self.solid).may_meet(&Hull(&cutter.closed.root.solid), &cutter.pose),
+        });
+        [hits, misses]
+    }
+
+    fn known_patch(&self, cutters: &[&Cutter]) -> Option<Arc<Patch>> {
+        self.patches
+            .find(|it| it.cutters.len() == cutters.len() && cutters.iter().zip(&it.cutters).all(|(a, b)| a.is(b)))
     }
 
     fn halves(&self) -> &[Cell; 2] {
         self.halves.get_or_init(|| {
-            let (own, axis) = (self.solid.bounding_box(), bounds(&self.solid).extents().max_position());
+            let (own, axis) = (self.solid.bounding_box(), self.bounds.extents().max_position());
             let (corner, mut size) = (own.min - Point::splat(1.0), own.size() + Point::splat(2.0));
             size[axis] = 1.0 + own.size()[axis] * HALFWAY;
             let (low, high) = self.solid.split(&labelled(Manifold::cube(size, false).translate(corner), BETWEEN_CELLS));
@@ -250,7 +313,7 @@ impl Cell {
         })
     }
 
-    fn patch(&self, cutters: &[&Cutter]) -> Patch {
+    fn patch(&self, cutters: &[&Cutter], misses: &[&Cutter], has_walls: bool) -> Patch {
         let mut cut = None;
         for cutter in cutters {
             cut = Some(cut.as_ref().unwrap_or(&self.solid).difference(cutter.solid()));
@@ -262,6 +325,31 @@ impl Cell {
             cutter: cutters.iter().position(|it| it.index as i32 == source.original_id).map(|at| at as u32),
             triangle: source.face_id as u32,
         });
-        Patch { faces: faces.collect(), cutters: cutters.iter().map(|it| (it.pose, it.closed.clone())).collect() }
+        let faces: Vec<Face> = faces.filter(|face| has_walls || face.cutter.is_none()).collect();
+        // A step as low as a cutter's growth would only be something to trip on.
+        let corners = faces.iter().map(|face| face.corners).filter(|corners| !is_sliver(*corners, 2.0 * GROWTH));
+        let [cutters, misses] =
+            [cutters, misses].map(|all| all.iter().map(|it| (it.pose, it.closed.clone())).collect());
+        Patch { tree: TriangleTree::new(corners.collect()), faces, cutters, misses }
+    }
+}
+
+/// A solid's convex hull, with a margin for rounding.
+struct Hull<'a>(&'a Manifold);
+
+impl Hull<'_> {
+    /// Parry's search may stall and say that they are apart, so its plane is checked.
+    fn may_meet(&self, other: &Self, pose: &Pose) -> bool {
+        let (meets, way) = find_way_apart(pose, self, other, &mut VoronoiSimplex::new(), None);
+        let is_apart = !meets && CsoPoint::from_shapes(pose, self, other, way).point.dot(way) < 0.0;
+        !is_apart
+    }
+}
+
+impl SupportMap for Hull<'_> {
+    fn local_support_point(&self, way: Vec3) -> Vec3 {
+        let corners = self.0.as_impl().vert_pos.iter().map(|corner| vector(*corner));
+        let farther = |best: (f32, Vec3), it: Vec3| if it.dot(way) > best.0 { (it.dot(way), it) } else { best };
+        corners.fold((f32::MIN, Vec3::ZERO), farther).1 + way.normalize_or_zero() * HULL_MARGIN
     }
 }

@@ -73,14 +73,24 @@ impl Index {
         self.still.places.get(key as usize).copied().unwrap_or(Place::Nowhere)
     }
 
+    #[inline]
     pub fn set(&mut self, key: u32, bounds: Aabb) {
+        let known = match self.still.places.get(key as usize) {
+            Some(Place::Still(old)) => Some(old),
+            Some(Place::Moved(place)) => Some(&self.moved[*place as usize].1),
+            _ => None,
+        };
+        if !known.is_some_and(|it| (it.mins.cmple(bounds.mins) & it.maxs.cmpge(bounds.maxs)).all()) {
+            self.put(key, bounds);
+        }
+    }
+
+    fn put(&mut self, key: u32, bounds: Aabb) {
         let with_slack = |old: Aabb| {
             let onward = bounds.translated((bounds.center() - old.center()).clamp_length_max(SLACK * 2.0));
             bounds.merged(&onward).loosened(SLACK)
         };
         match self.place(key) {
-            Place::Still(old) if old.contains(&bounds) => {}
-            Place::Moved(place) if self.moved[place as usize].1.contains(&bounds) => {}
             Place::Moved(place) => {
                 self.moving.remove(place);
                 self.insert_moved(place, key, with_slack(self.moved[place as usize].1));

@@ -67,10 +67,11 @@ impl Gap {
 }
 
 impl Piece {
+    #[inline]
     pub fn placed(self, by: &Pose) -> Self {
         match self {
-            Self::Round { ends, radius } => Self::Round { ends: ends.map(|end| by.transform_point(end)), radius },
-            Self::Triangle(corners) => Self::Triangle(corners.map(|corner| by.transform_point(corner))),
+            Self::Round { ends: [a, b], radius } => Self::Round { ends: [*by * a, *by * b], radius },
+            Self::Triangle([a, b, c]) => Self::Triangle([*by * a, *by * b, *by * c]),
             Self::Box { pose, half } => Self::Box { pose: *by * pose, half },
             Self::Wedge { pose, half } => Self::Wedge { pose: *by * pose, half },
             Self::Lathed { pose, radius, top_radius, half_height } => {
@@ -203,6 +204,7 @@ impl Piece {
     }
 }
 
+#[inline(always)]
 pub fn nearest_on_segment(point: Vec3, [from, to]: [Vec3; 2]) -> Vec3 {
     let along = to - from;
     let length_squared = along.length_squared();
@@ -262,19 +264,22 @@ fn lathed_gap(radius: f32, top_radius: f32, half_height: f32, point: Vec3) -> Ga
 
 fn triangle_gap(corners: &[Vec3; 3], segment: [Vec3; 2]) -> Gap {
     let [a, b, c] = *corners;
-    let edges = [[a, b], [b, c], [c, a]];
-    let face = (b - a).cross(c - a).normalize_or_zero();
-    let is_over = |point: Vec3| {
-        face != Vec3::ZERO && edges.iter().all(|[from, to]| (to - from).cross(point - from).dot(face) >= 0.0)
+    let (edges, face) = ([[a, b], [b, c], [c, a]], (b - a).cross(c - a).normalize_or_zero());
+    let inward = [face.cross(b - a), face.cross(c - b), face.cross(a - c)];
+    // A bit for each edge that a point is beyond, seen from over the face. With no face, that is all.
+    let beyond = |point: Vec3| {
+        let bit = |edge: usize| u8::from((point - corners[edge]).dot(inward[edge]) < 0.0) << edge;
+        if face == Vec3::ZERO { 0b111 } else { bit(0) | bit(1) | bit(2) }
     };
-    let heights = segment.map(|end| (end - a).dot(face));
+    let (heights, outside) =
+        ([(segment[0] - a).dot(face), (segment[1] - a).dot(face)], [beyond(segment[0]), beyond(segment[1])]);
     // `near` is the end that is nearer the plane, and `normal` points to the side that the other end is on.
     let near = usize::from(heights[1].abs() < heights[0].abs());
     let normal = if heights[1 - near] < 0.0 { -face } else { face };
     let is_crossing = heights[0] * heights[1] < 0.0;
     if is_crossing {
         let point = segment[0].lerp(segment[1], heights[0] / (heights[0] - heights[1]));
-        if is_over(point) {
+        if outside == [0; 2] || beyond(point) == 0 {
             return Gap { distance: -heights[near].abs(), point, normal };
         }
     }
@@ -283,18 +288,19 @@ fn triangle_gap(corners: &[Vec3; 3], segment: [Vec3; 2]) -> Gap {
         point: segment[end] - face * heights[end],
         normal: if heights[end] == 0.0 { normal } else { face * heights[end].signum() },
     };
-    if !is_crossing && is_over(segment[near]) {
+    if !is_crossing && outside[near] == 0 {
         return above(near);
     }
-    let pairs = edges.map(|edge| nearest_between(segment, edge));
-    let nearer = |best: (Vec3, Vec3), pair: &(Vec3, Vec3)| {
-        if pair.0.distance_squared(pair.1) < best.0.distance_squared(best.1) { *pair } else { best }
-    };
-    let (on_segment, on_edge) = pairs[1..].iter().fold(pairs[0], nearer);
-    let by_edge = Gap::from_ball(on_segment, on_edge, 0.0, normal.normalize_or(Vec3::Y));
-    let ends =
-        [near, 1 - near].into_iter().filter(|end| heights[*end].abs() < by_edge.distance && is_over(segment[*end]));
-    ends.map(above).next().unwrap_or(by_edge)
+    let mut best = (f32::INFINITY, segment[0], a);
+    for edge in (0..3).filter(|edge| (outside[0] | outside[1]) >> edge & 1 == 1) {
+        let (on_segment, on_edge) = nearest_between(segment, edges[edge]);
+        if on_segment.distance_squared(on_edge) < best.0 {
+            best = (on_segment.distance_squared(on_edge), on_segment, on_edge);
+        }
+    }
+    let by_edge = Gap::from_ball(best.1, best.2, 0.0, if face == Vec3::ZERO { Vec3::Y } else { normal });
+    let is_nearer = |end: &usize| heights[*end].abs() < by_edge.distance && outside[*end] == 0;
+    [near, 1 - near].into_iter().find(is_nearer).map_or(by_edge, above)
 }
 
 #[cfg(test)]
@@ -315,9 +321,9 @@ mod tests {
                 use parry3d::query::PointQuery;
                 let [a, b, c, from] = points;
                 let truth = parry3d::shape::Triangle::new(a, b, c).distance_to_local_point(from, true);
-                prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, c]).sqrt() - truth).abs() < 1e-4);
+                prop_assert!((crate::geometry::tree::squared_distance(from, [a, b, c]).sqrt() - truth).abs() < 1e-4);
                 let to_edge = nearest_on_segment(from, [a, b]).distance(from);
-                prop_assert!((crate::geometry::nearest::squared_distance(from, [a, b, b]).sqrt() - to_edge).abs() < 1e-4);
+                prop_assert!((crate::geometry::tree::squared_distance(from, [a, b, b]).sqrt() - to_edge).abs() < 1e-4);
             }
 
             #[test]

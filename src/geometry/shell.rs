@@ -3,7 +3,7 @@
 //! Parry works those out in hash maps whose 32-bit hashes leave hashbrown nothing to tell keys apart by. For a large
 //! mesh that takes five times as long as parsing its file. This finds the same normals by sorting.
 
-use super::{Aabb, Pose, Vec3};
+use super::{Aabb, Pose, TriangleTree, Vec3};
 use parry3d::bounding_volume::BoundingSphere;
 use parry3d::mass_properties::MassProperties;
 use parry3d::partitioning::Bvh;
@@ -14,24 +14,38 @@ use std::sync::{Arc, OnceLock};
 
 #[derive(Clone)]
 pub struct Shell {
-    mesh: Arc<TriMesh>,
+    tree: Arc<TriangleTree>,
+    mesh: OnceLock<Arc<TriMesh>>,
     /// For each triangle's edges, the sum of the normals of the triangles that share it.
     edges: Arc<OnceLock<Vec<[Vec3; 3]>>>,
 }
 
+/// The tree must have a triangle.
+pub fn mesh_of(tree: &TriangleTree) -> TriMesh {
+    let corners: Vec<Vec3> = tree.triangles().flatten().collect();
+    let indices = (0..corners.len() as u32 / 3).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
+    TriMesh::new(corners, indices).expect("it has a triangle")
+}
+
 impl Shell {
-    /// The normals wait until a body meets it, or until `prepared`.
-    pub fn new(mesh: Arc<TriMesh>) -> Self {
-        Self { mesh, edges: Arc::default() }
+    /// Parry's mesh and the normals wait until a shape meets it, which most of those that a drag makes never do.
+    pub fn new(tree: Arc<TriangleTree>) -> Self {
+        Self { tree, mesh: OnceLock::new(), edges: Arc::default() }
     }
 
-    pub fn prepared(self) -> Self {
-        self.edges.get_or_init(|| self.find_edges());
-        self
+    /// With all of that done now. The two have the same triangles.
+    pub fn prepared(tree: Arc<TriangleTree>, mesh: Arc<TriMesh>) -> Self {
+        let shell = Self { mesh: mesh.into(), ..Self::new(tree) };
+        shell.edges.get_or_init(|| shell.find_edges());
+        shell
+    }
+
+    pub fn mesh(&self) -> &TriMesh {
+        self.mesh.get_or_init(|| Arc::new(mesh_of(&self.tree)))
     }
 
     fn find_edges(&self) -> Vec<[Vec3; 3]> {
-        let mesh = &self.mesh;
+        let mesh = self.mesh();
         let points = super::mesh::weld(mesh.vertices().iter().copied());
         let key = |(corners, triangle): (&[u32; 3], u128)| {
             let ends = corners.map(|corner| u128::from(points[corner as usize]));
@@ -57,7 +71,7 @@ impl Shell {
     fn normals(&self, triangle: u32) -> Option<TrianglePseudoNormals> {
         let [a, b, c] = self.edges.get_or_init(|| self.find_edges())[triangle as usize].map(Vec3::try_normalize);
         Some(TrianglePseudoNormals {
-            face: self.mesh.triangle(triangle).normal()?,
+            face: self.mesh().triangle(triangle).normal()?,
             edges: [a?, b?, c?],
             two_sided: true,
         })
@@ -66,11 +80,11 @@ impl Shell {
 
 impl CompositeShape for Shell {
     fn map_part_at(&self, at: u32, visit: &mut dyn FnMut(Option<&Pose>, &dyn Shape, Option<&dyn NormalConstraints>)) {
-        visit(None, &self.mesh.triangle(at), self.normals(at).as_ref().map(|normals| normals as _));
+        visit(None, &self.mesh().triangle(at), self.normals(at).as_ref().map(|normals| normals as _));
     }
 
     fn bvh(&self) -> &Bvh {
-        self.mesh.bvh()
+        self.mesh().bvh()
     }
 }
 
@@ -82,7 +96,7 @@ impl Shape for Shell {
 
     /// Continuous collision goes by this, and needs no normals.
     fn as_typed_shape(&self) -> TypedShape<'_> {
-        TypedShape::TriMesh(&self.mesh)
+        TypedShape::TriMesh(self.mesh())
     }
 
     fn as_composite_shape(&self) -> Option<&(dyn CompositeShape + Sync)> {
@@ -93,44 +107,44 @@ impl Shape for Shell {
         Box::new(self.clone())
     }
 
-    fn scale_dyn(&self, scale: Vec3, _: u32) -> Option<Box<dyn Shape>> {
-        Some(Box::new(Self::new(Arc::new(TriMesh::clone(&self.mesh).scaled(scale)))))
+    fn scale_dyn(&self, _: Vec3, _: u32) -> Option<Box<dyn Shape>> {
+        None
     }
 
     fn compute_local_aabb(&self) -> Aabb {
-        self.mesh.compute_local_aabb()
+        self.tree.bounds().unwrap_or(Aabb::new_invalid())
     }
 
     fn compute_local_bounding_sphere(&self) -> BoundingSphere {
-        self.mesh.compute_local_bounding_sphere()
+        self.mesh().compute_local_bounding_sphere()
     }
 
     fn mass_properties(&self, density: f32) -> MassProperties {
-        self.mesh.mass_properties(density)
+        self.mesh().mass_properties(density)
     }
 
     fn ccd_thickness(&self) -> f32 {
-        self.mesh.ccd_thickness()
+        self.mesh().ccd_thickness()
     }
 
     fn ccd_angular_thickness(&self) -> f32 {
-        self.mesh.ccd_angular_thickness()
+        self.mesh().ccd_angular_thickness()
     }
 }
 
 impl RayCast for Shell {
-    fn cast_local_ray_and_get_normal(&self, ray: &Ray, most: f32, is_solid: bool) -> Option<RayIntersection> {
-        self.mesh.cast_local_ray_and_get_normal(ray, most, is_solid)
+    fn cast_local_ray_and_get_normal(&self, ray: &Ray, most: f32, _: bool) -> Option<RayIntersection> {
+        self.tree.cast_ray(ray, most)
     }
 }
 
 impl PointQuery for Shell {
     fn project_local_point(&self, point: Vec3, is_solid: bool) -> PointProjection {
-        self.mesh.project_local_point(point, is_solid)
+        self.mesh().project_local_point(point, is_solid)
     }
 
     fn project_local_point_and_get_feature(&self, point: Vec3) -> (PointProjection, FeatureId) {
-        self.mesh.project_local_point_and_get_feature(point)
+        self.mesh().project_local_point_and_get_feature(point)
     }
 }
 
@@ -147,7 +161,7 @@ mod tests {
         triangles.truncate(triangles.len() - 5);
         let flags = TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
         let theirs = TriMesh::with_flags(positions.clone(), triangles.clone(), flags).unwrap();
-        let ours = Shell::new(Arc::new(TriMesh::new(positions, triangles).unwrap()));
+        let ours = Shell::prepared(Arc::default(), Arc::new(TriMesh::new(positions, triangles).unwrap()));
         for at in 0..theirs.num_triangles() as u32 {
             assert_eq!(format!("{:?}", ours.normals(at)), format!("{:?}", theirs.triangle_normal_constraints(at)));
         }

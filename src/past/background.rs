@@ -19,7 +19,7 @@ impl<T: Clone + Send + 'static> Inquiry<T> {
         let inquiry = Self { news, share: share.clone(), is_done: false };
         let worker = move || {
             // The other cores are the game's.
-            crate::physics::set_thread_count(1);
+            crate::threads::set_thread_count(1);
             let mut progress = |found: Option<&T>, done: f32| {
                 share.store(done.to_bits(), Relaxed);
                 found.is_none_or(|found| sender.send(found.clone()).is_ok()) && Arc::strong_count(&share) > 1

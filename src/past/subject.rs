@@ -64,7 +64,7 @@ impl Subject {
         }
         let hint = suggest(key, World::property_names(id).chain(["state"]).chain(kept.iter().copied()));
         let in_state = format!("a script's own values are in `state`, as in `{}.state.{key}`", world.label(id));
-        Err(Problem::new(problem.message, if hint.replacement.is_some() { hint } else { in_state.into() }))
+        Err(Problem::new(&problem.message, if hint.replacement.is_some() { hint } else { in_state.into() }))
     }
 
     /// Whose it is at present.

@@ -26,7 +26,6 @@ pub use joints::Coupling;
 pub use object::{Object, Relation, Role, Traits};
 pub use queries::are_within;
 pub use squeeze::{Jam, Shove, Squeeze};
-pub use step::set_thread_count;
 pub use vicinity::{Capsule, Hit, SKIN, Vicinity};
 pub use weight::Load;
 
@@ -196,7 +195,9 @@ impl Physics {
         }
         self.body_count =
             self.body_count + usize::from(traits.role == Role::Body) - usize::from(old.role == Role::Body);
-        self.conveyors.set(id, traits.surface_velocity != Vec3::ZERO);
+        if traits.surface_velocity != old.surface_velocity {
+            self.conveyors.set(id, traits.surface_velocity != Vec3::ZERO);
+        }
         let listing = |traits: &Traits| (traits.role, traits.is_obstacle(), traits.is_sensor());
         if is_reshaped || listing(&old) != listing(&traits) {
             self.has_scenery_changed |= old.is_fixed_obstacle() || traits.is_fixed_obstacle();

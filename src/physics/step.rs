@@ -4,37 +4,10 @@ use super::hooks::{Hooks, PairLog};
 use super::queries::collider_of;
 use super::{Physics, Role, Vicinity};
 use crate::geometry::Vec3;
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use std::cell::{Cell, OnceCell};
-use std::sync::OnceLock;
+use crate::threads::with_threads;
 
 /// With fewer awake bodies than this, handing work to other threads costs more than it saves.
 const WORTH_THREADS: usize = 2000;
-
-thread_local! {
-    static THREADS: Cell<usize> = const { Cell::new(0) };
-    /// Rapier runs in the current thread pool. This one is the calling thread alone, so nothing is handed over.
-    static ALONE: OnceCell<Option<ThreadPool>> = const { OnceCell::new() };
-}
-
-/// The most threads for worlds stepped from this thread, or 0 for all cores. The result is the same with any number.
-pub fn set_thread_count(count: usize) {
-    THREADS.set(count);
-}
-
-fn with_threads(awake: usize, work: impl FnOnce() + Send) {
-    static SHARED: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    let shared = || SHARED.get_or_init(|| ThreadPoolBuilder::new().num_threads(THREADS.get()).build().ok()).as_ref();
-    match (awake >= WORTH_THREADS && THREADS.get() != 1).then(shared).flatten() {
-        Some(pool) => pool.install(work),
-        None => {
-            ALONE.with(|pool| {
-                pool.get_or_init(|| ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().ok());
-            });
-            work();
-        }
-    }
-}
 
 impl Physics {
     pub fn step(&mut self, scratch: &mut Vicinity) {
@@ -64,7 +37,7 @@ impl Physics {
         let hooks = Hooks { objects: &self.objects, obstacles: &self.obstacles };
         let log = PairLog::new(std::mem::take(&mut self.meetings.changes));
         let world = &mut self.rapier.world;
-        with_threads(self.awake.len(), || world.step(&hooks, &log));
+        with_threads(self.awake.len() >= WORTH_THREADS, || world.step(&hooks, &log));
         self.meetings.changes = log.into_changes();
         self.rapier.free_indices();
         self.unload_bodies(&unloaded);

@@ -1,14 +1,17 @@
-//! The convex pieces round one mover, gathered once and then swept against many times.
+//! The convex pieces and the meshes round one mover, gathered once and then swept against many times.
 
 use super::{Contact, Object, Physics, Relation, Role, Traits};
-use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Vec3, frame};
+use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Pose, Side, TriangleTree, Vec3, frame, nearest_on_segment};
 use crate::id::EntityId;
+use std::sync::Arc;
 
 /// Gap kept between a capsule and the world, in metres. Much smaller and rounding starts sweeps inside the floor;
 /// much larger and a character visibly hovers.
 pub const SKIN: f32 = 0.01;
 /// A point this near to a face lies on it, in metres.
 const ON_FACE: f32 = 0.002;
+/// How far rounding may move a point between a mesh's frame and the world's, in metres.
+const ROUNDING: f32 = 0.001;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Capsule {
@@ -33,6 +36,24 @@ impl Capsule {
 
     pub fn swept_bounds(&self, motion: Vec3) -> Aabb {
         self.bounds().merged(&self.at(self.centre + motion).bounds())
+    }
+
+    /// Whether a plane that is quickly found shows that it misses a triangle in all of `motion`. If not, it yet may.
+    #[inline(always)]
+    fn is_clear_of(&self, [a, b, c]: [Vec3; 3], motion: Vec3) -> bool {
+        // No corner is nearer to the centre along `way` than `gap` times its length.
+        let parts = |way: Vec3, gap: f32| {
+            let room = gap - self.half.dot(way).abs() + motion.dot(way).min(0.0);
+            room > 0.0 && room * room > self.radius * self.radius * way.length_squared()
+        };
+        let (from_a, from_b, from_c) = (self.centre - a, self.centre - b, self.centre - c);
+        let face = (b - a).cross(c - a);
+        let height = from_a.dot(face);
+        parts(face * height.signum(), height.abs()) || {
+            let middle = (a + b + c) * (1.0 / 3.0);
+            let way = nearest_on_segment(middle, [self.centre - self.half, self.centre + self.half]) - middle;
+            parts(way, from_a.dot(way).min(from_b.dot(way)).min(from_c.dot(way)))
+        }
     }
 
     fn gap(&self, piece: &Piece) -> Gap {
@@ -92,36 +113,51 @@ pub struct Surface {
     pub grip: f32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Near {
-    bounds: Aabb,
     piece: Piece,
+    owner: u32,
+}
+
+/// Hundreds of its triangles may be in reach, and each question is about a few.
+#[derive(Clone)]
+struct NearMesh {
+    tree: Arc<TriangleTree>,
+    pose: Pose,
     owner: u32,
 }
 
 #[derive(Clone, Default)]
 pub struct Vicinity {
-    pieces: Vec<Near>,
+    pieces: Vec<(Aabb, Near)>,
+    meshes: Vec<NearMesh>,
     owners: Vec<Owner>,
 }
 
 impl Vicinity {
     pub fn clear(&mut self) {
         self.pieces.clear();
+        self.meshes.clear();
         self.owners.clear();
     }
 
     pub fn add(&mut self, object: &Object, region: &Aabb) {
         let Some(geometry) = &object.geometry else { return };
-        let (owner, before) = (self.owners.len() as u32, self.pieces.len());
-        geometry.pieces(&region.transform_by(&object.pose.inverse()), |piece| {
-            let piece = piece.placed(&object.pose);
-            let bounds = piece.bounds();
-            if bounds.intersects(region) {
-                self.pieces.push(Near { bounds, piece, owner });
+        let (owner, before) = (self.owners.len() as u32, self.pieces.len() + self.meshes.len());
+        geometry.sides(&region.transform_by(&object.pose.inverse()), &mut |place, side| {
+            let pose = place.map_or(object.pose, |place| object.pose * *place);
+            match side {
+                Side::Mesh(tree) => self.meshes.push(NearMesh { tree: tree.clone(), pose, owner }),
+                Side::Piece(piece) => {
+                    let piece = piece.placed(&pose);
+                    let bounds = piece.bounds();
+                    if bounds.intersects(region) {
+                        self.pieces.push((bounds, Near { piece, owner }));
+                    }
+                }
             }
         });
-        if self.pieces.len() > before {
+        if self.pieces.len() + self.meshes.len() > before {
             let Object { id, velocity, angular, .. } = *object;
             let Traits { role, mass, grip, surface_velocity, .. } = object.traits;
             let (surface, belt) = (Surface { mass, grip }, object.pose.rotation * surface_velocity);
@@ -171,24 +207,46 @@ impl Vicinity {
         }
     }
 
-    /// The first surface that would stop `capsule`, a skin's width before it.
-    pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Hit> {
-        let mut region = capsule.swept_bounds(motion);
-        let mut best: Option<(f32, Gap, &Near)> = None;
-        for near in &self.pieces {
-            let most = best.map_or(1.0, |(share, ..)| share);
-            if near.bounds.intersects(&region)
-                && let Some((share, gap)) = advance(capsule, motion, &near.piece, most)
-                && best.is_none_or(|(_, known, _)| share < most || gap.distance < known.distance)
-            {
-                best = Some((share, gap, near));
-                region = capsule.swept_bounds(motion * share);
+    /// Visits at least each piece that `capsule` comes within `reach` of, in as much of `motion` as the visits leave.
+    #[inline(always)]
+    fn visit(&self, capsule: &Capsule, reach: f32, motion: Vec3, mut visit: impl FnMut(&Near, &mut f32)) {
+        let mut most = 1.0;
+        let bounds = |most: f32| capsule.swept_bounds(motion * most).loosened((reach - SKIN).max(0.0));
+        let mut region = bounds(most);
+        for (own, near) in &self.pieces {
+            if own.intersects(&region) {
+                visit(near, &mut most);
+                region = bounds(most);
             }
         }
+        for NearMesh { tree, pose, owner } in &self.meshes {
+            let (back, centre) = (pose.rotation.inverse(), pose.inverse_transform_point(capsule.centre));
+            let own = Capsule { centre, half: back * capsule.half, radius: capsule.radius + reach + ROUNDING };
+            let (motion, ends) = (back * motion, Aabb::from_half_extents(centre, own.half.abs() + own.radius));
+            let bounds = |most: f32| ends.merged(&ends.translated(motion * most));
+            tree.within(&mut bounds(most), &mut |corners, region| {
+                if !own.is_clear_of(corners, motion * most) {
+                    visit(&Near { piece: Piece::Triangle(corners).placed(pose), owner: *owner }, &mut most);
+                    *region = bounds(most);
+                }
+            });
+        }
+    }
+
+    /// The first surface that would stop `capsule`, a skin's width before it.
+    pub fn sweep(&self, capsule: &Capsule, motion: Vec3) -> Option<Hit> {
+        let mut best: Option<(f32, Gap, Near)> = None;
+        self.visit(capsule, SKIN, motion, |near, most| {
+            if let Some((share, gap)) = advance(capsule, motion, &near.piece, *most)
+                && best.is_none_or(|(_, known, _)| share < *most || gap.distance < known.distance)
+            {
+                (best, *most) = (Some((share, gap, *near)), share);
+            }
+        });
         let (share, gap, near) = best?;
         let stopped = capsule.at(capsule.centre + motion * share);
-        let grazed = near.piece.may_be_edge(gap.normal).then(|| self.grazed_face(&stopped, motion, near, &gap));
-        Some(self.hit(near, share, Gap { normal: grazed.flatten().unwrap_or(gap.normal), ..gap }))
+        let grazed = near.piece.may_be_edge(gap.normal).then(|| self.grazed_face(&stopped, motion, &near, &gap));
+        Some(self.hit(&near, share, Gap { normal: grazed.flatten().unwrap_or(gap.normal), ..gap }))
     }
 
     /// The face beside an edge that `capsule` has met, if it can glide along that. Having sunk a hair into its skin, a
@@ -206,21 +264,18 @@ impl Vicinity {
     }
 
     fn faces_at(&self, point: Vec3, mut visit: impl FnMut(Vec3)) {
-        let region = Aabb::from_half_extents(point, Vec3::splat(ON_FACE));
-        for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
-            near.piece.faces_at(point, ON_FACE, &mut visit);
-        }
+        let point_alone = Capsule::point(point);
+        self.visit(&point_alone, ON_FACE, Vec3::ZERO, |near, _| near.piece.faces_at(point, ON_FACE, &mut visit));
     }
 
     /// Visits every surface that is closer than `reach`.
     pub fn near(&self, capsule: &Capsule, reach: f32, mut visit: impl FnMut(Hit)) {
-        let region = capsule.bounds().loosened(reach.max(0.0));
-        for near in self.pieces.iter().filter(|near| near.bounds.intersects(&region)) {
+        self.visit(capsule, reach.max(0.0), Vec3::ZERO, |near, _| {
             let gap = capsule.gap(&near.piece);
             if gap.distance < reach {
                 visit(self.hit(near, 0.0, gap));
             }
-        }
+        });
     }
 
     /// The surface that `capsule` is deepest in, of those that `counts` and that are closer than `reach`.
@@ -287,4 +342,30 @@ fn advance(capsule: &Capsule, motion: Vec3, piece: &Piece, most: f32) -> Option<
         }
     }
     stop.or_else(|| Some((share, capsule.at(capsule.centre + motion * share).gap(piece))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    /// Quarters make flat triangles, ties and capsules of no length common.
+    fn point(quarters: i8) -> impl Strategy<Value = Vec3> {
+        [0; 3].map(|_| -quarters..=quarters).prop_map(|parts| Vec3::from(parts.map(f32::from)) / 4.0)
+    }
+
+    proptest! {
+        #![proptest_config(crate::tests::seeded(2000))]
+
+        #[test]
+        fn what_is_passed_over_is_never_met(
+            corners in [point(3), point(3), point(3)],
+            (centre, half, motion) in (point(5), prop_oneof![point(0), point(3)], prop_oneof![point(0), point(4)]),
+            radius in 0.01f32..0.6,
+        ) {
+            let capsule = Capsule { centre, half, radius };
+            let gap = |step: u8| capsule.at(centre + motion * f32::from(step) / 16.0).gap(&Piece::Triangle(corners));
+            prop_assert!(!capsule.is_clear_of(corners, motion) || (0..=16).all(|step| gap(step).distance > -1e-4));
+        }
+    }
 }

@@ -22,6 +22,13 @@ impl std::str::FromStr for Setting {
     }
 }
 
+impl Setting {
+    /// The error for one that applies to none of the tests' levels.
+    pub fn unused(&self) -> Diagnostic {
+        Problem::new(format!("`--set {}` applies to no test's level", self.property), "check the entity's name").into()
+    }
+}
+
 impl Runtime {
     /// Whether the entity that a setting names is in this level.
     pub fn has_subject(&self, setting: &Setting) -> bool {

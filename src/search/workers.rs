@@ -90,7 +90,7 @@ pub fn with_threads<T>(count: usize, body: impl FnOnce(&mut Threads) -> T) -> T 
     let (work, queue) = channel::<Work>();
     let queue = Mutex::new(queue);
     let serve = || {
-        crate::physics::set_thread_count(1);
+        crate::threads::set_thread_count(1);
         let (mut runtime, mut reader) = (Runtime::empty(), Reader::default());
         while let Ok(work) = { queue.lock().unwrap_or_else(PoisonError::into_inner).recv() } {
             work(&mut runtime, &mut reader);

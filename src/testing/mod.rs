@@ -14,4 +14,4 @@ pub mod sweep;
 pub use case::{Failure, Options, TestRun};
 pub use reach::question_of;
 pub use route::route_test;
-pub use suite::{Outcome, Planned, choose, plan, run_all};
+pub use suite::{Outcome, Planned, plan, run_all, start_one};

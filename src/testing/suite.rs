@@ -43,8 +43,22 @@ pub fn plan(assets: &Arc<Assets>, file: &str) -> Result<(Vec<Planned>, Vec<Strin
     Ok((planned.collect(), printed.collect()))
 }
 
-/// The test named `filter`, or else the first whose name holds it.
-pub fn choose(assets: &Arc<Assets>, file: &str, filter: &str) -> Result<Planned, Diagnostic> {
+/// Starts the test named `filter`, or else the first whose name holds it. Every setting must apply to its level.
+pub fn start_one(
+    assets: &Arc<Assets>,
+    file: &str,
+    filter: &str,
+    options: &Options,
+) -> Result<(TestRun, Runtime), Vec<Diagnostic>> {
+    let test = choose(assets, file, filter).map_err(|error| vec![error])?;
+    let (run, runtime) = TestRun::start(assets, file, test.index, options).map_err(|it| it.diagnostics)?;
+    match run.applied.iter().position(|applied| !applied) {
+        Some(unused) => Err(vec![options.settings[unused].unused()]),
+        None => Ok((run, runtime)),
+    }
+}
+
+fn choose(assets: &Arc<Assets>, file: &str, filter: &str) -> Result<Planned, Diagnostic> {
     if file.ends_with(".ron") {
         return Err(Problem::new(format!("`{file}` is not a test file"), "play a level without `--test`").into());
     }
@@ -83,7 +97,7 @@ pub fn run_all<T: Sync, R: Send>(
             let (sender, next, work) = (sender.clone(), &next, &work);
             let worker = move || {
                 // With several tests at once, the cores are busy already.
-                crate::physics::set_thread_count(usize::from(items.len() > 1));
+                crate::threads::set_thread_count(usize::from(items.len() > 1));
                 while let index = next.fetch_add(1, Ordering::Relaxed)
                     && let Some(item) = items.get(index)
                 {

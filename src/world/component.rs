@@ -269,15 +269,13 @@ pub enum Riders {
     CarriedIfNear,
 }
 
-/// The first answer to a call, asking from the last component to the first.
+/// Returns the first answer to a call, asking from the last component to the first.
 macro_rules! last_first {
-    ([] $call:ident $arguments:tt) => {
-        None
-    };
+    ([] $call:ident $arguments:tt) => {};
     ([$first:ty, $($rest:ty,)*] $call:ident $arguments:tt) => {
-        match last_first!([$($rest,)*] $call $arguments) {
-            None => <$first>::$call $arguments,
-            found => found,
+        last_first!([$($rest,)*] $call $arguments);
+        if let Some(found) = <$first>::$call $arguments {
+            return Some(found);
         }
     };
 }
@@ -343,7 +341,7 @@ macro_rules! world {
                 $(<$component>::sync_level(self, old);)+
             }
 
-            #[inline]
+            #[inline(always)]
             fn settle(&mut self, stage: Settle) {
                 $(<$component>::settle(self, stage);)+
             }
@@ -369,18 +367,21 @@ macro_rules! world {
                 $(<$component>::follows(def))||+
             }
 
-            #[inline]
+            #[inline(always)]
             fn read_components(&self, query: &Query) -> Option<Answer> {
-                last_first!([$($component,)+] read(self, query))
+                last_first!([$($component,)+] read(self, query));
+                None
             }
 
             fn read_level(&self, key: &str) -> Option<Answer> {
-                last_first!([$($component,)+] read_level(self, key))
+                last_first!([$($component,)+] read_level(self, key));
+                None
             }
 
             #[inline]
             fn write_components(&mut self, id: EntityId, path: &[&str], value: &Value) -> Option<Result<(), Problem>> {
-                last_first!([$($component,)+] write(self, id, path, value))
+                last_first!([$($component,)+] write(self, id, path, value));
+                None
             }
 
             fn stop_activity(&mut self, id: EntityId, activity: &str) {

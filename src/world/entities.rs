@@ -21,6 +21,8 @@ pub struct Entity {
     pub is_attached: bool,
     /// Whether it and all that it is attached to have `enabled`.
     pub is_enabled: bool,
+    /// Whether `def` has `copies`. Every read and write asks, and most need nothing else from it.
+    pub(super) is_holder: bool,
     pub(super) origin: Origin,
     pub(super) attached: Vec<EntityId>,
     /// The entity among whose `children` it was written.
@@ -65,6 +67,7 @@ impl Entity {
         Self {
             id,
             mode: def.first_mode(),
+            is_holder: def.copies.is_some(),
             def,
             parent: None,
             is_attached: false,
@@ -134,7 +137,7 @@ impl Entity {
     #[inline]
     pub(super) fn swap_def(&mut self, def: Arc<EntityDef>) -> Arc<EntityDef> {
         self.def_hash.forget();
-        *self.spare_def = None;
+        (*self.spare_def, self.is_holder) = (None, def.copies.is_some());
         std::mem::replace(&mut self.def, def)
     }
 
@@ -151,8 +154,9 @@ impl Entity {
             untouched_since,
             def_hash,
             spare_def: _,
-            // It follows from the keys.
+            // These follow from the keys.
             is_enabled: _,
+            is_holder: _,
             // These say how the level is spelt.
             origin: _,
             members: _,

@@ -15,7 +15,7 @@ pub enum Report {
     /// In counts, to the right and downward.
     Motion(Vec2),
     /// In shares of the screen.
-    #[cfg_attr(target_os = "macos", expect(dead_code, reason = "macOS always reports motion"))]
+    #[cfg_attr(target_os = "macos", allow(dead_code, reason = "macOS always reports motion"))]
     Position(Vec2),
 }
 

@@ -137,8 +137,8 @@ impl Question {
                 ui.colored_label(FAINT, "Pause, and rewind to just before a jump that lands.");
             }
         });
-        if let Some(Problem { message, hint, .. }) = &self.failure {
-            ui.colored_label(RED, printable(&format!("{message}: {hint}")));
+        if let Some(problem) = &self.failure {
+            ui.colored_label(RED, printable(&problem.to_string()));
         }
         let row = ui.horizontal(|ui| {
             let wanted = DragValue::new(&mut self.milliseconds).range(10.0..=2000.0).max_decimals(0);

@@ -86,9 +86,19 @@ pub fn run(arguments: &Arguments) -> Finish {
             rows.push(Row { file, name, compared, jumps: Vec::new() });
         },
     );
+    // With the same files on both sides, only a setting can keep a test from starting.
+    let refusal = |row: &Row| match &row.compared.versions {
+        [Some(before), Some(after)] if before.start.is_some() && after.start.is_none() => after.result.clone().err(),
+        _ => None,
+    };
+    if let Some(failure) =
+        rows.iter().find_map(refusal).filter(|_| arguments.against.is_none() && !options.settings.is_empty())
+    {
+        return Err(failure.diagnostics);
+    }
     let applies = |index: usize| rows.iter().flat_map(|row| &row.compared.versions[1]).any(|it| it.applied[index]);
     if let Some(unused) = (0..options.settings.len()).find(|index| !applies(*index)) {
-        return Err(vec![Settings::unused(&options.settings[unused])]);
+        return Err(vec![options.settings[unused].unused()]);
     }
 
     let is_edited: Vec<bool> = tests.iter().zip(&rows).map(|(pair, row)| is_edited(pair, &row.compared)).collect();

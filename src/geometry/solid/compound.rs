@@ -1,7 +1,7 @@
 //! One geometry made of several, for a body whose children are part of it.
 
 use super::{Build, Geometry, Part};
-use crate::geometry::{Aabb, BoundingVolume, Gap, Piece, Pose, Shape, Vec3};
+use crate::geometry::{Gap, Pose, Shape, Vec3};
 use parry3d::shape::SharedShape;
 
 impl Geometry {
@@ -29,15 +29,6 @@ impl Geometry {
 
     pub fn has_part_at(&self, place: &Pose) -> bool {
         self.parts.iter().any(|(pose, _)| pose == place)
-    }
-
-    pub(super) fn pieces_of_parts(&self, region: &Aabb, visit: &mut impl FnMut(Piece)) {
-        for (pose, part) in &self.parts {
-            let region = region.transform_by(&pose.inverse());
-            if part.bounds.intersects(&region) {
-                part.own_pieces(&region, |piece| visit(piece.placed(pose)));
-            }
-        }
     }
 
     pub(super) fn nearest_of_parts(&self, point: Vec3) -> Option<Gap> {

@@ -4,10 +4,10 @@
 
 use super::{Build, Geometry, Part, depth_in_hull, hull_of};
 use crate::diagnostic::Problem;
-use crate::geometry::boolean::{self, Closed, Face, GROWTH, Memo, PlacedPatch, is_sliver};
-use crate::geometry::shell::Shell;
-use crate::geometry::{Aabb, BoundingVolume, Gap, Mesh, Piece, Pose, Shape, Vec3};
-use parry3d::shape::{SharedShape, TriMesh};
+use crate::geometry::boolean::{self, Closed, Face, GROWTH, Memo, PlacedPatch};
+use crate::geometry::shell::{Shell, mesh_of};
+use crate::geometry::{Aabb, BoundingVolume, Gap, Mesh, Piece, Pose, Shape, TriangleTree, Vec3};
+use parry3d::shape::SharedShape;
 use std::sync::{Arc, OnceLock};
 
 /// How far a surface's triangles may lie from it, in metres.
@@ -68,14 +68,10 @@ impl Geometry {
         let closed = cutters.iter().map(|(pose, it)| Ok((*pose, it.closed()?.clone())));
         let closed = closed.collect::<Result<Vec<_>, Problem>>()?;
         let bounds = cutters.iter().map(|(pose, it)| it.bounds.transform_by(pose).loosened(FACETS)).collect();
-        let cut = Cut { whole: whole.clone(), cutters, bounds, patches: whole.closed()?.without(&closed) };
-
-        // A step as low as a cutter's growth would only be something to trip on.
-        let corners = cut.faces().map(|face| face.corners).filter(|corners| !is_sliver(*corners, FLUSH));
-        let corners: Vec<Vec3> = corners.flatten().collect();
-        let indices = (0..corners.len() as u32 / 3).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]).collect();
-        let Ok(surface) = TriMesh::new(corners, indices) else { return Ok(None) };
-        let around = surface.local_aabb().loosened(FACETS);
+        let patches = whole.closed()?.without(&closed, whole.build != Build::Hollow);
+        let tree = Arc::new(TriangleTree::joined(patches.iter().map(|(patch, _)| &patch.tree)));
+        let cut = Cut { whole: whole.clone(), cutters, bounds, patches };
+        let Some(around) = tree.bounds().map(|bounds| bounds.loosened(FACETS)) else { return Ok(None) };
         let bounds = around.intersection(&whole.bounds).unwrap_or(around);
         let made = if whole.build == Build::Body {
             let parts = whole.closed()?.convex_parts_without(&closed, FILLED * bounds.extents().max_element());
@@ -84,33 +80,36 @@ impl Geometry {
             if hulls.is_empty() {
                 return Ok(None);
             }
-            let collider = SharedShape::compound(hulls);
+            let (collider, surface) = (SharedShape::compound(hulls), mesh_of(&tree));
             let centre = collider.mass_properties(1.0).local_com;
             let core = if cut.contains(centre) { depth_in_hull(&surface, centre) } else { whole.core };
             Self { centre, core, hull: Some(surface), ..Self::bare(whole.shape.clone(), Build::Body, collider) }
         } else {
-            let surface = Arc::new(surface);
-            let for_bodies = SharedShape::new(Shell::new(surface.clone()));
-            Self { for_bodies, core: whole.core, ..Self::bare(whole.shape.clone(), whole.build, SharedShape(surface)) }
+            let collider = SharedShape::new(Shell::new(tree.clone()));
+            Self { core: whole.core, ..Self::bare(whole.shape.clone(), whole.build, collider) }
         };
-        let made = Self { bounds, mesh: whole.mesh.clone(), cut: Some(Box::new(cut)), ..made };
+        let made = Self { bounds, tree: tree.into(), mesh: whole.mesh.clone(), cut: Some(Box::new(cut)), ..made };
         Ok(Some(whole.stock.results.keep(made)))
     }
 
+    /// Whether a point is in what is left of a solid shape, which its triangles alone cannot say.
+    pub fn is_cut_solid_at(&self, point: Vec3) -> bool {
+        self.cut.as_ref().is_some_and(|cut| !cut.whole.is_shell() && cut.contains(point))
+    }
+
     /// As `nearest`, but negative inside a mesh too, with the normal pointing out.
-    fn signed_gap(&self, point: Vec3) -> Gap {
+    pub fn signed_gap(&self, point: Vec3) -> Gap {
         let gap = self.nearest(point, &mut 0);
-        if self.outline.is_none() && self.contains(point) { gap.reversed() } else { gap }
+        if self.outline.is_none() && gap.distance >= 0.0 && self.contains(point) { gap.reversed() } else { gap }
     }
 }
 
 impl Cut {
-    /// A shell has only holes, and no walls round them.
     pub fn faces(&self) -> impl Iterator<Item = Face> {
-        boolean::faces(&self.patches).filter(|face| face.cutter.is_none() || self.whole.build != Build::Hollow)
+        boolean::faces(&self.patches)
     }
 
-    /// About how much memory its geometry takes: a triangle's corners, twice over, and its share of two trees.
+    /// About how much memory its geometry may take: a triangle's corners, twice over, and its share of two trees.
     pub fn bytes(&self) -> usize {
         160 * self.patches.iter().map(|(patch, _)| patch.faces.len()).sum::<usize>()
     }
@@ -123,6 +122,11 @@ impl Cut {
             let (pose, cutter) = &self.cutters[index];
             (index, cutter.signed_gap(pose.inverse_transform_point(point)).placed(pose))
         })
+    }
+
+    /// Whether a cutter, by its index, lies clear of the whole.
+    pub fn is_missed_by(&self, cutter: usize) -> bool {
+        self.patches.iter().all(|(_, indices)| !indices.contains(&(cutter as u32)))
     }
 
     /// Whether a point is in a cutter.

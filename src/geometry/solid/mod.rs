@@ -7,9 +7,8 @@ mod tests;
 
 pub use cut::Cut;
 
-use super::nearest::NearestTree;
 use super::shell::Shell;
-use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, Vec3, prism};
+use super::{Aabb, Gap, Mesh, Piece, Pose, Shape, Spline, TriangleTree, Vec3, prism};
 use crate::diagnostic::Problem;
 use parry3d::bounding_volume::BoundingVolume;
 use parry3d::query::{Ray, RayCast};
@@ -118,6 +117,12 @@ impl Outline {
     }
 }
 
+/// Some of a geometry's surface.
+pub enum Side<'a> {
+    Piece(Piece),
+    Mesh(&'a Arc<TriangleTree>),
+}
+
 pub struct Geometry {
     pub shape: Shape,
     pub build: Build,
@@ -136,8 +141,7 @@ pub struct Geometry {
     outline: Option<Outline>,
     /// The faces of a body whose collider is made of hulls.
     hull: Option<TriMesh>,
-    /// Over the triangles, where there is no outline.
-    tree: OnceLock<NearestTree>,
+    tree: OnceLock<Arc<TriangleTree>>,
     parts: Vec<Part>,
     stock: cut::Stock,
 }
@@ -148,7 +152,7 @@ impl Geometry {
         if mesh.as_ref().is_some_and(|mesh| mesh.triangles.is_empty()) {
             return Err(Problem::new("this mesh has no triangles to collide with", "export it with its faces"));
         }
-        let (mut hull, mut for_bodies) = (None, None);
+        let (mut hull, mut large) = (None, None);
         let collider = match (shape, &mesh, build) {
             (Shape::Mesh { scale, .. }, Some(mesh), Build::Body) => {
                 let (collider, faces) = hull_of(&scaled(mesh, *scale)?)?;
@@ -160,7 +164,7 @@ impl Geometry {
                 let (points, triangles) = (scaled(mesh, *scale)?, mesh.triangles.iter().copied().map(mirror).collect());
                 if mesh.triangles.len() > MANY_TRIANGLES {
                     let bare = Arc::new(TriMesh::new(points, triangles).map_err(|_| no_surface())?);
-                    for_bodies = Some(SharedShape::new(Shell::new(bare.clone()).prepared()));
+                    large = Some(bare.clone());
                     SharedShape(bare)
                 } else {
                     shell(points, triangles)?
@@ -189,11 +193,12 @@ impl Geometry {
             (_, Some(outline @ Outline::Convex(_))) => outline.gap(centre).distance.abs(),
             _ => bare.bounds.half_extents().min_element(),
         };
-        let for_bodies = for_bodies.unwrap_or_else(|| bare.collider.clone());
-        let geometry = Self { for_bodies, centre, core, mesh, outline, hull, ..bare };
+        let mut geometry = Self { centre, core, mesh, outline, hull, ..bare };
         // A file is loaded on another thread, and the first tick should not wait for its tree.
-        if geometry.outline.is_none() {
-            geometry.tree();
+        if let Some(tree) = geometry.outline.is_none().then(|| geometry.tree().clone())
+            && let Some(mesh) = large
+        {
+            geometry.for_bodies = SharedShape::new(Shell::prepared(tree, mesh));
         }
         Ok(geometry)
     }
@@ -217,9 +222,9 @@ impl Geometry {
         }
     }
 
-    fn tree(&self) -> &NearestTree {
-        let build = |mesh: &TriMesh| NearestTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect());
-        self.tree.get_or_init(|| self.triangles().map(build).unwrap_or_default())
+    fn tree(&self) -> &Arc<TriangleTree> {
+        let build = |mesh: &TriMesh| TriangleTree::new(mesh.triangles().map(|it| [it.a, it.b, it.c]).collect());
+        self.tree.get_or_init(|| Arc::new(self.triangles().map(build).unwrap_or_default()))
     }
 
     /// Whether the two collide alike, as when a mesh has been exported again with only its look changed.
@@ -236,13 +241,13 @@ impl Geometry {
         self.cut.as_ref().map_or(&[], |cut| &cut.cutters)
     }
 
-    fn triangles(&self) -> Option<&TriMesh> {
-        self.hull.as_ref().or(self.collider.as_trimesh())
+    pub fn triangles(&self) -> Option<&TriMesh> {
+        self.hull.as_ref().or(self.collider.as_trimesh()).or_else(|| self.collider.as_shape().map(Shell::mesh))
     }
 
     /// Whether it is only a surface, which things may be inside.
     pub fn is_shell(&self) -> bool {
-        self.collider.as_trimesh().is_some()
+        self.collider.as_trimesh().is_some() || self.collider.as_shape::<Shell>().is_some()
     }
 
     /// Whether it has no flat side for a box to settle on.
@@ -256,27 +261,48 @@ impl Geometry {
 
     /// Visits the convex pieces that may meet `region`. Both are in the shape's own frame.
     pub fn pieces(&self, region: &Aabb, mut visit: impl FnMut(Piece)) {
-        if self.is_compound() { self.pieces_of_parts(region, &mut visit) } else { self.own_pieces(region, visit) }
+        self.sides(region, &mut |place, side| {
+            let mut visit = |piece: Piece| visit(place.map_or(piece, |pose| piece.placed(pose)));
+            let mut region = place.map_or(*region, |pose| region.transform_by(&pose.inverse()));
+            match side {
+                Side::Piece(piece) => visit(piece),
+                Side::Mesh(tree) => tree.within(&mut region, &mut |corners, _| visit(Piece::Triangle(corners))),
+            }
+        });
     }
 
-    fn own_pieces(&self, region: &Aabb, mut visit: impl FnMut(Piece)) {
+    /// The same with a mesh's triangles left together, and with the place of any part that each is in.
+    pub fn sides(&self, region: &Aabb, visit: &mut impl FnMut(Option<&Pose>, Side)) {
+        if !self.is_compound() {
+            return self.own_sides(region, |side| visit(None, side));
+        }
+        for (pose, part) in &self.parts {
+            let region = region.transform_by(&pose.inverse());
+            if part.bounds.intersects(&region) {
+                part.own_sides(&region, |side| visit(Some(pose), side));
+            }
+        }
+    }
+
+    fn own_sides(&self, region: &Aabb, mut visit: impl FnMut(Side)) {
         // A mesh's own triangles are no better than those that are left, and a body's hull is worse.
         let exact = self.cut.as_ref().filter(|cut| cut.whole.outline.is_some() && cut.spares(region));
         let source = exact.map_or(self, |cut| &cut.whole);
-        if let Some(mesh) = source.triangles() {
-            for index in mesh.bvh().intersect_aabb(region) {
-                visit(triangle(mesh, index));
-            }
+        if source.hull.is_some() || source.is_shell() {
+            visit(Side::Mesh(source.tree()));
         } else if let Some(chain) = source.collider.as_compound() {
             for (pose, link) in chain.bvh().intersect_aabb(region).map(|index| &chain.shapes()[index as usize]) {
                 if let Some(capsule) = link.as_capsule() {
-                    visit(Piece::Round { ends: [capsule.segment.a, capsule.segment.b], radius: capsule.radius });
+                    visit(Side::Piece(Piece::Round {
+                        ends: [capsule.segment.a, capsule.segment.b],
+                        radius: capsule.radius,
+                    }));
                 } else if let Some(step) = link.as_cuboid() {
-                    visit(Piece::Box { pose: *pose, half: step.half_extents });
+                    visit(Side::Piece(Piece::Box { pose: *pose, half: step.half_extents }));
                 }
             }
         } else if let Some(Outline::Convex(piece)) = &source.outline {
-            visit(*piece);
+            visit(Side::Piece(*piece));
         }
     }
 
@@ -330,10 +356,6 @@ fn are_same(own: &[Part], others: &[Part]) -> bool {
     own.len() == others.len() && own.iter().zip(others).all(is_same)
 }
 
-fn triangle(mesh: &TriMesh, index: u32) -> Piece {
-    Piece::Triangle(mesh.indices()[index as usize].map(|corner| mesh.vertices()[corner as usize]))
-}
-
 fn no_surface() -> Problem {
     Problem::new("this shape has no surface", "check its size and its `scale`")
 }
@@ -353,9 +375,7 @@ fn shell(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<SharedShape, Pro
 }
 
 fn depth_in_hull(hull: &TriMesh, point: Vec3) -> f32 {
-    (0..hull.num_triangles() as u32)
-        .map(|index| triangle(hull, index).gap_to_point(point).distance)
-        .fold(f32::MAX, f32::min)
+    hull.triangles().map(|it| Piece::Triangle([it.a, it.b, it.c]).gap_to_point(point).distance).fold(f32::MAX, f32::min)
 }
 
 fn hull_of(points: &[Vec3]) -> Result<(SharedShape, TriMesh), Problem> {

@@ -191,5 +191,21 @@ fn the_triangles_are_the_same_on_every_platform() {
     for corner in triangles(&left).as_flattened() {
         digest.vector(*corner);
     }
-    assert_eq!(digest.finish(), 11_607_613_833_899_399_890);
+    assert_eq!(digest.finish(), 6_281_613_174_460_099_799);
+}
+
+#[test]
+fn a_heap_of_solids_cuts_as_one_and_a_mesh_that_is_inside_out_is_not_closed() {
+    use crate::geometry::boolean::{Closed, faces};
+    let cube = |size: f32| Mesh::of_shape(&Shape::Box { size: Vec3::splat(size) });
+    let (mut heap, Mesh { positions, triangles, .. }) = (cube(2.0), cube(2.0));
+    heap.triangles.extend(triangles.iter().map(|it| it.map(|at| at + positions.len() as u32)));
+    heap.positions.extend(positions.iter().map(|at| *at + Vec3::ONE));
+    let cutter = (Pose::IDENTITY, Arc::new(Closed::new(heap).unwrap()));
+    let left = Closed::new(cube(6.0)).unwrap().without(&[cutter], true);
+    assert!((volume(&faces(&left).map(|it| it.corners).collect::<Vec<_>>()) - (216.0 - 15.0)).abs() < 0.01);
+
+    let mut inside_out = cube(2.0);
+    inside_out.triangles.iter_mut().for_each(|it| it.swap(0, 1));
+    assert!(Closed::new(inside_out).is_none());
 }

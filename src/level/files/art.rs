@@ -113,8 +113,8 @@ impl Search<'_> {
         self.found.errors.extend(file.mesh.as_ref().err().map(about));
         if self.depth == Depth::Decoded {
             for image in file.mesh.iter().flat_map(|mesh| mesh.images()) {
-                if let Err(Problem { message, hint, .. }) = image.check() {
-                    self.found.warnings.push(about(&Problem::new(format!("`{path}`: {message}"), hint)));
+                if let Err(problem) = image.check() {
+                    self.found.warnings.push(about(&problem.within(format!("`{path}`"))));
                 }
             }
         }

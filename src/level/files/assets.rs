@@ -203,7 +203,7 @@ impl Assets {
         if let Some(known) = self.pinned().meshes.get(path).and_then(|pieces| pieces.get(selection)) {
             return known.clone();
         }
-        let named = |problem: Problem| Problem { message: format!("`{path}`: {}", problem.message), ..problem };
+        let named = |problem: Problem| problem.within(format!("`{path}`"));
         let mut reads = vec![path.to_owned()];
         let loaded = self.bytes(path).and_then(|bytes| {
             let mut beside = |name: &str| {

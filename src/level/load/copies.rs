@@ -181,11 +181,11 @@ impl Skin {
         let mut triangles = Vec::new();
         match ground.shape {
             Shape::Sphere { radius } => return Self::Ball(radius),
-            Shape::Mesh { .. } => ground.pieces(&ground.bounds, |piece| {
-                if let crate::geometry::Piece::Triangle(corners) = piece {
-                    triangles.push(corners);
-                }
-            }),
+            // The order decides where each copy of a scatter stands.
+            Shape::Mesh { .. } if let Some(mesh) = ground.triangles() => {
+                let all = mesh.bvh().intersect_aabb(&ground.bounds).map(|index| mesh.triangle(index));
+                triangles.extend(all.map(|it| [it.a, it.b, it.c]));
+            }
             _ => {
                 let mesh = Mesh::of_shape(&ground.shape);
                 triangles.extend(mesh.triangles.iter().map(|corners| corners.map(|at| mesh.positions[at as usize])));

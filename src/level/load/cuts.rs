@@ -1,9 +1,10 @@
 //! Takes each cutter's shape out of the entity that it cuts.
 
-use super::placement::Placement;
+use super::placement::{Level, Placement};
 use super::report::Report;
 use crate::diagnostic::Problem;
-use crate::level::EntityDef;
+use crate::geometry::Vec3;
+use crate::level::{EntityDef, Mode};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -60,4 +61,27 @@ pub(super) fn apply(list: &mut [Placement], cutters: &[usize], report: &mut Repo
         }
     }
     changed
+}
+
+/// For a cutter that lies clear of what it cuts, and that nothing will move.
+pub(super) fn miss(level: &Level, index: usize) -> Option<Problem> {
+    let (list, Placement { def, parent, .. }) = (&level.entities, &level.entities[index]);
+    let (name, cut) = (def.cuts.as_ref()?, list[(*parent)?].geometry.as_ref()?.cut.as_ref()?);
+    let own = cut.cutters.iter().position(|(pose, _)| *pose == def.pose())?;
+    let may_move = || {
+        let is_named = |own: &str| {
+            let is_set =
+                |it: &Placement| it.def.switch.iter().flat_map(|it| &it.sets.0).any(|(key, _)| key.contains(own));
+            list.iter().any(is_set) || level.scripts_say(own)
+        };
+        let mut names = [&def.name, &list[index].own_name].into_iter().flatten().chain(&def.tags);
+        def.first_mode() != Mode::Still
+            || def.velocity != Vec3::ZERO
+            || def.switch.is_some()
+            || !def.script.is_empty()
+            || names.any(|it| is_named(it))
+    };
+    let hint = format!("its `position` is from the middle of `{}`", name.0);
+    (cut.is_missed_by(own) && !may_move())
+        .then(|| Problem::new(format!("this cut misses `{}`", name.0), hint).about("position"))
 }

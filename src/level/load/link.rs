@@ -49,6 +49,7 @@ pub fn link_anew(level: &mut Level, is_new: &dyn Fn(usize) -> bool, report: &mut
         finish_list(members, parents, &level.assets, &|_| true, report);
     }
     warn_of_idle_keys(level, report);
+    super::switches::warn_of_idle_moves(level, report);
     let mut players = level.entities.iter().filter(|entity| entity.def.player);
     if let Some(second) = players.nth(1) {
         let problem = Problem::new(
@@ -74,6 +75,9 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
             let problem =
                 Problem::new(format!("a part of a compound body has no `{key}` of its own"), "give it to the body");
             report.add(|| entity.locate(problem.about(key)).warning());
+        }
+        if let Some(problem) = super::cuts::miss(level, index) {
+            report.add(|| entity.locate(problem).warning());
         }
         if is_empty && level.entities.iter().all(|other| other.parent != Some(index)) {
             let problem = Problem::new("this compound body has no shape and no parts", "add a `shape`, or `children`");

@@ -1,11 +1,13 @@
 //! Checks a level's switches: what they set, what they depend on, and whether they can ever go on.
 
-use super::placement::{Level, Placement};
+use super::placement::{DEEPEST, Level, Placement};
 use super::report::Report;
-use crate::diagnostic::{Problem, closest, suggest};
+use super::standing::Footing;
+use crate::diagnostic::{Diagnostic, Problem, closest, suggest};
 use crate::level::names::Names;
+use crate::level::params::Completion;
 use crate::level::sets::{self, ITSELF, LEVEL, Target};
-use crate::level::{Condition, EntityDef, Record, Settings, Switch, Value, art, rules};
+use crate::level::{Condition, EntityDef, Record, Settings, Switch, Value, art, paths, rules};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Those that depend on each other in no loop, each after all that it depends on. `inputs` gives each one's.
@@ -71,18 +73,25 @@ pub fn target_of(names: &Names, switch: usize, target: &Target) -> Option<usize>
 fn check_list(level: &Level, list: &[Placement], names: &Names, is_level: bool, report: &mut Report) -> Vec<usize> {
     let mut inputs = BTreeMap::new();
     for (index, switch) in switches(list) {
-        let mut refuse = |problem: Problem| report.add(|| list[index].locate(problem));
         for (key, value) in &switch.sets.0 {
             let Ok(target) = Target::of(key) else { continue };
+            let flickers = switch.follows_at_once() && (target.path, value) == ("enabled", &Value::Bool(false));
             let problem = match target_of(names, index, &target) {
                 _ if target.name == LEVEL => setting_problem(level, &target, value).filter(|_| is_level),
+                Some(other) if flickers && above(list, names, index).any(|at| at == other) => Some(flicker()),
                 Some(other) => key_problem(level, list[other].written(), &target, value).filter(|_| is_level),
-                None => is_level.then(|| names.unknown(target.name)),
+                None if is_level => {
+                    let unknown = || list[index].locate(names.unknown(target.name).about(format!("switch.sets.{key}")));
+                    report.add(|| at_name(unknown(), key, target.name));
+                    None
+                }
+                None => None,
             };
             if let Some(problem) = problem {
-                refuse(problem.about(format!("switch.sets.{key}")));
+                report.add(|| list[index].locate(problem.about(format!("switch.sets.{key}"))));
             }
         }
+        let mut refuse = |problem: Problem| report.add(|| list[index].locate(problem));
         let own: &mut Vec<usize> = inputs.entry(index).or_default();
         for (name, input) in switch.when.inputs().iter().filter_map(|it| Some((&it.0, names.resolve(index, &it.0)?))) {
             own.push(input);
@@ -108,6 +117,27 @@ fn check_list(level: &Level, list: &[Placement], names: &Names, is_level: bool, 
     order
 }
 
+/// Moves the mark from an entry's value to the name that its key starts with.
+fn at_name(mut error: Diagnostic, key: &str, name: &str) -> Diagnostic {
+    if let Some(span) = &mut error.span
+        && let Some(start) = span.source.text[..span.range.start].rfind(key)
+    {
+        span.range = start..start + name.len();
+    }
+    error
+}
+
+/// An entity, and those that it is attached to or written under.
+fn above<'a>(list: &'a [Placement], names: &'a Names, index: usize) -> impl Iterator<Item = usize> {
+    let parent = |at: usize| names.resolve(at, &list[at].def.attachment()?.1.0);
+    std::iter::successors(Some(index), move |at| parent(*at).or(list[*at].owner)).take(DEEPEST + 1)
+}
+
+fn flicker() -> Problem {
+    let hint = "give it `hold: None` to work once, or some seconds of `hold` to come back";
+    Problem::new("this switch disables itself, and so would go on and off in every tick", hint)
+}
+
 fn setting_problem(level: &Level, target: &Target, value: &Value) -> Option<Problem> {
     let mut settings = Settings::clone(&level.settings);
     let art = |settings: &Settings| art::Findings::of_settings(&level.assets, settings, art::Depth::Quick).refusal();
@@ -118,10 +148,36 @@ fn key_problem(level: &Level, def: &EntityDef, target: &Target, value: &Value) -
     let mut new = def.clone();
     let art = |def: &EntityDef| art::Findings::of_entity(&level.assets, def, art::Depth::Quick).refusal();
     let refusal = new.put(&target.steps(), sets::meant(value)).and_then(|()| art(&new)).err();
-    refusal.or_else(|| rules::problems_under(&new, EntityDef::key(target.steps()[0])).into_iter().next())
+    let folder_of = |_: &str| paths::folder(level.path()).to_owned();
+    let params = Completion { assets: &level.assets, folder_of: &folder_of, known: &def.params, must_be_whole: false };
+    let mut problems = rules::problems_under(&new, EntityDef::key(target.steps()[0]));
+    if target.steps()[0] == "params" {
+        problems.extend(params.of(&new.script, &new.params).1);
+    }
+    refusal.or(problems.into_iter().next())
 }
 
-/// Scripts can do anything, so most of these hold only in a level that has none.
+/// What has `on` stands at the ground's nearest point, so a `position` straight above its own changes nothing.
+pub(super) fn warn_of_idle_moves(level: &Level, report: &mut Report) {
+    let (list, names) = (&level.entities, std::cell::LazyCell::new(|| Names::of(&level.entities)));
+    for (index, (key, value)) in switches(list).flat_map(|(at, it)| it.sets.0.iter().map(move |entry| (at, entry))) {
+        let stays = || {
+            let target = Target::of(key).ok().filter(|it| it.path.starts_with("position"))?;
+            let moved = &list[target_of(&names, index, &target)?];
+            let (ground, mut new) = (list[moved.parent?].geometry.as_ref()?, EntityDef::clone(&moved.def));
+            new.put(&target.steps(), sets::meant(value)).ok()?;
+            let [from, to] = [moved.def.position, new.position].map(|at| Footing::nearest(ground, at).point);
+            (new.on.is_some() && new.position != moved.def.position && from.distance(to) < 1e-3).then_some(target.name)
+        };
+        if let Some(name) = stays() {
+            let message = format!("`{name}` has `on`, so this leaves it where it stands");
+            let problem = Problem::new(message, format!("to raise it, set `{name}.lift`"));
+            report.add(|| list[index].locate(problem.about(format!("switch.sets.{key}"))).warning());
+        }
+    }
+}
+
+/// Scripts can do anything, so each of these holds only while none could be the answer.
 fn warn_of_dead_switches(level: &Level, names: &Names, order: &[usize], report: &mut Report) {
     let list = &level.entities;
     let all = || list.iter().chain(level.prefabs.values().flatten());
@@ -132,15 +188,18 @@ fn warn_of_dead_switches(level: &Level, names: &Names, order: &[usize], report: 
         let targets = switch.sets.0.iter().filter_map(|(key, _)| Target::of(key).ok());
         set.extend(targets.filter_map(|it| Some((target_of(names, index, &it)?, it.path.split('.').next()?))));
     }
-    let above = |index: usize| std::iter::successors(Some(index), |at| list[*at].parent.or(list[*at].owner));
-    let may_change = |index: usize, key: &str| has_scripts || above(index).any(|at| set.contains(&(at, key)));
+    let above = |index: usize| above(list, names, index);
+    let may_change = |index: usize, key: &str| {
+        above(index).any(|at| set.contains(&(at, key)))
+            || [".", "\"", "'"].iter().any(|mark| level.scripts_say(&format!("{mark}{key}")))
+    };
     let lost_tag = |tag: &str| {
         let hint = if tags.is_empty() {
             format!("give something `tags: [\"{tag}\"]`").into()
         } else {
             suggest(tag, tags.iter().copied())
         };
-        let is_lost = !tags.contains(tag) && (!has_scripts || closest(tag, tags.iter().copied()).is_some());
+        let is_lost = !tags.contains(tag) && (!level.scripts_say(tag) || closest(tag, tags.iter().copied()).is_some());
         is_lost.then(|| Problem::new(format!("nothing has the tag `{tag}`"), hint))
     };
     let never = |why: &str, hint: &str| Some(Problem::new(format!("this switch can never go on: {why}"), hint));
@@ -149,8 +208,7 @@ fn warn_of_dead_switches(level: &Level, names: &Names, order: &[usize], report: 
         let is_touched = switch.when.needs_a_touch();
         let negates = |name: &str, other: &str| {
             let when = names.resolve(index, name).and_then(|at| Some((at, &list[at].def.switch.as_ref()?.when)));
-            let is_prompt =
-                |at: usize| list[at].def.switch.as_ref().is_some_and(|it| it.hold == Some(0.0) && !it.toggle);
+            let is_prompt = |at: usize| list[at].def.switch.as_deref().is_some_and(Switch::follows_at_once);
             matches!(when, Some((at, Condition::Not { switch })) if is_prompt(at) && names.resolve(at, &switch.0) == names.resolve(index, other))
         };
         let of_condition = match &switch.when {
@@ -162,6 +220,15 @@ fn warn_of_dead_switches(level: &Level, names: &Names, order: &[usize], report: 
             }
             Condition::Manual if !has_scripts => never("no script sets it", "give it another `when`"),
             Condition::Gone { tag } if !tags.contains(&**tag) => lost_tag(tag),
+            Condition::Gone { tag }
+                if switch.hold.is_none()
+                    && def.enabled
+                    && let Some(hidden) =
+                        (0..list.len()).find(|at| list[*at].def.has_tag(tag) && !list[*at].def.enabled) =>
+            {
+                let message = format!("`{}` starts disabled, and so counts as gone", list[hidden].label());
+                Some(Problem::new(message, "start this switch disabled too, and enable the two together"))
+            }
             Condition::Gone { tag } if !has_scripts => {
                 let stays = |at: &usize| {
                     list[*at].def.has_tag(tag)

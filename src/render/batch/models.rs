@@ -146,8 +146,8 @@ impl Models {
 impl Model {
     #[cold]
     fn new(mesh: &Arc<Mesh>, texture: Option<&Arc<Image>>, serial: u64) -> Self {
-        let [low, high] =
-            [Vec3::min, Vec3::max].map(|pick| mesh.positions.iter().copied().reduce(pick).unwrap_or_default());
+        let first = mesh.positions.first().copied().unwrap_or_default();
+        let (low, high) = mesh.positions.iter().fold((first, first), |(low, high), at| (low.min(*at), high.max(*at)));
         let passes = || mesh.parts.iter().map(|part| passes(&part.material));
         let (solid, clear) = (passes().filter(|it| it.0).count(), passes().filter(|it| it.1).count());
         Self {

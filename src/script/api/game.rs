@@ -18,7 +18,7 @@ pub const LEVEL_METHODS: &[Method] = &[
             let (action, world) = (call.text(0)?, call.world()?);
             if action.starts_with("move_") || action.starts_with("look_") {
                 let hint = "moving is in `level.stick`, and looking in the player's `heading`";
-                world.check_action(&action).map_err(|it| Problem::new(it.message, hint))?;
+                world.check_action(&action).map_err(|it| Problem::new(&it.message, hint))?;
             }
             world.check_action(&action)?;
             call.give(world.input.reaches_game(&action))

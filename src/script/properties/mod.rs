@@ -82,10 +82,12 @@ fn bind(lua: &Lua, host: &Rc<Host>, which: usize, methods: api::Methods) -> mlua
 
 #[inline(always)]
 fn key_of<'a>(stack: Stack<'a>) -> Result<&'a str, Problem> {
-    stack.text(2).and_then(as_text).ok_or_else(|| {
+    #[cold]
+    fn no_text(stack: Stack) -> Problem {
         let hint = "write it like `entity.position`; a script keeps its own values in `state`";
         Problem::new(format!("a property's name is text, not {}", String::from_utf8_lossy(stack.type_name(2))), hint)
-    })
+    }
+    stack.text(2).and_then(as_text).ok_or_else(|| no_text(stack))
 }
 
 /// The part at the bottom of the stack, with the key as one more step. A number names an item of a list.
@@ -114,21 +116,8 @@ fn index_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
         let method = name.methods[api::kind_of(id)].as_ref();
         (is_own, is_method) = (name.is_own, method.inspect(|method| stack.push_registered(method)).is_some());
     }
-    let modules = if is_own || host.vm.has_open_names.get() { host.modules_of(id) } else { Default::default() };
-    for module in modules {
-        stack.push_registered(&module.registered);
-        stack.push_copy(2);
-        stack.index(-2);
-        let is_built_in =
-            || is_method || World::property_names(id).chain(tables_of(id).iter().copied()).any(|it| it == key);
-        match stack.get(-1) {
-            Slot::Function if host.caller() == Caller::Test => return Ok(push_sender(host, stack, id, key)),
-            Slot::Function => return Ok(1),
-            Slot::Nil => {}
-            _ if !is_built_in() => return Ok(1),
-            _ => {}
-        }
-        stack.pop(2);
+    if (is_own || host.vm.has_open_names.get()) && push_own(host, stack, id, key, is_method) {
+        return Ok(1);
     }
     match key {
         _ if is_method => Ok(1),
@@ -137,6 +126,28 @@ fn index_entity(host: &Host, stack: Stack) -> mlua::Result<c_int> {
         "saved" if id == EntityId::LEVEL => push_root(host, stack, Root::Saved),
         _ => push_property(host, stack, id, &[key]),
     }
+}
+
+/// Returns whether the entity's scripts have something under `key` that wins.
+fn push_own(host: &Host, stack: Stack, id: EntityId, key: &str, is_method: bool) -> bool {
+    let is_built_in =
+        || is_method || World::property_names(id).chain(tables_of(id).iter().copied()).any(|it| it == key);
+    for module in host.modules_of(id) {
+        stack.push_registered(&module.registered);
+        stack.push_copy(2);
+        stack.index(-2);
+        match stack.get(-1) {
+            Slot::Function if host.caller() == Caller::Test => push_sender(host, stack, id, key),
+            Slot::Function => {}
+            other if !matches!(other, Slot::Nil) && !is_built_in() => {}
+            _ => {
+                stack.pop(2);
+                continue;
+            }
+        }
+        return true;
+    }
+    false
 }
 
 fn push_of_task(host: &Host, stack: Stack, task: TaskId, key: &str) -> mlua::Result<c_int> {
@@ -149,13 +160,13 @@ fn push_of_task(host: &Host, stack: Stack, task: TaskId, key: &str) -> mlua::Res
 }
 
 /// Called directly by a test, a script's function would change the world behind the journal's back.
-fn push_sender(host: &Host, stack: Stack, id: EntityId, method: &str) -> c_int {
+fn push_sender(host: &Host, stack: Stack, id: EntityId, method: &str) {
     let (host, method) = (host.shared(), method.to_owned());
     let send = move |lua: &Lua, (_, mut arguments): (mlua::Value, MultiValue)| {
         arguments.push_front(method.as_str().into_lua(lua)?);
         call_from_test(lua, &host, id, "send", &arguments)
     };
-    stack.with_lua(&[], |lua, ()| lua.create_function(send))
+    stack.with_lua(&[], |lua, ()| lua.create_function(send));
 }
 
 fn index_part(host: &Host, stack: Stack) -> mlua::Result<c_int> {

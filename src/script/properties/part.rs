@@ -11,14 +11,14 @@ pub type Path<'a> = SmallVec<[&'a str; 4]>;
 
 #[inline]
 pub fn push(stack: Stack, id: EntityId, path: &[&str]) {
-    let id = id.to_bits().to_le_bytes();
-    let mut pieces: SmallVec<[&[u8]; 8]> = SmallVec::new();
-    pieces.push(&id);
+    let length = path.iter().map(|step| 1 + step.len()).sum::<usize>();
+    let (start, mut steps) = stack.push_blank(Tag::Part, 8 + length).split_at_mut(8);
+    start.copy_from_slice(&id.to_bits().to_le_bytes());
     for step in path {
-        pieces.push(&[STEP]);
-        pieces.push(step.as_bytes());
+        let own = steps.split_off_mut(..=step.len()).expect("there is room for it");
+        own[0] = STEP;
+        own[1..].copy_from_slice(step.as_bytes());
     }
-    stack.push_object(Tag::Part, &pieces);
 }
 
 /// Adds a part's steps to `path`, and returns whose it is.

@@ -14,7 +14,7 @@ impl Saved {
     /// The error says what is wrong.
     pub fn from_json(value: &Value) -> Result<Self, String> {
         match from_json(value)? {
-            table @ Data::Table(_) => Self::new(table).map_err(|problem| problem.message),
+            table @ Data::Table(_) => Self::new(table).map_err(|problem| problem.message.clone()),
             _ => Err("it has no table where one should be".into()),
         }
     }

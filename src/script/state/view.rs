@@ -58,7 +58,7 @@ fn push_table(host: &Host, stack: Stack, id: TableId) {
     if stack.object(-1, Tag::View).is_none() {
         if matches!(stack.get(-1), Slot::Nil) {
             stack.pop(1);
-            stack.push_object(Tag::View, &[&id.to_le_bytes()]);
+            stack.push(Slot::Object(Tag::View, &id.to_le_bytes()));
             stack.push_copy(-1);
             stack.set_item(-3, id + 1);
         } else if host.caller() != Caller::Script {
@@ -161,8 +161,7 @@ pub fn note_saved(host: &Host, lua: &Lua) -> Result<(), Problem> {
         return Ok(());
     }
     let data = root_data(host, lua, Root::Saved).map_err(|error| {
-        let Problem { message, hint, .. } = crate::script::vm::errors::problem_of(&error).0;
-        Problem::new(format!("`saved` cannot be kept: {message}"), hint).about("saved")
+        crate::script::vm::errors::problem_of(&error).0.within("`saved` cannot be kept").about("saved")
     });
     let state = &mut *host.state.borrow_mut();
     match data.and_then(Saved::new) {

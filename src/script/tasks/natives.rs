@@ -81,7 +81,7 @@ pub fn locals_from(
             _ => match checked_item_at(host, stack, place, owner) {
                 Ok(item) => item.map_or(Local::Nil, Local::Item),
                 Err((flaw, keys)) => {
-                    let Problem { message, .. } = flaw.problem(&[vec![name(locals.len())], keys].concat());
+                    let message = &flaw.problem(&[vec![name(locals.len())], keys].concat()).message;
                     let hint = "only what `state` can hold, and file-level constants, survive a save or a rewind";
                     return Err(
                         Problem::new(format!("{message}, which cannot be kept across a wait"), hint).about("wait")

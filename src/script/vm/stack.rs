@@ -189,21 +189,17 @@ impl<'a> Stack<'a> {
         }
 
         fn object(self, place: Place, tag: Tag) -> Option<&'a [u8]> {
-            // `push_object` has put the length first, and Lua aligns it.
+            // `push_blank` has put the length first, and Lua aligns it.
             let memory = ffi::lua_touserdatatagged(self.0, place, tag as c_int).cast::<u32>();
             (!memory.is_null()).then(|| std::slice::from_raw_parts(memory.add(1).cast(), *memory as usize))
         }
 
-        /// Pushes a new userdata that holds the pieces, one after another.
-        fn push_object(self, tag: Tag, pieces: &[&[u8]]) {
-            let length: usize = pieces.iter().map(|piece| piece.len()).sum();
+        /// Pushes a new userdata of so many zero bytes, to be filled in before anything else looks at it.
+        fn push_blank(self, tag: Tag, length: usize) -> &'a mut [u8] {
             let memory = ffi::lua_newuserdatataggedwithmetatable(self.0, 4 + length, tag as c_int).cast::<u32>();
             memory.write(length as u32);
-            let mut next = memory.add(1).cast::<u8>();
-            for piece in pieces {
-                next.copy_from_nonoverlapping(piece.as_ptr(), piece.len());
-                next = next.add(piece.len());
-            }
+            memory.add(1).cast::<u8>().write_bytes(0, length);
+            std::slice::from_raw_parts_mut(memory.add(1).cast(), length)
         }
 
         /// A table or a function cannot be made from its address, and is pushed as nil.
@@ -214,7 +210,7 @@ impl<'a> Stack<'a> {
                 Slot::Vector(Vec3 { x, y, z }) => ffi::lua_pushvector(self.0, x, y, z),
                 Slot::Text(text) => ffi::lua_pushlstring_(self.0, text.as_ptr().cast(), text.len()),
                 Slot::Entity(id) => ffi::lua_pushlightuserdata(self.0, pointer(id)),
-                Slot::Object(tag, bytes) => self.push_object(tag, &[bytes]),
+                Slot::Object(tag, bytes) => self.push_blank(tag, bytes.len()).copy_from_slice(bytes),
                 Slot::Nil | Slot::Table | Slot::Function | Slot::Other => ffi::lua_pushnil(self.0),
             }
         }

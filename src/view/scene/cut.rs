@@ -6,7 +6,10 @@ use crate::geometry::{self, Cut, Face, Mesh, Pose, Vec3};
 use crate::id::EntityId;
 use crate::physics::Object;
 use crate::render::{Geometry, Instance, Kind, Scene};
+use crate::threads::with_threads;
 use crate::world::World;
+use glamx::{Mat3, Vec2};
+use rayon::prelude::*;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
@@ -84,12 +87,13 @@ impl Meshes {
         for face in cut.faces() {
             faces[face.cutter.map_or(0, |index| index as usize + 1)].push(face);
         }
-        let sources =
-            [(&Pose::IDENTITY, &cut.whole)].into_iter().chain(cut.cutters.iter().map(|(pose, it)| (pose, it)));
-        let mut meshes = sources.zip(faces).map(|((pose, source), faces)| {
+        let mesh = |(at, faces): (usize, Vec<Face>)| {
+            let (pose, source) =
+                cut.cutters.get(at.wrapping_sub(1)).map_or((&Pose::IDENTITY, &cut.whole), |it| (&it.0, &it.1));
             Arc::new(source.closed().map(|closed| mesh_of(faces, &closed.mesh, pose)).unwrap_or_default())
-        });
-        Self { own: meshes.next().unwrap_or_default(), walls: meshes.collect(), last_drawn: 0 }
+        };
+        let mut walls: Vec<_> = with_threads(true, || faces.into_par_iter().enumerate().map(mesh).collect());
+        Self { own: walls.remove(0), walls, last_drawn: 0 }
     }
 }
 
@@ -109,19 +113,25 @@ fn mesh_of(mut faces: Vec<Face>, source: &Mesh, pose: &Pose) -> Mesh {
         };
         mesh.parts = source.parts.iter().map(kept).collect();
     }
+    let count = 3 * faces.len();
+    (mesh.positions, mesh.normals, mesh.uvs) =
+        (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
+    let order = if is_wall { [0, 2, 1] } else { [0, 1, 2] };
+    mesh.triangles = (0..count as u32).step_by(3).map(|at| [at + order[0], at + order[1], at + order[2]]).collect();
+    let (turn, back) = (Mat3::from_quat(pose.rotation), Mat3::from_quat(pose.rotation.inverse()));
     for face in faces {
-        let corners = source.triangles[face.triangle as usize].map(|corner| corner as usize);
-        let triangle = corners.map(|at| *pose * source.positions[at]);
-        mesh.triangles
-            .push(if is_wall { [0, 2, 1] } else { [0, 1, 2] }.map(|corner| mesh.positions.len() as u32 + corner));
+        let [a, b, c] = source.triangles[face.triangle as usize];
+        let corners @ [a, b, c] = [a as usize, b as usize, c as usize];
+        let shares_at = barycentric([source.positions[a], source.positions[b], source.positions[c]]);
+        let normals = turn * Mat3::from_cols(source.normals[a], source.normals[b], source.normals[c]);
+        let uv = |at: usize| Vec2::from(source.uvs[at]);
         for position in face.corners {
-            let shares = barycentric(triangle, position);
-            let mix = |value: &dyn Fn(usize) -> f32| Vec3::from(corners.map(value)).dot(shares);
-            let normal = pose.rotation * (0..3).map(|at| source.normals[corners[at]] * shares[at]).sum::<Vec3>();
+            let shares = shares_at(back * (position - pose.translation));
             mesh.positions.push(position);
-            mesh.normals.push(normal);
-            mesh.uvs.push([0, 1].map(|axis| mix(&|at| source.uvs[at][axis])));
+            mesh.normals.push(normals * shares);
+            mesh.uvs.push((uv(a) * shares.x + uv(b) * shares.y + uv(c) * shares.z).into());
             if !is_wall && !source.details.is_empty() {
+                let mix = |value: &dyn Fn(usize) -> f32| Vec3::from(corners.map(value)).dot(shares);
                 mesh.details.push(Detail {
                     color: [0, 1, 2, 3].map(|part| mix(&|at| source.details[at].color[part].into()) as u16),
                     second_uv: [0, 1].map(|axis| mix(&|at| source.details[at].second_uv[axis])),
@@ -134,10 +144,14 @@ fn mesh_of(mut faces: Vec<Face>, source: &Mesh, pose: &Pose) -> Mesh {
     mesh
 }
 
-/// Each corner's share in a point of a triangle.
-fn barycentric([a, b, c]: [Vec3; 3], point: Vec3) -> Vec3 {
+/// Gives each corner's share in a point of a triangle.
+#[inline(always)]
+fn barycentric([a, b, c]: [Vec3; 3]) -> impl Fn(Vec3) -> Vec3 {
     let face = (b - a).cross(c - a);
-    let areas = Vec3::from([[b, c], [c, a], [a, b]].map(|[from, to]| (to - from).cross(point - from).dot(face)));
-    let areas = areas.max(Vec3::splat(1e-30));
-    areas / areas.element_sum()
+    let inward = [face.cross(c - b), face.cross(a - c), face.cross(b - a)];
+    move |point| {
+        let areas = Vec3::new((point - b).dot(inward[0]), (point - c).dot(inward[1]), (point - a).dot(inward[2]));
+        let areas = areas.max(Vec3::splat(1e-30));
+        areas / areas.element_sum()
+    }
 }

@@ -27,7 +27,7 @@ impl World {
     /// An entity's keys. A holder answers with those that it gives its copies.
     #[inline]
     pub fn whole_def<'a>(&'a self, entity: &'a Entity) -> &'a Arc<EntityDef> {
-        if entity.def.copies.is_none() {
+        if !entity.is_holder {
             return &entity.def;
         }
         let written = || self.placement(entity.id).map(Placement::written);

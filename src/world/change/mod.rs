@@ -48,7 +48,9 @@ impl World {
     #[inline]
     pub(super) fn check(&self, proposal: &Proposal) -> Result<(), Problem> {
         let &Proposal { id, def, keys, parent, .. } = proposal;
-        rules::problems_under(def, keys).into_iter().next().map_or(Ok(()), Err)?;
+        if let [first, ..] = &rules::problems_under(def, keys)[..] {
+            return Err(first.clone());
+        }
         if keys.meets(keys![name])
             && let Some(name) = &def.name
             && id.is_none_or(|id| self[id].def.name != def.name)

@@ -82,9 +82,9 @@ impl Component for Compounds {
 impl World {
     /// Whether an entity collides as part of a compound body, and so not as itself.
     pub fn is_part(&self, id: EntityId) -> bool {
+        let is_solid = |def: &EntityDef| def.shape.is_some() && def.is_solid() && def.enabled && def.collide.actors;
         let def = &self[id].def;
-        let is_solid = def.shape.is_some() && def.is_solid() && def.enabled && def.collide.actors && !is_compound(def);
-        !self.compounds.members.is_empty() && is_solid && whole_of(self, id).is_some()
+        !self.compounds.members.is_empty() && is_solid(def) && !is_compound(def) && whole_of(self, id).is_some()
     }
 }
 

@@ -35,6 +35,7 @@ impl std::ops::DerefMut for FieldSet {
 impl Component for FieldSet {
     const KEYS: Keys = keys![field];
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         if let Settle::Loaded = stage {
             world.fields.build();

@@ -264,6 +264,7 @@ impl Component for Overrides {
         }
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         match stage {
             Settle::Edited(id, edits) if world.overrides.layers.contains(id) => take_beneath(world, id, edits),

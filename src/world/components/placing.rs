@@ -43,6 +43,7 @@ impl Component for Placing {
         }
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         if let Settle::Stand(among) = stage {
             straighten_upright(world, among);
@@ -57,11 +58,11 @@ impl Component for Placing {
 
     #[inline(always)]
     fn write(world: &mut World, id: EntityId, path: &[&str], value: &Value) -> Option<Result<(), Problem>> {
-        let def = &world.get(id)?.def;
+        let entity = world.get(id)?;
         let is_placing = match path[0] {
             "on" | "copies" => true,
-            "parent" if def.on.is_some() => true,
-            key => def.copies.is_some() && key != "prefab",
+            "parent" if entity.def.on.is_some() => true,
+            key => entity.is_holder && key != "prefab",
         };
         is_placing.then(|| write_placing(world, id, path, value.clone()))
     }
@@ -85,8 +86,13 @@ impl Component for Placing {
             }
         }
         if change.is_reshaped() && change.old.is_some() {
+            // A cut, wherever it is, must not drop what a script has lifted.
+            let is_cut = change.old.zip(change.new).is_some_and(|(old, new)| std::ptr::eq(old, new));
             for index in 0..world[id].attached.len() {
-                stand_again(world, world[id].attached[index]);
+                let standing = world[id].attached[index];
+                if !is_cut || world.placing.shifted.binary_search(&standing).is_err() {
+                    stand_again(world, standing);
+                }
             }
         }
     }

@@ -71,6 +71,7 @@ impl Component for Poses {
         }
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         if let Settle::Restart(ids) = stage {
             for id in ids {
@@ -214,6 +215,7 @@ pub fn rehome_at(world: &mut World, id: EntityId, pose: Pose) {
 }
 
 /// The home from which its parent, path and spin would put it at `pose`.
+#[inline]
 pub fn home_for(world: &World, id: EntityId, pose: Pose) -> Pose {
     let entity = &world[id];
     let local = if entity.is_attached { world.frame_of(id).inv_mul(&pose) } else { pose };
@@ -287,17 +289,18 @@ pub fn set_rotation(world: &mut World, id: EntityId, rotation: Quat) {
     }
 }
 
+#[inline]
 pub fn teleport(world: &mut World, id: EntityId, pose: Pose, riders: Riders) {
+    let home = if world[id].is_free() { world[id].home } else { home_for(world, id, pose) };
     let entity = &mut world[id];
-    entity.untouched_since = None;
-    if !entity.is_free() {
-        rehome_at(world, id, pose);
-    } else if entity.is_striding() {
+    (entity.home, entity.untouched_since) = (home, None);
+    if entity.is_striding() {
         character::leave_base(world, id);
     }
     jump_to(world, id, pose, riders);
 }
 
+#[inline]
 pub fn jump_to(world: &mut World, id: EntityId, pose: Pose, riders: Riders) {
     let mut jumped = Vec::new();
     jump_alone(world, id, pose, riders, &mut jumped);

@@ -24,6 +24,7 @@ impl Component for Trailers {
         Ok(())
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         match stage {
             // A leader may be newer than its trailer.

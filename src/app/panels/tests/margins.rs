@@ -93,7 +93,7 @@ fn f10_gives_the_tightest_jump_and_its_labels_cover_nothing() {
     let mut bench = Bench::of(project, session, None);
     bench.harness.run_steps(2);
     bench.tap(Key::F10);
-    bench.wait_until("a route", |it| it.shows("gem: tightest jump"));
+    bench.wait_until("a route", |it| it.shows(" ms, to gem"));
     let labels: Vec<_> = bench.harness.query_all_by_label_contains("▶ ").map(|node| node.rect()).collect();
     assert!(labels.len() >= 9, "{labels:?}");
     for (index, label) in labels.iter().enumerate() {

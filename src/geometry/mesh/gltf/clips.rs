@@ -64,7 +64,7 @@ impl Skeleton {
                 }
                 Err(problem) => {
                     let message = format!("the clip `{name}` is left out, because {}", problem.message);
-                    document.files.warn(Problem::new(message, problem.hint));
+                    document.files.warn(Problem::new(message, &problem.hint));
                 }
             }
         }

@@ -17,8 +17,7 @@ pub fn for_each_statement(text: &str, mut visit: impl FnMut(&str, &str) -> Resul
             continue;
         }
         let (keyword, rest) = joined.split_once(char::is_whitespace).unwrap_or((&joined, ""));
-        visit(keyword, rest.trim())
-            .map_err(|problem| Problem { message: format!("line {number}: {}", problem.message), ..problem })?;
+        visit(keyword, rest.trim()).map_err(|problem| problem.within(format!("line {number}")))?;
         joined.clear();
     }
     Ok(())

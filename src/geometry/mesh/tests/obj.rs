@@ -126,7 +126,7 @@ fn an_object_or_a_group_can_be_picked() {
     let count = |node| {
         let loaded =
             crate::geometry::mesh::read("a.obj", text.as_bytes().into(), &Selection::of_node(node), &mut |_| None);
-        loaded.map(|loaded| loaded.mesh.triangles.len()).map_err(|problem| problem.hint)
+        loaded.map(|loaded| loaded.mesh.triangles.len()).map_err(|problem| problem.hint.clone())
     };
     assert_eq!([None, Some("house"), Some("door")].map(count), [Ok(3), Ok(2), Ok(1)]);
     assert_eq!(count(Some("tre")), Err("did you mean `tree`?".into()));

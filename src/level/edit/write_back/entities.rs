@@ -218,8 +218,8 @@ impl Rewrite {
                 |name: &str| known.resolve(index, name).is_some() || new_names.values().any(|it| **it == *name);
             new_names.insert(index, free_name(&old, is_taken));
         }
-        let mentions =
-            renamed_mentions(&level, |at| new_names.get(&at).map(|own| (own.clone(), list[at].whole_name_as(own))));
+        let names_of_copy = |at: usize| new_names.get(&at).map(|own| (own.clone(), list[at].whole_name_as(own)));
+        let mentions = renamed_mentions(&level, names_of_copy);
         let mut drafts = Drafts::new(&level);
         // They stay together, after the last of them that is in the same list.
         for &index in all.iter().rev() {
@@ -236,7 +236,11 @@ impl Rewrite {
         let matches = self.apply_and_follow(&drafts.into_patch())?;
         let mut copies = newcomers(&self.level.entities, &matches);
         copies.retain(|copy| self.level.entities[*copy].parent.is_none_or(|parent| matches[parent].is_some()));
-        Ok(copies)
+        // The copies' children have text of their own only now.
+        let is_new_child = |at: usize| matches[at].is_none() && !self.level.entities[at].is_shared;
+        let mut wires = renamed_mentions(&self.level, |at| names_of_copy(matches[at]?));
+        wires.retain(|edit| matches!(edit.place, Place::Entity(at) if is_new_child(at)));
+        self.set(&wires).map(|()| copies)
     }
 
     /// Deletes these, with all that is attached to them, and cuts the wires that lead to them. Returns how many texts went.

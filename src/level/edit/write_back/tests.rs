@@ -225,6 +225,18 @@ fn a_duplicate_brings_what_stands_on_it() {
 }
 
 #[test]
+fn the_children_of_a_duplicate_are_wired_to_what_was_duplicated_with_it() {
+    let pair = |room: &str, door: &str| {
+        let sets = format!("\"{door}.glow\": 1, \"lamp.glow\": 1");
+        let plate = format!("(name: \"plate\", switch: (when: Manual, sets: {{ {sets} }}))");
+        format!("    (name: \"{room}\", children: [{plate}]),\n    (name: \"{door}\"),\n")
+    };
+    let level = |pairs: String| format!("Level(entities: [\n    (name: \"lamp\"),\n{pairs}])");
+    let copied = rewritten(&level(pair("room", "door")), |it, find| it.duplicate(&[find("room"), find("door")]));
+    assert_eq!(copied.unwrap(), level(pair("room", "door") + &pair("room 2", "door 2")));
+}
+
+#[test]
 fn a_child_leaves_its_owner_with_its_comment_and_stays_itself() {
     let parent = Change { path: vec!["parent".into()], value: Value::Entity("moon".into()) };
     let moved = rewritten(SKY, |it, find| {

@@ -68,3 +68,10 @@ impl Condition {
         matches!(self, Self::Touched | Self::Pressed { .. })
     }
 }
+
+impl Switch {
+    /// Whether it goes off as soon as its condition fails.
+    pub fn follows_at_once(&self) -> bool {
+        self.hold == Some(0.0) && !self.toggle
+    }
+}

@@ -101,6 +101,7 @@ impl Component for Actors {
         matches!(path, ["heading"]).then(|| steering::set_heading(world, id, value.triple().unwrap_or_default()))
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         if let Settle::Rest(ids) = stage {
             for &id in ids {

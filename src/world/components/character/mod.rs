@@ -66,6 +66,7 @@ impl Component for Characters {
         matches!(path, ["crouching"]).then(|| world.walker(entity.id).is_some_and(|it| it.is_crouching).into())
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         match stage {
             Settle::BeforeEdit => *world.characters.enclosed = enclosures(world),

@@ -18,6 +18,8 @@ struct Link {
     to: Option<EntityId>,
     /// The body's pose in the frame of `to`. Limits are measured from it.
     placed: Pose,
+    /// One of its ends is not enabled, so it holds nothing.
+    is_idle: bool,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +46,7 @@ impl Component for Joints {
         }
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
         if let Settle::Placed = stage {
             link_joints(world);
@@ -52,7 +55,7 @@ impl Component for Joints {
 
     fn sync(world: &mut World, change: &Transition) {
         let id = change.id;
-        if change.new.is_none() && world.physics[id].has_joints() {
+        if change.new.is_none() {
             for body in world.joints.holders_of(id) {
                 let links = world.joints.links[body].iter().filter(|link| link.to == Some(id));
                 for name in links.map(|link| link.name.clone()).collect::<Vec<_>>() {
@@ -65,6 +68,11 @@ impl Component for Joints {
             let mut holders = world.joints.holders_of(id);
             holders.retain(|body| world.physics.joints_of(*body).any(is_stale));
             for body in holders {
+                world.joints.changed.set(body, true);
+            }
+        }
+        if change.is_toggled {
+            for body in world.joints.holders_of(id).into_iter().chain(world.joints.links.contains(id).then_some(id)) {
                 world.joints.changed.set(body, true);
             }
         }
@@ -106,7 +114,7 @@ impl Component for Joints {
     fn digest(&self, hashes: &mut Hashes) {
         let Self { links, holders: _, changed, edited, jumped } = self;
         hashes.table(links, |links, digest: &mut Digest| {
-            for Link { name, to, placed } in links {
+            for Link { name, to, placed, is_idle: _ } in links {
                 digest.text(name).id(*to).pose(placed);
             }
         });
@@ -216,11 +224,16 @@ fn link(world: &mut World, body: EntityId, name: &Text, joint: &Joint, is_edited
         Some(link) => link.placed,
         None => frame.inv_mul(&world.pose(body)),
     };
-    let is_placed_anew = known.is_none_or(|link| !link.placed.translation.abs_diff_eq(placed.translation, 1e-3));
+    let is_placed_anew =
+        known.is_none_or(|link| link.is_idle || !link.placed.translation.abs_diff_eq(placed.translation, 1e-3));
+    let is_idle = [Some(body), to].into_iter().flatten().any(|end| !world[end].is_enabled);
     let links = world.joints.links.get_or_default(body);
     links.retain(|link| link.name != *name);
-    links.push(Link { name: name.clone(), to, placed });
+    links.push(Link { name: name.clone(), to, placed, is_idle });
     world.joints.holders.extend(to.map(|to| (to, body)));
+    if is_idle {
+        return world.physics.set_joint(body, name, None);
+    }
     let bearer = to.and_then(|to| bearer_of(world, to)).filter(|bearer| *bearer != body);
     let coupling = Coupling { kind: joint.kind, keys: joint.keys.clone(), to, bearer, placed };
     let is_torn = mending::is_torn(world, body, &coupling);

@@ -53,7 +53,7 @@ fn reach(world: &World, id: EntityId) -> f32 {
 
 /// Whether it stays where its home, path and spin put it, and is one thing and not many copies.
 fn is_scenery(entity: &Entity) -> bool {
-    matches!(entity.mode, Mode::Still | Mode::Rotating | Mode::MovingBrush) && entity.def.copies.is_none()
+    matches!(entity.mode, Mode::Still | Mode::Rotating | Mode::MovingBrush) && !entity.is_holder
 }
 
 /// Sends scenery to a `position`, `rotation`, `local_position` or `local_rotation` as a mover, however far that is.

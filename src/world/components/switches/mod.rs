@@ -49,6 +49,8 @@ pub struct Switches {
     wiring: Option<Arc<Wiring>>,
     /// Those to look at when this tick ends. One may have gone.
     awake: Group,
+    /// During an edit, those that are on for ever, each with its condition and whether its tag is gone.
+    latched: Vec<(EntityId, Condition, bool)>,
     /// What switches have set and the world has refused, until it has been reported.
     pub refusals: Vec<(EntityId, Problem)>,
 }
@@ -73,9 +75,8 @@ impl Switches {
     }
 }
 
-/// The keys of a switch that is in the game.
 fn keys_of(world: &World, id: EntityId) -> Option<&Switch> {
-    world.get(id).filter(|entity| entity.is_enabled)?.def.switch.as_deref()
+    world.get(id)?.def.switch.as_deref()
 }
 
 /// The switches that one depends on.
@@ -154,16 +155,13 @@ fn update(world: &mut World, id: EntityId, is_touched: bool) -> bool {
     let (before, now) = (world.switches.state(id), world.time());
     let Some(switch) = keys_of(world, id) else {
         overrides::lift(world, Holder::Switch(id));
-        if world.get(id).is_none_or(|entity| entity.def.switch.is_none()) {
-            world.switches.states.remove(id);
-            world.switches.members.set(id, false);
-        } else {
-            world.switches.states[id] = State { is_set: before.is_set, ..State::default() };
-        }
+        world.switches.states.remove(id);
+        world.switches.members.set(id, false);
         return before.is_on;
     };
     let is_on = |name: &crate::level::EntityName| world.resolve(id, &name.0).is_some_and(|it| world.switches.is_on(it));
     let holds = match &switch.when {
+        _ if !world[id].is_enabled => false,
         Condition::Touched | Condition::Pressed { .. } => is_touched,
         Condition::Gone { tag } => world.tagged(tag).is_empty(),
         Condition::All { switches } => switches.iter().all(is_on),
@@ -232,6 +230,22 @@ fn set(world: &mut World, id: EntityId, is_on: bool) -> Result<(), Problem> {
     Ok(())
 }
 
+/// A switch that is on for ever, with what an edit may change of the reason.
+fn latch(world: &World, id: EntityId) -> Option<(EntityId, Condition, bool)> {
+    let when = &keys_of(world, id).filter(|it| it.hold.is_none() && world.switches.is_on(id))?.when;
+    Some((id, when.clone(), matches!(when, Condition::Gone { tag } if world.tagged(tag).is_empty())))
+}
+
+/// An edit that gives such a switch another condition, or more to wait for, starts it afresh.
+fn unlatch_the_edited(world: &mut World) {
+    for (id, when, was_gone) in std::mem::take(&mut world.switches.latched) {
+        if latch(world, id).is_some_and(|(_, now, is_gone)| now != when || (was_gone && !is_gone)) {
+            world.switches.states[id] = State::default();
+            announce(world, id);
+        }
+    }
+}
+
 fn wake_all(world: &mut World) {
     for id in world.switches.members.members() {
         world.switches.awake.set(id, true);
@@ -291,8 +305,12 @@ impl Component for Switches {
         }
     }
 
+    #[inline]
     fn settle(world: &mut World, stage: Settle) {
-        if matches!(stage, Settle::AfterEdit) && !world.switches.members.is_empty() {
+        if matches!(stage, Settle::BeforeEdit) {
+            world.switches.latched = world.switches.members.iter().filter_map(|id| latch(world, *id)).collect();
+        } else if matches!(stage, Settle::AfterEdit) && !world.switches.members.is_empty() {
+            unlatch_the_edited(world);
             world.switches.wiring = None;
             wake_all(world);
             if world.tick == 0 {
@@ -331,7 +349,7 @@ impl Component for Switches {
     }
 
     fn digest(&self, hashes: &mut Hashes) {
-        let Self { states, members: _, wiring: _, awake: _, refusals: _ } = self;
+        let Self { states, members: _, wiring: _, awake: _, latched: _, refusals: _ } = self;
         hashes.table(states, |State { is_on, is_set, since, is_met, until }, digest| {
             digest.flag(*is_on).flag(*is_set).flag(*is_met).number(since.unwrap_or(-1.0)).number(until.unwrap_or(-1.0));
         });

@@ -22,7 +22,8 @@ impl Stride<'_> {
             if overhang <= allowed {
                 return ground;
             }
-            let outward = frame::level(frame::flatten(ground.hit.normal, ground.face), vertical);
+            let outward_of = |ground: Ground| frame::level(frame::flatten(ground.hit.normal, ground.face), vertical);
+            let outward = outward_of(ground);
             if self.has_step_below(ground.hit.point, outward) {
                 return ground;
             }
@@ -30,7 +31,9 @@ impl Stride<'_> {
             if is_coming_in && overhang <= from.overhang() {
                 return ground;
             }
-            if !is_coming_in {
+            // In a pit's corner it goes on along the other edge. The far side of a gap is another matter.
+            let is_cornered = from.overhang() > allowed / 2.0 && outward_of(from).dot(outward) > -0.5;
+            if !is_coming_in || is_cornered {
                 self.advance(vertical * (radius * overhang * overhang + SKIN));
                 self.advance(-outward * radius * (overhang - allowed));
                 if let Some(ground) = self.find_ground(radius + SKIN * 2.0) {

@@ -23,6 +23,25 @@ fn a_switch_that_is_on_follows_a_save_of_what_it_sets() {
 }
 
 #[test]
+fn a_switch_that_is_on_for_ever_starts_afresh_with_a_new_rule_or_more_to_find() {
+    for (old, new) in [(r#"Gone("chip")"#, r#"Gone("coin")"#), (r#"["coin"]"#, r#"["chip"]"#)] {
+        let level = YARD.replace("when: Manual", r#"when: Gone("chip"), hold: None"#);
+        let mut game = Game::of(&level.replace("entities: [", r#"entities: [(name: "coin", tags: ["coin"]),"#));
+        game.run(2);
+        let glow = |game: &mut Game| {
+            game.run(1);
+            game.lua("return level:find('door').glow")
+        };
+        game.edit("a.ron", "(0, 1, 0)", "(0, 2, 0)");
+        assert_eq!(glow(&mut game), "2");
+        game.edit("a.ron", old, new);
+        assert_eq!(glow(&mut game), "0");
+        game.lua("level:find('coin'):despawn()");
+        assert_eq!(glow(&mut game), "2");
+    }
+}
+
+#[test]
 fn a_script_that_joins_a_list_starts_alone_and_one_that_leaves_stops() {
     let script = |name: &str| {
         format!("local it = {{}} function it:on_start() while true do print('{name}') wait(1) end end return it")

@@ -147,3 +147,12 @@ fn a_program_does_the_same_with_its_waits_and_without() {
     assert!(wrong.is_empty(), "{} differ. The shortest:\n{}", wrong.len(), wrong[..wrong.len().min(3)].join("\n\n"));
     assert!(ticks_waited > 500, "the programs waited for only {ticks_waited} ticks");
 }
+
+#[test]
+fn a_loop_over_pairs_sees_what_has_changed_since_it_began() {
+    let script = "local it = {} function it:on_start() local all = { 1, 2, 3 }
+        for _, n in pairs(all) do all[2], all[3] = nil, 30 print(n) wait() end end return it";
+    let mut game = Game::new(&[("a.ron", r#"Level(entities: [(script: "a.lua")])"#), ("a.lua", script)]);
+    game.run(5);
+    assert_eq!(game.said(), ["1", "30"]);
+}

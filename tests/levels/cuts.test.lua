@@ -146,3 +146,38 @@ test("a closed mesh cuts and is cut, and an open one is refused", yard([[
     local ok, why = pcall(level.spawn, level, "hole", { cuts = level:find("floor"), shape = Mesh { file = "strip.obj" } })
     assert(not ok and tostring(why):find("is not closed"), why)
 end)
+
+test("a ray misses a cut shape that it starts in", yard([[(prefab: "hole", cuts: "floor", position: (8, 2, 8))]]), function(t)
+    t:equal(level:raycast(vec(4, -1, 4), DOWN, 20), nil)
+    t:near(level:raycast(vec(8, -0.5, 8), DOWN, 20).point.y, -1, 0.011)
+end)
+
+for _, seconds in ipairs({ 0.01, 0.5, 1.5 }) do
+    test("a ball rises with a hole that fills in " .. seconds .. " s", yard([[
+        (name: "pit", cuts: "floor", position: (8, 2, 8), shape: Sphere(radius: 2)),
+        (name: "ball", position: (8, -1.7, 8), shape: Sphere(radius: 0.3), body: ()),
+    ]]), function(t)
+        t:wait(1)
+        level:find("pit"):tween("position.y", 3, seconds)
+        t:wait(4)
+        assert(level:find("ball").position.y > 0.29, tostring(level:find("ball").position))
+    end)
+end
+
+test("a cut elsewhere leaves in the air what a script has lifted", yard([[
+    (name: "door", on: "floor", position: (-5, 3, 0), shape: Box(size: (3, 3, 0.3))),
+    (prefab: "hole", name: "hole", cuts: "floor", position: (8, 2, 8)),
+]]), function(t)
+    level:find("door").position = vec(-5, 5, 0)
+    t:ticks(1)
+    level:find("hole").position = vec(7, 0, 8)
+    t:ticks(2)
+    t:near(level:find("door").position.y, 5, 1e-4)
+end)
+
+test("go_to gets out of a pit's corner", yard([[
+    (cuts: "floor", position: (0, 0, -7), shape: Box(size: (12, 10, 5))),
+]]), function(t)
+    level.player:go_to(vec(0, 0.9, -14))
+    t:wait_until(function() return level.player.position.z < -13 end, 8)
+end)

@@ -321,3 +321,22 @@ test("two characters, one on the other, both weigh on a spring", [[Level(gravity
     t:wait(6)
     t:near(find("pad").position.y, -(10 + 2 * 70) * 10 / 2000, 0.02)
 end)
+
+for _, joint in ipairs({ 'Rope(to: "hook")', 'Fixed(to: "hook")' }) do
+    tilted.turned("a hook that is not enabled lets go of " .. joint .. ", and takes it up again", ball("hook", "0, 0, 0", "")
+        .. ball("lamp", "0, -2, 0", 'body: (), joints: { "chain": ' .. joint .. " }"), function(t, v)
+        local hook, lamp = find("hook"), find("lamp")
+        t:wait(0.5)
+        hook.enabled = false
+        t:wait(1)
+        t:near(v.place(lamp), vec(0, -2 - 5, 0), 0.1)
+        hook.enabled = true
+        t:wait(0.5)
+        t:near(v.place(lamp), vec(0, -2, 0), 0.01)
+        hook.enabled = false
+        t:ticks(1)
+        hook:despawn()
+        t:ticks(1)
+        t:equal(lamp.joints.chain, nil)
+    end)
+end

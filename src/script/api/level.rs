@@ -210,7 +210,10 @@ fn raycast(call: &Call) -> mlua::Result<MultiValue> {
     let direction = call.vector(1)?.try_normalize().ok_or_else(|| call.refuse(1, "a direction that is not zero"))?;
     call.host.budget.spend(QUERY_WORK)?;
     let world = call.world()?;
-    let hit = world.physics.raycast(from, direction, distance as f32, |object| filter.takes(&world, object.id));
+    let hit = world.physics.raycast(from, direction, distance as f32, |it| {
+        let local = it.pose.inverse_transform_point(from);
+        filter.takes(&world, it.id) && !it.geometry.as_ref().is_some_and(|shape| shape.is_cut_solid_at(local))
+    });
     let Some((contact, distance)) = hit else { return call.give(mlua::Nil) };
     let (point, normal, distance) =
         (to_vector(contact.point), to_vector(contact.normal), mlua::Value::Number(distance.into()));

@@ -1,7 +1,7 @@
 -- The loops and the `...` of a function that waits, in forms that are plain data.
 local native, environment = ...
 local next_in_list, is_view = ipairs({}), native.views.is_view
-local next_in_view_list = native.views.next_item
+local next_in_view_list, next_in_pairs = native.views.next_item, pairs({})
 
 environment.__pack = table.pack
 
@@ -25,7 +25,7 @@ function environment.__each(iterator, subject, place)
     end
     if iterator == next_in_list or iterator == next_in_view_list then
         return "list", subject, place
-    elseif iterator == next or iterator == native.next or iterator == environment.next then
+    elseif iterator == next or iterator == next_in_pairs or iterator == native.next or iterator == environment.next then
         local keys = {}
         for key in environment.next, subject, place do
             keys[#keys + 1] = key

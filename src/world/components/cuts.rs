@@ -1,8 +1,9 @@
 //! Keeps what is cut in step with its cutters, as they come, go, move and change shape.
 
 use super::prelude::*;
-use crate::geometry::{BoundingVolume, Geometry};
+use crate::geometry::{BoundingVolume, Build, Geometry};
 use crate::level::load::cuts::{nothing_left, target_problem};
+use crate::physics::Relation;
 use crate::world::change::Update;
 use std::sync::Arc;
 
@@ -154,12 +155,39 @@ fn cut_again(world: &mut World) {
         let (cutters, left) = (find_cutters(world, id), whole.and_then(|whole| left_of(world, id, &whole)));
         world.cuts.grounds.remove(id);
         if world.physics.is_reshaped_by(id, left.as_ref()) {
+            let before = world.physics[id].geometry.clone();
             world.reshape(id, left.clone());
+            if let Some((before, left)) = before.zip(left.as_ref()) {
+                free_the_filled_in(world, id, &before, left);
+            }
         }
         if !cutters.is_empty() {
             let bytes = left.as_ref().and_then(|left| left.cut.as_ref()).map_or(0, |cut| cut.bytes());
             world.cuts.grounds.insert(id, Ground { cutters: cutters.into(), bytes });
         }
+    }
+}
+
+/// Takes the bodies in a hole that has just been filled to the surface. Triangles would let them fall through.
+fn free_the_filled_in(world: &mut World, id: EntityId, before: &Geometry, left: &Geometry) {
+    let (ground, mut moves) = (&world.physics[id], Vec::new());
+    if !left.is_shell() || left.build == Build::Hollow || !ground.traits.is_solid {
+        return;
+    }
+    world.physics.bodies_within(&ground.bounds(), |body| {
+        let centre = ground.pose.inverse_transform_point(body.pivot());
+        if before.cut.as_ref().is_some_and(|cut| cut.removes(centre))
+            && left.contains(centre)
+            && body.relation(ground) == Relation::Block
+        {
+            let (gap, core) = (left.signed_gap(centre), body.geometry.as_ref().map_or(0.0, |it| it.core));
+            let shift = ground.pose.rotation * (gap.point + gap.normal * core - centre);
+            moves.push((body.id, Pose::from_parts(body.position() + shift, body.pose.rotation)));
+        }
+    });
+    moves.sort_by_key(|(body, _)| *body);
+    for (body, pose) in moves {
+        pose::teleport(world, body, pose, Riders::CarriedIfNear);
     }
 }
 

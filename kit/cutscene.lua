@@ -9,40 +9,49 @@ local buttons = require("./buttons")
 ---@class (exact) Cutscene : Script
 local cutscene = {}
 
-function cutscene:show_shots()
-    local shots, words = self.params.shots or {}, self.params.words
-    level:override("camera.look_at", self.params.look_at)
+---@param scene Entity
+local function show_shots(scene)
+    local shots, words = scene.params.shots or {}, scene.params.words
+    level:override("camera.look_at", scene.params.look_at)
     for number = 1, math.max(#shots, #words) do
         if shots[number] then
             level:override("camera.from", shots[number])
         end
         level:show("words", words[number] or "", { at = "bottom", size = 1.5, panel = words[number] ~= nil })
-        wait(self.params.seconds)
+        wait(scene.params.seconds)
     end
 end
 
-function cutscene:until_skipped()
+local function until_skipped()
     repeat
         local name, pressed = wait(level, "action")
     until name == "jump" and pressed
 end
 
----@param on boolean
-function cutscene:on_switch(on)
-    if not on then
-        return
-    end
-    if level.player then
-        level.player:override("controlled", false)
-    end
+-- It is the player's own task, so it ends even if the scene is disabled meanwhile.
+---@param self Entity
+---@param scene Entity
+local function watch(self, scene)
+    self:override("controlled", false)
     level:play_sound("sounds/switch.ogg", { pitch = 0.5 })
-    level:show("skip", buttons("{jump}: skip"), { at = "bottom_right", size = 0.8, opacity = 0.7 })
-    wait_any(self:show_shots(), self:until_skipped())
-    self:cancel("show_shots")
-    self:cancel("until_skipped")
+    level:show("skip", buttons("{jump}: skip"), { at = "top_right", size = 0.8, opacity = 0.7 })
+    ---@type Task, Task
+    local shots, skip = show_shots(scene), until_skipped()
+    wait_any(shots, skip)
+    shots:cancel()
+    skip:cancel()
     level:hide("words")
     level:hide("skip")
-    self:emit("ended")
+    if scene.alive then
+        scene:emit("ended")
+    end
+end
+
+---@param on boolean
+function cutscene:on_switch(on)
+    if on then
+        watch(level.player or self, self)
+    end
 end
 
 return cutscene

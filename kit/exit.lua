@@ -6,6 +6,27 @@ param("text", { default = "You got the star!", about = "What the screen says." }
 ---@class (exact) Exit : Script
 local exit = {}
 
+-- It is the player's own task, so it ends even if a switch takes the exit away again.
+---@param self Entity
+---@param next_level string?
+local function leave(self, next_level)
+    self:override("controlled", false)
+    level:emit("won")
+    wait(1.2)
+
+    if next_level then
+        wait(level:fade(1, 0.3))
+        level:load(next_level, level.state.carried)
+        return
+    end
+    wait(1)
+    if wait(level:menu("again", { "Play again", "Quit" })) == "Quit" then
+        level:quit()
+    else
+        level:restart()
+    end
+end
+
 ---@param other Entity
 function exit:on_touch(other)
     if not other.player or level.state.won then
@@ -18,21 +39,7 @@ function exit:on_touch(other)
         self:burst(200)
     end
     self.visible, self.sound = false, nil
-    other:override("controlled", false)
-    level:emit("won")
-    wait(1.2)
-
-    if self.params.next then
-        wait(level:fade(1, 0.3))
-        level:load(self.params.next, level.state.carried)
-        return
-    end
-    wait(1)
-    if wait(level:menu("again", { "Play again", "Quit" })) == "Quit" then
-        level:quit()
-    else
-        level:restart()
-    end
+    leave(other, self.params.next)
 end
 
 return exit

@@ -24,32 +24,39 @@ local function landing(target, above)
     return vec(0, 0, 0)
 end
 
----@param other Entity
-function launcher:on_touch(other)
-    local target, start = self.params.to, other.position
-    if not other.player or not other.controlled or not target.alive then
-        return
-    end
-    local length = start:distance(target.position)
-    local bow = self.up * length * self.params.arc
+-- The flight is the player's own task, so it goes on whatever becomes of the launcher.
+---@param self Entity
+---@param target Entity
+---@param bow Vector
+---@param seconds number
+local function fly(self, target, bow, seconds)
+    local start, began = self.position, level.time
     local goal = landing(target, start:lerp(target.position, 0.5) + bow * 2)
-    other:play_sound("sounds/launch.ogg")
-    if self.emitter then
-        self:burst(60)
-    end
-
-    other:override("controlled", false)
-    other.mode = "still"
-    local began, seconds = level.time, length / self.params.speed
+    self:override("controlled", false)
+    self.mode = "still"
     repeat
         wait()
         local share = math.min((level.time - began) / seconds, 1)
         if target.alive then
-            other.position = start:lerp(target:to_world(goal), share) + bow * 4 * share * (1 - share)
+            self.position = start:lerp(target:to_world(goal), share) + bow * 4 * share * (1 - share)
         end
     until share == 1
-    other.mode = nil
-    other.velocity = vec(0, 0, 0)
+    self.mode = nil
+    self.velocity = vec(0, 0, 0)
+end
+
+---@param other Entity
+function launcher:on_touching(other)
+    local target = self.params.to
+    if not other.player or not other.controlled or not target.alive then
+        return
+    end
+    other:play_sound("sounds/launch.ogg")
+    if self.emitter then
+        self:burst(60)
+    end
+    local length = other.position:distance(target.position)
+    fly(other, target, self.up * length * self.params.arc, length / self.params.speed)
 end
 
 return launcher

@@ -35,7 +35,15 @@ function pickup:on_touch(other)
             self:burst(24)
         end
         level:emit("collected", self)
-        self:despawn()
+        if self.switch then
+            -- A switch needs its entity, and sees the touch when this tick ends.
+            wait()
+            -- A write would lie under a switch that has revealed it. Disabled, it waits here for good.
+            self:override("enabled", false)
+            wait()
+        else
+            self:despawn()
+        end
     end
 end
 

@@ -21,26 +21,32 @@ function sign:on_touching()
     end
 end
 
+-- It is the player's own task, so it ends even if the sign is disabled meanwhile.
+---@param self Entity
+---@param speaker Entity
+local function listen(self, speaker)
+    self:override("controlled", false)
+    local choice, number
+    for page, text in ipairs(speaker.params.pages) do
+        self:play_sound("sounds/coin.ogg", { pitch = 0.5, volume = 0.5 })
+        local choices = speaker.params.choices
+        local items = page < #speaker.params.pages and { "Next" } or #choices > 0 and choices or { "OK" }
+        choice, number = wait(level:menu("talk", items, { title = buttons(text), at = "bottom", width = 640, size = 0.8 }))
+    end
+    if speaker.alive then
+        if number == 1 and speaker.switch then
+            speaker.switch.on = true
+        end
+        speaker:emit("answered", choice, number)
+    end
+end
+
 ---@param name string
 ---@param pressed boolean
 function sign:on_action(name, pressed)
     if pressed and name == self.params.action and is_waiting(self) then
-        self:talk()
+        listen(level.player, self)
     end
-end
-
-function sign:talk()
-    level.player:override("controlled", false)
-    local choice, number
-    for page, text in ipairs(self.params.pages) do
-        self:play_sound("sounds/coin.ogg", { pitch = 0.5, volume = 0.5 })
-        local items = page < #self.params.pages and { "Next" } or self.params.choices
-        choice, number = wait(level:menu("talk", items, { title = buttons(text), at = "bottom", width = 640, size = 0.8 }))
-    end
-    if number == 1 and self.switch then
-        self.switch.on = true
-    end
-    self:emit("answered", choice, number)
 end
 
 return sign

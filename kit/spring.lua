@@ -6,7 +6,11 @@ local spring = {}
 
 ---@param other Entity
 function spring:on_touch(other)
-    if not (other.character or other.body) or other.mode == "still" then
+    -- A launcher lets go of the player only on arrival.
+    while other.alive and other.character and other.mode == "still" and table.find(self.touching, other) do
+        wait()
+    end
+    if not other.alive or not (other.character or other.body) or other.mode == "still" then
         return
     end
     other.velocity = other.velocity:flattened(self.up) + self.up * self.params.speed

@@ -149,3 +149,83 @@ test("a plate, a lever, a door and a camera zone", yard([[
     t:equal(level.camera.from, level:find("zone/eye"))
     t:near(level.camera.from.position, level.player.position + vec(11, 2, 0), 0.05)
 end)
+
+test("a held stick keeps its way into a camera zone and out of it", yard([[(prefab: "camera_zone", position: (0, 1, -9))]]), function(t)
+    walk_until(t, function() return level.player.position.z < -7 end)
+    t:near(level.player.position.x, 0, 0.01)
+    t:ticks(2)
+    t:move(1, 0)
+    t:wait_until(function() return level.player.position.z < -20 end, 4)
+    t:near(level.player.position.x, 0, 0.01)
+end)
+
+local function has_control() return level.player.controlled and level.player.grounded end
+
+test("a flight goes on without its launcher, and from the next one", yard([[
+    (prefab: "launcher", name: "first", on: "floor", position: (0, 0.5, -3), params: { "to": "stop" }),
+    (name: "stop", position: (0, 1, -15)), (name: "end", position: (15, 1, -15)),
+    (prefab: "launcher", on: "floor", position: (0, 0.5, -15), params: { "to": "end" }),
+]]), function(t)
+    walk_until(t, function() return not level.player.controlled end)
+    level:find("first"):despawn()
+    t:wait_until(has_control, 3)
+    t:near(level.player.position, vec(15, 0.9, -15), 0.05)
+end)
+
+test("a cut-scene that is disabled while it plays hands back", SCENE:gsub('prefab: "cutscene"', '%0, name: "scene"') .. "", function(t)
+    walk_until(t, function() return not level.player.controlled end)
+    level:find("scene").enabled = false
+    t:wait_until(has_control, 3)
+    t:equal(t:shown("words"), nil)
+end)
+
+test("a pickup with a switch is a key, and a plate that takes itself away stays on", yard([[
+    (prefab: "coin", on: "floor", position: (0, 0.5, -3), switch: (hold: None, sets: { "floor.glow": 1 })),
+    (prefab: "plate", name: "plate", on: "floor", position: (0, 0.5, -6), switch: (hold: None, sets: { "self.enabled": false, "floor.grip": 2 })),
+]]), function(t)
+    walk_until(t, function() return level.player.position.z < -9 end)
+    t:during(0.5, function()
+        t:equal({ level:find("floor").glow, level:find("floor").grip, level:find("plate").enabled }, { 1, 2, false })
+    end)
+    t:equal({ level.state.coins, #level:tagged("coin") }, { 1, 0 })
+end)
+
+test("a key that a switch has revealed is collected once", yard([[
+    (prefab: "coin", name: "key", position: (0, 1, 0), enabled: false, switch: (hold: None, sets: { "floor.glow": 1 })),
+    (name: "reveal", switch: (when: Manual, sets: { "key.enabled": true })),
+]]), function(t)
+    level:find("reveal").switch.on = true
+    t:wait(1)
+    t:equal({ level.state.coins, level:find("key").enabled, level:find("floor").glow }, { 1, false, 1 })
+end)
+
+test("a player who was carried out of bounds may stand there, and comes back from a fall", yard([[
+    (prefab: "bounds", shape: Box(size: (20, 20, 20))),
+]]), function(t)
+    t:ticks(2)
+    level.player.controlled, level.player.position = false, vec(20, 0.9, 0)
+    t:ticks(3)
+    level.player.controlled = true
+    t:wait(6)
+    t:near(level.player.position.x, 20, 0.01)
+    level.player.position = vec(40, 0.9, 0)
+    t:wait(5.5)
+    t:near(level.player.position.x, 0, 0.01)
+end)
+
+test("a launcher may land the player on a spring", yard([[
+    (prefab: "launcher", on: "floor", position: (0, 0.5, -3), params: { "to": "spring" }),
+    (prefab: "spring", name: "spring", on: "floor", position: (0, 0.5, -20)),
+]]), function(t)
+    walk_until(t, function() return not level.player.controlled end)
+    t:wait_until(function() return level.player.controlled and level.player.velocity.y > 14 end, 3)
+end)
+
+test("a camera zone that is disabled gives the stick back", yard([[(prefab: "camera_zone", name: "zone")]]), function(t)
+    local before = level.camera.controls
+    t:ticks(5)
+    t:equal(level.camera.controls, "screen")
+    level:find("zone").enabled = false
+    t:ticks(3)
+    t:equal(level.camera.controls, before)
+end)

@@ -100,7 +100,7 @@ impl Action {
     }
 
     /// Whether it changes which entities there are, or what they are attached to. No switch can do that.
-    pub fn ends_recording(self) -> bool {
+    pub fn rearranges(self) -> bool {
         let is_edit = FILE.iter().chain(HERE).chain(EDIT).any(|(action, ..)| *action == self);
         (is_edit || matches!(self, Self::Repeat(_))) && !matches!(self, Self::Record | Self::Copy | Self::OpenText)
     }

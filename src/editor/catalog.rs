@@ -96,6 +96,8 @@ pub fn files(level: &Level, wanted: FileType) -> Vec<String> {
         let is_for_tools = paths::file_name(path) == PROJECT_FILE || path.ends_with(".test.lua");
         !is_for_tools && FileType::of(path).is_some_and(|own| own == wanted || wanted == FileType::Any)
     });
+    // A file of any type is most often the next level.
+    all.sort_by_key(|path| FileType::of(path) != Some(FileType::Level));
     all
 }
 

@@ -16,8 +16,18 @@ impl EditContext<'_> {
         self.mind(Err(Problem::new(message, hint)))
     }
 
+    /// A doorway through two walls is two cuts.
+    pub(super) fn select_other_halves(&mut self) {
+        let halves = super::fitting::other_halves(&self.site(), &self.selection.placed());
+        let more: Vec<Subject> = halves.into_iter().map(Subject::Placed).collect();
+        if !more.is_empty() {
+            self.select([more, self.selection.all().collect()].concat());
+        }
+    }
+
     /// What is selected and has text, ready to be edited.
     pub fn take_hold(&mut self) -> Option<Vec<Held>> {
+        self.select_other_halves();
         match self.selection.last() {
             _ if self.selection.all().any(|it| self.selection.locked.contains(&it.id(&self.site().world))) => {
                 return self.refuse("that is locked", "L unlocks it");
@@ -60,6 +70,10 @@ impl EditContext<'_> {
 
     pub fn delete(&mut self) -> Option<()> {
         let (indices, label) = self.chosen()?;
+        if self.selection.preview.recording().is_some() {
+            let disable = |index: &usize| Edit::new(Place::Entity(*index), "enabled", Value::Bool(false));
+            return self.set(&format!("recorded that {label} goes"), &indices.iter().map(disable).collect::<Vec<_>>());
+        }
         let others = with_dependents(self.site().list(), &indices).len().saturating_sub(indices.len());
         let what =
             if others == 0 { format!("deleted {label}") } else { format!("deleted {label}, and {others} attached") };

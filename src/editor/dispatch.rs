@@ -75,7 +75,11 @@ impl Editor {
         at: Pos2,
         navigator: &mut Navigator,
     ) {
-        if action.ends_recording() {
+        let is_recording = context.selection.preview.recording().is_some();
+        if is_recording && action.rearranges() && action != Action::Delete {
+            context.refuse::<()>("a switch cannot record that", "press Done first");
+            return;
+        } else if action.rearranges() && !is_recording {
             context.selection.preview.switch = None;
             context.refresh();
         }

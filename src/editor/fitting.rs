@@ -108,6 +108,40 @@ pub fn cuts(
     Some(all)
 }
 
+/// The word for how a cut of this shape is fitted.
+pub fn kind_of(shape: &Shape) -> &'static str {
+    match shape {
+        Shape::Box { size } if size.z < size.x.min(size.y) => "doorway",
+        Shape::Cylinder { .. } => "tunnel",
+        _ => "cave",
+    }
+}
+
+/// The cuts that carry those that are chosen on through the walls behind.
+pub fn other_halves(site: &Site, chosen: &[usize]) -> Vec<usize> {
+    let half = |at: usize| Some(site.list()[at].def.cuts.as_ref().and(site.list()[at].geometry.as_ref())?.bounds.maxs);
+    let goes_on = |from: usize, to: usize| {
+        let Some((own, other)) = half(from).zip(half(to)) else { return false };
+        let between = site.pose(from).inv_mul(&site.pose(to));
+        let is_along = |axis: Vec3| {
+            ((between.translation.abs() + (own - other).abs()) * (Vec3::ONE - axis)).length() < CLEAR
+                && between.translation.dot(axis).abs() < (own + other).dot(axis) + CLEAR
+        };
+        between.rotation.angle_between(Quat::IDENTITY) < 0.01 && [Vec3::Y, Vec3::Z].into_iter().any(is_along)
+    };
+    let mut all = chosen.to_vec();
+    // A copy lies where its original does, so each wall has only one half.
+    let is_next = |all: &[usize], to: usize| {
+        all.iter().all(|at| site.list()[*at].parent != site.list()[to].parent) && all.iter().any(|at| goes_on(*at, to))
+    };
+    while chosen.iter().all(|at| half(*at).is_some())
+        && let Some(next) = (0..site.list().len()).find(|to| is_next(&all, *to))
+    {
+        all.push(next);
+    }
+    all.split_off(chosen.len())
+}
+
 /// The quarter turn on the spot that has something face most nearly `forward`.
 pub fn facing(site: &Site, surface: Surface, forward: Vec3) -> (Vec3, Quat) {
     let own = site.pose(surface.ground).rotation;

@@ -287,7 +287,9 @@ fn dig(site: &Site, lens: &Lens, lead: &Held, from: Pos2) -> Option<Motion> {
     lead.def.cuts.as_ref()?;
     let (index, own) = (site.list()[lead.index].parent?, lead.def.position);
     let whole = site.list()[index].geometry.as_ref()?;
-    let others = whole.cutters().iter().filter(|(pose, _)| pose.translation != own);
+    // Seen from outside, it goes round a planet as if that had no other holes to fall into.
+    let is_inside = !whole.whole().is_curved() || site.hidden.contains(&site.world.placed()[index]);
+    let others = whole.cutters().iter().filter(|(pose, _)| is_inside && pose.translation != own);
     let ground = whole.without(others.cloned().collect()).ok()??;
     let start = surface_of(site, index, &ground, lens, from)?;
     Some(Motion::Dig(ground, start))

@@ -116,7 +116,7 @@ impl Outline {
                     && def.name.is_none()
                 {
                     let (at, font) = (written.right_center() + vec2(4.0, 0.0), FontId::proportional(11.0));
-                    painter.text(at, Align2::LEFT_CENTER, whereabouts(def), font, FAINT);
+                    painter.text(at, Align2::LEFT_CENTER, whereabouts(def), font, TEXT.gamma_multiply(0.7));
                 }
                 if let Some(index) = row.index {
                     toggles(ui, context, rect, index, &label);

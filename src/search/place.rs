@@ -133,10 +133,11 @@ impl Stance {
             return Footprint { spot: Spot::new(world, None, self.position), normal: Vec3::ZERO };
         };
         let feet = self.position - self.up * self.height;
-        let gap = base.geometry.as_ref().map(|it| it.nearest(base.pose.inverse_transform_point(self.position), &mut 0));
+        // From its middle, a room's wall may be nearer than its floor.
+        let ankle = base.pose.inverse_transform_point(feet.lerp(self.position, 0.2));
+        let gap = base.geometry.as_ref().map(|it| it.nearest(ankle, &mut 0));
         let (point, normal) = gap.map_or((feet, base.pose.rotation.inverse() * self.up), |gap| {
-            let outward = base.pose.inverse_transform_point(self.position) - gap.point;
-            (base.pose.transform_point(gap.point), outward.normalize_or(gap.normal))
+            (base.pose.transform_point(gap.point), (ankle - gap.point).normalize_or(gap.normal))
         });
         Footprint { spot: Spot::new(world, Some(base.id), point), normal }
     }

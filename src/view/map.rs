@@ -140,7 +140,7 @@ impl Map {
     /// `world` is the one that the search began in.
     pub fn mark(&mut self, world: &World, report: &Report) {
         let unreached = report.unreached.iter().map(|(id, route, _)| Marker {
-            text: format!("{} not reached", world.label(*id)),
+            text: format!("not reached: {}", world.label(*id)),
             color: UNREACHED,
             spot: Spot::new(world, Some(*id), world.pose(*id).translation),
             route: Some(route.clone()),

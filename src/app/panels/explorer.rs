@@ -77,8 +77,8 @@ impl Explorer {
                 News::Route(goal, route, tightest) => {
                     let (name, place) = (world.label(goal), Spot::new(world, Some(goal), world.pose(goal).translation));
                     let text = match &tightest {
-                        Some(jump) => format!("{name}: tightest jump {} ms", jump.milliseconds()),
-                        None => format!("{name}: no jump needed"),
+                        Some(jump) => format!("tightest jump {} ms, to {name}", jump.milliseconds()),
+                        None => format!("no jump needed, to {name}"),
                     };
                     let spot = tightest.and_then(|jump| Some(jump.band.last()?[0])).unwrap_or(place);
                     run.map.markers.retain(|marker| marker.color != ROUTE);

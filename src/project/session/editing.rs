@@ -193,6 +193,10 @@ impl Session {
 
     /// Returns the step that reverses this in turn.
     fn reverse(&mut self, Step { what, effect }: Step, verb: &str) -> Result<Step, Diagnostic> {
+        let is_elsewhere =
+            |path: &&String| self.level().is_some_and(|it| it.path() != *path && !it.included.contains(*path));
+        let other = if let Effect::Text(patch, _) = &effect { patch.0.keys().find(is_elsewhere) } else { None };
+        let place = other.map(|path| format!(", in `{}`", paths::file_name(path))).unwrap_or_default();
         let reversed = match effect {
             Effect::Text(patch, texts) => self.reverse_patch(&patch, &texts),
             Effect::Saved(texts) => self.reverse_save(&texts),
@@ -203,7 +207,7 @@ impl Session {
         };
         let effect = reversed
             .map_err(|error| Diagnostic { message: format!("`{what}` is passed over: {}", error.message), ..error })?;
-        self.remark(format!("{verb}: {what}"));
+        self.remark(format!("{verb}: {what}{place}"));
         self.keep_unsaved();
         Ok(Step { what, effect })
     }

@@ -115,6 +115,16 @@ fn a_doorway_goes_through_two_walls_that_stand_back_to_back() {
     assert_eq!(bench.ray([0.0, 0.01, 3.0], Vec3::NEG_Z), None);
     bench.press(Modifiers::COMMAND, Key::Z);
     assert!(!bench.text().contains("doorway"));
+
+    // Its halves are dragged and pasted as one.
+    bench.add_at("doorway", [0.0, 1.0, 0.15]);
+    bench.click("doorway 2 in the outline");
+    bench.pull(bench.seen([0.0, 1.0, 0.15]), bench.seen([2.5, 1.0, 0.15]));
+    assert_eq!([2.5, 0.0].map(|x| bench.ray([x, 0.01, 3.0], Vec3::NEG_Z).is_none()), [true, false]);
+    bench.click("doorway 2 in the outline");
+    let text = bench.copy();
+    bench.paste_at(&text, [-1.5, 1.0, 0.15]);
+    assert_eq!([2.5, 0.5, -1.5].map(|x| bench.ray([x, 0.01, 3.0], Vec3::NEG_Z).is_none()), [true, false, true]);
 }
 
 #[test]
@@ -126,6 +136,12 @@ fn a_cave_is_dragged_round_its_planet() {
     bench.pull(bench.seen([-4.8, 0.0, 6.4]), bench.seen([0.0, 4.8, 6.4]));
     assert_near(bench.position("cave"), [0.0, 4.8, 6.4], 0.15);
     assert!((bench.ray([0.0, 6.0, 8.0], Vec3::new(0.0, -0.6, -0.8)).unwrap() - 4.5).abs() < 0.1);
+
+    // A tunnel that is dragged over the cave's mouth still goes through the middle.
+    bench.click("tunnel in the outline");
+    bench.pull(bench.seen([4.8, 0.0, 6.4]), bench.seen([1.0, 4.0, 6.8]));
+    assert_near(bench.position("tunnel"), [0.0, 0.0, 0.0], 0.15);
+    assert_eq!(bench.ray([1.125, 4.5, 7.65], Vec3::new(-0.125, -0.5, -0.85)), None);
 }
 
 #[test]

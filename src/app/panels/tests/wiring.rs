@@ -78,6 +78,18 @@ fn what_is_changed_while_recording_is_what_the_switch_sets() {
 }
 
 #[test]
+fn what_is_deleted_while_recording_is_only_disabled_by_the_switch() {
+    let mut bench = Bench::hall(HALL);
+    bench.click_at([-6.0, 0.2, 6.0]);
+    bench.press(Modifiers::SHIFT, Key::R);
+    bench.click_at([4.0, 1.5, 0.15]);
+    bench.press(Modifiers::COMMAND, Key::D);
+    bench.tap(Key::Delete);
+    bench.click("Done");
+    assert_eq!(bench.text(), HALL.replace("0.2, 2))", r#"0.2, 2)), switch: (sets: { "door.enabled": false })"#));
+}
+
+#[test]
 fn a_preview_lights_the_wires_and_leaves_the_game_alone() {
     let mut bench = Bench::wired(r#""door.lift": 3, "level.camera.distance": 4"#);
     let lit = |bench: &Bench| {

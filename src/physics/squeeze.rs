@@ -153,7 +153,11 @@ impl<'a> Squeeze<'a> {
             let other = neighbours.remove(next);
             let onward = Shove { by: shove.id, id: other.id, direction: -other.normal, depth: depth_in(&other) };
             let moves_before = self.moves.len();
-            match physics[other.id].can_be_shoved().then(|| self.make_room(onward)) {
+            // Only its weight moves the body that a character stands on, so one that it has sunk into is not giving way.
+            let is_sunk_in_base = physics[shove.id].base == Some(other.id)
+                && physics[other.id].traits.role == Role::Body
+                && other.gap < -TRAPPED;
+            match (physics[other.id].can_be_shoved() && !is_sunk_in_base).then(|| self.make_room(onward)) {
                 Some(Ok(motion))
                     if physics[other.id].traits.is_character && physics[other.id].base != Some(shove.id) =>
                 {

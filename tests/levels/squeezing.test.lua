@@ -99,3 +99,19 @@ case("a stopped ram goes on when the way is clear", floor .. block(vec(0.5, 1, 0
     t:wait(2)
     t:near(v.place(find("mover")).x, -1.6, 1e-3)
 end)
+
+for _, x in ipairs({ -6.2, -6.24, -6.28, -6.32 }) do
+    test("a press turns back from someone who stands on a ball in a corner, at " .. x, ([[Level(entities: [
+        (position: (0, 5, 0), shape: Box(size: (14, 10, 14)), hollow: true),
+        (name: "ball", position: (%f, 0.3, -6.688), shape: Sphere(radius: 0.3), body: (damping: 0.5)),
+        (position: (-6.59, 1.55, -6.59), character: (), player: true),
+        (position: (-4, 4, -4), shape: Box(size: (5, 1, 5)),
+            path: (blocked: Reverse, keys: [(time: 0), (time: 1.5, position: (0, -3.5, 0))])),
+    ])]]):format(x), function(t)
+        -- The two radii make 0.7 m. It may sink by the 3 cm that show it is trapped, and by two ticks of the press.
+        t:during(2, function()
+            local gap = (level.player.position - vec(0, 0.5, 0)):distance(level:find("ball").position) - 0.7
+            assert(gap > -0.11, "sunk by " .. -gap)
+        end)
+    end)
+end

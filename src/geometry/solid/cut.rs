@@ -96,12 +96,6 @@ impl Geometry {
     pub fn is_cut_solid_at(&self, point: Vec3) -> bool {
         self.cut.as_ref().is_some_and(|cut| !cut.whole.is_shell() && cut.contains(point))
     }
-
-    /// As `nearest`, but negative inside a mesh too, with the normal pointing out.
-    pub fn signed_gap(&self, point: Vec3) -> Gap {
-        let gap = self.nearest(point, &mut 0);
-        if self.outline.is_none() && gap.distance >= 0.0 && self.contains(point) { gap.reversed() } else { gap }
-    }
 }
 
 impl Cut {

@@ -322,10 +322,14 @@ impl Geometry {
         }
     }
 
-    /// Negative inside, meshes included.
+    /// As `nearest`, but negative inside a mesh too, with the normal pointing out.
+    pub fn signed_gap(&self, point: Vec3) -> Gap {
+        let gap = self.nearest(point, &mut 0);
+        if self.outline.is_none() && gap.distance >= 0.0 && self.contains(point) { gap.reversed() } else { gap }
+    }
+
     pub fn signed_distance(&self, point: Vec3) -> f32 {
-        let distance = self.nearest(point, &mut 0).distance;
-        if self.outline.is_none() && self.contains(point) { -distance.abs() } else { distance }
+        self.signed_gap(point).distance
     }
 
     pub fn contains(&self, point: Vec3) -> bool {

@@ -2,6 +2,7 @@
 
 use super::placement::{Level, Placement};
 use super::report::Report;
+use super::scripts::Scripts;
 use crate::diagnostic::Problem;
 use crate::geometry::Vec3;
 use crate::level::{EntityDef, Mode};
@@ -64,7 +65,7 @@ pub(super) fn apply(list: &mut [Placement], cutters: &[usize], report: &mut Repo
 }
 
 /// For a cutter that lies clear of what it cuts, and that nothing will move.
-pub(super) fn miss(level: &Level, index: usize) -> Option<Problem> {
+pub(super) fn miss(level: &Level, scripts: &Scripts, index: usize) -> Option<Problem> {
     let (list, Placement { def, parent, .. }) = (&level.entities, &level.entities[index]);
     let (name, cut) = (def.cuts.as_ref()?, list[(*parent)?].geometry.as_ref()?.cut.as_ref()?);
     let own = cut.cutters.iter().position(|(pose, _)| *pose == def.pose())?;
@@ -72,7 +73,7 @@ pub(super) fn miss(level: &Level, index: usize) -> Option<Problem> {
         let is_named = |own: &str| {
             let is_set =
                 |it: &Placement| it.def.switch.iter().flat_map(|it| &it.sets.0).any(|(key, _)| key.contains(own));
-            list.iter().any(is_set) || level.scripts_say(own)
+            list.iter().any(is_set) || scripts.may_say(own)
         };
         let mut names = [&def.name, &list[index].own_name].into_iter().flatten().chain(&def.tags);
         def.first_mode() != Mode::Still

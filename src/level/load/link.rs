@@ -2,6 +2,7 @@
 
 use super::placement::{DEEPEST, Level, Placement, Role, family};
 use super::report::Report;
+use super::scripts::Scripts;
 use crate::diagnostic::{Problem, closest, suggest};
 use crate::geometry::{Geometry, Vec3};
 use crate::level::art::{Depth, Findings};
@@ -64,6 +65,7 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
     let all = || level.entities.iter().chain(level.prefabs.values().flatten());
     let tags =
         std::cell::LazyCell::new(|| all().flat_map(|it| &it.def.tags).map(|tag| &**tag).collect::<BTreeSet<_>>());
+    let scripts = Scripts::of(level);
     for (index, entity) in level.entities.iter().enumerate() {
         if let Some(problem) = rules::idle_key(&entity.def) {
             report.add(|| entity.locate(problem).warning());
@@ -76,7 +78,7 @@ fn warn_of_idle_keys(level: &Level, report: &mut Report) {
                 Problem::new(format!("a part of a compound body has no `{key}` of its own"), "give it to the body");
             report.add(|| entity.locate(problem.about(key)).warning());
         }
-        if let Some(problem) = super::cuts::miss(level, index) {
+        if let Some(problem) = super::cuts::miss(level, &scripts, index) {
             report.add(|| entity.locate(problem).warning());
         }
         if is_empty && level.entities.iter().all(|other| other.parent != Some(index)) {

@@ -11,6 +11,7 @@ mod prefab;
 pub mod project;
 mod report;
 mod revise;
+mod scripts;
 pub mod standing;
 pub mod switches;
 pub mod syntax;

@@ -9,7 +9,6 @@ use crate::level::paths;
 use crate::level::schema::Typed;
 use crate::level::schema::defs::{EntityDef, Settings};
 use crate::level::value::{Text, Value};
-use crate::lua_text::{Literal, LiteralKind};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -65,26 +64,6 @@ pub enum Role {
 }
 
 impl Level {
-    /// Whether some script that it names, or that those require, may have this text in it.
-    pub fn scripts_say(&self, text: &str) -> bool {
-        let members = self.entities.iter().chain(self.prefabs.values().flatten());
-        let named = members.flat_map(|it| it.written().script.iter()).chain(self.settings.script.iter());
-        let (mut seen, mut waiting) = (std::collections::BTreeSet::new(), Vec::new());
-        waiting.extend(named.filter(|path| seen.insert(path.to_string())).cloned());
-        while let Some(path) = waiting.pop() {
-            let Some(source) = self.assets.source(&path).ok().filter(|it| !it.text.contains(text)) else { return true };
-            for (_, arguments) in crate::lua_text::literal_calls(&source.text, "require") {
-                let Ok([Literal { kind: LiteralKind::Text(name), .. }]) = arguments.as_deref() else { return true };
-                let required = crate::level::paths::join(
-                    crate::level::paths::folder(&path),
-                    &crate::level::paths::required(name).0,
-                );
-                waiting.extend(seen.insert(required.clone()).then_some(required));
-            }
-        }
-        false
-    }
-
     pub fn path(&self) -> &str {
         &self.span.source.path
     }

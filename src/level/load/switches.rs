@@ -2,6 +2,7 @@
 
 use super::placement::{DEEPEST, Level, Placement};
 use super::report::Report;
+use super::scripts::Scripts;
 use super::standing::Footing;
 use crate::diagnostic::{Diagnostic, Problem, closest, suggest};
 use crate::level::names::Names;
@@ -188,10 +189,10 @@ fn warn_of_dead_switches(level: &Level, names: &Names, order: &[usize], report: 
         let targets = switch.sets.0.iter().filter_map(|(key, _)| Target::of(key).ok());
         set.extend(targets.filter_map(|it| Some((target_of(names, index, &it)?, it.path.split('.').next()?))));
     }
-    let above = |index: usize| above(list, names, index);
+    let (above, scripts) = (|index: usize| above(list, names, index), Scripts::of(level));
     let may_change = |index: usize, key: &str| {
         above(index).any(|at| set.contains(&(at, key)))
-            || [".", "\"", "'"].iter().any(|mark| level.scripts_say(&format!("{mark}{key}")))
+            || [".", "\"", "'"].iter().any(|mark| scripts.may_say(&format!("{mark}{key}")))
     };
     let lost_tag = |tag: &str| {
         let hint = if tags.is_empty() {
@@ -199,7 +200,7 @@ fn warn_of_dead_switches(level: &Level, names: &Names, order: &[usize], report: 
         } else {
             suggest(tag, tags.iter().copied())
         };
-        let is_lost = !tags.contains(tag) && (!level.scripts_say(tag) || closest(tag, tags.iter().copied()).is_some());
+        let is_lost = !tags.contains(tag) && (!scripts.may_say(tag) || closest(tag, tags.iter().copied()).is_some());
         is_lost.then(|| Problem::new(format!("nothing has the tag `{tag}`"), hint))
     };
     let never = |why: &str, hint: &str| Some(Problem::new(format!("this switch can never go on: {why}"), hint));

@@ -75,13 +75,14 @@ impl Editor {
         at: Pos2,
         navigator: &mut Navigator,
     ) {
-        let is_recording = context.selection.preview.recording().is_some();
-        if is_recording && action.rearranges() && action != Action::Delete {
-            context.refuse::<()>("a switch cannot record that", "press Done first");
-            return;
-        } else if action.rearranges() && !is_recording {
-            context.selection.preview.switch = None;
-            context.refresh();
+        if action.rearranges() {
+            if context.selection.preview.recording().is_none() {
+                context.selection.preview.switch = None;
+                context.refresh();
+            } else if action != Action::Delete {
+                context.refuse::<()>("a switch cannot record that", "press Done first");
+                return;
+            }
         }
         let (site, lens, placed) = (context.site(), navigator.lens, context.selection.placed());
         let surface = site.surface(lens.eye(), lens.direction(at), &[]);

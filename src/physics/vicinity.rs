@@ -351,7 +351,7 @@ mod tests {
 
     /// Quarters make flat triangles, ties and capsules of no length common.
     fn point(quarters: i8) -> impl Strategy<Value = Vec3> {
-        [0; 3].map(|_| -quarters..=quarters).prop_map(|parts| Vec3::from(parts.map(f32::from)) / 4.0)
+        crate::tests::whole_point(quarters).prop_map(|it| it / 4.0)
     }
 
     proptest! {

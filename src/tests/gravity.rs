@@ -1,6 +1,6 @@
 //! Gravity is finite, ignores the order of entities, turns with the world, and agrees with a plain scan.
 
-use super::{Game, seeded};
+use super::{Game, point, seeded};
 use crate::geometry::{Mesh, Shape, Vec3, frame};
 use crate::gravity::Subject;
 use crate::level::{Falloff, FieldSource};
@@ -33,10 +33,6 @@ const REACHES: &[&str] = &[
     "range: 5, additive: true",
     "range: 7, within: Cylinder(radius: 8, height: 9), fade: 3",
 ];
-
-fn point(reach: f32) -> impl Strategy<Value = Vec3> {
-    [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from)
-}
 
 fn field(reaches: &'static [&'static str]) -> impl Strategy<Value = String> {
     let keys = (prop::sample::select(SOURCES), prop::sample::select(SHAPES), prop::sample::select(reaches));

@@ -20,12 +20,22 @@ use crate::id::EntityId;
 use crate::level::{Assets, Level, Value};
 use crate::runtime::{Entry, Runtime};
 use crate::script::Output;
+use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+pub fn point(reach: f32) -> impl Strategy<Value = Vec3> {
+    [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from)
+}
+
+/// Whole coordinates make ties and flat triangles common.
+pub fn whole_point(reach: i8) -> impl Strategy<Value = Vec3> {
+    [-reach..=reach, -reach..=reach, -reach..=reach].prop_map(|parts| Vec3::from(parts.map(f32::from)))
 }
 
 /// A running level whose files are in memory. The first file is the level.

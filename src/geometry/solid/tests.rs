@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::geometry::frame;
+use crate::tests::point;
 use proptest::prelude::*;
 
 /// How far triangles may lie from the surface that they stand for, twice over.
@@ -34,10 +35,6 @@ fn winding_number(triangles: &[[Vec3; 3]], point: Vec3) -> f64 {
         2.0 * a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
     };
     triangles.iter().map(solid_angle).sum::<f64>() / (4.0 * std::f64::consts::PI)
-}
-
-fn point(reach: f32) -> impl Strategy<Value = Vec3> {
-    [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from)
 }
 
 /// Sizes and places are often whole half metres, so that faces coincide.

@@ -1,6 +1,6 @@
 //! Finds the triangle that is nearest to a point.
 
-use super::{Node, Triangle, TriangleTree, Vec3, WIDTH, greater, in_lane, lanes_where, least, lesser};
+use super::{Node, Triangle, TriangleTree, Vec3, WIDTH, greater, lanes_where, least, lesser};
 
 /// The square of a distance, a leaf and a lane. Of two that are equally near the first wins, whichever was found first.
 type Found = (f32, u32, usize);
@@ -46,9 +46,9 @@ impl TriangleTree {
     }
 
     fn measure(&self, leaf: u32, point: Vec3) -> Found {
-        let ([a, b, c], mut squares) = (&self.leaves[leaf as usize].corners, [0.0; WIDTH]);
+        let (triangles, mut squares) = (&self.leaves[leaf as usize], [0.0; WIDTH]);
         for (lane, square) in squares.iter_mut().enumerate() {
-            *square = squared_distance(point, [in_lane(a, lane), in_lane(b, lane), in_lane(c, lane)]);
+            *square = squared_distance(point, triangles.triangle(lane));
         }
         let lane = least(&squares);
         (squares[lane], leaf, lane)
@@ -77,20 +77,16 @@ fn edge(offset: Vec3, along: Vec3, face: Vec3) -> (f32, f32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tests::whole_point;
     use proptest::prelude::*;
-
-    /// Whole coordinates make ties and flat triangles common.
-    fn point(reach: i8) -> impl Strategy<Value = Vec3> {
-        [-reach..=reach, -reach..=reach, -reach..=reach].prop_map(|parts| Vec3::from(parts.map(f32::from)))
-    }
 
     proptest! {
         #![proptest_config(crate::tests::seeded(100))]
 
         #[test]
         fn any_hint_finds_what_a_scan_finds(
-            places in prop::collection::vec((point(9), point(1), point(1)), 1..700),
-            from in point(14),
+            places in prop::collection::vec((whole_point(9), whole_point(1), whole_point(1)), 1..700),
+            from in whole_point(14),
             mut hint in 0..100u32,
             part in prop_oneof![1..20usize, 20..800usize],
         ) {

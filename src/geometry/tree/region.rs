@@ -82,12 +82,9 @@ impl TriangleTree {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::geometry::{BoundingVolume, Piece, Vec3};
+    use crate::geometry::{BoundingVolume, Piece};
+    use crate::tests::point;
     use proptest::prelude::*;
-
-    fn point(reach: f32) -> impl Strategy<Value = Vec3> {
-        [-reach..reach, -reach..reach, -reach..reach].prop_map(Vec3::from)
-    }
 
     proptest! {
         #![proptest_config(crate::tests::seeded(100))]
